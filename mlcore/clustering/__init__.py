@@ -1,0 +1,1 @@
+"""Balanced k-means over labels, and the CF-Tree over rows."""

@@ -1,0 +1,1 @@
+"""Data sets: reading, describing, saving and finding them."""

@@ -1,0 +1,1 @@
+"""Metrics, splits, thresholds and significance tests."""

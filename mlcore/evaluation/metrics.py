@@ -1,0 +1,169 @@
+"""The twelve metrics, by Mulan's conventions (docs/metrics.md)."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from mlcore.arrays import Floats, Labels
+
+
+@dataclass(frozen=True)
+class Metric:
+    name: str
+    title: str
+    higher_is_better: bool
+    help: str
+    uses_ranking: bool = False
+
+    @property
+    def heading(self) -> str:
+        """The title with an arrow for the better direction."""
+        return f"{self.title} {'↑' if self.higher_is_better else '↓'}"
+
+    def gain(self, value: float) -> float:
+        """The value, signed so that more is better."""
+        return value if self.higher_is_better else -value
+
+
+METRICS: dict[str, Metric] = {
+    metric.name: metric
+    for metric in (
+        Metric(
+            "hamming_loss", "Hamming loss", False, "The share of all yes/no answers that are wrong."
+        ),
+        Metric(
+            "subset_accuracy", "Subset accuracy", True, "The share of rows with every label right."
+        ),
+        Metric(
+            "example_accuracy",
+            "Example accuracy",
+            True,
+            "Per row, labels both true and predicted over labels that are either (Jaccard).",
+        ),
+        Metric(
+            "example_precision",
+            "Example precision",
+            True,
+            "Per row, the share of the predicted labels that are true.",
+        ),
+        Metric(
+            "example_recall",
+            "Example recall",
+            True,
+            "Per row, the share of the true labels that are predicted.",
+        ),
+        Metric(
+            "example_f1", "Example F1", True, "Per row, the harmonic mean of precision and recall."
+        ),
+        Metric(
+            "micro_f1",
+            "Micro-F1",
+            True,
+            "F1 over all answers together, so common labels count most.",
+        ),
+        Metric(
+            "macro_f1",
+            "Macro-F1",
+            True,
+            "The mean of each label's F1, so a rare label counts as much as a common one.",
+        ),
+        Metric(
+            "ranking_loss",
+            "Ranking loss",
+            False,
+            "Per row, the share of true/false label pairs that are ranked the wrong way round.",
+            uses_ranking=True,
+        ),
+        Metric(
+            "one_error",
+            "One-error",
+            False,
+            "The share of rows whose top-ranked label is not true.",
+            uses_ranking=True,
+        ),
+        Metric(
+            "coverage",
+            "Coverage",
+            False,
+            "How many steps down its ranking a row must go to reach its last true label.",
+            uses_ranking=True,
+        ),
+        Metric(
+            "average_precision",
+            "Average precision",
+            True,
+            "For each true label, the share of the labels ranked at or above it that are true.",
+            uses_ranking=True,
+        ),
+    )
+}
+
+
+def all_metrics(truth: Labels, predicted: Labels, scores: Floats) -> dict[str, float]:
+    """All twelve values, in the order of ``METRICS``."""
+    return set_metrics(truth, predicted) | ranking_metrics(truth, scores)
+
+
+def set_metrics(truth: Labels, predicted: Labels) -> dict[str, float]:
+    """The eight metrics of 0/1 predictions."""
+    true, said = truth.astype(bool), predicted.astype(bool)
+    hits, n_true, n_said = (true & said).sum(axis=0), true.sum(axis=0), said.sum(axis=0)
+    values = {name: rows.mean() for name, rows in set_metrics_by_row(truth, predicted).items()}
+    values["micro_f1"] = f1(hits.sum(), n_true.sum(), n_said.sum())
+    values["macro_f1"] = f1(hits, n_true, n_said).mean()
+    return {name: float(value) for name, value in values.items()}
+
+
+def set_metrics_by_row(truth: Labels, predicted: Labels) -> dict[str, Floats]:
+    """Each row's value of the six set metrics that are means over rows."""
+    true, said = truth.astype(bool), predicted.astype(bool)
+    hits, n_true, n_said = (true & said).sum(axis=1), true.sum(axis=1), said.sum(axis=1)
+    either = n_true + n_said - hits
+    both_empty = either == 0
+    return {
+        "hamming_loss": (either - hits) / true.shape[1],
+        "subset_accuracy": (either == hits).astype(float),
+        "example_accuracy": _share(hits, either, both_empty),
+        "example_precision": _share(hits, n_said, both_empty),
+        "example_recall": _share(hits, n_true, both_empty),
+        "example_f1": f1(hits, n_true, n_said),
+    }
+
+
+def f1(hits: np.ndarray, n_true: np.ndarray, n_predicted: np.ndarray) -> Floats:
+    """F1 from counts; 1 where nothing is true and nothing predicted."""
+    return _share(2 * hits, n_true + n_predicted, 1.0)
+
+
+def ranking_metrics(truth: Labels, scores: Floats) -> dict[str, float]:
+    """The four metrics of scores. Average precision is NaN if no row has a label."""
+    values = {}
+    for name, rows in ranking_metrics_by_row(truth, scores).items():
+        counted = rows[~np.isnan(rows)]
+        values[name] = float(counted.mean()) if len(counted) else float("nan")
+    return values
+
+
+def ranking_metrics_by_row(truth: Labels, scores: Floats) -> dict[str, Floats]:
+    """Each row's value. A row with no label has no average precision: NaN."""
+    n_labels = truth.shape[1]
+    ranked = np.take_along_axis(truth.astype(bool), label_ranking(scores), axis=1)
+    rank = np.arange(1, n_labels + 1)
+    true_so_far = ranked.cumsum(axis=1)
+    n_true = true_so_far[:, -1]
+    wrong_pairs = (rank - true_so_far).sum(axis=1, where=ranked)
+    return {
+        "ranking_loss": _share(wrong_pairs, n_true * (n_labels - n_true), 0.0),
+        "one_error": 1.0 - ranked[:, 0],
+        "coverage": (ranked * (rank - 1.0)).max(axis=1),
+        "average_precision": _share((true_so_far / rank).sum(axis=1, where=ranked), n_true, np.nan),
+    }
+
+
+def label_ranking(scores: Floats) -> np.ndarray:
+    """Each row's label indices, best first. Among equal scores the later label ranks higher."""
+    return np.argsort(scores, axis=1, kind="stable")[:, ::-1]
+
+
+def _share(part: np.ndarray, whole: np.ndarray, if_none: float | np.ndarray) -> Floats:
+    return np.where(whole > 0, part / np.maximum(whole, 1), if_none)

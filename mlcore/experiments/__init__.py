@@ -1,0 +1,1 @@
+"""What to run, the runner, the result store and exports."""

@@ -1,0 +1,103 @@
+"""What every estimator shares: input checks, and one way to get label scores."""
+
+from collections.abc import Iterator, Sequence
+from numbers import Integral, Real
+from typing import Any, Self
+
+import numpy as np
+from sklearn.base import BaseEstimator, ClassifierMixin, MultiOutputMixin
+from sklearn.utils import Tags
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from mlcore.arrays import Floats, Labels, Matrix, dense
+
+_FEATURE_FORMAT = {"accept_sparse": "csr", "dtype": np.float64, "ensure_all_finite": "allow-nan"}
+
+
+class MultiLabelEstimator(MultiOutputMixin, ClassifierMixin, BaseEstimator):
+    """A scikit-learn classifier for a rows x labels 0/1 target."""
+
+    def _check_training(self, X: Matrix, Y: Any) -> tuple[Matrix, Labels]:
+        """``X`` as float64, dense or CSR, and ``Y`` as a dense int64 array. Call it in ``fit``."""
+        X = validate_data(self, X, **_FEATURE_FORMAT)
+        Y = dense(Y)
+        if Y.ndim != 2 or Y.shape[1] == 0 or not ((Y == 0) | (Y == 1)).all():
+            raise ValueError("Y must be a matrix of 0 and 1, with a column for each label.")
+        if len(Y) != X.shape[0]:
+            raise ValueError(f"X has {X.shape[0]} rows but Y has {len(Y)}; they must match.")
+        self.n_labels_ = Y.shape[1]
+        self.classes_ = np.arange(self.n_labels_)
+        return X, Y.astype(np.int64)
+
+    def _check_rows(self, X: Matrix) -> Matrix:
+        """Rows to predict, as float64 and of the width seen in ``fit``."""
+        check_is_fitted(self)
+        return validate_data(self, X, reset=False, **_FEATURE_FORMAT)
+
+    @classmethod
+    def score_variants(
+        cls, models: Sequence[Self], X: Matrix, Y: Labels, X_test: Matrix
+    ) -> Iterator[tuple[int, Floats]]:
+        """Yield (position in ``models``, test scores) for unfitted models, in any order.
+
+        A method whose settings can share a fit overrides this. The scores must stay exactly
+        those of separate fits.
+        """
+        for position, model in enumerate(models):
+            yield position, label_scores(model.fit(X, Y), X_test)
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = True
+        tags.input_tags.allow_nan = True
+        tags.classifier_tags.multi_class = False
+        tags.classifier_tags.multi_label = True
+        tags.target_tags.single_output = False
+        return tags
+
+
+def label_scores(model: Any, X: Matrix) -> Floats:
+    """Rows x labels scores of any fitted multi-label classifier: higher means more likely."""
+    if hasattr(model, "predict_proba"):
+        scores = model.predict_proba(X)
+        if isinstance(scores, list):
+            # scikit-learn's own multi-output classifiers give a rows x classes array per label.
+            per_label = zip(scores, model.classes_, strict=True)
+            scores = np.column_stack([p[:, classes == 1].sum(axis=1) for p, classes in per_label])
+    elif hasattr(model, "decision_function"):
+        scores = model.decision_function(X)
+    else:
+        scores = model.predict(X)
+    return np.asarray(dense(scores), dtype=np.float64)
+
+
+def check_number(
+    name: str,
+    value: object,
+    low: float,
+    high: float = np.inf,
+    *,
+    whole: bool = False,
+    above_low: bool = False,
+    reason: str = "",
+) -> None:
+    """Raise ``ValueError`` with the allowed range unless ``value`` lies in it."""
+    is_number = isinstance(value, Integral if whole else Real) and not isinstance(value, bool)
+    number: Any = value
+    in_range = is_number and np.isfinite(number) and low <= number <= high
+    if in_range and not (above_low and number == low):
+        return
+    if above_low:
+        allowed = f"above {low:g}" + (f" and at most {high:g}" if high < np.inf else "")
+    else:
+        allowed = f"from {low:g} to {high:g}" if high < np.inf else f"of at least {low:g}"
+    kind = "a whole number" if whole else "a number"
+    but = f", but {reason}" if reason else ""
+    shown = value if isinstance(value, Real) else repr(value)
+    raise ValueError(f"{name} is {shown}{but}; choose {kind} {allowed}.")
+
+
+def check_choice(name: str, value: object, choices: Sequence[object]) -> None:
+    """Raise ``ValueError`` with the allowed values unless ``value`` is among them."""
+    if value not in choices:
+        raise ValueError(f"{name} is {value!r}; choose one of {', '.join(map(repr, choices))}.")

@@ -1,0 +1,119 @@
+"""How a method is declared. Sliders, sweeps, options and the reference page are made from this."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from pkgutil import resolve_name
+from typing import Any, TypeAlias
+
+Value: TypeAlias = bool | int | float | str | None
+Setting: TypeAlias = Mapping[str, Value]
+
+
+@dataclass(frozen=True)
+class Span:
+    """Evenly spaced numbers, both ends included. Whole numbers if all three are."""
+
+    low: float
+    high: float
+    step: float = 1
+
+    def values(self) -> tuple[Value, ...]:
+        count = int((self.high - self.low) / self.step + 1e-9) + 1
+        return tuple(round(self.low + i * self.step, 10) for i in range(count))
+
+
+Domain: TypeAlias = Span | tuple[Value, ...]
+# A range may depend on the number of labels.
+DomainRule: TypeAlias = Domain | Callable[[int], Domain]
+
+
+@dataclass(frozen=True)
+class Parameter:
+    """One tunable argument of an estimator.
+
+    Attributes
+    ----------
+    default : the estimator's own default.
+    domain : what its slider offers. The estimator may accept more, and does the checking.
+    sweep : the values of the default sweep; all of ``domain`` if None.
+    symbol : the paper's letter.
+    automatic : the number that a default of None stands for, given the number of labels.
+    main : shown at once, not under "More settings".
+    """
+
+    name: str
+    title: str
+    help: str
+    default: Value
+    domain: DomainRule
+    sweep: DomainRule | None = None
+    symbol: str = ""
+    automatic: Callable[[int], Value] | None = None
+    main: bool = True
+
+    @property
+    def label(self) -> str:
+        return f"{self.title} ({self.symbol})" if self.symbol else self.title
+
+    @property
+    def short(self) -> str:
+        return self.symbol or self.title.lower()
+
+    def domain_for(self, n_labels: int) -> Domain:
+        return self.domain(n_labels) if callable(self.domain) else self.domain
+
+    def values_for(self, n_labels: int) -> tuple[Value, ...]:
+        return _values(self.domain, n_labels)
+
+    def sweep_for(self, n_labels: int) -> tuple[Value, ...]:
+        return _values(self.sweep or self.domain, n_labels)
+
+    def default_for(self, n_labels: int) -> Value:
+        return self.automatic(n_labels) if self.automatic else self.default
+
+
+def _values(rule: DomainRule, n_labels: int) -> tuple[Value, ...]:
+    domain = rule(n_labels) if callable(rule) else rule
+    return domain.values() if isinstance(domain, Span) else domain
+
+
+@dataclass(frozen=True)
+class Method:
+    """One entry of the registry.
+
+    Attributes
+    ----------
+    estimator : ``"module:Class"``, imported on first use.
+    cutoff : the score at which it says yes. Parameters named ``threshold`` and ``strict``
+        override ``cutoff`` and ``strict``, and never cause a fit.
+    strict : yes needs a score above the cutoff, not just equal to it.
+    revision : raise it whenever the scores change, so that stored results are not reused.
+    fixed : arguments that the estimator always gets.
+    """
+
+    name: str
+    title: str
+    summary: str
+    estimator: str
+    parameters: tuple[Parameter, ...] = ()
+    cutoff: float = 0.5
+    strict: bool = False
+    revision: int = 1
+    fixed: Mapping[str, Any] = field(default_factory=dict)
+
+    def parameter(self, name: str) -> Parameter:
+        for parameter in self.parameters:
+            if parameter.name == name:
+                return parameter
+        known = ", ".join(parameter.name for parameter in self.parameters) or "none"
+        raise ValueError(f"{self.name} has no parameter {name!r}; its parameters are: {known}.")
+
+    def defaults(self, n_labels: int) -> dict[str, Value]:
+        return {parameter.name: parameter.default_for(n_labels) for parameter in self.parameters}
+
+    def build(self, setting: Setting | None = None, seed: int = 0, n_jobs: int = -1) -> Any:
+        """An unfitted estimator."""
+        model = resolve_name(self.estimator)(**{**self.fixed, **(setting or {})})
+        offered = model.get_params()
+        running = {"random_state": seed, "n_jobs": n_jobs}
+        return model.set_params(**{key: value for key, value in running.items() if key in offered})

@@ -1,0 +1,79 @@
+"""Imputing and min-max scaling that keep sparse data sparse."""
+
+from typing import Self
+
+import numpy as np
+from scipy import sparse
+from sklearn.base import BaseEstimator, TransformerMixin
+
+from mlcore.arrays import Matrix, dense
+
+
+class FeatureScaler(TransformerMixin, BaseEstimator):
+    """Fill missing values with the training mean, then min-max scale, without clipping.
+
+    Columns that are constant in training are dropped. New rows come back in the layout seen in
+    ``fit``, dense or CSR. A sparse column with both zeros and negative values is scaled but not
+    shifted, which would fill it; distances and linear SVMs do not depend on the shift.
+    scikit-learn's ``MinMaxScaler`` refuses sparse input, hence this class.
+
+    Attributes
+    ----------
+    columns_ : the input columns that are kept (the first alone, as zeros, if none varies).
+    """
+
+    def fit(self, X: Matrix, Y: object = None) -> Self:
+        self.sparse_ = sparse.issparse(X)
+        self.fill_ = _column_means(X)
+        X = self._filled(X)
+        low, high = dense(X.min(axis=0)).ravel(), dense(X.max(axis=0)).ravel()
+        varying = np.flatnonzero(high > low)
+        self.columns_ = varying if len(varying) else np.array([0])
+        low, high = low[self.columns_], high[self.columns_]
+        self.span_ = np.where(high > low, high - low, np.inf)
+        self.shift_ = np.where((low < 0) & (high >= 0), 0.0, low) if self.sparse_ else low
+        return self
+
+    def transform(self, X: Matrix) -> Matrix:
+        if not self.sparse_:
+            return np.ascontiguousarray(
+                (dense(self._filled(X)[:, self.columns_]) - self.shift_) / self.span_
+            )
+        X = sparse.csr_matrix(self._filled(X)[:, self.columns_])
+        if self.shift_.any():
+            X = X - sparse.csr_matrix(np.ones((X.shape[0], 1))) @ sparse.csr_matrix(self.shift_)
+        X.data /= self.span_[X.indices]
+        X.eliminate_zeros()
+        X.sort_indices()
+        return X
+
+    def _filled(self, X: Matrix) -> Matrix:
+        missing = np.isnan(X.data if sparse.issparse(X) else X)
+        if not missing.any():
+            return X
+        if not sparse.issparse(X):
+            return np.where(missing, self.fill_, X)
+        X = X.copy()
+        X.data[missing] = self.fill_[X.indices[missing]]
+        return X
+
+
+def _column_means(X: Matrix) -> np.ndarray:
+    """Means of the known values, 0 where there are none."""
+    if sparse.issparse(X):
+        missing = np.isnan(X.data)
+        totals = np.bincount(X.indices[~missing], X.data[~missing], X.shape[1])
+        known = X.shape[0] - np.bincount(X.indices[missing], minlength=X.shape[1])
+    else:
+        missing = np.isnan(X)
+        totals = X.sum(axis=0, where=~missing)
+        known = len(X) - missing.sum(axis=0)
+    means = totals / np.maximum(known, 1)
+    if not missing.any():
+        return means
+    # Rounding can push a constant column's mean off its value, and scaling would blow that gap up.
+    if sparse.issparse(X):
+        low, high = dense(X.nanmin(axis=0)).ravel(), dense(X.nanmax(axis=0)).ravel()
+    else:
+        low, high = np.fmin.reduce(X, axis=0), np.fmax.reduce(X, axis=0)
+    return np.where(low == high, low, means)

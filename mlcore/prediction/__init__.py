@@ -1,0 +1,1 @@
+"""Fitted models in use: diagnosis, saving and new rows."""

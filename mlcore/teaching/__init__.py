@@ -1,0 +1,1 @@
+"""What the lessons and walk-throughs compute."""

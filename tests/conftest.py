@@ -1,0 +1,12 @@
+import pytest
+from hypothesis import settings
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def private_home(tmp_path, monkeypatch):
+    """No test sees the developer's own uploads, results or data folder."""
+    monkeypatch.setenv("MLCORE_HOME", str(tmp_path / "home"))
+    monkeypatch.delenv("MLCORE_DATA", raising=False)
