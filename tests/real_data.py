@@ -1,4 +1,4 @@
-"""The benchmark sets and Mulan's reference files, which may not be shipped (docs/development.md)."""
+"""The benchmark sets and Mulan's reference files, which may not be shipped."""
 
 import os
 from functools import cache
@@ -20,7 +20,7 @@ def material(relative):
 
 @cache
 def mulan_pair(name):
-    """Mulan's train and test files as one data set, whose first ``n_train`` rows are for training."""
+    """Mulan's train and test files as one data set; the first ``n_train`` rows train."""
     from mlcore import load_dataset
 
     folder = material(f"data/{name}")
