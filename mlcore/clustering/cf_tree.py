@@ -1,0 +1,192 @@
+"""BIRCH's CF-Tree: a height-balanced tree that sums up rows in one pass."""
+
+from dataclasses import dataclass, field
+from itertools import pairwise
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from mlcore.arrays import Floats, Integers
+from mlcore.clustering.clustering_feature import centroid, radius, squared_length
+from mlcore.parallel import checkpoint
+
+
+@dataclass(eq=False)
+class Node:
+    """A leaf holds entries. An inner node holds one CF for each child: the sum of all below it.
+
+    Links are positions in ``CFTree.nodes``, which keeps a saved tree flat and free of cycles.
+    ``previous`` and ``next`` chain the leaves from left to right.
+    """
+
+    cfs: Floats
+    children: list[int] = field(default_factory=list)
+    previous: int | None = None
+    next: int | None = None
+
+    def __post_init__(self) -> None:
+        self.centroids = centroid(self.cfs)
+
+    def hold(self, cfs: Floats) -> None:
+        self.cfs, self.centroids = cfs, centroid(cfs)
+
+    def add_to(self, position: int, cf: Floats) -> None:
+        self.cfs[position] += cf
+        self.centroids[position] = centroid(self.cfs[position])
+
+    def squared_distances(self, point: Floats) -> Floats:
+        return squared_length(self.centroids - point)
+
+
+class Insertion(NamedTuple):
+    """What became of one inserted CF.
+
+    Attributes
+    ----------
+    path : (node, position of its nearest CF) from the root to a leaf; empty for the first row.
+    nearest : the nearest leaf entry as it was before; None for the first row.
+    splits : (node, its new sibling) for each split, from the leaf upward.
+    """
+
+    path: list[tuple[int, int]]
+    nearest: Floats | None
+    absorbed: bool
+    splits: list[tuple[int, int]]
+
+
+class CFTree:
+    """Entries of radius at most ``threshold``, in nodes of at most ``branching_factor`` CFs."""
+
+    def __init__(self, threshold: float, branching_factor: int) -> None:
+        self.threshold = threshold
+        self.branching_factor = branching_factor
+        self.nodes: list[Node] = []
+        self.root = 0
+
+    def extend(self, cfs: Floats) -> Self:
+        for cf in cfs:
+            checkpoint()
+            self.insert(cf)
+        return self
+
+    def insert(self, cf: Floats) -> Insertion:
+        """Add the CF of one row, or of a whole entry of another tree."""
+        if not self.nodes:
+            self.nodes.append(Node(np.array([cf])))
+            return Insertion([], None, False, [])
+        path = self.path(centroid(cf))
+        for number, position in path[:-1]:
+            self.nodes[number].add_to(position, cf)
+        number, position = path[-1]
+        leaf = self.nodes[number]
+        nearest = leaf.cfs[position].copy()
+        if radius(nearest + cf) <= self.threshold:
+            leaf.add_to(position, cf)
+            return Insertion(path, nearest, True, [])
+        leaf.hold(np.vstack([leaf.cfs, cf]))
+        return Insertion(path, nearest, False, self._split_upward(path))
+
+    def path(self, point: Floats) -> list[tuple[int, int]]:
+        """(node, position of its nearest CF) from the root to a leaf."""
+        path, number = [], self.root
+        while True:
+            node = self.nodes[number]
+            position = int(node.squared_distances(point).argmin())
+            path.append((number, position))
+            if not node.children:
+                return path
+            number = node.children[position]
+
+    def leaves(self) -> list[int]:
+        """The leaves' node numbers, from left to right along their chain."""
+        first = self.root
+        while self.nodes[first].children:
+            first = self.nodes[first].children[0]
+        leaves = [first]
+        while (following := self.nodes[leaves[-1]].next) is not None:
+            leaves.append(following)
+        return leaves
+
+    def leaves_under(self, number: int) -> list[int]:
+        level = [number]
+        while self.nodes[level[0]].children:
+            level = [child for each in level for child in self.nodes[each].children]
+        return level
+
+    def entries(self) -> Floats:
+        """The CFs of all leaves, from left to right."""
+        return np.vstack([self.nodes[leaf].cfs for leaf in self.leaves()])
+
+    def leaf_of(self, points: Floats) -> Integers:
+        """For each point, the position in ``leaves()`` of the leaf at the end of its path."""
+        leaf_numbers = {node: leaf for leaf, node in enumerate(self.leaves())}
+        reached = np.zeros(len(points), dtype=np.int64)
+        waiting = [(self.root, np.arange(len(points)))]
+        while waiting:
+            number, rows = waiting.pop()
+            node = self.nodes[number]
+            if not node.children:
+                reached[rows] = leaf_numbers[number]
+                continue
+            chosen = nearest_centroid(points[rows], node.centroids)
+            waiting += [(child, rows[chosen == i]) for i, child in enumerate(node.children)]
+        return reached
+
+    def _split_upward(self, path: list[tuple[int, int]]) -> list[tuple[int, int]]:
+        splits = []
+        for depth in reversed(range(len(path))):
+            number = path[depth][0]
+            if len(self.nodes[number].cfs) <= self.branching_factor:
+                break
+            pair = [number, self._split(number)]
+            splits.append((pair[0], pair[1]))
+            sums = np.array([self.nodes[half].cfs.sum(axis=0) for half in pair])
+            if depth == 0:
+                self.root = len(self.nodes)
+                self.nodes.append(Node(sums, pair))
+            else:
+                parent, position = self.nodes[path[depth - 1][0]], path[depth - 1][1]
+                parent.hold(np.vstack([parent.cfs[:position], sums, parent.cfs[position + 1 :]]))
+                parent.children[position : position + 1] = pair
+        return splits
+
+    def _split(self, number: int) -> int:
+        """Move one side of an overfull node to a new node, and return that node's number."""
+        node, new_number = self.nodes[number], len(self.nodes)
+        below = self.leaves_under(number)
+        before, after = self.nodes[below[0]].previous, self.nodes[below[-1]].next
+        moves = self._sides(node)
+        sibling = Node(node.cfs[moves])
+        self.nodes.append(sibling)
+        node.hold(node.cfs[~moves])
+        if node.children:
+            children = np.array(node.children)
+            node.children, sibling.children = children[~moves].tolist(), children[moves].tolist()
+        chain = [before, *self.leaves_under(number), *self.leaves_under(new_number), after]
+        for left, right in pairwise(chain):
+            if left is not None:
+                self.nodes[left].next = right
+            if right is not None:
+                self.nodes[right].previous = left
+        return new_number
+
+    def _sides(self, node: Node) -> np.ndarray:
+        """The two farthest CFs are seeds, and the others join the nearer. True: with the second."""
+        gaps = np.array([node.squared_distances(point) for point in node.centroids])
+        first, second = np.unravel_index(np.triu(gaps + 1, k=1).argmax(), gaps.shape)
+        side = gaps[second] < gaps[first]
+        side[first], side[second] = False, True
+        # Chains of only children would let a binary tree gain a level with every row. So a child
+        # with an only child is never left alone: it takes a neighbour, one like itself if any.
+        thin = np.array([len(self.nodes[child].children) == 1 for child in node.children], bool)
+        for seed in (first, second) if thin.any() else ():
+            others = side != side[seed]
+            if thin[seed] and others.sum() == len(side) - 1:
+                offered = np.flatnonzero(others & thin if (others & thin).any() else others)
+                side[offered[gaps[seed, offered].argmin()]] = side[seed]
+        return side != side[0]
+
+
+def nearest_centroid(points: Floats, centroids: Floats) -> Integers:
+    """For each point, the position of its nearest centroid; the first of several equally near."""
+    return np.argmin([squared_length(points - each) for each in centroids], axis=0)

@@ -1,0 +1,153 @@
+"""MLL-BCT's stage 1: a group number for every row, found without the labels."""
+
+from typing import Any, Self
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from mlcore.arrays import Floats, Integers, Matrix, dense
+from mlcore.checks import check_choice, check_number
+from mlcore.clustering.birch import birch
+from mlcore.clustering.cf_tree import nearest_centroid
+
+METHODS = ("cf-tree", "k-means", "dbscan", "none")
+FEATURES = ("cluster", "leaf")
+DEFAULT_THRESHOLD = 0.5
+# Phase 3 compares all pairs of entries.
+MOST_ENTRIES = 1024
+# Centroids are dense, so data with more columns than WIDEST is projected onto a few directions.
+WIDEST = 300
+REDUCED_WIDTH = 64
+
+
+class RowGrouper:
+    """Group scaled rows with a CF-Tree, k-means or DBSCAN (docs/cf-tree.md).
+
+    Training rows and new rows get their group by one rule, so ``groups_`` is ``predict(X)``.
+
+    Parameters
+    ----------
+    feature : with a CF-Tree, whether a row's group is its phase 4 cluster or its leaf.
+    threshold : the largest radius of an entry in phase 1, as a share of the data's radius.
+    max_entries : phase 2 raises the threshold until the entries are no more than this.
+    n_clusters : for phase 3 and k-means. Too few entries or distinct rows give fewer.
+
+    Attributes
+    ----------
+    groups_ : each training row's group, from 0 to ``n_groups_ - 1``. A group can be empty.
+    notes_ : sentences for the user.
+    birch_ : the CF-Tree's four phases. ``centres_`` (k-means) or ``regions_`` (DBSCAN) otherwise.
+    """
+
+    def __init__(
+        self,
+        *,
+        method: str = "cf-tree",
+        feature: str = "cluster",
+        threshold: float = DEFAULT_THRESHOLD,
+        branching_factor: int = 8,
+        max_entries: int = 64,
+        n_clusters: int = 8,
+        random_state: Any = None,
+    ) -> None:
+        self.method = method
+        self.feature = feature
+        self.threshold = threshold
+        self.branching_factor = branching_factor
+        self.max_entries = max_entries
+        self.n_clusters = n_clusters
+        self.random_state = random_state
+
+    def check(self) -> None:
+        """Raise ``ValueError`` for an impossible setting, by the name that ``MLLBCT`` gives it."""
+        check_choice("clustering", self.method, METHODS)
+        check_choice("cluster_feature", self.feature, FEATURES)
+        check_number("cf_threshold", self.threshold, 0)
+        check_number("branching_factor", self.branching_factor, 2, MOST_ENTRIES, whole=True)
+        check_number("max_entries", self.max_entries, 1, MOST_ENTRIES, whole=True)
+        check_number("n_clusters", self.n_clusters, 1, MOST_ENTRIES, whole=True)
+
+    def fit(self, X: Matrix, *, keep_grown: bool = False) -> Self:
+        """``keep_grown`` keeps phase 1's tree in ``birch_.grown``, for drawing."""
+        self.check()
+        self.notes_: list[str] = []
+        wide = X.shape[1] > WIDEST and self.method != "none"
+        self.directions_ = _main_directions(X, self.random_state) if wide else None
+        if self.method == "none":
+            self.n_groups_, self.groups_ = 1, self.predict(X)
+            return self
+        points = self.points(X)
+        if self.method == "cf-tree":
+            self.n_groups_ = self._fit_tree(points, keep_grown)
+        elif self.method == "k-means":
+            self.n_groups_ = self._fit_k_means(points)
+        else:
+            self.n_groups_ = self._fit_dbscan(points)
+        self.groups_ = self._group_of(points)
+        return self
+
+    def predict(self, X: Matrix) -> Integers:
+        if self.method == "none":
+            return np.zeros(X.shape[0], dtype=np.int64)
+        return self._group_of(self.points(X))
+
+    def points(self, X: Matrix) -> Floats:
+        """The rows in the dense space where they are grouped."""
+        points = dense(X) if self.directions_ is None else X @ self.directions_
+        return np.ascontiguousarray(points, dtype=np.float64)
+
+    def _group_of(self, points: Floats) -> Integers:
+        if self.method == "k-means":
+            return nearest_centroid(points, self.centres_)
+        if self.method == "dbscan":
+            return self.regions_.cluster_of(points)
+        if self.feature == "leaf":
+            return self.birch_.tree.leaf_of(points)
+        return self.birch_.cluster_of(points)
+
+    def _fit_tree(self, points: Floats, keep_grown: bool) -> int:
+        self.birch_ = birch(
+            points,
+            threshold=self.threshold,
+            branching_factor=self.branching_factor,
+            max_entries=self.max_entries,
+            n_clusters=self.n_clusters,
+            keep_grown=keep_grown,
+        )
+        if self.feature == "leaf":
+            return len(self.birch_.tree.leaves())
+        found = len(self.birch_.centres)
+        if found < self.n_clusters:
+            self.notes_.append(
+                f"The CF-Tree has too few entries for {self.n_clusters} clusters, so stage 1 "
+                f"made {found}. A lower threshold or a higher limit on entries can give more."
+            )
+        return found
+
+    def _fit_k_means(self, points: Floats) -> int:
+        from sklearn.cluster import KMeans
+
+        found = min(self.n_clusters, len({row.tobytes() for row in points.round(6) + 0.0}))
+        if found < self.n_clusters:
+            self.notes_.append(
+                f"Too few rows differ for {self.n_clusters} clusters, so stage 1 made {found}."
+            )
+        # OpenMP threads add up a centre in any order, which would change its last digits.
+        with threadpool_limits(1, user_api="openmp"):
+            k_means = KMeans(found, n_init=3, random_state=self.random_state).fit(points)
+        self.centres_ = k_means.cluster_centers_
+        return found
+
+    def _fit_dbscan(self, points: Floats) -> int:
+        from mlcore.clustering.density import dense_regions
+
+        self.regions_ = dense_regions(points, self.random_state)
+        return self.regions_.noise + 1
+
+
+def _main_directions(X: Matrix, random_state: Any) -> Floats:
+    """Columns x directions, by the randomised SVD behind scikit-learn's ``TruncatedSVD``."""
+    from sklearn.utils.extmath import randomized_svd
+
+    directions = randomized_svd(X, REDUCED_WIDTH, n_iter=5, random_state=random_state)[2]
+    return np.ascontiguousarray(directions.T)
