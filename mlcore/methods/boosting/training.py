@@ -1,0 +1,86 @@
+"""One label's XGBoost model, trained on one thread. Labels run side by side instead."""
+
+import threading
+import zlib
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+import xgboost
+from sklearn.utils import check_random_state
+
+from mlcore.arrays import Integers, Labels, Matrix
+from mlcore.parallel import checkpoint
+
+MAX_BINS = 32
+FINAL_ROUNDS = 100
+FINAL_TREES = {"max_depth": 4, "learning_rate": 0.1, "colsample_bytree": 0.3, "subsample": 0.8}
+
+
+def binned(X: Matrix) -> xgboost.DMatrix:
+    """Rows to train on."""
+    return xgboost.QuantileDMatrix(X, max_bin=MAX_BINS, nthread=1)
+
+
+class BinnedRows:
+    """Rows that are binned once for each thread, and then serve all of that thread's labels."""
+
+    def __init__(self, X: Matrix) -> None:
+        self._X = X
+        self._own = threading.local()
+
+    def matrix(self) -> xgboost.DMatrix:
+        if not hasattr(self._own, "matrix"):
+            self._own.matrix = binned(self._X)
+        return self._own.matrix
+
+
+def boost(
+    matrix: xgboost.DMatrix,
+    y: Integers,
+    n_rounds: int,
+    seed: int,
+    options: dict[str, Any],
+    before_round: Callable[[int], None] | None = None,
+) -> xgboost.Booster:
+    """Boost on the log loss, starting from the label's frequency.
+
+    XGBoost's random state belongs to the thread, and any booster that is set up there resets
+    it. So a booster is grown in one go, and ``before_round`` must not use another.
+    """
+    matrix.set_label(y)
+    fixed = {"objective": "binary:logistic", "max_bin": MAX_BINS, "nthread": 1}
+    booster = xgboost.Booster({**fixed, "base_score": y.mean(), "seed": seed, **options}, [matrix])
+    for round_number in range(n_rounds):
+        checkpoint()
+        if before_round:
+            before_round(round_number)
+        booster.update(matrix, round_number)
+    # A slice holds the trees alone, without the histograms and row buffers of training.
+    return booster[:n_rounds]
+
+
+def can_split(y: Integers) -> bool:
+    """Whether the rows' Hessians, p(1 - p) each, fill two children of weight 1."""
+    positives = int(y.sum())
+    return positives * (len(y) - positives) >= 2 * len(y)
+
+
+def unsplit_notes(Y: Labels) -> list[str]:
+    """A sentence on the labels that get no trees, if there are any."""
+    count = sum(not can_split(y) for y in Y.T)
+    if not count:
+        return []
+    return [
+        f"{count} of {Y.shape[1]} labels had too few positive or negative training rows for a "
+        "tree to split. Such a label's score is its training frequency."
+    ]
+
+
+def model_seed(random_state: Any) -> int:
+    return int(check_random_state(random_state).randint(2**31))
+
+
+def label_seed(seed: int, y: Integers) -> int:
+    """A seed made from the label's values, so its model is the same alone as among others."""
+    return zlib.crc32(y.astype(np.uint8).tobytes(), seed)

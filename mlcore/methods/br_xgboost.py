@@ -1,0 +1,82 @@
+"""One XGBoost classifier for each label: MLL-BCT's stage 3 with nothing added."""
+
+from typing import Any, Self
+
+import numpy as np
+import xgboost
+
+from mlcore.arrays import Floats, Labels, Matrix
+from mlcore.checks import check_number
+from mlcore.methods.base import MultiLabelEstimator
+from mlcore.methods.boosting.layout import TreeLayout
+from mlcore.methods.boosting.training import (
+    FINAL_TREES,
+    BinnedRows,
+    boost,
+    can_split,
+    label_seed,
+    model_seed,
+    unsplit_notes,
+)
+from mlcore.parallel import parallel_map
+
+
+class BRXGBoost(MultiLabelEstimator):
+    """Binary relevance with XGBoost. The defaults are those of MLL-BCT's final classifier.
+
+    Attributes
+    ----------
+    boosters_ : one for each label; None where no tree could split.
+    frequencies_ : each label's share of the training rows.
+    """
+
+    def __init__(
+        self,
+        *,
+        n_trees: int = 100,
+        max_depth: int = 4,
+        learning_rate: float = 0.1,
+        random_state: Any = None,
+        n_jobs: int | None = -1,
+    ) -> None:
+        self.n_trees = n_trees
+        self.max_depth = max_depth
+        self.learning_rate = learning_rate
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+
+    def fit(self, X: Matrix, Y: Any) -> Self:
+        check_number("n_trees", self.n_trees, 1, 10_000, whole=True)
+        check_number("max_depth", self.max_depth, 1, 30, whole=True)
+        check_number("learning_rate", self.learning_rate, 0, 1, above_low=True)
+        X, Y = self._check_training(X, Y)
+        self.layout_ = TreeLayout().fit(X)
+        rows, seed = BinnedRows(self.layout_.transform(X)), model_seed(self.random_state)
+        options = {**FINAL_TREES, "max_depth": self.max_depth, "learning_rate": self.learning_rate}
+
+        def fit_label(y: Labels) -> xgboost.Booster | None:
+            if not can_split(y):
+                return None
+            return boost(rows.matrix(), y, self.n_trees, label_seed(seed, y), options)
+
+        self.boosters_ = parallel_map(fit_label, Y.T, self.n_jobs)
+        self.frequencies_ = Y.mean(axis=0)
+        self.notes_ = unsplit_notes(Y)
+        return self
+
+    def predict_proba(self, X: Matrix) -> Floats:
+        """Rows x labels probabilities."""
+        X = self._check_rows(X)
+        X = self.layout_.transform(X)
+        scores = np.tile(self.frequencies_, (X.shape[0], 1))
+
+        def score(label: int) -> None:
+            if (booster := self.boosters_[label]) is not None:
+                scores[:, label] = booster.inplace_predict(X)
+
+        parallel_map(score, range(self.n_labels_), self.n_jobs)
+        return scores
+
+    def predict(self, X: Matrix) -> Labels:
+        """Rows x labels, 1 where the probability is above 0.5."""
+        return (self.predict_proba(X) > 0.5).astype(np.int64)
