@@ -8,6 +8,9 @@ from typing import Any, TypeAlias
 Value: TypeAlias = bool | int | float | str | None
 Setting: TypeAlias = Mapping[str, Value]
 
+# These act on a model's scores, so changing them never causes a fit.
+DECISION_PARAMETERS = ("threshold", "strict")
+
 
 @dataclass(frozen=True)
 class Span:
@@ -110,6 +113,17 @@ class Method:
 
     def defaults(self, n_labels: int) -> dict[str, Value]:
         return {parameter.name: parameter.default_for(n_labels) for parameter in self.parameters}
+
+    def describe(self, setting: Setting, n_labels: int) -> str:
+        """The title, with whatever differs from the defaults: ``LC-RAKEL (k = 4)``."""
+        defaults = self.defaults(n_labels)
+        letters = {parameter.name: parameter.short for parameter in self.parameters}
+        changed = [
+            f"{letters.get(name, name)} = {value}"
+            for name, value in setting.items()
+            if value is not None and value != defaults.get(name)
+        ]
+        return f"{self.title} ({', '.join(changed)})" if changed else self.title
 
     def build(self, setting: Setting | None = None, seed: int = 0, n_jobs: int = -1) -> Any:
         """An unfitted estimator."""
