@@ -1,7 +1,10 @@
 """Ways to divide a data set into training and test rows."""
 
+import hashlib
+from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from functools import cached_property
+from typing import Literal
 
 import numpy as np
 
@@ -11,9 +14,28 @@ from mlcore.data.dataset import Dataset
 MAX_SEED = 2**32 - 1
 
 
-class Split(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Split:
+    """Row indices, each in rising order."""
+
     train: Integers
     test: Integers
+
+    def __iter__(self) -> Iterator[Integers]:
+        return iter((self.train, self.test))
+
+    @cached_property
+    def key(self) -> str:
+        rows = np.r_[self.train, -1, self.test].astype("<i8")
+        return hashlib.sha256(rows.tobytes()).hexdigest()[:32]
+
+    def inner_folds(self, count: int, seed: int) -> list["Split"]:
+        """Cross-validation within the training rows, for tuning and thresholds."""
+        if len(self.train) < 2:
+            raise ValueError("One training row is too few to tune on; use more rows.")
+        order = np.random.RandomState(seed).permutation(len(self.train))
+        folds = np.array_split(order, min(count, len(order)))
+        return [Split(np.delete(self.train, fold), self.train[np.sort(fold)]) for fold in folds]
 
 
 @dataclass(frozen=True)

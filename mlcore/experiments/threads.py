@@ -1,0 +1,86 @@
+"""Running batches on this machine's cores, which all runs in the process share."""
+
+import threading
+from collections import deque
+from collections.abc import Iterator, Sequence
+from queue import Empty, Queue
+
+from mlcore.experiments.batches import Batch, Finished, run_batch
+from mlcore.parallel import Cancelled, cancellable, checkpoint, core_count
+
+_POLL_SECONDS = 0.05
+
+
+class _Cores:
+    """Counts busy threads. Each run's first thread always starts, so no run can block another."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._busy = 0
+
+    def take(self, wanted: int, at_least: int) -> int:
+        with self._lock:
+            taken = max(at_least, min(wanted, core_count() - self._busy))
+            self._busy += taken
+            return taken
+
+    def give_back(self, taken: int) -> None:
+        with self._lock:
+            self._busy -= taken
+
+
+_cores = _Cores()
+
+
+def on_threads(batches: Sequence[Batch]) -> Iterator[Finished]:
+    """A thread for each core. When batches are fewer than cores, each fit gets several."""
+    cores = core_count()
+    leftover = len(batches) % cores
+    waiting = deque(
+        (batch, 1 if position < len(batches) - leftover else cores // leftover)
+        for position, batch in enumerate(batches)
+    )
+    results: Queue[Finished] = Queue()
+    stop = threading.Event()
+    workers = [
+        threading.Thread(target=_work, args=(waiting, results, stop, number == 0), daemon=True)
+        for number in range(min(cores, len(batches)))
+    ]
+    for worker in workers:
+        worker.start()
+    try:
+        remaining = sum(map(len, batches))
+        while remaining:
+            checkpoint()
+            try:
+                finished = results.get(timeout=_POLL_SECONDS)
+            except Empty:
+                continue
+            remaining -= 1
+            yield finished
+    finally:
+        stop.set()
+
+
+def _work(
+    waiting: deque[tuple[Batch, int]], results: Queue[Finished], stop: threading.Event, first: bool
+) -> None:
+    while waiting and not stop.is_set():
+        threads = _cores.take(1, at_least=int(first))
+        if not threads:
+            stop.wait(_POLL_SECONDS)
+            continue
+        try:
+            batch, wanted = waiting.popleft()
+        except IndexError:
+            _cores.give_back(threads)
+            return
+        threads += _cores.take(wanted - 1, at_least=0)
+        try:
+            with cancellable(stop):
+                for finished in run_batch(batch, threads):
+                    results.put(finished)
+        except Cancelled:
+            return
+        finally:
+            _cores.give_back(threads)
