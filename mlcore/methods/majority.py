@@ -1,0 +1,32 @@
+"""The do-nothing baseline."""
+
+from typing import Any, Self
+
+import numpy as np
+
+from mlcore.arrays import Floats, Labels, Matrix
+from mlcore.methods.base import MultiLabelEstimator
+
+
+class Majority(MultiLabelEstimator):
+    """Ignores the features, and says yes to the labels that half the training rows or more have.
+
+    Attributes
+    ----------
+    frequencies_ : each label's share of the training rows.
+    """
+
+    def fit(self, X: Matrix, Y: Any) -> Self:
+        _, Y = self._check_training(X, Y)
+        self.frequencies_ = Y.mean(axis=0)
+        self.notes_: list[str] = []
+        return self
+
+    def predict_proba(self, X: Matrix) -> Floats:
+        """Rows x labels: the frequencies, the same for every row."""
+        n_rows = self._check_rows(X).shape[0]
+        return np.tile(self.frequencies_, (n_rows, 1))
+
+    def predict(self, X: Matrix) -> Labels:
+        """Rows x labels, 0/1."""
+        return (self.predict_proba(X) >= 0.5).astype(np.int64)

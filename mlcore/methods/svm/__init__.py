@@ -1,0 +1,1 @@
+"""The linear SVM that LC-RAKEL and its baselines share."""
