@@ -5,8 +5,12 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import NDArray
 
 from mlcore.arrays import Integers, Labels, Matrix
+from mlcore.data.schema import Schema
+
+Identifiers = dict[str, NDArray[np.object_]]
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,6 +23,8 @@ class Dataset:
     Y : rows x labels, 0/1.
     notes : sentences on whatever was guessed, dropped or converted.
     n_train : for a train/test pair, how many of the first rows came from the training file.
+    schema : how the file's columns were encoded. None if the set was not read from a file.
+    identifiers : by column name, each row's text in the columns that name rows and are no features.
     """
 
     name: str
@@ -28,6 +34,8 @@ class Dataset:
     label_names: list[str]
     notes: list[str] = field(default_factory=list)
     n_train: int | None = None
+    schema: Schema | None = None
+    identifiers: Identifiers = field(default_factory=dict)
 
     @property
     def n_rows(self) -> int:
@@ -63,5 +71,6 @@ class Dataset:
             name=name or self.name,
             X=self.X[rows],
             Y=self.Y[rows],
+            identifiers={column: values[rows] for column, values in self.identifiers.items()},
             n_train=n_train if n_train and n_train < len(rows) else None,
         )

@@ -1,0 +1,90 @@
+"""Sorting files that came together into data, test data and a label list."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from mlcore.data import limits
+from mlcore.data.errors import DatasetError, listing
+from mlcore.data.sources import Source, stem
+
+DATA_FILE = re.compile(r"[^.~].*\.(arff|csv|tsv|xlsx)(\.(gz|bz2|xz))?", re.IGNORECASE)
+_TRAIN = re.compile(r"[-_. ]?(?<![a-z])(train(ing)?|tra)(?![a-z])", re.IGNORECASE)
+_TEST = re.compile(r"[-_. ]?(?<![a-z])(test(ing)?|tst)(?![a-z])", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Bundle:
+    data: Source
+    test: Source | None = None
+    label_list: Source | None = None
+    notes: tuple[str, ...] = ()
+
+    @property
+    def name(self) -> str:
+        name = stem(self.data.name)
+        return (_TRAIN.sub("", name).strip("-_. ") or name) if self.test else name
+
+
+def is_workbook(source: Source) -> bool:
+    return source.is_zip() and any(m.filename.startswith("xl/") for m in source.members())
+
+
+def find_pair(names: Sequence[str]) -> tuple[str, str] | None:
+    """The training and the test file, if the names show exactly one of each."""
+    train = [name for name in names if _TRAIN.search(name) and not _TEST.search(name)]
+    test = [name for name in names if _TEST.search(name) and not _TRAIN.search(name)]
+    return (train[0], test[0]) if len(train) == len(test) == 1 else None
+
+
+def list_for(data_name: str, list_names: Sequence[str]) -> str | None:
+    """The XML file with the longest stem that begins the data file's name."""
+    fitting = [name for name in list_names if data_name.lower().startswith(stem(name).lower())]
+    return max(fitting, key=len, default=None)
+
+
+def sort_files(sources: Sequence[Source]) -> Bundle:
+    """Unpack any zip, and tell the files apart by their names."""
+    files = [file for source in sources for file in _unpacked(source)]
+    size = 0.0
+    for file in files:
+        size += file.megabytes()
+        limits.UNPACKED.check(size, file.name)
+    names = [file.name for file in files]
+    if len(set(names)) < len(names):
+        raise DatasetError(f"Two of these files have the same name: {listing(names)}. Keep one.")
+    lists = {file.name: file for file in files if file.name.lower().endswith(".xml")}
+    data = {file.name: file for file in files if file.name not in lists}
+    if not data:
+        raise DatasetError(
+            f"There is no data file in {listing(source.name for source in sources)}. Add an ARFF, "
+            "CSV, TSV or xlsx file."
+        )
+    pair = find_pair(list(data))
+    if pair is None and len(data) > 1:
+        raise DatasetError(
+            f"There are several data files: {listing(data)}. Give one, or a pair with “train” and "
+            "“test” in their names."
+        )
+    train, test = pair or (next(iter(data)), None)
+    label_list = next(iter(lists)) if len(lists) == 1 else list_for(train, list(lists))
+    unused = [name for name in names if name not in (train, test, label_list)]
+    return Bundle(
+        data[train],
+        data[test] if test else None,
+        lists[label_list] if label_list else None,
+        (f"These files were not needed: {listing(unused)}.",) if unused else (),
+    )
+
+
+def _unpacked(source: Source) -> list[Source]:
+    if not source.is_zip() or is_workbook(source):
+        return [source]
+    members = source.members()
+    limits.FILES.check(len(members), source.name)
+    files = [source.member(member) for member in members]
+    return [
+        file
+        for file in files
+        if DATA_FILE.fullmatch(file.name) or re.fullmatch(r"[^.].*\.xml", file.name, re.IGNORECASE)
+    ]

@@ -1,0 +1,117 @@
+"""Deciding from the training file what each column is."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+
+from mlcore.data import limits
+from mlcore.data.errors import DatasetError, listing, quoted
+from mlcore.data.label_choice import LabelChoice, find_columns, label_columns
+from mlcore.data.label_values import find_tags
+from mlcore.data.schema import Feature, Schema
+from mlcore.data.table import Column, Table, truth
+
+_ALWAYS_AN_IDENTIFIER = re.compile(r"id|unnamed: 0(\.\d+)?|\(index\)", re.IGNORECASE)
+_IDENTIFIER_IF_UNIQUE = re.compile(
+    r"(?i:index|idx|key|#|n[or]\.?|row([ _]?(id|no|number))?|identifier|.*[ _.-]id|id[ _.-].*)"
+    r"|.*[a-z]I[Dd]"
+)
+# With fewer rows, a value to each row is no sign of an identifier.
+_FEWEST_UNIQUE = 5
+_MOST_CATEGORIES = 1000
+
+
+def infer_schema(
+    table: Table, labels: LabelChoice, ignore: Sequence[str], notes: list[str]
+) -> Schema:
+    ignored = find_columns(table, ignore, "The columns to ignore include")
+    chosen = label_columns(table, labels, notes)
+    tags_column, separator = None, ","
+    if len(chosen) == 1:
+        tags_column = chosen[0]
+        names, separator = find_tags(table, tags_column, notes)
+    else:
+        names = [name for name in chosen if name not in ignored]
+    if len(names) < 2:
+        raise DatasetError(f"{table.file} needs two or more labels. Choose other label columns.")
+    if ignored:
+        notes.append(f"Ignored, as asked: {listing(ignored)}.")
+
+    taken = {*chosen, *ignored}
+    features: list[Feature] = []
+    set_aside: dict[str, list[str]] = {}
+    for column in table.columns:
+        if column.name in taken:
+            continue
+        if reason := not_a_feature(table, column):
+            set_aside.setdefault(reason, []).append(column.name)
+        elif column.problem:
+            raise DatasetError(column.problem)
+        else:
+            features.append(_feature(column))
+    notes.extend(f"Not a feature, being {why}: {listing(them)}." for why, them in set_aside.items())
+    if not features:
+        raise DatasetError(
+            f"{table.file} has no feature left beside its labels. Features are numbers or "
+            "categories; turn free text into numbers first."
+        )
+    notes.extend(_feature_notes(table, features))
+    identifiers = sorted(sum(set_aside.values(), []), key=table.positions.__getitem__)  # noqa: RUF017
+    schema = Schema(
+        tuple(features), tuple(names), tuple(identifiers), tags_column, separator, table.is_sparse
+    )
+    limits.FEATURES.check(len(schema.feature_names), table.file)
+    return schema
+
+
+def not_a_feature(table: Table, column: Column) -> str | None:
+    """Why a column can tell rows apart but teach nothing, if that is so."""
+    if column.kind in ("string", "date"):
+        return "free text" if column.kind == "string" else "a date"
+    named = bool(_IDENTIFIER_IF_UNIQUE.fullmatch(column.name))
+    always = bool(_ALWAYS_AN_IDENTIFIER.fullmatch(column.name))
+    if column.kind == "number" and not (named or always):
+        return None
+    # "id" and "no" are also words in a bag of words.
+    if column.kind != "number" and len(column.categories) <= 2:
+        return None
+    values = table.numbers(column.name)
+    values = values[~np.isnan(values)]
+    n_distinct = len(np.unique(values))
+    unique = n_distinct == len(values)
+    if column.kind == "number":
+        is_key = unique or (always and n_distinct > len(values) / 2)
+        return "an identifier" if is_key and (values == np.round(values)).all() else None
+    if always or (unique and named):
+        return "an identifier"
+    if column.problem:
+        return None
+    if unique and n_distinct >= _FEWEST_UNIQUE:
+        return "an identifier"
+    if column.kind == "words" and n_distinct > min(_MOST_CATEGORIES, max(20, len(values) / 2)):
+        return "free text"
+    return None
+
+
+def _feature(column: Column) -> Feature:
+    truths = [truth(text) for text in column.categories]
+    if column.kind == "words" and None not in truths:
+        return Feature(column.name, ("no", "yes"))
+    return Feature(column.name, column.categories[::-1] if truths == [1, 0] else column.categories)
+
+
+def _feature_notes(table: Table, features: list[Feature]) -> list[str]:
+    notes = []
+    if names := [f.name for f in features if len(f.categories) not in (0, 2)]:
+        notes.append(f"Categories became one 0/1 column each (one-hot) in {listing(names)}.")
+    if names := [f.name for f in features if len(f.categories) == 2 and f.categories != ("0", "1")]:
+        notes.append(f"Two values became one 0/1 column in {listing(names)}.")
+    first = table.columns[0]
+    if first.name == features[0].name and first.kind == "number" and table.n_rows >= _FEWEST_UNIQUE:
+        if (np.diff(table.numbers(first.name)) == 1).all():
+            notes.append(
+                f"{quoted(first.name)} counts up by one from row to row, but was kept as a "
+                "feature. Ignore it if it only numbers the rows."
+            )
+    return notes

@@ -1,0 +1,38 @@
+"""The largest input that is accepted. Each limit is checked before the memory is spent."""
+
+from dataclasses import dataclass
+
+from mlcore.data.errors import DatasetError
+
+
+@dataclass(frozen=True)
+class Limit:
+    most: int
+    unit: str
+    way_out: str
+
+    def check(self, amount: float, file: str) -> None:
+        if amount > self.most:
+            raise DatasetError(f"{file} is past the limit of {self}. {self.way_out}")
+
+    def __str__(self) -> str:
+        return f"{self.most:,} {self.unit}"
+
+
+MEGABYTE = 2**20
+_FEWER_ROWS = "Use a sample of its rows."
+
+UPLOAD = Limit(200, "MB an upload", "Compress it with gzip or zip, or use a sample of its rows.")
+UNPACKED = Limit(1024, "MB once unpacked", _FEWER_ROWS)
+FILES = Limit(100, "files in an archive", "Pack only the data files and their label list.")
+LABEL_LIST = Limit(10, "MB for a label list", "It should hold only the labels' names.")
+LINES = Limit(3_000_000, "lines", _FEWER_ROWS)
+LINE_LENGTH = Limit(10_000_000, "characters in a line", "Put each row on a line of its own.")
+ROWS = Limit(1_000_000, "rows", _FEWER_ROWS)
+FEATURES = Limit(200_000, "features", "Leave out some columns.")
+LABELS = Limit(5_000, "labels", "Keep the more frequent labels.")
+CELLS = Limit(
+    30_000_000,
+    "stored values (rows × columns, or the non-zero values of a sparse file)",
+    "Use fewer rows or columns, or sparse ARFF if most feature values are zero.",
+)

@@ -1,0 +1,81 @@
+"""A data set as files that read back the same."""
+
+import re
+from collections.abc import Iterator
+from xml.sax.saxutils import quoteattr
+
+import numpy as np
+
+from mlcore.data.dataset import Dataset
+from mlcore.data.table import number_text
+
+_ESCAPES = str.maketrans({"\\": "\\\\", "'": "\\'", "\n": "\\n", "\r": "\\r", "\t": "\\t"})
+
+
+def mulan_arff(data: Dataset) -> bytes:
+    """ARFF with the labels last. ``mulan_xml`` lists them."""
+    return _arff(data, data.name, labels_first=False)
+
+
+def mulan_xml(data: Dataset) -> bytes:
+    lines = [
+        '<?xml version="1.0" encoding="utf-8"?>',
+        '<labels xmlns="http://mulan.sourceforge.net/labels">',
+        *(f"<label name={quoteattr(name)}></label>" for name in data.label_names),
+        "</labels>\n",
+    ]
+    return "\n".join(lines).encode()
+
+
+def meka_arff(data: Dataset) -> bytes:
+    """ARFF with the labels first, and their number in the relation's name."""
+    name = data.name.replace(":", " ").replace("-C", "-c")
+    return _arff(data, f"{name}: -C {data.n_labels}", labels_first=True)
+
+
+def column_names(data: Dataset) -> list[str]:
+    """The features' names, lengthened where a tag or another column has the same."""
+    taken = {*data.label_names, *data.identifiers}
+    names = []
+    for name in data.feature_names:
+        while name in taken:
+            name += "_"
+        taken.add(name)
+        names.append(name)
+    return names
+
+
+def _arff(data: Dataset, relation: str, *, labels_first: bool) -> bytes:
+    identifiers = {n: v for n, v in data.identifiers.items() if n not in data.label_names}
+    labels = [f"{_quote(name)} {{0,1}}" for name in data.label_names]
+    inputs = [f"{_quote(name)} string" for name in identifiers]
+    inputs += [f"{_quote(name)} numeric" for name in column_names(data)]
+    declared = labels + inputs if labels_first else inputs + labels
+    lines = [f"@relation {_quote(relation)}", "", *(f"@attribute {line}" for line in declared)]
+    lines += ["", "@data"]
+    first_label, first_input = (0, len(labels)) if labels_first else (len(inputs), 0)
+    for row, features in enumerate(_feature_cells(data, first_input + len(identifiers))):
+        named = enumerate((_quote(values[row]) for values in identifiers.values()), first_input)
+        cells = {**dict(named), **features}
+        cells.update(dict.fromkeys((np.flatnonzero(data.Y[row]) + first_label).tolist(), "1"))
+        if isinstance(data.X, np.ndarray):
+            lines.append(",".join(cells.get(at, "0") for at in range(len(declared))))
+        else:
+            lines.append("{" + ",".join(f"{at} {cells[at]}" for at in sorted(cells)) + "}")
+    return "\n".join([*lines, ""]).encode()
+
+
+def _feature_cells(data: Dataset, start: int) -> Iterator[dict[int, str]]:
+    X = data.X
+    for row in range(data.n_rows):
+        if isinstance(X, np.ndarray):
+            positions, values = np.arange(data.n_features), X[row]
+        else:
+            stored = slice(*X.indptr[row : row + 2])
+            positions, values = X.indices[stored], X.data[stored]
+        texts = ["?" if value != value else number_text(value) for value in values.tolist()]
+        yield dict(zip((positions + start).tolist(), texts, strict=True))
+
+
+def _quote(text: str) -> str:
+    return text if re.fullmatch(r"[\w.+-]+", text) else f"'{text.translate(_ESCAPES)}'"

@@ -1,0 +1,106 @@
+"""A file's columns as they were read, before any is called a feature or a label."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mlcore.arrays import Floats, Integers, Matrix, dense
+from mlcore.data.errors import DatasetError, quoted
+
+# Nominal, string and date columns are declared so in ARFF. Words are a table's undeclared text.
+Kind = Literal["number", "nominal", "string", "date", "words"]
+
+_TRUTHS = {
+    **dict.fromkeys(["1", "1.0", "+1", "true", "t", "yes", "y"], 1),
+    **dict.fromkeys(["0", "0.0", "false", "f", "no", "n"], 0),
+}
+
+
+def truth(text: str) -> int | None:
+    """1 for a way of saying yes, 0 for a way of saying no, otherwise None."""
+    return _TRUTHS.get(text.strip().casefold())
+
+
+def number_text(number: float) -> str:
+    """The shortest text that reads back as the same number."""
+    return repr(float(number)).removesuffix(".0")
+
+
+@dataclass(frozen=True)
+class Column:
+    """``problem`` says why the column cannot be a feature, should it be asked to be one."""
+
+    name: str
+    kind: Kind
+    categories: tuple[str, ...] = ()
+    problem: str | None = None
+
+
+@dataclass(eq=False)
+class Table:
+    """Rows x columns of ``values``, NumPy or CSC, with NaN for a missing one.
+
+    Any column but a number holds positions in its categories. ``lines`` has each row's line in
+    the user's file, and ``cells`` has each column's text as typed, if the file was a plain table.
+    """
+
+    file: str
+    columns: list[Column]
+    values: Matrix
+    lines: Integers
+    relation: str = ""
+    cells: list[NDArray[Any]] | None = None
+    notes: list[str] = field(default_factory=list)
+
+    @property
+    def n_rows(self) -> int:
+        return len(self.lines)
+
+    @property
+    def is_sparse(self) -> bool:
+        return not isinstance(self.values, np.ndarray)
+
+    @cached_property
+    def positions(self) -> dict[str, int]:
+        return {column.name: position for position, column in enumerate(self.columns)}
+
+    def column(self, name: str) -> Column:
+        return self.columns[self.positions[name]]
+
+    def numbers(self, name: str) -> Floats:
+        position = self.positions[name]
+        return dense(self.values[:, position : position + 1]).ravel()
+
+    def coded(self, name: str) -> tuple[Integers, tuple[str, ...]]:
+        """Any column as categories, and each row's position among them, -1 if missing."""
+        column, numbers = self.column(name), self.numbers(name)
+        known = ~np.isnan(numbers)
+        codes = np.full(self.n_rows, -1)
+        if column.kind != "number":
+            codes[known] = numbers[known]
+            return codes, column.categories
+        if self.cells is None:
+            distinct, codes[known] = np.unique(numbers[known], return_inverse=True)
+            return codes, tuple(map(number_text, distinct))
+        typed = self.cells[self.positions[name]][known].tolist()
+        seen: dict[str, int] = {}
+        codes[known] = [seen.setdefault(text, len(seen)) for text in typed]
+        return codes, tuple(seen)
+
+    def texts(self, name: str) -> NDArray[np.object_]:
+        """Any column as text, as typed where that is known. A missing value is empty."""
+        if self.cells is not None:
+            return self.cells[self.positions[name]].astype(object)
+        codes, categories = self.coded(name)
+        return np.array([*categories, ""], dtype=object)[codes]
+
+    def fault(self, name: str, rows: NDArray[np.bool_], complaint: str) -> DatasetError:
+        """An error about the value in the first of the marked rows."""
+        row = int(np.argmax(rows))
+        return DatasetError(
+            f"{self.file}, line {self.lines[row]}: {quoted(self.texts(name)[row])} in the column "
+            f"{quoted(name)} {complaint}"
+        )
