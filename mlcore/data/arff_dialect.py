@@ -44,7 +44,8 @@ class Rewriter:
     def __iter__(self) -> Iterator[str]:
         in_data = False
         plain_row = _PLAIN_SPARSE_ROW if self.sparse else _PLAIN_DENSE_ROW
-        for self.line_number, line in enumerate(self.lines, 1):
+        for line in self.lines:
+            self.line_number += 1
             line = line.strip()
             if in_data and plain_row.fullmatch(line):
                 self.row = line

@@ -22,8 +22,12 @@ class Bundle:
 
     @property
     def name(self) -> str:
-        name = stem(self.data.name)
-        return (_TRAIN.sub("", name).strip("-_. ") or name) if self.test else name
+        return set_name(self.data.name) if self.test else stem(self.data.name)
+
+
+def set_name(file_name: str) -> str:
+    """What a training and a test file's names have in common."""
+    return _TEST.sub("", _TRAIN.sub("", stem(file_name))).strip("-_. ") or "data"
 
 
 def is_workbook(source: Source) -> bool:

@@ -26,9 +26,8 @@ def encode_features(
     converted: dict[int, Feature] = {}
     for start, feature in zip(starts.tolist(), schema.features, strict=False):
         column = table.column(found[feature.name])
-        if column.kind == "number" and not feature.categories:
-            copied[start] = table.positions[column.name]
-        elif len(feature.categories) == 2 and column.categories == feature.categories:
+        is_number = column.kind == "number" and not feature.categories
+        if is_number or (len(feature.categories) == 2 and column.categories == feature.categories):
             copied[start] = table.positions[column.name]
         else:
             converted[start] = feature

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import chain
 
 import numpy as np
 
@@ -57,7 +58,7 @@ def infer_schema(
             "categories; turn free text into numbers first."
         )
     notes.extend(_feature_notes(table, features))
-    identifiers = sorted(sum(set_aside.values(), []), key=table.positions.__getitem__)  # noqa: RUF017
+    identifiers = sorted(chain(*set_aside.values()), key=table.positions.__getitem__)
     schema = Schema(
         tuple(features), tuple(names), tuple(identifiers), tags_column, separator, table.is_sparse
     )
@@ -107,11 +108,11 @@ def _feature_notes(table: Table, features: list[Feature]) -> list[str]:
         notes.append(f"Categories became one 0/1 column each (one-hot) in {listing(names)}.")
     if names := [f.name for f in features if len(f.categories) == 2 and f.categories != ("0", "1")]:
         notes.append(f"Two values became one 0/1 column in {listing(names)}.")
-    first = table.columns[0]
-    if first.name == features[0].name and first.kind == "number" and table.n_rows >= _FEWEST_UNIQUE:
-        if (np.diff(table.numbers(first.name)) == 1).all():
-            notes.append(
-                f"{quoted(first.name)} counts up by one from row to row, but was kept as a "
-                "feature. Ignore it if it only numbers the rows."
-            )
+    first = features[0]
+    is_long = not first.categories and table.n_rows >= _FEWEST_UNIQUE
+    if is_long and (np.diff(table.numbers(first.name)) == 1).all():
+        notes.append(
+            f"{quoted(first.name)} counts up by one from row to row, but was kept as a feature. "
+            "Ignore it if it only numbers the rows."
+        )
     return notes

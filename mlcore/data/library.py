@@ -1,12 +1,13 @@
 """Data sets that go by a name: the samples, those in MLCORE_DATA, and the catalogue's."""
 
 import os
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
 
 from mlcore.data import catalogue
-from mlcore.data.bundle import DATA_FILE, find_pair
+from mlcore.data.bundle import DATA_FILE, find_pair, set_name
 from mlcore.data.dataset import Dataset
 from mlcore.data.errors import DatasetError, listing, quoted
 from mlcore.data.loading import load_dataset
@@ -62,18 +63,21 @@ def _downloaded(entry: catalogue.Entry) -> ListedSet:
 
 
 def _sets_in(root: Path) -> list[ListedSet]:
-    """A subfolder with one data file or one pair is a set. Any other data file is its own."""
+    """Each pair or lone data file is a set. The only one in a subfolder takes the folder's name."""
     found: dict[str, list[Path]] = {}
     for folder in [root, *sorted(root.glob("[!.]*/"))]:
-        files = [p.name for p in sorted(folder.glob("*")) if DATA_FILE.fullmatch(p.name)]
-        pair = find_pair(files)
-        if files and (pair or (folder != root and len(files) == 1)):
+        groups: dict[str, list[str]] = {}
+        for file in sorted(folder.glob("*")):
+            if DATA_FILE.fullmatch(file.name):
+                groups.setdefault(set_name(file.name), []).append(file.name)
+        sets: dict[str, Sequence[str]] = {}
+        for name, files in groups.items():
+            pair = find_pair(files)
+            sets |= {name: pair} if pair else {stem(file): [file] for file in files}
+        for name, chosen in sets.items():
             if folder != root:
-                found[folder.name] = [folder / name for name in pair or files]
-                continue
-        prefix = "" if folder == root else f"{folder.name}/"
-        for name in files:
-            found.setdefault(prefix + stem(name), [folder / name])
+                name = folder.name if len(sets) == 1 else f"{folder.name}/{name}"
+            found[name] = [folder / file for file in chosen]
     return [ListedSet(name, "folder", _describe(name), *paths) for name, paths in found.items()]
 
 

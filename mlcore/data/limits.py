@@ -26,6 +26,7 @@ UPLOAD = Limit(200, "MB an upload", "Compress it with gzip or zip, or use a samp
 UNPACKED = Limit(1024, "MB once unpacked", _FEWER_ROWS)
 FILES = Limit(100, "files in an archive", "Pack only the data files and their label list.")
 LABEL_LIST = Limit(10, "MB for a label list", "It should hold only the labels' names.")
+WORKBOOK_PART = Limit(200, "MB of shared text or styles in a workbook", "Save it as CSV.")
 LINES = Limit(3_000_000, "lines", _FEWER_ROWS)
 LINE_LENGTH = Limit(10_000_000, "characters in a line", "Put each row on a line of its own.")
 ROWS = Limit(1_000_000, "rows", _FEWER_ROWS)

@@ -3,9 +3,11 @@
 import codecs
 
 from mlcore.data.arff_reader import read_arff
+from mlcore.data.delimited import read_delimited
 from mlcore.data.errors import DatasetError
 from mlcore.data.sources import Source
 from mlcore.data.table import Table
+from mlcore.data.workbook import read_workbook
 
 _OTHER_FORMATS = {
     b"\xd0\xcf\x11\xe0": "an old or password-protected Excel file. Save it as a plain xlsx or CSV",
@@ -22,12 +24,7 @@ def read_table(source: Source) -> Table:
     for magic, advice in _OTHER_FORMATS.items():
         if start.startswith(magic):
             raise DatasetError(f"{source.name} is {advice}.")
-    if source.is_zip():
-        from mlcore.data.workbook import read_workbook
-
-        table = read_workbook(source)
-    else:
-        table = _read_text(source)
+    table = read_workbook(source) if source.is_zip() else _read_text(source)
     if table.n_rows == 0:
         raise DatasetError(f"{source.name} has a header but no rows. Add the data.")
     return table
@@ -43,8 +40,6 @@ def _read_text(source: Source) -> Table:
     if first.startswith(("@relation", "@attribute")) or ".arff" in source.name.lower():
         table = read_arff(source)
     else:
-        from mlcore.data.delimited import read_delimited
-
         table = read_delimited(source)
     encoding = codecs.lookup(source.text_encoding).name
     if source.encoding is None and encoding != "utf-8":

@@ -6,7 +6,12 @@ from xml.sax.saxutils import quoteattr
 
 import numpy as np
 
-from mlcore.data.dataset import Dataset
+from mlcore.arrays import dense
+from mlcore.data import limits
+from mlcore.data.column_types import typed_table
+from mlcore.data.dataset import Dataset, Identifiers
+from mlcore.data.inference import not_a_feature
+from mlcore.data.spreadsheet import spreadsheet_csv
 from mlcore.data.table import number_text
 
 _ESCAPES = str.maketrans({"\\": "\\\\", "'": "\\'", "\n": "\\n", "\r": "\\r", "\t": "\\t"})
@@ -31,6 +36,29 @@ def meka_arff(data: Dataset) -> bytes:
     """ARFF with the labels first, and their number in the relation's name."""
     name = data.name.replace(":", " ").replace("-C", "-c")
     return _arff(data, f"{name}: -C {data.n_labels}", labels_first=True)
+
+
+def table_csv(data: Dataset) -> bytes:
+    """CSV with the labels last, as 0/1 columns."""
+    import pandas as pd
+
+    limits.CELLS.check(data.n_rows * (data.n_features + data.n_labels), f"{data.name} as CSV")
+    parts = [
+        pd.DataFrame(_keys(data)),
+        pd.DataFrame(dense(data.X), columns=column_names(data)),
+        pd.DataFrame(data.Y, columns=data.label_names),
+    ]
+    return spreadsheet_csv(pd.concat(parts, axis=1))
+
+
+def _keys(data: Dataset) -> Identifiers:
+    """The identifiers that a CSV reader would not take for features."""
+    texts = {
+        name: values for name, values in data.identifiers.items() if name not in data.label_names
+    }
+    cells = {name: values.astype(np.dtypes.StringDType()) for name, values in texts.items()}
+    table = typed_table(data.name, cells, np.arange(data.n_rows), ".")
+    return {c.name: texts[c.name] for c in table.columns if not_a_feature(table, c)}
 
 
 def column_names(data: Dataset) -> list[str]:

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from mlcore.arrays import Floats, Integers, Matrix, dense
 from mlcore.data.errors import DatasetError, quoted
+from mlcore.data.spreadsheet import unguard
 
 # Nominal, string and date columns are declared so in ARFF. Words are a table's undeclared text.
 Kind = Literal["number", "nominal", "string", "date", "words"]
@@ -93,7 +94,7 @@ class Table:
     def texts(self, name: str) -> NDArray[np.object_]:
         """Any column as text, as typed where that is known. A missing value is empty."""
         if self.cells is not None:
-            return self.cells[self.positions[name]].astype(object)
+            return np.array(list(map(unguard, self.cells[self.positions[name]].tolist())), object)
         codes, categories = self.coded(name)
         return np.array([*categories, ""], dtype=object)[codes]
 

@@ -1,0 +1,73 @@
+"""CSV and TSV, with any usual separator."""
+
+import csv
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from itertools import islice
+
+from mlcore.data import limits
+from mlcore.data.errors import DatasetError
+from mlcore.data.grid import read_grid
+from mlcore.data.header import Row
+from mlcore.data.sources import Source
+from mlcore.data.table import Table
+
+_SAMPLE_LINES = 60
+
+
+def read_delimited(source: Source) -> Table:
+    sample = list(islice((line for line in source.lines() if line.strip()), _SAMPLE_LINES))
+    fits = {mark: _fit(sample, mark) for mark in "\t;|,"}
+    separator = max(fits, key=fits.__getitem__)
+    if fits[separator][0] <= 0.5 and _fit(sample, " ")[0] == 1:
+        separator = " "
+    _survey(source, separator)
+    decimal_mark = {",": ".", ";": ","}.get(separator)
+    return read_grid(source.name, _rows(source, separator), decimal_mark)
+
+
+def _reader(lines: Iterable[str], separator: str) -> Iterator[list[str]]:
+    return csv.reader(lines, delimiter=separator, skipinitialspace=True)
+
+
+def _fit(sample: list[str], separator: str) -> tuple[float, int]:
+    """The share of rows that have the commonest width above one, and that width."""
+    try:
+        widths = [len(row) for row in _reader(sample, separator)]
+    except csv.Error:
+        return 0, 0
+    common = Counter(width for width in widths if width > 1).most_common(1)
+    return (common[0][1] / len(widths), common[0][0]) if common else (0, 0)
+
+
+def _survey(source: Source, separator: str) -> None:
+    """Refuse a huge shape before any of it is kept."""
+    n_cells = 0
+    for line in source.lines():
+        n_cells += line.count(separator) + 1
+        limits.CELLS.check(n_cells, source.name)
+
+
+def _rows(source: Source, separator: str) -> Iterator[Row]:
+    """Each row with the line that it starts on."""
+    n_read, ended = 0, False
+
+    def lines() -> Iterator[str]:
+        nonlocal n_read, ended
+        for n_read, line in enumerate(source.lines(), 1):  # noqa: B007
+            yield line
+        ended = True
+
+    start = 1
+    try:
+        for cells in _reader(lines(), separator):
+            # The reader asks for a line past the last only while it is inside a quote.
+            if ended:
+                raise csv.Error
+            yield start, cells
+            start = n_read + 1
+    except csv.Error:
+        raise DatasetError(
+            f"{source.name}, line {start}: a quote is never closed, or a cell is far too long. "
+            'Close the quote, and write "" for a quote inside a cell.'
+        ) from None
