@@ -1,0 +1,107 @@
+"""MLL-BCT's stage 1 on one split, with the place of every row in it."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from mlcore.arrays import Floats, Integers
+from mlcore.clustering.birch import Birch
+from mlcore.clustering.row_groups import RowGrouper
+from mlcore.data.dataset import Dataset
+from mlcore.evaluation.splits import Split
+from mlcore.methods.registry import Setting
+from mlcore.parallel import one_blas_thread
+
+MAP_ROWS = 2000
+
+
+@dataclass(frozen=True, eq=False)
+class RowTree:
+    """The CF-Tree of the training rows. ``points``, ``leaves`` and ``clusters`` cover all rows.
+
+    Leaves, clusters and rows count from 0 here and from 1 wherever a user reads them.
+    """
+
+    data: Dataset
+    split: Split
+    grouper: RowGrouper
+    points: Floats
+    leaves: Integers
+    clusters: Integers
+
+    @property
+    def birch(self) -> Birch:
+        return self.grouper.birch_
+
+    @cached_property
+    def held_out(self) -> np.ndarray:
+        return np.isin(np.arange(self.data.n_rows), self.split.test)
+
+    @cached_property
+    def shown_rows(self) -> Integers:
+        """The rows that a map draws: all of them, or an even spread of a large set."""
+        return np.unique(np.linspace(0, self.data.n_rows - 1, MAP_ROWS).round().astype(int))
+
+    @cached_property
+    def _plane(self) -> tuple[Floats, Floats, float]:
+        training = self.points[self.split.train]
+        centre = training.mean(axis=0)
+        centred = training - centre
+        with one_blas_thread:
+            spreads, directions = np.linalg.eigh(centred.T @ centred)
+        axes = np.zeros((len(centre), 2))
+        axes[:, : len(centre)] = directions[:, ::-1][:, :2]
+        # An eigenvector's sign is arbitrary; fixing it gives every machine the same map.
+        axes *= np.sign(axes[np.abs(axes).argmax(axis=0), [0, 1]])
+        return centre, axes, float(spreads[-2:].sum() / spreads.sum()) if spreads.any() else 1.0
+
+    def on_map(self, points: Floats) -> Floats:
+        """Coordinates along the training rows' two main directions (PCA)."""
+        centre, axes, _ = self._plane
+        return (points - centre) @ axes
+
+    @property
+    def map_share(self) -> float:
+        """How much of the training rows' variance the map shows."""
+        return self._plane[2]
+
+    def assignments(self) -> pd.DataFrame:
+        return pd.DataFrame(
+            {
+                "row": np.arange(1, self.data.n_rows + 1),
+                "part": np.where(self.held_out, "held out", "training"),
+                "leaf": self.leaves + 1,
+                "cluster": self.clusters + 1,
+            }
+        )
+
+    def label_mix(self, leaf: int) -> pd.DataFrame:
+        """The share of the leaf's rows and of all rows that carry each label, commonest first."""
+        inside = self.data.Y[self.leaves == leaf]
+        mix = pd.DataFrame(
+            {
+                "label": self.data.label_names,
+                "in leaf": inside.sum(axis=0) / max(len(inside), 1),
+                "overall": self.data.Y.mean(axis=0),
+            }
+        )
+        return mix.sort_values(["in leaf", "overall"], ascending=False)
+
+
+def grow_row_tree(data: Dataset, split: Split, setting: Setting, seed: int) -> RowTree:
+    """``setting`` holds ``MLLBCT``'s parameters for the CF-Tree."""
+    from mlcore.methods.scaling import FeatureScaler
+
+    options: dict = {name.removeprefix("cf_"): value for name, value in setting.items()}
+    training = data.X[split.train]
+    scaler = FeatureScaler().fit(training)
+    with one_blas_thread:
+        grouper = RowGrouper(**options, random_state=seed)
+        grouper.fit(scaler.transform(training), keep_grown=True)
+        points = grouper.points(scaler.transform(data.X))
+    found = grouper.birch_
+    return RowTree(
+        data, split, grouper, points, found.tree.leaf_of(points), found.cluster_of(points)
+    )

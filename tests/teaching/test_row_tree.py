@@ -1,0 +1,90 @@
+from collections import Counter
+from itertools import permutations
+
+import numpy as np
+import pytest
+from scipy import sparse
+from sklearn.decomposition import PCA
+
+from mlcore import MLLBCT
+from mlcore.data.dataset import Dataset
+from mlcore.data.library import load_named
+from mlcore.evaluation.splits import Protocol
+from mlcore.teaching.leaf_agreement import agreement
+from mlcore.teaching.row_tree import grow_row_tree
+from mlcore.teaching.tree_growth import event, n_steps, replay
+
+PHOTOS = load_named("photos")
+WIDE = Dataset(
+    "wide",
+    sparse.random(120, 900, density=0.05, format="csr", random_state=0),
+    PHOTOS.Y[:120, :2],
+    [f"word {i}" for i in range(900)],
+    ["a", "b"],
+)
+
+
+def study_of(data, seed=0, **setting):
+    return grow_row_tree(data, Protocol("repeats", 1).splits(data, seed)[0], setting, seed)
+
+
+@pytest.mark.parametrize("data", [PHOTOS, WIDE], ids=["dense", "wide and sparse"])
+@pytest.mark.parametrize("feature", ["cluster", "leaf"])
+@pytest.mark.parametrize(
+    "setting",
+    [{}, {"cf_threshold": 0.7, "branching_factor": 2, "max_entries": 24, "n_clusters": 5}],
+)
+def test_the_drawn_tree_is_the_one_that_mll_bct_gets(data, feature, setting):
+    study = study_of(data, seed=3, **setting)
+    train = study.split.train
+    model = MLLBCT(n_trees=2, cluster_feature=feature, random_state=3, **setting)
+    theirs = model.fit(data.X[train], data.Y[train, :2]).row_grouper_
+    assert np.array_equal(theirs.birch_.tree.entries(), study.birch.tree.entries())
+    assert (theirs.groups_ + 1 == study.assignments()[feature].to_numpy()[train]).all()
+
+
+def test_held_out_rows_are_assigned_but_do_not_shape_the_tree():
+    study = study_of(PHOTOS)
+    X = PHOTOS.X.copy()
+    X[study.split.test] *= 5
+    other = study_of(Dataset("moved", X, PHOTOS.Y, PHOTOS.feature_names, PHOTOS.label_names))
+    assert np.array_equal(other.birch.tree.entries(), study.birch.tree.entries())
+    table = study.assignments()
+    assert table["row"].tolist() == list(range(1, 401))
+    assert (table["part"] == "held out").to_numpy().nonzero()[0].tolist() == list(study.split.test)
+
+
+def test_the_walk_through_ends_on_the_models_phase_one_tree():
+    study = study_of(PHOTOS)
+    tree, insertions = replay(study, n_steps(study))
+    assert np.array_equal(tree.entries(), study.birch.grown.entries())
+    events = Counter(map(event, insertions))
+    assert events["split"] == len(tree.leaves()) - 1
+    assert events["absorb"] == len(study.split.train) - len(tree.entries())
+
+
+def test_the_map_is_the_training_rows_pca():
+    study = study_of(PHOTOS)
+    pca = PCA(2).fit(study.points[study.split.train])
+    assert study.on_map(study.points) == pytest.approx(pca.transform(study.points))
+    assert study.map_share == pytest.approx(pca.explained_variance_ratio_.sum())
+
+
+def test_shared_labels_equal_a_count_over_all_pairs():
+    Y, groups = PHOTOS.Y[:40], np.r_[np.arange(39) % 3, 7]
+    by_row = [
+        np.mean([Y[i] @ Y[j] for j in range(39) if j != i and groups[j] == groups[i]])
+        for i in range(39)
+    ]
+    found = agreement(Y, groups, seed=0)
+    assert found.shared == pytest.approx(np.mean(by_row))
+    any_two = np.mean([Y[i] @ Y[j] for i, j in permutations(range(40), 2)])
+    assert found.chance == pytest.approx(any_two, rel=0.03)
+
+
+def test_only_groups_that_follow_the_labels_beat_chance():
+    assert agreement(PHOTOS.Y, PHOTOS.Y[:, 0], seed=0).p_value == 1 / 200
+    assert agreement(PHOTOS.Y, np.zeros(400, int), seed=0).p_value == 1
+    assert agreement(PHOTOS.Y, np.arange(400), seed=0) is None
+    deals = [np.random.RandomState(100 + seed).randint(8, size=400) for seed in range(20)]
+    assert sum(agreement(PHOTOS.Y, deal, seed=0).p_value <= 0.05 for deal in deals) <= 3
