@@ -93,8 +93,11 @@ class RowGrouper:
 
     def points(self, X: Matrix) -> Floats:
         """The rows in the dense space where they are grouped."""
-        points = dense(X) if self.directions_ is None else X @ self.directions_
-        return np.ascontiguousarray(points, dtype=np.float64)
+        if self.directions_ is None:
+            return np.ascontiguousarray(dense(X), dtype=np.float64)
+        # At their own lengths, a few long documents would take every cluster but one.
+        points = X @ self.directions_
+        return points / np.maximum(np.linalg.norm(points, axis=1, keepdims=True), 1e-6)
 
     def _group_of(self, points: Floats) -> Integers:
         if self.method == "k-means":

@@ -71,6 +71,15 @@ def test_wide_rows_are_reduced():
     assert RowGrouper(random_state=0).fit(rows).birch_.centres.shape[1] == REDUCED_WIDTH
 
 
+def test_wide_rows_are_grouped_by_their_words_and_not_by_their_length():
+    random = np.random.RandomState(0)
+    topics = np.arange(200) % 2
+    words = (random.rand(200, 400) < 0.3) & (np.arange(400) % 2 == topics[:, None])
+    rows = sparse.csr_matrix(words * random.lognormal(sigma=2, size=(200, 1)))
+    groups = RowGrouper(n_clusters=2, random_state=0).fit(rows).groups_
+    assert adjusted_rand_score(groups, topics) > 0.8
+
+
 def test_dbscan_keeps_its_clusters_and_puts_noise_and_far_rows_last():
     grouper = RowGrouper(method="dbscan").fit(X)
     theirs = DBSCAN(eps=grouper.regions_.radius, min_samples=5).fit(X)
