@@ -1,1 +1,18 @@
-"""Streamlit entry point."""
+"""Multi-Label Lab. Start it with ``streamlit run app.py``."""
+
+import streamlit as st
+
+from mlcore.ui import server, shell
+
+
+def main() -> None:
+    shell.run()
+
+
+# With a plain script, a cold server would run a linked page alone, without the shell.
+app = st.App(
+    main,
+    lifespan=server.lifespan,
+    middleware=server.MIDDLEWARE,
+    on_script_error=shell.show_error,
+)

@@ -131,6 +131,7 @@ class ResultStore:
             oldest = "DELETE FROM results WHERE id = (SELECT min(id) FROM results)"
             while _used_bytes(database) > self.max_bytes and database.execute(oldest).rowcount:
                 pass
+            self.problem = None
 
     def _execute(self, query: str, *values: object) -> list:
         with self._problems_noted(), self._connect() as database:

@@ -1,0 +1,102 @@
+"""The page's address as its state, so that a link reproduces what is on screen.
+
+Streamlit's own ``bind="query-params"`` writes an option's wording into the address, so rewording
+would break links, and it drops a page's settings from other pages' addresses. Here values are
+stable names, and the shared ones follow the visitor from page to page.
+"""
+
+from collections.abc import Mapping
+from typing import Any
+
+import streamlit as st
+from streamlit.runtime.scriptrunner import get_script_run_ctx
+
+from mlcore.locations import app_root
+
+# Shared by all pages, as is any key with a dot, such as ``mll-bct.n_trees``.
+SHARED = {"data", "seed", "sample", "method", "rule", "protocol", "splits", "test", "stratified"}
+
+
+def enter(page: str) -> None:
+    """Start a run of ``page``: take in a link or a step back, and show the whole state."""
+    arrived = st.session_state.get("_page") != page
+    st.session_state["_page"] = page
+    if arrived:
+        st.session_state["_drawn"] = {}
+    context = get_script_run_ctx()
+    went_back = bool(context and context.is_history_navigation)
+    if went_back:
+        _shared().clear()
+        _own().clear()
+    # On other runs the browser's address can lag behind a slider, so it is not read.
+    if arrived or went_back:
+        for key, text in st.query_params.items():
+            _values(key)[key] = text
+    _show()
+
+
+def page() -> str:
+    """The current page's address without its slash; empty for the home page."""
+    return st.session_state.get("_page", "")
+
+
+def read(key: str) -> str | None:
+    return _values(key).get(key)
+
+
+def write(values: Mapping[str, object]) -> None:
+    """Set keys, or remove them with None. Call it before their widgets are drawn, or rerun."""
+    for key, value in values.items():
+        if value is None:
+            _values(key).pop(key, None)
+        else:
+            _values(key)[key] = as_text(value)
+    _show()
+
+
+def as_text(value: object) -> str:
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if isinstance(value, list | tuple):
+        return ",".join(map(as_text, value))
+    return f"{value:.10g}" if isinstance(value, float) else str(value)
+
+
+def current() -> dict[str, str]:
+    """Everything in this page's address."""
+    return _shared() | _own()
+
+
+def link(target: str, label: str, values: Mapping[str, object] | None = None, **look: Any) -> None:
+    """A link to a page such as ``"label-clusters"``, with the shared state and ``values``."""
+    st.page_link(page_file(target), label=label, query_params=_query(values), **look)
+
+
+def go(target: str, values: Mapping[str, object] | None = None) -> None:
+    """Switch to a page now."""
+    st.switch_page(page_file(target), query_params=_query(values))
+
+
+def _query(values: Mapping[str, object] | None) -> dict[str, str]:
+    return _shared() | {key: as_text(value) for key, value in (values or {}).items()}
+
+
+def page_file(target: str) -> str:
+    return str(app_root() / "pages" / f"{target.replace('-', '_') or 'home'}.py")
+
+
+def _values(key: str) -> dict[str, str]:
+    return _shared() if key in SHARED or "." in key else _own()
+
+
+def _shared() -> dict[str, str]:
+    return st.session_state.setdefault("_address", {})
+
+
+def _own() -> dict[str, str]:
+    return st.session_state.setdefault(f"_address/{page()}", {})
+
+
+def _show() -> None:
+    if st.query_params.to_dict() != current():
+        st.query_params.from_dict(current())

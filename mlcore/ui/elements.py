@@ -1,0 +1,104 @@
+"""Charts, tables, downloads and users' text, shown the same way on every page."""
+
+import re
+import string
+from collections.abc import Callable, Iterable
+from typing import Any
+
+import pandas as pd
+import plotly.graph_objects as go
+import streamlit as st
+
+from mlcore.data.spreadsheet import spreadsheet_csv
+
+_PUNCTUATION = re.compile(f"([{re.escape(string.punctuation)}])")
+# Links, arrows, dashes and icons are made from the text even when it is escaped.
+_REWRITTEN = re.compile(r"(?<=:)(?=\S)|(?<=\S)(?=@)|(?<=www)(?=\.)|(?<=[<>~-])(?=[>=-])")
+_WORD_JOINER = "\u2060"
+
+
+def literal(text: object) -> str:
+    """Markdown that shows ``text`` as typed. Use it for any name or message from a user's file."""
+    joined = _REWRITTEN.sub(_WORD_JOINER, " ".join(str(text).splitlines()))
+    return _PUNCTUATION.sub(r"\\\1", joined)
+
+
+def heading(title: str, lead: str) -> None:
+    st.header(title, anchor=False)
+    st.markdown(lead)
+
+
+def notes(sentences: Iterable[str]) -> None:
+    """What was guessed, cut or converted."""
+    for sentence in sentences:
+        st.caption(f":material/info: {literal(sentence)}")
+
+
+def chart(
+    figure: go.Figure,
+    reading: str,
+    *,
+    key: str,
+    data: pd.DataFrame | Callable[[], pd.DataFrame] | None,
+    alt: str | None = None,
+    on_click: Callable[[dict[str, Any]], None] | None = None,
+) -> None:
+    """A chart with one sentence on how to read it (Markdown), its SVG and its data.
+
+    ``key`` also names the downloads. ``on_click`` gets the clicked point before the next run, so
+    it can write to the address. ``data`` is None only for a drawing that has none.
+    """
+    name = f"chart-{key}"
+
+    def clicked() -> None:
+        points = st.session_state[name]["selection"]["points"]
+        if points and on_click:
+            on_click(points[0])
+
+    config = {
+        "displaylogo": False,
+        "showSendToCloud": False,
+        "modeBarButtonsToRemove": ["select2d", "lasso2d"],
+        "toImageButtonOptions": {"format": "svg", "filename": key},
+    }
+    st.plotly_chart(
+        figure,
+        key=name,
+        alt=alt or re.sub(r"\\(.)|\*\*", r"\1", reading),
+        config=config,
+        on_select=clicked if on_click else "ignore",
+        selection_mode="points",
+    )
+    with st.container(horizontal=True, wrap=False, vertical_alignment="center"):
+        st.caption(reading)
+        if data is not None:
+            download_csv("Data", data, key, type="tertiary")
+
+
+def table(frame: Any, *, key: str, alt: str, **more: Any) -> None:
+    """A DataFrame or Styler, with its cells and headers as typed."""
+    with st.container(key=f"table-{key}"):
+        st.dataframe(frame, alt=alt, **{"hide_index": True, **more})
+
+
+def download_csv(
+    label: str, frame: pd.DataFrame | Callable[[], pd.DataFrame], name: str, **look: Any
+) -> None:
+    """A button for ``name``.csv. A callable runs only on the click, and cannot use Streamlit."""
+
+    def content() -> bytes:
+        return spreadsheet_csv(frame() if callable(frame) else frame)
+
+    download(label, content, f"{name}.csv", **look)
+
+
+def download(label: str, content: Callable[[], bytes | str], file_name: str, **look: Any) -> None:
+    st.download_button(
+        label,
+        content,
+        file_name=re.sub(r"[^\w.-]+", "-", file_name).lstrip(".-"),
+        key=f"download-{file_name}",
+        on_click="ignore",
+        icon=":material/download:",
+        **look,
+    )

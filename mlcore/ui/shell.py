@@ -1,0 +1,84 @@
+"""What surrounds every page: the navigation and the shared sidebar."""
+
+import streamlit as st
+
+from mlcore.evaluation.splits import MAX_SEED
+from mlcore.teaching.glossary import explain
+from mlcore.ui import address, background, sources, state, widgets
+from mlcore.ui.elements import literal
+
+# Address, title and icon. The file is pages/<address>.py, with underscores.
+PAGES = (
+    ("", "Home", "home"),
+    ("data", "Data", "table"),
+    ("learn", "Learn", "school"),
+    ("label-clusters", "Label clusters", "bubble_chart"),
+    ("cf-tree", "CF-Tree", "account_tree"),
+    ("boosted-features", "Boosted features", "forest"),
+    ("tune", "Tune", "tune"),
+    ("compare", "Compare", "leaderboard"),
+    ("predict", "Predict", "sell"),
+)
+
+# Less empty space at the top, for a projector's 720 lines; and captions that can be read on one.
+_STYLE = """<style>
+[data-testid="stMainBlockContainer"] {padding-top: 2.6rem; padding-bottom: 3rem}
+@media (min-width: 736px) {[data-testid="stMainBlockContainer"] {padding-inline: 2.5rem}}
+[data-testid="stHeader"] {background: transparent; pointer-events: none}
+[data-testid="stHeader"] button {pointer-events: auto}
+[data-testid="stToolbar"] {pointer-events: none}
+[data-testid="stCaptionContainer"] {opacity: 0.85}
+</style>"""
+
+
+def run() -> None:
+    pages = [
+        st.Page(
+            address.page_file(path),
+            title=title,
+            icon=f":material/{icon}:",
+            url_path=path or None,
+            default=not path,
+        )
+        for path, title, icon in PAGES
+    ]
+    page = st.navigation(pages, expanded=True)
+    st.set_page_config(f"{page.title} · Multi-Label Lab", ":material/label:", layout="wide")
+    st.html(_STYLE)
+    address.enter(page.url_path)
+    with st.sidebar:
+        _sidebar()
+    with st.container():
+        _notices()
+    page.run()
+
+
+def show_error(error: Exception) -> bool:
+    """A message in place of a traceback. Streamlit logs the traceback in the server's terminal."""
+    if isinstance(error, ValueError):
+        st.error(literal(error))
+    else:
+        st.error(
+            f"This page ran into a fault ({type(error).__name__}). Nothing stored is lost. "
+            "Try another setting; the details are in the server's terminal."
+        )
+    return True
+
+
+def _sidebar() -> None:
+    widgets.select("Data set", "data", sources.refresh(), sources.DEFAULT, help=explain("Data set"))
+    widgets.number("Seed", "seed", 0, MAX_SEED, 0, help=explain("Seed"))
+    background.running_elsewhere()
+
+
+def _notices() -> None:
+    wanted = address.read("data")
+    if wanted and wanted != state.current_source():
+        st.warning(
+            f"This link names a data set that is not here: {literal(wanted)}. An upload opens only "
+            f"in the browser that made it. The page shows {sources.DEFAULT} instead."
+        )
+    if size := state.current_sample():
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.warning(f"**Row sample:** results use at most {size:,} random rows of a data set.")
+            st.button("Use all rows", on_click=address.write, args=({"sample": None},))

@@ -1,0 +1,140 @@
+"""Widgets whose values live in the address.
+
+``key`` is the query parameter. A value that the address lacks, or that is not on offer, gives
+``default``. Further keywords go to the Streamlit widget.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, TypeVar
+
+import streamlit as st
+
+from mlcore.ui import address
+
+Option = TypeVar("Option")
+Number = TypeVar("Number", int, float)
+
+
+def read_number(key: str, default: Number, low: float, high: float) -> Number:
+    """The address's number for ``key``, of the type of ``default``, without drawing a widget."""
+    try:
+        number = type(default)(address.read(key) or "")
+    except ValueError:
+        return default
+    return number if low <= number <= high else default
+
+
+def read_choice(key: str, options: Sequence[Option], default: Option) -> Option:
+    """The address's choice for ``key``, without drawing a widget."""
+    text = address.read(key)
+    return next((option for option in options if address.as_text(option) == text), default)
+
+
+def slider(
+    label: str, key: str, low: Number, high: Number, default: Number, step: Number, **more: Any
+) -> Number:
+    if low >= high:
+        st.caption(f"{label}: {low}, the only possible value.")
+        return low
+    value = read_number(key, default, low, high)
+    binding = _bind(key, value, default, (low, high, step))
+    return st.slider(label, low, high, step=step, **binding, **more)
+
+
+def number(label: str, key: str, low: int, high: int, default: int, **more: Any) -> int:
+    value = read_number(key, default, low, high)
+    return st.number_input(
+        label, low, high, step=1, **_bind(key, value, default, (low, high)), **more
+    )
+
+
+def stops(label: str, key: str, options: Sequence[Option], default: Option, **more: Any) -> Option:
+    """A slider over values that are not evenly spaced."""
+    if len(options) == 1:
+        st.caption(f"{label}: {options[0]}, the only possible value.")
+        return options[0]
+    binding = _bind(key, read_choice(key, options, default), default, tuple(options))
+    return st.select_slider(label, options, format_func=address.as_text, **binding, **more)
+
+
+def span(
+    label: str, key: str, options: Sequence[Option], default: tuple[Option, Option], **more: Any
+) -> tuple[Option, Option]:
+    """A slider with two ends."""
+    if len(options) == 1:
+        return options[0], options[0]
+    texts = (address.read(key) or "").split(",")
+    ends = [option for option in options if address.as_text(option) in texts]
+    value = (ends[0], ends[-1]) if ends else default
+    binding = _bind(key, value, default, tuple(options))
+    # Only a pair given as ``value`` makes Streamlit draw two ends.
+    return st.select_slider(
+        label, options, value=default, format_func=address.as_text, **binding, **more
+    )
+
+
+def select(
+    label: str, key: str, options: Mapping[Option, str], default: Option | None = None, **more: Any
+) -> Option:
+    """A drop-down list of {value: wording}. The wording is shown as typed."""
+    return _choose(st.selectbox, label, key, options, default, more)
+
+
+def segments(
+    label: str, key: str, options: Mapping[Option, str], default: Option | None = None, **more: Any
+) -> Option:
+    """A row of buttons of {value: wording}, as for a page's views. The wording is Markdown."""
+    return _choose(st.segmented_control, label, key, options, default, {"required": True, **more})
+
+
+def several(
+    label: str, key: str, options: Mapping[Option, str], default: Sequence[Option], **more: Any
+) -> list[Option]:
+    """Any number of {value: wording}. Values must hold no comma."""
+    text = address.read(key)
+    by_text = {address.as_text(option): option for option in options}
+    parts = dict.fromkeys((text or "").split(","))
+    value = list(default) if text is None else [by_text[part] for part in parts if part in by_text]
+    binding = _bind(key, value, list(default), tuple(options.items()))
+    return st.multiselect(label, list(options), format_func=_wording(options), **binding, **more)
+
+
+def toggle(label: str, key: str, default: bool = False, **more: Any) -> bool:
+    return st.toggle(label, **_bind(key, read_choice(key, (True, False), default), default), **more)
+
+
+def _choose(
+    widget: Callable[..., Any],
+    label: str,
+    key: str,
+    options: Mapping[Option, str],
+    default: Option | None,
+    more: dict[str, Any],
+) -> Option:
+    first = next(iter(options)) if default is None else default
+    binding = _bind(key, read_choice(key, list(options), first), first, tuple(options.items()))
+    return widget(label, list(options), format_func=_wording(options), **binding, **more)
+
+
+def _wording(options: Mapping[Option, str]) -> Callable[[Option], str]:
+    """Streamlit tells options apart by their wording, so a repeated one gets a number."""
+    seen: dict[str, int] = {}
+    distinct = {}
+    for option, text in options.items():
+        seen[text] = seen.get(text, 0) + 1
+        distinct[option] = text if seen[text] == 1 else f"{text} ({seen[text]})"
+    return lambda option: distinct.get(option, str(option))
+
+
+def _bind(key: str, value: object, default: object, offer: object = None) -> dict[str, Any]:
+    """The keywords that tie a widget to the address, having set it to ``value``."""
+    state, name = st.session_state, f"address-{key}"
+    drawn = state.setdefault("_drawn", {})
+    # Setting it on every run would pull a slider back from under the hand that is moving it.
+    if name not in state or state[name] != value or drawn.get(key) != [offer]:
+        state[name], drawn[key] = value, [offer]
+
+    def changed() -> None:
+        address.write({key: None if state[name] == default else state[name]})
+
+    return {"key": name, "on_change": changed}
