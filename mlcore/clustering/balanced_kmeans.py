@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple, TypeAlias
 import numpy as np
 
 from mlcore.arrays import Floats, Labels
+from mlcore.parallel import one_blas_thread
 
 MAX_PASSES = 100
 
@@ -50,7 +51,8 @@ def cluster_cap(n_labels: int, n_clusters: int) -> int:
 def co_occurrence(Y: Labels) -> Floats:
     """Labels x labels: how many rows have both. Every distance follows from these counts."""
     columns = np.asarray(Y, dtype=np.float64)
-    return columns.T @ columns
+    with one_blas_thread:
+        return columns.T @ columns
 
 
 def balanced_kmeans(together: Floats, starts: list[int], cap: int) -> list[Pass]:
@@ -76,7 +78,8 @@ def centre_distances(together: Floats, centres: Groups) -> Floats:
     for centre, labels in enumerate(centres):
         members[labels, centre] = 1
     sizes = members.sum(axis=0)
-    overlap = together @ members
+    with one_blas_thread:
+        overlap = together @ members
     # Whole numbers until the one division, so equal distances are equal on every machine.
     scaled = np.outer(together.diagonal(), sizes**2) - 2 * sizes * overlap
     return np.sqrt((scaled + (members * overlap).sum(axis=0)) / sizes**2)

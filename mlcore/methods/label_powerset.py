@@ -32,7 +32,7 @@ class LabelPowerset(MultiLabelEstimator):
         self.scaler_ = FeatureScaler().fit(X)
         with one_blas_thread:
             trainer = PowersetTrainer(self.scaler_.transform(X), self.estimator)
-            self.model_ = trainer.fit(Y, self.n_jobs)
+            [self.model_] = trainer.fit(Y, [range(self.n_labels_)], self.n_jobs)
         self.combinations_ = self.model_.combinations
         self.notes_ = trainer.notes
         return self

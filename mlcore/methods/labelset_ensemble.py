@@ -1,58 +1,29 @@
 """What RAkEL and LC-RAKEL share: a powerset model for each labelset, and their vote."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Sequence
 from typing import Any, Self
 
 import numpy as np
 from sklearn.utils import check_random_state
 
-from mlcore.arrays import Floats, Integers, Labels, Matrix
+from mlcore.arrays import Floats, Labels, Matrix
 from mlcore.checks import check_choice, check_number
-from mlcore.clustering.balanced_kmeans import Groups, Pass
+from mlcore.clustering.balanced_kmeans import Groups
 from mlcore.methods.base import MultiLabelEstimator
-from mlcore.methods.powerset import PowersetTrainer
+from mlcore.methods.labelset_draws import PAPER_LABELSET_SIZE, Draw
+from mlcore.methods.powerset import PowersetTrainer, predict_each
 from mlcore.methods.scaling import FeatureScaler
-from mlcore.parallel import one_blas_thread, parallel_map
-
-_PAPER_LABELSET_SIZE = 3
-
-
-@dataclass(frozen=True)
-class LabelsetPool:
-    """The labelsets that a method may draw: how many there are, and a way to draw one."""
-
-    size: int
-    draw_one: Callable[[], Iterable[int]]
-    passes: list[Pass] = field(default_factory=list)
-
-
-@dataclass(frozen=True)
-class Draw:
-    """All that is settled before any model is fitted.
-
-    Attributes
-    ----------
-    n_possible : how many different labelsets could have been drawn.
-    votes : for each label, how many labelsets hold it.
-    passes : the balanced k-means that made the label clusters; empty for RAkEL.
-    """
-
-    labelsets: Groups
-    n_possible: int
-    votes: Integers
-    passes: list[Pass]
-    notes: list[str]
+from mlcore.parallel import one_blas_thread
 
 
 class LabelsetEnsemble(MultiLabelEstimator, ABC):
-    """A subclass says which labelsets may be drawn."""
+    """A subclass says how the labelsets are drawn."""
 
     def __init__(
         self,
         *,
-        labelset_size: int = _PAPER_LABELSET_SIZE,
+        labelset_size: int = PAPER_LABELSET_SIZE,
         n_models: int | None = None,
         threshold: float = 0.5,
         strict: bool = False,
@@ -69,36 +40,13 @@ class LabelsetEnsemble(MultiLabelEstimator, ABC):
         self.n_jobs = n_jobs
 
     @abstractmethod
-    def _pool(self, Y: Labels, size: int, random: np.random.RandomState) -> LabelsetPool: ...
+    def _draw(self, Y: Labels, random: np.random.RandomState) -> Draw: ...
 
     def draw(self, Y: Labels) -> Draw:
-        """The labelsets that ``fit`` uses. A larger ``n_models`` keeps the earlier ones."""
-        n_labels = Y.shape[1]
-        size, notes = self.labelset_size, []
-        # The default must work on any data; any other impossible size is a mistake.
-        if size == _PAPER_LABELSET_SIZE and n_labels < size:
-            size = n_labels
-            notes.append(f"k was cut from {self.labelset_size} to {size}, the number of labels.")
-        has = f"this data set has {n_labels} label{'s' * (n_labels > 1)}"
-        check_number("labelset_size", size, 1, n_labels, whole=True, reason=has)
-        wanted = 2 * n_labels if self.n_models is None else self.n_models
-        check_number("n_models", wanted, 1, whole=True)
+        """The labelsets that ``fit`` would use, without fitting anything."""
         check_number("threshold", self.threshold, 0, 1)
         check_choice("strict", self.strict, (False, True))
-
-        pool = self._pool(Y, size, check_random_state(self.random_state))
-        if pool.size < wanted:
-            notes.append(f"m was cut from {wanted} to {pool.size}: no more labelsets exist.")
-        drawn: dict[tuple[int, ...], None] = {}
-        # Redrawing repeats takes about m log m draws even when every labelset is wanted.
-        while len(drawn) < min(wanted, pool.size):
-            drawn[tuple(sorted(pool.draw_one()))] = None
-        labelsets = [list(labelset) for labelset in drawn]
-        votes = np.bincount(np.ravel(labelsets), minlength=n_labels)
-        if n_unheard := int((votes == 0).sum()):
-            are, score = ("s are", "they score") if n_unheard > 1 else (" is", "it scores")
-            notes.append(f"{n_unheard} label{are} in no labelset, so {score} 0. Raise m or k.")
-        return Draw(labelsets, pool.size, votes, pool.passes, notes)
+        return self._draw(Y, check_random_state(self.random_state))
 
     def fit(self, X: Matrix, Y: Any) -> Self:
         X, Y = self._check_training(X, Y)
@@ -106,9 +54,7 @@ class LabelsetEnsemble(MultiLabelEstimator, ABC):
         self.scaler_ = FeatureScaler().fit(X)
         with one_blas_thread:
             trainer = PowersetTrainer(self.scaler_.transform(X), self.estimator)
-            self.models_ = parallel_map(
-                lambda labelset: trainer.fit(Y[:, labelset]), draw.labelsets, self.n_jobs
-            )
+            self.models_ = trainer.fit(Y, draw.labelsets, self.n_jobs)
         self._keep(draw)
         self.notes_ = draw.notes + trainer.notes
         return self
@@ -121,7 +67,7 @@ class LabelsetEnsemble(MultiLabelEstimator, ABC):
         X = self._check_rows(X)
         X = self.scaler_.transform(X)
         with one_blas_thread:
-            return parallel_map(lambda model: model.predict(X), self.models_, self.n_jobs)
+            return predict_each(self.models_, X, self.n_jobs)
 
     def predict_proba(self, X: Matrix) -> Floats:
         """Rows x labels: the share of yes among the models that hold the label, or 0 if none do."""
@@ -130,10 +76,7 @@ class LabelsetEnsemble(MultiLabelEstimator, ABC):
 
     def predict(self, X: Matrix) -> Labels:
         """Rows x labels, 0/1."""
-        return self.decide(self.predict_proba(X))
-
-    def decide(self, shares: Floats) -> Labels:
-        """Which vote shares make a yes."""
+        shares = self.predict_proba(X)
         return (shares > self.threshold if self.strict else shares >= self.threshold).astype(int)
 
     @classmethod
@@ -151,16 +94,14 @@ class LabelsetEnsemble(MultiLabelEstimator, ABC):
         with one_blas_thread:
             trainer = PowersetTrainer(scaler.transform(X), first.estimator)
 
-        def ballot(labelset: tuple[int, ...]) -> Labels:
-            return trainer.fit(Y[:, labelset]).predict(X_test)
-
         ballots: dict[tuple[int, ...], Labels] = {}
         for position, model in enumerate(models):
             with one_blas_thread:
                 draw = model.draw(Y)
                 labelsets = [tuple(labelset) for labelset in draw.labelsets]
                 new = [labelset for labelset in labelsets if labelset not in ballots]
-                ballots.update(zip(new, parallel_map(ballot, new, model.n_jobs), strict=True))
+                fitted = trainer.fit(Y, new, model.n_jobs)
+                ballots.update(zip(new, predict_each(fitted, X_test, model.n_jobs), strict=True))
             model.notes_ = draw.notes + trainer.notes
             cast = [ballots[labelset] for labelset in labelsets]
             yield position, vote_shares(draw.labelsets, cast, Y.shape[1])

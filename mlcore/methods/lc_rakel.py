@@ -1,12 +1,10 @@
 """LC-RAKEL: RAkEL over balanced label clusters."""
 
-from math import prod
-
 import numpy as np
 
 from mlcore.arrays import Labels
-from mlcore.clustering.balanced_kmeans import balanced_kmeans, cluster_cap, co_occurrence
-from mlcore.methods.labelset_ensemble import Draw, LabelsetEnsemble, LabelsetPool
+from mlcore.methods.labelset_draws import Draw, draw_from_clusters
+from mlcore.methods.labelset_ensemble import LabelsetEnsemble
 
 
 class LCRakel(LabelsetEnsemble):
@@ -41,16 +39,8 @@ class LCRakel(LabelsetEnsemble):
     (100, 6)
     """
 
-    def _pool(self, Y: Labels, size: int, random: np.random.RandomState) -> LabelsetPool:
-        n_labels = Y.shape[1]
-        starts = random.permutation(n_labels)[:size].tolist()
-        passes = balanced_kmeans(co_occurrence(Y), starts, cluster_cap(n_labels, size))
-        clusters = passes[-1].clusters
-        return LabelsetPool(
-            prod(map(len, clusters)),
-            lambda: [cluster[random.randint(len(cluster))] for cluster in clusters],
-            passes,
-        )
+    def _draw(self, Y: Labels, random: np.random.RandomState) -> Draw:
+        return draw_from_clusters(Y, self.labelset_size, self.n_models, random)
 
     def _keep(self, draw: Draw) -> None:
         super()._keep(draw)

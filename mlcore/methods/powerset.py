@@ -1,7 +1,8 @@
 """The label powerset transformation: each combination of labels seen in training is a class."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 
@@ -9,16 +10,24 @@ from mlcore.arrays import Integers, Labels, Matrix
 from mlcore.methods.base_learner import fit_clone
 from mlcore.methods.svm.models import OneClass
 from mlcore.methods.svm.trainer import SVMTrainer
+from mlcore.parallel import parallel_map
 
-_BITS_IN_A_CODE = 62
+Labelsets: TypeAlias = Sequence[Sequence[int]]
+
+_LABELS_WORTH_A_TABLE = 12
+_ROWS_WORTH_THREADS = 2000
 
 
 def powerset_classes(Y: Labels) -> tuple[Labels, Integers]:
     """The distinct rows of ``Y`` in sorted order, and each row's index among them."""
-    # Sorting a number for each row is many times quicker than sorting the rows.
-    keys = Y @ (1 << np.arange(Y.shape[1])[::-1]) if Y.shape[1] <= _BITS_IN_A_CODE else Y
-    _, first, classes = np.unique(keys, axis=0, return_index=True, return_inverse=True)
-    return Y[first].astype(np.int8), classes
+    if Y.shape[1] > _LABELS_WORTH_A_TABLE:
+        return np.unique(Y.astype(np.int8), axis=0, return_inverse=True)
+    # Counting each row's binary number is many times quicker than sorting the rows.
+    places = np.arange(Y.shape[1] - 1, -1, -1)
+    codes = Y @ (1 << places)
+    seen = np.bincount(codes) > 0
+    combinations = seen.nonzero()[0][:, None] >> places & 1
+    return combinations.astype(np.int8), (seen.cumsum() - 1)[codes]
 
 
 @dataclass
@@ -41,10 +50,22 @@ class PowersetTrainer:
         self._svms = SVMTrainer(X) if estimator is None else None
         self.notes = self._svms.notes if self._svms else []
 
-    def fit(self, Y: Labels, n_jobs: int | None = None) -> PowersetModel:
-        combinations, classes = powerset_classes(Y)
-        if len(combinations) == 1:
-            return PowersetModel(combinations, OneClass())
+    def fit(self, Y: Labels, labelsets: Labelsets, n_jobs: int | None) -> list[PowersetModel]:
+        """A model for each labelset."""
+        problems = [powerset_classes(Y[:, labelset]) for labelset in labelsets]
+        targets = [classes for combinations, classes in problems if len(combinations) > 1]
         if self._svms:
-            return PowersetModel(combinations, self._svms.fit_classes(classes, n_jobs))
-        return PowersetModel(combinations, fit_clone(self._estimator, self._X, classes))
+            fitted = self._svms.fit_classes(targets, n_jobs)
+        else:
+            fitted = parallel_map(lambda y: fit_clone(self._estimator, self._X, y), targets, n_jobs)
+        in_turn = iter(fitted)
+        return [
+            PowersetModel(combinations, next(in_turn) if len(combinations) > 1 else OneClass())
+            for combinations, _ in problems
+        ]
+
+
+def predict_each(models: list[PowersetModel], X: Matrix, n_jobs: int | None) -> list[Labels]:
+    """For each model, rows x the labels of its labelset."""
+    threads = n_jobs if X.shape[0] >= _ROWS_WORTH_THREADS else 1
+    return parallel_map(lambda model: model.predict(X), models, threads)

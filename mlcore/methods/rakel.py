@@ -1,11 +1,10 @@
 """RAkEL: random k-labelsets."""
 
-from math import comb
-
 import numpy as np
 
 from mlcore.arrays import Labels
-from mlcore.methods.labelset_ensemble import LabelsetEnsemble, LabelsetPool
+from mlcore.methods.labelset_draws import Draw, draw_at_random
+from mlcore.methods.labelset_ensemble import LabelsetEnsemble
 
 
 class Rakel(LabelsetEnsemble):
@@ -19,8 +18,5 @@ class Rakel(LabelsetEnsemble):
     notes_ : what the user should know about this fit.
     """
 
-    def _pool(self, Y: Labels, size: int, random: np.random.RandomState) -> LabelsetPool:
-        n_labels = Y.shape[1]
-        return LabelsetPool(
-            comb(n_labels, size), lambda: random.permutation(n_labels)[:size].tolist()
-        )
+    def _draw(self, Y: Labels, random: np.random.RandomState) -> Draw:
+        return draw_at_random(Y, self.labelset_size, self.n_models, random)

@@ -29,10 +29,18 @@ class Solution(NamedTuple):
     intercepts: Floats
 
 
-def solve(gram: Floats, classes: Integers) -> Solution:
-    """What ``SVC(kernel="precomputed")`` finds, for two or more classes."""
+def solve(gram: Floats, classes: Integers, weights: Floats | None = None) -> Solution:
+    """What ``SVC(kernel="precomputed")`` finds, for two or more classes and any row weights."""
     _libsvm.set_verbosity_wrap(0)
     support, _, n_support, coefficients, intercepts, *_ = _libsvm.fit(
-        gram, classes.astype(np.float64), kernel="precomputed", C=1.0, tol=1e-3
+        gram,
+        classes.astype(np.float64),
+        sample_weight=np.empty(0) if weights is None else weights,
+        kernel="precomputed",
+        C=1.0,
+        tol=1e-3,
     )
+    if weights is not None:
+        # libsvm numbers the rows after dropping those of weight 0.
+        support = weights.nonzero()[0][support]
     return Solution(support, n_support, coefficients, intercepts)

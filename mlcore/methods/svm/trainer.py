@@ -1,9 +1,15 @@
 """Many linear SVMs on the same rows, with Weka's defaults: C = 1 and one-vs-one."""
 
+from collections.abc import Iterator
+from functools import cached_property
+from itertools import islice
+from typing import Any
+
 import numpy as np
+from scipy import sparse
 from sklearn.svm import LinearSVC
 
-from mlcore.arrays import Floats, Integers, Matrix
+from mlcore.arrays import Floats, Integers, Matrix, dense
 from mlcore.methods.svm import binding
 from mlcore.methods.svm.models import (
     ClassWeights,
@@ -12,10 +18,15 @@ from mlcore.methods.svm.models import (
     inner_products,
     pair_coefficients,
 )
+from mlcore.methods.svm.newton import NewtonSolver
 from mlcore.parallel import parallel_map
 
 # The Gram matrix takes 200 MB here. It and libsvm's time grow with the square of the rows.
 MAX_GRAM_ROWS = 5000
+# Newton's method keeps a features x features matrix, and needs its rows dense.
+_MAX_NEWTON_FEATURES = 512
+_MIN_NEWTON_DENSITY = 0.1
+_MAX_DISTINCT_SHARE = 0.9
 # Pairs are folded into weights up to this many classes and this many weights.
 _MAX_FOLDED_CLASSES = 32
 _MAX_FOLDED_WEIGHTS = 1_000_000
@@ -34,6 +45,7 @@ class SVMTrainer:
         if gram is None and X.shape[0] <= MAX_GRAM_ROWS:
             gram = inner_products(X, X)
         self.gram = gram
+        self._newton = NewtonSolver(dense(X)) if gram is None and _suits_newton(X) else None
 
     @property
     def notes(self) -> list[str]:
@@ -47,24 +59,57 @@ class SVMTrainer:
 
     def fit_binary(self, positive: Integers) -> tuple[Floats, float]:
         """Weights and intercept for a 0/1 target that has both values. Yes is a margin >= 0."""
+        if self._newton:
+            return self._newton.fit(positive)
         if self.gram is None:
+            # The dual solver draws on one random stream for the whole process; this one on none.
             svm = LinearSVC(dual=False, random_state=0).fit(self.X, positive)
             return svm.coef_[0], svm.intercept_[0]
         solution = binding.solve(self.gram, positive)
         return -self._weights(solution)[:, 0], -solution.intercepts[0]
 
-    def fit_classes(
-        self, classes: Integers, n_jobs: int | None = None
-    ) -> PairWeights | PairSupport | ClassWeights:
-        """A model for classes numbered from 0, two or more, all of them present."""
-        n_classes = int(classes.max()) + 1
+    def fit_classes(self, targets: list[Integers], n_jobs: int | None) -> list[Any]:
+        """A model for each target: two or more classes, numbered from 0 and all present."""
         if self.gram is None:
-            fits = parallel_map(
-                lambda one: self.fit_binary(classes == one), range(n_classes), n_jobs
-            )
-            weights, intercepts = zip(*fits, strict=True)
-            return ClassWeights(np.column_stack(weights), np.array(intercepts))
-        solution = binding.solve(self.gram, classes)
+            return self._one_against_the_rest(targets, n_jobs)
+        # The threads run libsvm and nothing else. Small NumPy calls would fight over the GIL.
+        problems = zip(targets, self._merged_weights(targets), strict=True)
+        solutions = parallel_map(
+            lambda problem: binding.solve(self.gram, *problem), problems, n_jobs
+        )
+        return [self._folded(solution) for solution in solutions]
+
+    def _one_against_the_rest(self, targets: list[Integers], n_jobs: int | None) -> list[Any]:
+        counts = [int(classes.max()) + 1 for classes in targets]
+        tasks = [(c, one) for c, n in zip(targets, counts, strict=True) for one in range(n)]
+        fits = iter(parallel_map(lambda task: self.fit_binary(task[0] == task[1]), tasks, n_jobs))
+        planes = (zip(*islice(fits, count), strict=True) for count in counts)
+        return [ClassWeights(np.column_stack(w), np.array(intercepts)) for w, intercepts in planes]
+
+    def _merged_weights(self, targets: list[Integers]) -> Iterator[Floats | None]:
+        """Equal rows of one class pose the same problem as one row with their number as weight."""
+        n_rows = self.X.shape[0]
+        twins = self._first_twins
+        for classes in targets:
+            if twins is None:
+                yield None
+            else:
+                stand_ins = np.where(classes == classes[twins], twins, np.arange(n_rows))
+                yield np.bincount(stand_ins, minlength=n_rows).astype(np.float64)
+
+    @cached_property
+    def _first_twins(self) -> Integers | None:
+        """For each row, the first row equal to it. None if too few repeat to be worth merging."""
+        gram: Any = self.gram
+        lengths = gram.diagonal()
+        most = _MAX_DISTINCT_SHARE * len(gram)
+        if len(np.unique(lengths)) > most:
+            return None
+        twins = ((gram == lengths) & (gram == lengths[:, None])).argmax(axis=1)
+        return twins if len(np.unique(twins)) <= most else None
+
+    def _folded(self, solution: binding.Solution) -> PairWeights | PairSupport:
+        n_classes = len(solution.n_support)
         n_weights = len(solution.intercepts) * self.X.shape[1]
         if n_classes > _MAX_FOLDED_CLASSES or n_weights > _MAX_FOLDED_WEIGHTS:
             return PairSupport(self.X, solution)
@@ -72,3 +117,8 @@ class SVMTrainer:
 
     def _weights(self, solution: binding.Solution) -> Floats:
         return self._columns @ pair_coefficients(solution, self.X.shape[0])
+
+
+def _suits_newton(X: Matrix) -> bool:
+    density = X.nnz / np.prod(X.shape) if sparse.issparse(X) else 1.0
+    return X.shape[1] <= _MAX_NEWTON_FEATURES and density >= _MIN_NEWTON_DENSITY
