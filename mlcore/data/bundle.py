@@ -47,6 +47,18 @@ def list_for(data_name: str, list_names: Sequence[str]) -> str | None:
     return max(fitting, key=len, default=None)
 
 
+def completes(names: Sequence[str], earlier: Sequence[str]) -> bool:
+    """Whether files are what earlier ones lacked: their label list, or their pair's other half."""
+    data = [name for name in names if not is_label_list(name)]
+    both = data + [name for name in earlier if not is_label_list(name)]
+    is_pair = len(both) == 2 and find_pair(both) is not None
+    return not data or (is_pair and set_name(both[0]) == set_name(both[1]))
+
+
+def is_label_list(name: str) -> bool:
+    return name.lower().endswith(".xml")
+
+
 def sort_files(sources: Sequence[Source]) -> Bundle:
     """Unpack any zip, and tell the files apart by their names."""
     files = [file for source in sources for file in _unpacked(source)]
@@ -57,7 +69,7 @@ def sort_files(sources: Sequence[Source]) -> Bundle:
     names = [file.name for file in files]
     if len(set(names)) < len(names):
         raise DatasetError(f"Two of these files have the same name: {listing(names)}. Keep one.")
-    lists = {file.name: file for file in files if file.name.lower().endswith(".xml")}
+    lists = {file.name: file for file in files if is_label_list(file.name)}
     data = {file.name: file for file in files if file.name not in lists}
     if not data:
         raise DatasetError(

@@ -51,6 +51,11 @@ def encode_features(
             f"{table.file} lacks {counted(n_missing, 'feature value')}. Each method deals with "
             "gaps from its training rows alone."
         )
+        if not schema.sparse and (blank := np.isnan(X).all(axis=1)).any():
+            notes.append(
+                f"Kept {counted(int(blank.sum()), 'row')} of {table.file} with no feature value at "
+                f"all, the first on line {table.lines[blank][0]}."
+            )
     return X
 
 

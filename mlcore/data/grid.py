@@ -1,7 +1,7 @@
 """Rows of text cells, from CSV or a workbook, as a table."""
 
 from collections.abc import Iterator
-from itertools import chain, islice
+from itertools import chain, islice, pairwise
 
 import numpy as np
 
@@ -13,6 +13,7 @@ from mlcore.data.table import Table
 
 _HEADER_SEARCH_ROWS = 60
 _BLOCK_CELLS = 200_000
+_TOTALS = {"total", "total:", "totals", "grand total"}
 
 
 def read_grid(file: str, rows: Iterator[Row], mark: str | None, *, ragged: bool = False) -> Table:
@@ -33,7 +34,8 @@ def read_grid(file: str, rows: Iterator[Row], mark: str | None, *, ragged: bool 
     body = _checked(file, chain(start[n_above:], rows), len(names), header, ragged, lines, notes)
     blocks = [np.empty((0, len(names)), dtype=np.dtypes.StringDType())]
     while block := list(islice(body, _BLOCK_CELLS // len(names) + 1)):
-        blocks.append(np.strings.strip(np.array(block, dtype=np.dtypes.StringDType())))
+        cells = np.array(block, dtype=np.dtypes.StringDType())
+        blocks.append(np.strings.strip(np.strings.replace(cells, "\N{NO-BREAK SPACE}", " ")))
     grid = np.concatenate(blocks)
     del blocks
 
@@ -58,8 +60,9 @@ def _checked(
 ) -> Iterator[list[str]]:
     """The rows at the header's width. Fills ``lines``."""
     skipped = []
-    for line, cells in rows:
-        if cells == header or (len(cells) == 1 and cells[0].startswith("#")):
+    for (line, cells), following in pairwise(chain(rows, [(0, [])])):
+        is_total = not following[1] and cells[0].strip().lower() in _TOTALS
+        if is_total or cells == header or (cells[0][:1] == "#" and extent(cells) == 1):
             skipped.append(line)
             continue
         if len(cells) != width:
@@ -76,6 +79,6 @@ def _checked(
         yield cells
     if skipped:
         notes.append(
-            f"Skipped {counted(len(skipped), 'line')} of {file} holding a # comment or the header "
-            f"again, the first on line {skipped[0]}."
+            f"Skipped {counted(len(skipped), 'line')} of {file} holding a # comment, a total or "
+            f"the header again, the first on line {skipped[0]}."
         )

@@ -18,6 +18,7 @@ _IDENTIFIER_IF_UNIQUE = re.compile(
     r"(?i:index|idx|key|#|n[or]\.?|row([ _]?(id|no|number))?|identifier|.*[ _.-]id|id[ _.-].*)"
     r"|.*[a-z]I[Dd]"
 )
+_DATE = re.compile(r"(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.](\d{4}|\d\d))($|[ T])")
 # With fewer rows, a value to each row is no sign of an identifier.
 _FEWEST_UNIQUE = 5
 _MOST_CATEGORIES = 1000
@@ -70,6 +71,8 @@ def not_a_feature(table: Table, column: Column) -> str | None:
     """Why a column can tell rows apart but teach nothing, if that is so."""
     if column.kind in ("string", "date"):
         return "free text" if column.kind == "string" else "a date"
+    if column.kind == "words" and column.categories and all(map(_DATE.match, column.categories)):
+        return "a date"
     named = bool(_IDENTIFIER_IF_UNIQUE.fullmatch(column.name))
     always = bool(_ALWAYS_AN_IDENTIFIER.fullmatch(column.name))
     if column.kind == "number" and not (named or always):

@@ -3,7 +3,7 @@
 import re
 
 _SPACES = "\u00a0\u202f\u2009 '’"
-_SIGNS = str.maketrans({"−": "-", "–": "-"})
+_PLAIN = str.maketrans("−–－．０１２３４５６７８９", "---.0123456789")
 _CURRENCY = re.compile(r"^([+-]?)[$€£¥]\s*|\s*[$€£¥]$")
 _FORMS = {
     decimal: re.compile(
@@ -17,7 +17,7 @@ _FORMS = {
 
 def parse_number(text: str, decimal_mark: str) -> float | None:
     """The value of 1,234.5, 12 %, $3 or (4), say, or None if it is no number with this mark."""
-    text, scale = text.translate(_SIGNS), 1
+    text, scale = text.translate(_PLAIN), 1
     if text.startswith("(") and text.endswith(")"):
         text, scale = text[1:-1], -1
     if text.endswith("%"):

@@ -1,6 +1,8 @@
 """A data set as files that read back the same."""
 
+import io
 import re
+import zipfile
 from collections.abc import Iterator
 from xml.sax.saxutils import quoteattr
 
@@ -8,6 +10,7 @@ import numpy as np
 
 from mlcore.arrays import dense
 from mlcore.data import limits
+from mlcore.data.bundle import set_name
 from mlcore.data.column_types import typed_table
 from mlcore.data.dataset import Dataset, Identifiers
 from mlcore.data.inference import not_a_feature
@@ -30,6 +33,21 @@ def mulan_xml(data: Dataset) -> bytes:
         "</labels>\n",
     ]
     return "\n".join(lines).encode()
+
+
+def mulan_zip(data: Dataset) -> bytes:
+    """The ARFF file, or a pair's training and test files, with the XML list."""
+    name = re.sub(r"[\W_]+", "-", set_name(data.name)).strip("-") or "data"
+    parts = {name: data}
+    if data.n_train:
+        train, test = np.split(np.arange(data.n_rows), [data.n_train])
+        parts = {f"{name}-train": data.take(train), f"{name}-test": data.take(test)}
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
+        for part_name, part in parts.items():
+            archive.writestr(f"{part_name}.arff", mulan_arff(part))
+        archive.writestr(f"{name}.xml", mulan_xml(data))
+    return packed.getvalue()
 
 
 def meka_arff(data: Dataset) -> bytes:

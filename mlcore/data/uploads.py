@@ -17,7 +17,7 @@ from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 
 from mlcore.data import limits
-from mlcore.data.bundle import Bundle, sort_files
+from mlcore.data.bundle import Bundle, is_label_list, sort_files
 from mlcore.data.dataset import Dataset
 from mlcore.data.errors import DatasetError
 from mlcore.data.loading import load_bundle
@@ -94,18 +94,30 @@ class UploadStore:
         sources = [Source.from_path(folder / str(at), name) for at, name in enumerate(upload.files)]
         return sort_files([replace(s, encoding=upload.choices.encoding) for s in sources])
 
-    def save(self, owner: str, files: Sequence[tuple[str, bytes]]) -> Upload:
-        """Keep the (name, content) files of one set. ``choose`` then makes them usable."""
+    def save(
+        self, owner: str, files: Sequence[tuple[str, bytes]], joining: Upload | None = None
+    ) -> Upload:
+        """Keep the (name, content) files of one set. ``choose`` then makes them usable.
+
+        With ``joining``, that upload's files come too, unless they are a label list that is given
+        anew. The new upload may have its name, as it is meant to replace it.
+        """
+        if joining:
+            folder = self._folder(owner, joining.id)
+            has_list = any(is_label_list(name) for name, _ in files)
+            kept = [f for f in enumerate(joining.files) if not (has_list and is_label_list(f[1]))]
+            files = [*((name, (folder / str(at)).read_bytes()) for at, name in kept), *files]
         size = sum(len(content) for _, content in files) / limits.MEGABYTE
         limits.UPLOAD.check(size, " with ".join(name for name, _ in files))
         name = sort_files([Source.from_bytes(*file) for file in files]).name
         with _writing:
             earlier = self.list(owner, unfinished=True)
             self._check_room(owner, size, len(earlier))
+            taken = {other.name for other in earlier if other.usable and other != joining}
             names = [name, *(f"{name} ({copy})" for copy in range(2, len(earlier) + 2))]
             upload = Upload(
                 secrets.token_hex(16),
-                next(free for free in names if all(free != other.name for other in earlier)),
+                next(free for free in names if free not in taken),
                 [name for name, _ in files],
                 Choices(),
                 usable=False,

@@ -1,0 +1,67 @@
+"""The catalogue of benchmark sets, each one click away."""
+
+import pandas as pd
+import streamlit as st
+
+from mlcore.data import catalogue
+from mlcore.data.errors import DatasetError
+from mlcore.ui import address, sources
+from mlcore.ui.elements import literal, table
+
+
+def offer_catalogue() -> None:
+    panel = st.expander("Or open a benchmark set", key="data-catalogue", on_change="rerun")
+    if not panel.open:
+        return
+    entries, here = catalogue.entries().values(), sources.choices()
+    with panel:
+        chosen = None
+        with st.container(horizontal=True):
+            for entry in entries:
+                icon = ":material/check:" if entry.name in here else ":material/download:"
+                if st.button(entry.name, icon=icon):
+                    chosen = entry
+        st.caption("These are from the Mulan project. A tick marks those on this machine already.")
+        if chosen:
+            _open(chosen)
+        figures = [
+            (
+                e.name,
+                e.rows,
+                e.attributes,
+                e.labels,
+                e.cardinality,
+                e.labelsets,
+                e.subject,
+                e.credit,
+            )
+            for e in entries
+        ]
+        titles = ["Set", "Rows", "Attributes", "Labels", "Cardinality", "Labelsets"]
+        table(
+            pd.DataFrame(figures, columns=[*titles, "What it is", "Credit"]),
+            key="catalogue",
+            alt="The benchmark sets with their published figures and credit",
+            height="content",
+        )
+
+
+def _open(entry: catalogue.Entry) -> None:
+    if entry.name not in sources.choices():
+        bar = st.progress(0.0, f"Downloading {entry.name}…")
+        shown = ("", 0)
+
+        def progress(file: str, share: float) -> None:
+            nonlocal shown
+            if shown != (file, round(share * 50)):
+                shown = (file, round(share * 50))
+                bar.progress(share, f"Downloading {file}…")
+
+        try:
+            catalogue.download(entry, progress)
+        except DatasetError as error:
+            bar.error(literal(error))
+            return
+    address.write({"data": entry.name})
+    st.session_state.pop("data-catalogue")
+    st.rerun()

@@ -1,0 +1,92 @@
+"""Taking in a visitor's files, and selecting the data set that they make."""
+
+import streamlit as st
+
+from mlcore.data import limits
+from mlcore.data.bundle import completes, is_label_list, list_for
+from mlcore.data.errors import DatasetError
+from mlcore.data.label_choice import LabelsNeeded
+from mlcore.data.uploads import Choices, Upload, UploadStore
+from mlcore.ui import address, sources, state
+from mlcore.ui.server import visitor
+
+# In the session: why the newest files were refused.
+REFUSAL = "data-refusal"
+_ROUND = "data-uploader-round"
+
+
+def uploader() -> None:
+    files = st.file_uploader(
+        "Upload ARFF with its XML label list, a train and test pair, CSV, TSV, xlsx or a zip",
+        accept_multiple_files=True,
+        max_upload_size=limits.UPLOAD.most,
+        key=f"data-uploader-{st.session_state.get(_ROUND, 0)}",
+    )
+    if not files:
+        return
+    names = [file.name for file in files]
+    joining = _completed_by(names)
+    if joining is None and all(map(is_label_list, names)):
+        st.info("That is a label list. Now add its data file.")
+        return
+    st.session_state.pop(REFUSAL, None)
+    with st.spinner("Reading your files…", show_time=True):
+        _take([(file.name, file.getvalue()) for file in files], joining)
+    # A new key empties the uploader for the next data set.
+    st.session_state[_ROUND] = st.session_state.get(_ROUND, 0) + 1
+    st.rerun()
+
+
+def current_upload() -> Upload | None:
+    name = state.current_source()
+    if not name.startswith(sources.UPLOAD):
+        return None
+    return UploadStore().get(visitor(), name.removeprefix(sources.UPLOAD))
+
+
+def waiting_upload() -> Upload | None:
+    """The upload that has not loaded yet, if there is one."""
+    uploads = UploadStore().list(visitor(), unfinished=True)
+    return next((upload for upload in reversed(uploads) if not upload.usable), None)
+
+
+def use(upload: Upload, choices: Choices) -> None:
+    """Read an upload in this way and, if that works, make it every page's data set."""
+    UploadStore().choose(visitor(), upload.id, choices)
+    st.session_state.pop(REFUSAL, None)
+    address.write({"data": sources.UPLOAD + upload.id})
+
+
+def delete(upload: Upload) -> None:
+    UploadStore().delete(visitor(), upload.id)
+    st.session_state.pop(REFUSAL, None)
+    if address.read("data") == sources.UPLOAD + upload.id:
+        address.write({"data": None})
+
+
+def _completed_by(names: list[str]) -> Upload | None:
+    """Files may come one at a time. These may belong to the waiting or the current upload."""
+    if (waiting := waiting_upload()) and waiting.files and completes(names, waiting.files):
+        return waiting
+    current = current_upload()
+    if current is None or not completes(names, current.files):
+        return None
+    is_anothers_list = all(map(is_label_list, names)) and not list_for(current.name, names)
+    return None if is_anothers_list else current
+
+
+def _take(files: list[tuple[str, bytes]], joining: Upload | None) -> None:
+    store, waiting = UploadStore(), waiting_upload()
+    try:
+        upload = store.save(visitor(), files, joining)
+        if waiting and waiting.files:
+            store.delete(visitor(), waiting.id)
+        has_list = any(is_label_list(name) for name, _ in files)
+        choices = joining.choices if joining else Choices()
+        use(upload, Choices(None, choices.ignore, choices.encoding) if has_list else choices)
+        if joining:
+            store.delete(visitor(), joining.id)
+    except LabelsNeeded:
+        pass  # The page asks.
+    except DatasetError as error:
+        st.session_state[REFUSAL] = str(error)
