@@ -8,10 +8,10 @@ import xgboost
 from mlcore.arrays import Floats, Labels, Matrix
 from mlcore.checks import check_number
 from mlcore.methods.base import MultiLabelEstimator
+from mlcore.methods.boosting.binning import BinnedRows
 from mlcore.methods.boosting.layout import TreeLayout
 from mlcore.methods.boosting.training import (
     FINAL_TREES,
-    BinnedRows,
     boost,
     can_split,
     label_seed,

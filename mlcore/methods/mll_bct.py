@@ -11,11 +11,11 @@ from mlcore.arrays import Floats, Labels, Matrix
 from mlcore.checks import check_number
 from mlcore.clustering.row_groups import DEFAULT_THRESHOLD, RowGrouper
 from mlcore.methods.base import MultiLabelEstimator
+from mlcore.methods.boosting.binning import BinnedRows
 from mlcore.methods.boosting.label_model import LabelModel, StageRows
 from mlcore.methods.boosting.layout import TreeLayout
 from mlcore.methods.boosting.leaf_trees import LeafTrees
 from mlcore.methods.boosting.training import (
-    BinnedRows,
     can_split,
     label_seed,
     model_seed,
@@ -128,21 +128,23 @@ class MLLBCT(MultiLabelEstimator):
                 # A copy, so that a long sweep holds one fitted model at a time.
                 model = clone(models[position])
                 model._check_training(X, Y)
-                yield position, model._fit(shared).predict_proba(X_test)
+                models[position].notes_ = model._fit(shared).notes_
+                yield position, model.predict_proba(X_test)
 
     def _fit(self, shared: "_SharedStages") -> Self:
         seed = model_seed(self.random_state)
         self.scaler_, self.layout_ = shared.scaler, shared.layout
         self.row_grouper_ = shared.grouper(self)
         rows = StageRows(shared.X, self.row_grouper_.groups_, self.row_grouper_.n_groups_)
+        grouped = BinnedRows(rows.grouped)
         grown = shared.trees(self, seed)
 
         def fit_label(label: int) -> LabelModel | None:
             trees, y = grown[label], shared.Y[:, label]
             if trees is None:
                 return None
-            first = trees.first(self.n_trees)
-            return LabelModel.fit(first, rows, y, self.kept_share, label_seed(seed, y))
+            first, own_seed = trees.first(self.n_trees), label_seed(seed, y)
+            return LabelModel.fit(first, rows.original, grouped, y, self.kept_share, own_seed)
 
         self.label_models_ = parallel_map(fit_label, range(self.n_labels_), self.n_jobs)
         self.frequencies_ = shared.Y.mean(axis=0)

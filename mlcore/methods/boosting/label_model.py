@@ -7,9 +7,10 @@ import numpy as np
 import xgboost
 
 from mlcore.arrays import Floats, Integers, Matrix
+from mlcore.methods.boosting.binning import BinnedRows
 from mlcore.methods.boosting.layout import with_columns
 from mlcore.methods.boosting.leaf_trees import LeafTrees
-from mlcore.methods.boosting.training import FINAL_ROUNDS, FINAL_TREES, binned, boost
+from mlcore.methods.boosting.training import FINAL_ROUNDS, FINAL_TREES, boost
 
 
 class StageRows:
@@ -44,9 +45,15 @@ class LabelModel:
 
     @classmethod
     def fit(
-        cls, trees: LeafTrees, rows: StageRows, y: Integers, kept_share: float, seed: int
+        cls,
+        trees: LeafTrees,
+        original: xgboost.DMatrix,
+        grouped: BinnedRows,
+        y: Integers,
+        kept_share: float,
+        seed: int,
     ) -> Self:
-        leaves = trees.leaves(rows.original)
+        leaves = trees.leaves(original)
         values = trees.values(leaves)
         # A tree that found no split gives a constant, which cannot be split on either.
         kept = np.flatnonzero(leaves[0] > 0)
@@ -55,7 +62,7 @@ class LabelModel:
             kept = kept[least_redundant(values[:, kept], n_kept)]
         fullest = [np.bincount(leaves[:, tree]).argmax() for tree in kept]
         usual = trees.node_values[kept, np.array(fullest, dtype=np.intp)]
-        matrix = binned(with_columns(rows.grouped, values[:, kept] - usual))
+        matrix = grouped.matrix_with(values[:, kept] - usual)
         return cls(trees, kept, usual, boost(matrix, y, FINAL_ROUNDS, seed, FINAL_TREES))
 
     def final_input(self, rows: StageRows) -> Matrix:

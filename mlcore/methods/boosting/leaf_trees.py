@@ -1,6 +1,7 @@
 """MLL-BCT's stage 2: boosted trees whose leaf values are one label's new features."""
 
 import json
+import re
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -51,10 +52,7 @@ class LeafTrees:
             matrix.set_float_info("feature_weights", weights[tree])
 
         booster = boost(matrix, y, n_trees, seed, options, hand_over_draw)
-        node_values = np.zeros((n_trees, 2 ** (DEPTH + 1) - 1), dtype=np.float32)
-        for values, tree in zip(node_values, tree_tables(booster), strict=True):
-            values[: len(tree["split_conditions"])] = tree["split_conditions"]
-        return cls(booster, node_values, np.packbits(drawn, axis=1))
+        return cls(booster, _node_values(booster), np.packbits(drawn, axis=1))
 
     def first(self, n_trees: int) -> "LeafTrees":
         """The very trees that ``grow`` gives for this smaller number."""
@@ -71,7 +69,8 @@ class LeafTrees:
 
     def leaves(self, rows: xgboost.DMatrix) -> Integers:
         """Rows x trees: the number of the node at which the row ends."""
-        reached = self.booster.predict(rows, pred_leaf=True, validate_features=False)
+        # A booster holds on to its last answer, so we ask a copy: megabytes for each label.
+        reached = self.booster[:].predict(rows, pred_leaf=True, validate_features=False)
         return reached.reshape(rows.num_row(), -1).astype(np.intp)
 
     def values(self, leaves: Integers) -> Floats:
@@ -83,3 +82,12 @@ class LeafTrees:
 def tree_tables(booster: xgboost.Booster) -> list[dict[str, Any]]:
     """Each tree in XGBoost's JSON schema: lists with an item for each node."""
     return json.loads(booster.save_raw("json"))["learner"]["gradient_booster"]["model"]["trees"]
+
+
+def _node_values(booster: xgboost.Booster) -> Floats:
+    # Picking this one list out of each tree takes a third of the time of parsing them all.
+    lists = re.findall(rb'"split_conditions":(\[[^]]*])', booster.save_raw("json"))
+    table = np.zeros((booster.num_boosted_rounds(), 2 ** (DEPTH + 1) - 1), dtype=np.float32)
+    for row, values in zip(table, json.loads(b"[%s]" % b",".join(lists)), strict=True):
+        row[: len(values)] = values
+    return table

@@ -1,6 +1,5 @@
 """One label's XGBoost model, trained on one thread. Labels run side by side instead."""
 
-import threading
 import zlib
 from collections.abc import Callable
 from typing import Any
@@ -9,30 +8,19 @@ import numpy as np
 import xgboost
 from sklearn.utils import check_random_state
 
-from mlcore.arrays import Integers, Labels, Matrix
+from mlcore.arrays import Integers, Labels
+from mlcore.methods.boosting.binning import MAX_BINS
 from mlcore.parallel import checkpoint
 
-MAX_BINS = 32
 FINAL_ROUNDS = 100
 FINAL_TREES = {"max_depth": 4, "learning_rate": 0.1, "colsample_bytree": 0.3, "subsample": 0.8}
 
 
-def binned(X: Matrix) -> xgboost.DMatrix:
-    """Rows to train on."""
-    return xgboost.QuantileDMatrix(X, max_bin=MAX_BINS, nthread=1)
+class _Booster(xgboost.Booster):
+    """Skips the comparison of column names in each round: a fifth of a round on small data."""
 
-
-class BinnedRows:
-    """Rows that are binned once for each thread, and then serve all of that thread's labels."""
-
-    def __init__(self, X: Matrix) -> None:
-        self._X = X
-        self._own = threading.local()
-
-    def matrix(self) -> xgboost.DMatrix:
-        if not hasattr(self._own, "matrix"):
-            self._own.matrix = binned(self._X)
-        return self._own.matrix
+    def _assign_dmatrix_features(self, data: xgboost.DMatrix) -> None:
+        pass
 
 
 def boost(
@@ -50,13 +38,13 @@ def boost(
     """
     matrix.set_label(y)
     fixed = {"objective": "binary:logistic", "max_bin": MAX_BINS, "nthread": 1}
-    booster = xgboost.Booster({**fixed, "base_score": y.mean(), "seed": seed, **options}, [matrix])
+    booster = _Booster({**fixed, "base_score": y.mean(), "seed": seed, **options}, [matrix])
     for round_number in range(n_rounds):
         checkpoint()
         if before_round:
             before_round(round_number)
         booster.update(matrix, round_number)
-    # A slice holds the trees alone, without the histograms and row buffers of training.
+    # A slice is a plain Booster: the trees, without the histograms and buffers of training.
     return booster[:n_rounds]
 
 
