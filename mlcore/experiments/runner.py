@@ -1,9 +1,13 @@
 """From trials to outcomes, fitting only what is not stored."""
 
+import threading
+import time
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from pathlib import Path
 
-from mlcore.experiments.batches import Batch, Finished, make_batches
+from mlcore.experiments.batches import Batch, Finished, make_batches, run_batch
 from mlcore.experiments.store import ResultStore
 from mlcore.experiments.threads import on_threads
 from mlcore.experiments.units import Outcome, Trial, Unit
@@ -13,22 +17,64 @@ from mlcore.parallel import checkpoint
 Backend = Callable[[Sequence[Batch]], Iterator[Finished]]
 
 
+# Units that some run in this process is fitting now.
+_claimed: set[tuple[Path, str]] = set()
+_claiming = threading.Lock()
+
+
 def run_units(
     units: Sequence[Unit], store: ResultStore | None = None, backend: Backend = on_threads
 ) -> Iterator[Finished]:
     """Each distinct unit's scores: the stored ones first, then the others as they are fitted."""
     missing = {unit.key: unit for unit in units}
-    if store:
-        stored = store.stored(units)
-        for key in [key for key in missing if key in stored]:
+    if store is None:
+        yield from backend(make_batches(units))
+        return
+    yield from _take_stored(missing, store)
+    batches = make_batches(missing.values())
+    if backend is on_threads:
+        yield from on_threads(batches, partial(_fit_once, store))
+    else:
+        yield from _kept(backend(batches), missing, store)
+
+
+def _fit_once(store: ResultStore, batch: Batch, n_jobs: int) -> Iterator[Finished]:
+    """Fit what no other run has fitted meanwhile, or is fitting: a class may open one link."""
+    while batch:
+        with _claiming:
+            mine = {unit.key: unit for unit in batch if (store.path, unit.key) not in _claimed}
+            claims = {(store.path, key) for key in mine}
+            _claimed.update(claims)
+        batch = [unit for unit in batch if unit.key not in mine]
+        try:
+            yield from _take_stored(mine, store)
+            if mine:
+                yield from _kept(run_batch(list(mine.values()), n_jobs), mine, store)
+        finally:
+            with _claiming:
+                _claimed.difference_update(claims)
+        if batch:
             checkpoint()
-            # Another writer may have pushed it out since.
-            if (scores := store.scores(missing[key])) is not None:
-                del missing[key]
-                yield Finished(key, scores)
-    for finished in backend(make_batches(missing.values())):
-        if store and finished.scores is not None:
-            store.keep_scores(missing[finished.key], finished.scores)
+            time.sleep(0.05)
+
+
+def _take_stored(units: dict[str, Unit], store: ResultStore) -> Iterator[Finished]:
+    """Yield the stored units, and remove them from ``units``."""
+    stored = store.stored(list(units.values()))
+    for key in [key for key in units if key in stored]:
+        checkpoint()
+        # Another writer may have pushed it out since.
+        if (scores := store.scores(units[key])) is not None:
+            del units[key]
+            yield Finished(key, scores)
+
+
+def _kept(
+    results: Iterator[Finished], units: dict[str, Unit], store: ResultStore
+) -> Iterator[Finished]:
+    for finished in results:
+        if finished.scores is not None:
+            store.keep_scores(units[finished.key], finished.scores)
         yield finished
 
 

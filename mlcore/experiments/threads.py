@@ -2,13 +2,16 @@
 
 import threading
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from queue import Empty, Queue
 
 from mlcore.experiments.batches import Batch, Finished, run_batch
 from mlcore.parallel import Cancelled, cancellable, checkpoint, core_count
 
 _POLL_SECONDS = 0.05
+
+# Takes a batch and its number of threads.
+BatchRunner = Callable[[Batch, int], Iterator[Finished]]
 
 
 class _Cores:
@@ -32,7 +35,7 @@ class _Cores:
 _cores = _Cores()
 
 
-def on_threads(batches: Sequence[Batch]) -> Iterator[Finished]:
+def on_threads(batches: Sequence[Batch], run: BatchRunner = run_batch) -> Iterator[Finished]:
     """A thread for each core. When batches are fewer than cores, each fit gets several."""
     cores = core_count()
     leftover = len(batches) % cores
@@ -40,10 +43,10 @@ def on_threads(batches: Sequence[Batch]) -> Iterator[Finished]:
         (batch, 1 if position < len(batches) - leftover else cores // leftover)
         for position, batch in enumerate(batches)
     )
-    results: Queue[Finished] = Queue()
+    results: Queue[Finished | Exception] = Queue()
     stop = threading.Event()
     workers = [
-        threading.Thread(target=_work, args=(waiting, results, stop, number == 0), daemon=True)
+        threading.Thread(target=_work, args=(run, waiting, results, stop, number == 0), daemon=True)
         for number in range(min(cores, len(batches)))
     ]
     for worker in workers:
@@ -56,6 +59,8 @@ def on_threads(batches: Sequence[Batch]) -> Iterator[Finished]:
                 finished = results.get(timeout=_POLL_SECONDS)
             except Empty:
                 continue
+            if isinstance(finished, Exception):
+                raise finished
             remaining -= 1
             yield finished
     finally:
@@ -63,7 +68,11 @@ def on_threads(batches: Sequence[Batch]) -> Iterator[Finished]:
 
 
 def _work(
-    waiting: deque[tuple[Batch, int]], results: Queue[Finished], stop: threading.Event, first: bool
+    run: BatchRunner,
+    waiting: deque[tuple[Batch, int]],
+    results: Queue[Finished | Exception],
+    stop: threading.Event,
+    first: bool,
 ) -> None:
     while waiting and not stop.is_set():
         threads = _cores.take(1, at_least=int(first))
@@ -78,9 +87,12 @@ def _work(
         threads += _cores.take(wanted - 1, at_least=0)
         try:
             with cancellable(stop):
-                for finished in run_batch(batch, threads):
+                for finished in run(batch, threads):
                     results.put(finished)
         except Cancelled:
             return
+        except Exception as error:
+            # Not a unit's failure but the runner's own. Unreported, the run would wait for ever.
+            results.put(error)
         finally:
             _cores.give_back(threads)

@@ -31,26 +31,27 @@ def parameter_control(method: Method, name: str, n_labels: int | None = None) ->
 
 
 def parameter_controls(
-    method: Method, names: Sequence[str], n_labels: int | None = None
+    method: Method, names: Sequence[str], n_labels: int | None = None, across: int = 3
 ) -> dict[str, Value]:
-    """Those parameters side by side. Gives the whole setting."""
-    for start in range(0, len(names), 3):
-        for column, name in zip(
-            st.columns(min(len(names), 3), gap="medium"), names[start:], strict=False
-        ):
+    """Those parameters, ``across`` in a row. Gives the whole setting."""
+    width = min(len(names), across)
+    for start in range(0, len(names), across):
+        columns = st.columns(width, gap="medium") if width > 1 else [st.container()]
+        for column, name in zip(columns, names[start:], strict=False):
             with column:
                 parameter_control(method, name, n_labels)
     return state.current_setting(method, n_labels)
 
 
-def setting_controls(method: Method) -> dict[str, Value]:
-    """The main parameters side by side, and the others folded away. Gives the whole setting."""
-    setting = parameter_controls(method, [p.name for p in method.parameters if p.main])
+def setting_controls(method: Method, across: int = 3) -> dict[str, Value]:
+    """The main parameters, and the others folded away. Gives the whole setting."""
+    main = [p.name for p in method.parameters if p.main]
+    setting = parameter_controls(method, main, across=across)
     if others := [p.name for p in method.parameters if not p.main]:
         more = st.expander("More settings", key="more-settings", on_change="rerun")
         if more.open:
             with more:
-                parameter_controls(method, others)
+                parameter_controls(method, others, across=across)
     return setting
 
 

@@ -43,7 +43,7 @@ def run() -> None:
         for path, title, icon in PAGES
     ]
     page = st.navigation(pages, expanded=True)
-    st.set_page_config(f"{page.title} · Multi-Label Lab", ":material/label:", layout="wide")
+    st.set_page_config(f"{page.title} · Multi-Label Lab", ":material/label:", "wide", 230)
     st.html(_STYLE)
     address.enter(page.url_path)
     with st.sidebar:

@@ -10,6 +10,7 @@ Setting: TypeAlias = Mapping[str, Value]
 
 # These act on a model's scores, so changing them never causes a fit.
 DECISION_PARAMETERS = ("threshold", "strict")
+_TRUTH = {"yes": True, "true": True, "1": True, "no": False, "false": False, "0": False}
 
 
 @dataclass(frozen=True)
@@ -73,6 +74,22 @@ class Parameter:
 
     def default_for(self, n_labels: int) -> Value:
         return self.automatic(n_labels) if self.automatic else self.default
+
+    def parse(self, text: str) -> Value:
+        """A value as typed on a command line or in an address. The estimator checks its range."""
+        example, word = self.default_for(2), text.strip().lower()
+        if word == "none" and self.default is None:
+            return None
+        if isinstance(example, str):
+            return word
+        try:
+            if isinstance(example, bool):
+                return _TRUTH[word]
+            number = float(word)
+        except (KeyError, ValueError):
+            wanted = "yes or no" if isinstance(example, bool) else f"a number, such as {example}"
+            raise ValueError(f"{self.name} is {text!r}; give {wanted}.") from None
+        return int(number) if isinstance(example, int) and number.is_integer() else number
 
 
 def _values(rule: DomainRule, n_labels: int) -> tuple[Value, ...]:

@@ -1,0 +1,43 @@
+"""Reasons to doubt a tuning result, each as a sentence."""
+
+from collections.abc import Sequence
+
+from mlcore.evaluation.metrics import Metric
+from mlcore.methods.registry import Parameter, Value
+
+
+def edge_caution(
+    parameter: Parameter, best: Value, tried: Sequence[Value], n_labels: int
+) -> list[str]:
+    """``tried`` is the range that was open, in order."""
+    if isinstance(best, str | bool) or len(tried) < 2 or best not in (tried[0], tried[-1]):
+        return []
+    offered = parameter.values_for(n_labels)
+    advice = (
+        "The slider ends there too."
+        if best in (offered[0], offered[-1])
+        else "A better value may lie beyond it."
+    )
+    return [f"The best {parameter.short}, {best}, is at the edge of the range. {advice}"]
+
+
+def spread_caution(metric: Metric, best: float, default: float, spread: float) -> list[str]:
+    """``spread`` is NaN when there was only one split."""
+    gain = metric.gain(best) - metric.gain(default)
+    if gain <= 0 or gain >= spread:
+        return []
+    if gain < spread:
+        return [
+            f"The gain over the default, {gain:.3f} in {metric.title}, is smaller than the spread "
+            f"between splits, {spread:.3f}. It may be noise."
+        ]
+    return [f"One split cannot tell whether the gain of {gain:.3f} in {metric.title} is noise."]
+
+
+def baseline_caution(metric: Metric, value: float, baseline: float) -> list[str]:
+    if not metric.gain(value) <= metric.gain(baseline):
+        return []
+    return [
+        f"The model does not beat the baseline: its {metric.title} is {value:.3f}, and giving each "
+        f"label's usual answer scores {baseline:.3f}."
+    ]

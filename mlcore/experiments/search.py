@@ -1,0 +1,145 @@
+"""Finding the best setting on training rows alone, then testing it once."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from math import prod
+
+import numpy as np
+import pandas as pd
+
+from mlcore.evaluation.metrics import Metric
+from mlcore.experiments.cautions import baseline_caution, edge_caution, spread_caution
+from mlcore.experiments.runner import run_trials
+from mlcore.experiments.store import ResultStore
+from mlcore.experiments.units import INNER_FOLDS, Trial, digest
+from mlcore.methods.registry import Parameter, Setting, Value, get_method
+
+RANDOM_STARTS = 6
+# In a small space the sampler repeats itself; after this many repeats in a row it has settled.
+MAX_REPEATS = 50
+
+
+@dataclass(frozen=True)
+class Attempt:
+    """A setting's mean and deviation over the inner folds; NaN, with the reason, if it failed."""
+
+    setting: Setting
+    score: float
+    spread: float
+    error: str | None = None
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """The chosen attempt and the default's, with what they and the baseline score when tested."""
+
+    chosen: Attempt
+    default: Attempt
+    chosen_test: float
+    default_test: float
+    baseline_test: float
+    cautions: list[str]
+
+
+@dataclass(frozen=True)
+class Search:
+    """Tries up to ``budget`` settings of ``names`` with Optuna's TPE, the defaults first.
+
+    ``trial`` gives the data, method, split, seed and rule, and the parameters that stay fixed.
+    """
+
+    trial: Trial
+    names: Sequence[str]
+    metric: Metric
+    budget: int
+
+    @property
+    def key(self) -> str:
+        start = replace(self.trial, setting=self._default_setting).key
+        return digest(["search", start, sorted(self.names), self.metric.name, self.budget])
+
+    def inner_trials(self, setting: Setting) -> list[Trial]:
+        """What one attempt runs: cross-validation that never leaves the training rows."""
+        rule = "fixed" if self.metric.uses_ranking else self.trial.rule
+        folds = self.trial.split.inner_folds(INNER_FOLDS, self.trial.seed)
+        return [replace(self.trial, setting=setting, split=fold, rule=rule) for fold in folds]
+
+    def run(self, store: ResultStore | None = None) -> Iterator[Attempt | Verdict]:
+        """Each attempt as it ends, and then the verdict."""
+        attempts = []
+        for attempt in self._attempts(store):
+            attempts.append(attempt)
+            yield attempt
+        scored = [attempt for attempt in attempts if not np.isnan(attempt.score)]
+        if not scored:
+            raise ValueError(attempts[0].error or f"No training row has a {self.metric.title}.")
+        chosen = max(scored, key=lambda attempt: self.metric.gain(attempt.score))
+        yield self._verdict(chosen, attempts[0], store)
+
+    @property
+    def _parameters(self) -> list[Parameter]:
+        return [p for p in self.trial.method.parameters if p.name in self.names]
+
+    @property
+    def _default_setting(self) -> dict[str, Value]:
+        n_labels = self.trial.data.n_labels
+        return {**self.trial.setting, **{p.name: p.default_for(n_labels) for p in self._parameters}}
+
+    def _attempts(self, store: ResultStore | None) -> Iterator[Attempt]:
+        import optuna
+
+        optuna.logging.set_verbosity(optuna.logging.WARNING)
+        default = self._default_setting
+        values = {p.name: p.values_for(self.trial.data.n_labels) for p in self._parameters}
+        # Optuna picks positions on the sliders, so that any result can be set on them.
+        space = {
+            name: optuna.distributions.CategoricalDistribution(range(len(offered)))
+            if isinstance(offered[0], str | bool)
+            else optuna.distributions.IntDistribution(0, len(offered) - 1)
+            for name, offered in values.items()
+        }
+        sampler = optuna.samplers.TPESampler(n_startup_trials=RANDOM_STARTS, seed=self.trial.seed)
+        study = optuna.create_study(direction="maximize", sampler=sampler)
+        study.enqueue_trial({name: values[name].index(default[name]) for name in values})
+        seen: dict[str, Attempt] = {}
+        limit, repeats = min(self.budget, prod(map(len, values.values()))), 0
+        while len(seen) < limit and repeats < MAX_REPEATS:
+            asked = study.ask(space)
+            setting = default | {name: values[name][at] for name, at in asked.params.items()}
+            key = digest(setting)
+            repeats = repeats + 1 if key in seen else 0
+            if key not in seen:
+                seen[key] = self._attempt(setting, store)
+                yield seen[key]
+            study.tell(asked, np.nan_to_num(self.metric.gain(seen[key].score), nan=-1e9))
+
+    def _attempt(self, setting: Setting, store: ResultStore | None) -> Attempt:
+        outcomes = list(run_trials(self.inner_trials(setting), store))
+        if errors := [outcome.error for outcome in outcomes if outcome.error]:
+            return Attempt(setting, np.nan, np.nan, errors[0])
+        # Sorted, so that the sum does not depend on which fold ended first.
+        scores = pd.Series(
+            [outcome.metrics[self.metric.name] for outcome in outcomes]
+        ).sort_values()
+        return Attempt(setting, float(scores.mean()), float(scores.std()))
+
+    def _verdict(self, chosen: Attempt, default: Attempt, store: ResultStore | None) -> Verdict:
+        finalists = [
+            replace(self.trial, setting=chosen.setting),
+            replace(self.trial, setting=default.setting),
+            replace(self.trial, method=get_method("majority"), setting={}, rule="fixed"),
+        ]
+        tested = {
+            outcome.trial.key: outcome.metrics.get(self.metric.name, np.nan)
+            for outcome in run_trials(finalists, store)
+        }
+        chosen_test, default_test, baseline_test = (tested[trial.key] for trial in finalists)
+        n_labels = self.trial.data.n_labels
+        cautions = [
+            caution
+            for p in self._parameters
+            for caution in edge_caution(p, chosen.setting[p.name], p.values_for(n_labels), n_labels)
+        ]
+        cautions += spread_caution(self.metric, chosen.score, default.score, chosen.spread)
+        cautions += baseline_caution(self.metric, chosen_test, baseline_test)
+        return Verdict(chosen, default, chosen_test, default_test, baseline_test, cautions)

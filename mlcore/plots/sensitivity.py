@@ -1,0 +1,142 @@
+"""How metrics move with one parameter: a plot for each metric."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from mlcore.evaluation.metrics import METRICS
+from mlcore.experiments.sweeps import best_position
+from mlcore.methods.registry import Parameter, Value
+from mlcore.plots import style
+
+PANEL_HEIGHT = 185
+
+
+def sensitivity_figure(
+    summary: pd.DataFrame,
+    parameter: Parameter,
+    metrics: Sequence[str],
+    *,
+    default: Value,
+    current: Value = None,
+    across: int = 3,
+) -> go.Figure:
+    """Means with a band of one deviation, a star on each curve's best, and the default as a line.
+
+    ``summary`` is from ``sweeps.summarise(results, ["series", parameter.name])``; each ``series``
+    is one curve. ``current`` rings the first curve's point at that value.
+    """
+    across = min(across, len(metrics)) if len(metrics) != 4 else 2
+    down = -(-len(metrics) // across)
+    height = max(PANEL_HEIGHT * down, 300)
+    is_number = not isinstance(default, str | bool)
+    columns = {name: summary[name].to_numpy() for name in summary}
+    names = list(dict.fromkeys(columns["series"]))
+    traces: list[dict[str, Any]] = []
+    layout: dict[str, Any] = {"annotations": [], "shapes": []}
+    for panel, metric in enumerate(metrics):
+        number = str(panel + 1) if panel else ""
+        x, y = f"x{number}", f"y{number}"
+        for position, name in enumerate(names):
+            chosen = (columns["metric"] == metric) & (columns["series"] == name)
+            points = [columns[key][chosen] for key in (parameter.name, "mean", "sd")]
+            if chosen.any():
+                curve = _curve(*points, metric, position, default, None if position else current)
+                curve[-1] |= {"name": style.plain(name, 48), "showlegend": panel == 0}
+                traces += [
+                    trace | {"xaxis": x, "yaxis": y, "legendgroup": str(position)}
+                    for trace in curve
+                ]
+        row, column = divmod(panel, across)
+        gap = 62 / height
+        top = 1 - row * (1 + gap) / down
+        layout[f"xaxis{number}"] = {
+            "domain": [(column + 0.2 * (across > 1)) / across, (column + 1) / across],
+            "anchor": y,
+            "type": "linear" if is_number else "category",
+            "title": {
+                "text": parameter.short if panel + across >= len(metrics) else "",
+                "standoff": 2,
+            },
+            "tickfont": {"size": 13},
+            "zeroline": False,
+        }
+        if is_number and _spans_orders(columns[parameter.name]):
+            layout[f"xaxis{number}"]["type"] = "log"
+        layout[f"yaxis{number}"] = {
+            "domain": [max(0.0, top - (1 + gap) / down + gap), top],
+            "anchor": x,
+            "nticks": 5,
+            "tickfont": {"size": 13},
+            "zeroline": False,
+        }
+        layout["annotations"].append(
+            {"text": METRICS[metric].heading, "showarrow": False, "font": {"size": 14}}
+            | {"xref": f"{x} domain", "x": 0.5, "yref": f"{y} domain", "y": 1, "yanchor": "bottom"}
+        )
+        at = default if is_number else str(default)
+        layout["shapes"].append(
+            {"type": "line", "line": {"color": style.GREY, "dash": "dot", "width": 1.5}}
+            | {"xref": x, "x0": at, "x1": at, "yref": f"{y} domain", "y0": 0, "y1": 1}
+        )
+    several = len(names) > 1
+    return style.figure(
+        traces,
+        height + 70 + 30 * several,
+        showlegend=several,
+        legend={"orientation": "h", "x": 0, "y": 1 + 28 / height, "yanchor": "bottom"},
+        margin={"l": 0, "r": 10, "t": 30 + 30 * several, "b": 40},
+        **layout,
+    )
+
+
+def _spans_orders(values: np.ndarray) -> bool:
+    return bool(len(values)) and values.min() > 0 and values.max() >= 100 * values.min()
+
+
+def _curve(
+    values: np.ndarray,
+    means: np.ndarray,
+    deviations: np.ndarray,
+    metric: str,
+    position: int,
+    default: Value,
+    current: Value,
+) -> list[dict[str, Any]]:
+    """The band, and then the line with its markers."""
+    colour, spread = style.colour(position), np.nan_to_num(deviations)
+    is_number = not isinstance(default, str | bool)
+    x = values.tolist() if is_number else [str(value) for value in values]
+    is_best = np.arange(len(x)) == best_position(means, metric, values == default)
+    is_current = values == current
+    line: dict[str, Any] = {
+        "type": "scatter",
+        "mode": "lines+markers" if is_number else "markers",
+        "x": x,
+        "y": means.tolist(),
+        "customdata": spread.tolist(),
+        "line": {"color": colour, "dash": style.dash(position)},
+        "marker": {
+            "symbol": np.where(is_best, "star", style.symbol(position)).tolist(),
+            "size": np.where(is_best, 17, np.where(is_current, 11, 7)).tolist(),
+            "opacity": 1,
+            "line": {"color": style.WRONG, "width": np.where(is_current, 2.5, 0).tolist()},
+        },
+        "hovertemplate": "%{x}: %{y:.4f} ± %{customdata:.4f}",
+    }
+    if not is_number:
+        return [line | {"error_y": {"array": spread.tolist(), "color": colour}}]
+    band = {
+        "type": "scatter",
+        "mode": "none",
+        "x": x + x[::-1],
+        "y": [*(means + spread).tolist(), *(means - spread)[::-1].tolist()],
+        "fill": "toself",
+        "fillcolor": style.faint(colour, 0.15),
+        "hoverinfo": "skip",
+        "showlegend": False,
+    }
+    return [band, line]

@@ -1,0 +1,60 @@
+"""What the sweep and the heatmap share: choosing a range, and doubting the best point in it."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+import pandas as pd
+
+from mlcore.experiments.cautions import edge_caution, spread_caution
+from mlcore.experiments.sweeps import best_position, sweep_values
+from mlcore.methods.registry import Parameter, Setting, Value
+from mlcore.teaching.glossary import explain
+from mlcore.ui import address, state, widgets
+from mlcore.ui.tune.panel import Bench, show_cautions
+
+Axes = Mapping[Parameter, Sequence[Value]]
+
+
+def range_control(bench: Bench, parameter: Parameter) -> tuple[Value, ...]:
+    """The values to try. A choice such as the kind of clustering is always tried whole."""
+    n_labels = bench.data.n_labels
+    offered, usual = parameter.values_for(n_labels), parameter.sweep_for(n_labels)
+    if isinstance(usual[0], str | bool):
+        return usual
+    low, high = widgets.span(
+        f"Range of {parameter.short}",
+        f"range-{parameter.name}",
+        offered,
+        (usual[0], usual[-1]),
+        help=explain("Sweep range"),
+    )
+    return sweep_values(parameter, n_labels, low, high)
+
+
+def move_sliders(bench: Bench, setting: Setting) -> None:
+    address.write(state.setting_address(bench.entrant.method, setting))
+
+
+def best_point(bench: Bench, cells: pd.DataFrame, axes: Axes) -> dict | None:
+    """The best of the main metric's rows in a summary, with its parameters, mean and deviation."""
+    cells = cells[cells["metric"] == bench.metric.name]
+    if cells.empty:
+        return None
+    at = best_position(cells["mean"].to_numpy(), bench.metric.name, _is_default(bench, cells, axes))
+    return cells.iloc[[at]].to_dict("records")[0]
+
+
+def grid_cautions(bench: Bench, cells: pd.DataFrame, axes: Axes, *, complete: bool) -> None:
+    best, cautions = best_point(bench, cells, axes), []
+    if best and complete:
+        for parameter, values in axes.items():
+            cautions += edge_caution(parameter, best[parameter.name], values, bench.data.n_labels)
+        at_default = _is_default(bench, cells, axes) & (cells["metric"] == bench.metric.name)
+        for default in cells.loc[at_default, "mean"]:
+            cautions += spread_caution(bench.metric, best["mean"], default, best["sd"])
+    show_cautions(cautions)
+
+
+def _is_default(bench: Bench, cells: pd.DataFrame, axes: Axes) -> np.ndarray:
+    n_labels = bench.data.n_labels
+    return np.all([cells[p.name].to_numpy() == p.default_for(n_labels) for p in axes], axis=0)

@@ -1,0 +1,146 @@
+"""The Sweep view: sensitivity plots over one parameter."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+from mlcore.data.dataset import Dataset
+from mlcore.evaluation.metrics import METRICS
+from mlcore.experiments.plans import Entrant, plan, results_table
+from mlcore.experiments.sweeps import best_position, summarise
+from mlcore.experiments.units import Trial
+from mlcore.methods.registry import METHODS, Parameter, Value
+from mlcore.plots.sensitivity import sensitivity_figure
+from mlcore.teaching.glossary import explain
+from mlcore.ui import address, results, sources, state, widgets
+from mlcore.ui.elements import chart, download_csv, table
+from mlcore.ui.tune.panel import Bench, cell_text
+from mlcore.ui.tune.ranges import grid_cautions, move_sliders, range_control
+
+# Those that each paper reports.
+_SET_METRICS = (
+    "subset_accuracy",
+    "example_accuracy",
+    "example_recall",
+    "example_f1",
+    "micro_f1",
+    "macro_f1",
+)
+_RANKING_METRICS = ("hamming_loss", "ranking_loss", "one_error", "average_precision", "micro_f1")
+
+
+def show(bench: Bench) -> None:
+    method, n_labels = bench.entrant.method, bench.data.n_labels
+    choice, extent, more = st.columns([3, 4, 2], vertical_alignment="center")
+    with choice:
+        labels = {parameter.name: parameter.label for parameter in method.parameters}
+        parameter = method.parameter(
+            widgets.select("Sweep", "sweep", labels, help=explain("Sweep"))
+        )
+    with extent:
+        values = range_control(bench, parameter)
+    with more, st.popover("Add more", width="stretch", help=explain("Overlay")):
+        metrics, datasets, others = _extras(bench)
+
+    trials = [
+        trial
+        for data in datasets
+        for entrant in [bench.entrant, *others]
+        for trial in _curve(bench, data, entrant, parameter, values, len(datasets) > 1)
+    ]
+    outcomes = results.outcomes(
+        "sweep", f"The sweep of {parameter.short}", trials, button="Run the sweep"
+    )
+    per_split = results_table(outcomes)
+    if per_split.empty:
+        return
+    summary = summarise(per_split, ["series", parameter.name])
+    default = parameter.default_for(n_labels)
+    by_text = {str(value): value for value in values}
+
+    def clicked(point: dict[str, Any]) -> None:
+        value = point["x"] if point["x"] in values else by_text.get(point["x"])
+        move_sliders(bench, {parameter.name: value})
+
+    current = bench.entrant.setting[parameter.name]
+    chart(
+        sensitivity_figure(summary, parameter, metrics, default=default, current=current),
+        f"Each plot is one metric's mean over {bench.protocol.describe()}, with a band of one "
+        "deviation: the star is the best value, the dotted line the paper's default and the ring "
+        "your slider, which a click moves.",
+        key="sweep",
+        data=summary,
+        on_click=clicked,
+    )
+    own = summary[summary["series"] == trials[0].tags["series"]]
+    grid_cautions(bench, own, {parameter: values}, complete=len(outcomes) == len(trials))
+    table(
+        _table(summary, parameter, metrics, default),
+        key="sweep",
+        alt="The sweep's means and deviations",
+    )
+    download_csv("Every split's values", per_split, "sweep-per-split", type="tertiary")
+
+
+def _extras(bench: Bench) -> tuple[list[str], list[Dataset], list[Entrant]]:
+    method = bench.entrant.method
+    headings = {name: metric.heading for name, metric in METRICS.items()}
+    usual = _SET_METRICS if method.name in ("lc-rakel", "rakel") else _RANKING_METRICS
+    metrics = widgets.several("Metrics", "metrics", headings, usual, help=explain("Metric"))
+    choices = {
+        name: text for name, text in sources.choices().items() if name != state.current_source()
+    }
+    names = widgets.several("Other data sets", "with-data", choices, [], help=explain("Overlay"))
+    titles = {name: other.title for name, other in METHODS.items() if other is not method}
+    others = widgets.several("Other methods", "with-methods", titles, [], help=explain("Overlay"))
+    return (
+        metrics or [bench.metric.name],
+        [bench.data, *(sources.load(name, state.current_sample()) for name in names)],
+        [Entrant(titles[name], METHODS[name], rule=bench.entrant.rule) for name in others],
+    )
+
+
+def _curve(
+    bench: Bench,
+    data: Dataset,
+    entrant: Entrant,
+    parameter: Parameter,
+    values: Sequence[Value],
+    name_data: bool,
+) -> list[Trial]:
+    """One curve's trials. A method that lacks the parameter gives a level line, from one fit."""
+    entrant = replace(entrant, setting=state.current_setting(entrant.method, data.n_labels))
+    series = f"{entrant.name} on {data.name}" if name_data else entrant.name
+    if parameter.name in entrant.setting:
+        offered = entrant.method.parameter(parameter.name).values_for(data.n_labels)
+        grid = {parameter.name: [value for value in values if value in offered]}
+        trials = plan([data], [entrant], bench.protocol, bench.seed, grid)
+    else:
+        trials = [
+            replace(trial, tags={**trial.tags, parameter.name: value})
+            for trial in plan([data], [entrant], bench.protocol, bench.seed)
+            for value in values
+        ]
+    return [replace(trial, tags={"series": series, **trial.tags}) for trial in trials]
+
+
+def _table(
+    summary: pd.DataFrame, parameter: Parameter, metrics: Sequence[str], default: Value
+) -> pd.DataFrame:
+    """A row for each value and a column for each metric, with a star on each curve's best."""
+    rows: dict[tuple, dict[str, str]] = {}
+    several = summary["series"].nunique() > 1
+    for (series, metric), curve in summary[summary["metric"].isin(metrics)].groupby(
+        ["series", "metric"], sort=False
+    ):
+        values, means = curve[parameter.name].to_numpy(), curve["mean"].to_numpy()
+        best = best_position(means, metric, values == default)
+        for at, (value, deviation) in enumerate(zip(values.tolist(), curve["sd"], strict=True)):
+            shown = address.as_text(value) + " (default)" * (value == default)
+            row = rows.setdefault((series, value), {"Curve": series} if several else {})
+            row[parameter.short] = shown
+            row[METRICS[metric].heading] = cell_text(means[at], deviation) + " ★" * (at == best)
+    return pd.DataFrame(list(rows.values()))
