@@ -1,0 +1,211 @@
+"""The map of the labels, their distances, and the sizes of their clusters."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import plotly.graph_objects as go
+
+from mlcore.arrays import Floats
+from mlcore.clustering.balanced_kmeans import Groups, Step
+from mlcore.plots import style
+from mlcore.teaching.label_map import LabelMap
+from mlcore.teaching.labelset_tables import cluster_of_label
+
+_NAME_LENGTH = 20
+_MOST_NAMES = 40
+# Where a name's middle lies, in halves of its own width and height.
+_SIDES = {
+    "top center": (0, 2),
+    "bottom center": (0, -2),
+    "middle right": (1.3, 0),
+    "middle left": (-1.3, 0),
+}
+
+
+def cluster_map(
+    layout: LabelMap,
+    names: Sequence[str],
+    clusters: Groups,
+    *,
+    centres: Groups | None = None,
+    step: Step | None = None,
+    height: int = 400,
+    title: str = "",
+) -> go.Figure:
+    """Labels by cluster, with any that have none yet in outline, and ``step`` as a line."""
+    points = layout.positions
+    homes = cluster_of_label(clusters, len(names))
+    size = 14 if len(names) <= 30 else 9
+    traces = []
+    for cluster in [*range(len(clusters)), -1]:
+        labels = np.flatnonzero(homes == cluster)
+        look = {"color": style.colour(cluster), "symbol": style.symbol(cluster)}
+        waiting = {"color": style.GREY, "symbol": "circle-open"}
+        traces.append(
+            _scatter(
+                points[labels],
+                name=f"Cluster {cluster}" if cluster >= 0 else "Not placed",
+                marker={"size": size} | (look if cluster >= 0 else waiting),
+                hovertext=[style.plain(names[label]) for label in labels],
+                hoverinfo="text+name",
+                showlegend=centres is None,
+            )
+        )
+    if centres:
+        traces += _centres(points, centres, step)
+    first = [step.label] if step else []
+    traces.append(_names(points, [*first, *layout.labels[:_MOST_NAMES]], names, height - 90))
+    low, high = np.nanmin(points, axis=0), np.nanmax(points, axis=0)
+    pad = max((high - low).max(), 1) * np.array([0.22, 0.09])
+    x_range, y_range = np.column_stack([low - pad, high + pad]).tolist()
+    return style.figure(
+        traces,
+        height,
+        title={"text": title, "font": {"size": 16}},
+        xaxis={"visible": False, "range": x_range},
+        yaxis={"visible": False, "range": y_range, "scaleanchor": "x"},
+    )
+
+
+def _scatter(points: Floats, **more: Any) -> dict[str, Any]:
+    return {"type": "scatter", "mode": "markers", "x": points[:, 0], "y": points[:, 1], **more}
+
+
+def _centres(points: Floats, centres: Groups, step: Step | None) -> list[dict[str, Any]]:
+    places = np.array(
+        [np.ma.masked_invalid(points[c]).mean(axis=0).filled(np.nan) for c in centres]
+    )
+    numbers = range(len(centres))
+    colours = [style.colour(number) for number in numbers]
+    marker = {"symbol": [f"{style.symbol(n)}-open" for n in numbers], "color": colours}
+    traces = [
+        _scatter(
+            places,
+            name="Centres",
+            mode="markers+text",
+            text=[f"<b>{number}</b>" for number in numbers],
+            textposition="middle right",
+            textfont={"color": colours, "size": 18},
+            marker=marker | {"size": 30, "line": {"width": 2.5}},
+            hovertemplate="Centre %{text}<extra></extra>",
+            showlegend=False,
+        )
+    ]
+    if step:
+        evicted = step.kind == "evict"
+        colour = style.WRONG if evicted else colours[step.cluster]
+        ends = np.array([points[step.label], places[step.cluster]])
+        traces.append(
+            _scatter(
+                ends[::-1] if evicted else ends,
+                name=step.kind,
+                mode="lines+markers",
+                line={"color": colour, "width": 3, "dash": "dot" if evicted else "solid"},
+                marker={"symbol": "arrow", "angleref": "previous", "size": 16, "standoff": 8},
+                hoverinfo="skip",
+                showlegend=False,
+            )
+        )
+    return traces
+
+
+def _names(points: Floats, wanted: list[int], names: Sequence[str], pixels: int) -> dict[str, Any]:
+    """The names of ``wanted``, each on the first side where it covers no earlier one."""
+    on_screen = points * pixels / max(np.nanmax(np.nanmax(points, 0) - np.nanmin(points, 0)), 1)
+    marks = on_screen if len(points) <= _MOST_NAMES else np.empty((0, 2))
+    taken = np.column_stack([marks, np.full_like(marks, 6)])
+    sides = {}
+    for label in dict.fromkeys(wanted):
+        half = np.array([3.6 * min(len(names[label]), _NAME_LENGTH) + 2, 8])
+        for side, offset in _SIDES.items():
+            middle = on_screen[label] + half * offset
+            if not (np.abs(taken[:, :2] - middle) < taken[:, 2:] + half).all(axis=1).any():
+                taken = np.vstack([taken, [*middle, *half]])
+                sides[label] = side
+                break
+    return _scatter(
+        points[list(sides)],
+        name="Names",
+        mode="markers+text",
+        marker={"size": 12, "opacity": 0},
+        text=[style.plain(names[label], _NAME_LENGTH) for label in sides],
+        textposition=list(sides.values()),
+        textfont={"size": 13},
+        cliponaxis=False,
+        hoverinfo="skip",
+        showlegend=False,
+    )
+
+
+def cluster_sizes(clusters: Groups, cap: int, height: int = 400, most: int = 0) -> go.Figure:
+    """A bar for each cluster against the cap. ``most`` keeps the scale of two charts equal."""
+    numbers, sizes = list(range(len(clusters))), [len(labels) for labels in clusters]
+    bars = {
+        "type": "bar",
+        "x": numbers,
+        "y": sizes,
+        "text": sizes,
+        "textposition": "inside",
+        "textangle": 0,
+        "marker": {"color": [style.colour(number) for number in numbers]},
+        "hovertemplate": "Cluster %{x} holds %{y}<extra></extra>",
+    }
+    top = max(most, cap + 1, *sizes)
+    line = {"dash": "dash", "color": style.GREY, "width": 2}
+    label = {"text": f"cap {cap}", "textposition": "end", "yanchor": "bottom"}
+    span = {"xref": "paper", "x0": 0, "x1": 1, "y0": cap, "y1": cap}
+    return style.figure(
+        [bars],
+        height,
+        xaxis={"title": "Cluster", "tickvals": numbers},
+        yaxis={"title": "Labels", "range": [0, 1.15 * top], "dtick": 1 if top < 6 else None},
+        shapes=[{"type": "line", "line": line, "label": label, **span}],
+        margin={"l": 10, "r": 10, "t": 10, "b": 10},
+    )
+
+
+def distance_heatmap(layout: LabelMap, names: Sequence[str], clusters: Groups) -> go.Figure:
+    """Labels in order of cluster, and within one from common to rare, with each cluster framed."""
+    homes = cluster_of_label(clusters, len(names))[layout.labels]
+    order = np.argsort(homes, kind="stable")
+    ordered = [names[label] for label in layout.labels[order]]
+    # Categories give every cell its two names on hover; the number keeps equal names apart.
+    cells = [f"{style.plain(names[label])} (label {label})" for label in layout.labels[order]]
+    distances = layout.distances[np.ix_(order, order)].astype(np.float32)
+    np.fill_diagonal(distances, np.nan)
+    heat = {
+        "type": "heatmap",
+        "z": distances,
+        "x": cells,
+        "y": cells,
+        "colorscale": style.SEQUENTIAL,
+        "colorbar": {"title": "Distance", "thickness": 14},
+        "hoverongaps": False,
+        "hovertemplate": "%{y}<br>%{x}<br>distance %{z:.2f}<extra></extra>",
+    }
+    edges = np.searchsorted(homes[order], range(len(clusters) + 1)) - 0.5
+    blocks = list(enumerate(zip(edges, edges[1:], strict=False)))
+    frames = [
+        {
+            "type": "rect",
+            "x0": a,
+            "x1": b,
+            "y0": a,
+            "y1": b,
+            "line": {"color": style.colour(c), "width": 4},
+        }
+        for c, (a, b) in blocks
+    ]
+    above = {"y": 1, "yref": "paper", "yanchor": "bottom", "showarrow": False}
+    word = "Cluster " if len(clusters) <= 6 else ""
+    titles = [{"x": (a + b) / 2, "text": f"{word}{c}", **above} for c, (a, b) in blocks]
+    axis = style.name_axis(ordered, 22, most=28) | {"type": "category", "tickfont": {"size": 13}}
+    return style.figure(
+        [heat],
+        height=int(np.clip(200 + 22 * len(ordered), 420, 680)),
+        xaxis=axis | {"tickangle": -45},
+        yaxis=axis | {"autorange": "reversed"},
+        shapes=frames,
+        annotations=titles,
+    )

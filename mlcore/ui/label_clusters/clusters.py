@@ -1,0 +1,66 @@
+"""The finished clusters: on a map, against the cap, and as a table of distances."""
+
+import pandas as pd
+import streamlit as st
+
+from mlcore.plots.label_clusters import cluster_map, cluster_sizes, distance_heatmap
+from mlcore.teaching.label_map import MAX_MAPPED_LABELS
+from mlcore.teaching.labelset_tables import cluster_of_label, cluster_table
+from mlcore.ui import elements, state
+from mlcore.ui.label_clusters.current import current_draws
+
+
+def show_clusters() -> None:
+    drawn, names = current_draws(), state.current_data().label_names
+    clusters, layout = drawn.clusters, drawn.layout
+    members = cluster_table(clusters, names)
+
+    def places() -> pd.DataFrame:
+        homes, (x, y) = cluster_of_label(clusters, len(names)), layout.positions.T
+        rows = drawn.Y.sum(axis=0)
+        return pd.DataFrame({"label": names, "cluster": homes, "rows": rows, "x": x, "y": y})
+
+    wide, narrow = st.columns([5, 2], gap="medium")
+    with wide:
+        elements.chart(
+            cluster_map(layout, names, clusters, height=380),
+            "Labels that are on in the same rows lie close together, as far as a flat map allows; "
+            "rare labels are all alike in being mostly off.",
+            key="label-map",
+            data=places,
+        )
+    with narrow:
+        elements.chart(
+            cluster_sizes(clusters, drawn.cap, height=380),
+            f"No bar may pass the cap: {len(names)} labels over k = {len(clusters)}, rounded up.",
+            key="cluster-sizes",
+            data=members,
+        )
+    elements.table(members, key="clusters", alt="The labels of each cluster")
+    _say_what_is_drawn(len(drawn.Y), len(names))
+
+
+def show_distances() -> None:
+    drawn, names = current_draws(), state.current_data().label_names
+    layout = drawn.layout
+
+    def pairs() -> pd.DataFrame:
+        mapped = [names[label] for label in layout.labels]
+        index = pd.MultiIndex.from_product([mapped, mapped], names=["label", "other label"])
+        return pd.DataFrame({"distance": layout.distances.ravel()}, index).reset_index()
+
+    elements.chart(
+        distance_heatmap(layout, names, drawn.clusters),
+        "A dark cell is two labels that differ on few rows, so a tight cluster is a dark frame; "
+        "the distance is the square root of the number of those rows.",
+        key="label-distances",
+        data=pairs,
+    )
+    _say_what_is_drawn(len(drawn.Y), len(names))
+
+
+def _say_what_is_drawn(n_rows: int, n_labels: int) -> None:
+    note = f"The clusters come from the {n_rows:,} training rows of the first split."
+    if n_labels > MAX_MAPPED_LABELS:
+        note += f" Only the {MAX_MAPPED_LABELS} commonest labels are drawn."
+    elements.notes([note])

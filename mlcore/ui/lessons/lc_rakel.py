@@ -1,0 +1,158 @@
+"""Lesson 4: from random labelsets to labelsets drawn from balanced clusters."""
+
+import pandas as pd
+import streamlit as st
+
+from mlcore.evaluation.metrics import METRICS, set_metrics
+from mlcore.experiments.plans import Entrant, plan, results_table
+from mlcore.methods.registry import METHODS
+from mlcore.ui import controls, elements, results, state
+from mlcore.ui.label_clusters.ballot import show_ballot
+from mlcore.ui.label_clusters.current import LC_RAKEL, current_draws
+from mlcore.ui.label_clusters.labelsets import show_draw, show_labelsets, show_votes
+from mlcore.ui.label_clusters.steps import show_steps
+from mlcore.ui.lessons.frame import Step, beside, question
+
+_SHOWN_METRICS = ("subset_accuracy", "example_recall", "example_f1", "micro_f1")
+
+
+def _random_labelsets() -> None:
+    words, picture = beside()
+    with words:
+        st.markdown(
+            "Label powerset on all labels has too many classes. **RAkEL** fits it on **m** small "
+            "**labelsets** of **k** random labels, so a model has at most 2ᵏ classes. The models "
+            "then vote on each label."
+        )
+        controls.parameter_control(LC_RAKEL, "labelset_size")
+        controls.parameter_control(LC_RAKEL, "n_models")
+    draw = current_draws().random
+    with picture:
+        show_draw("RAkEL", draw, None, "Each column is one model, marked at the labels it holds.")
+    show_votes({"RAkEL": draw})
+
+    def answer() -> str:
+        (m, k), n = (len(draw.labelsets), len(draw.labelsets[0])), len(draw.votes)
+        return (
+            f"m × k / labels = {m} × {k} / {n} = {m * k / n:.1f} on average, but chance gives from "
+            f"{draw.votes.min()} to {draw.votes.max()} here. Labels with none: "
+            f"{(draw.votes == 0).sum()}. Lower m and watch that number."
+        )
+
+    question("votes", "How many votes does a label get on average? Can it get none?", answer)
+
+
+def _clusters() -> None:
+    words, slider = st.columns([3, 1], gap="large")
+    words.markdown(
+        "**LC-RAKEL** first groups similar labels by k-means, with a **cap** on each cluster's "
+        "size. A cluster over the cap **evicts** its farthest member. Press Play."
+    )
+    with slider:
+        controls.parameter_control(LC_RAKEL, "labelset_size")
+    show_steps()
+
+    def answer() -> str:
+        drawn = current_draws()
+        balanced, plain = (sorted(map(len, c)) for c in (drawn.clusters, drawn.plain_clusters))
+        return (
+            "A labelset takes one label from each cluster, so a label in a cluster of s is in one "
+            f"labelset of every s. Without the cap s runs from {plain[0]} to {plain[-1]} here; with "
+            f"it, from {balanced[0]} to {balanced[-1]}. Even sizes share the votes evenly."
+        )
+
+    question("cap", "Why would clusters of very different sizes be unfair to some labels?", answer)
+
+
+def _clustered_labelsets() -> None:
+    words, sliders = st.columns(2, gap="large")
+    words.markdown(
+        "Each labelset now takes **one label from every cluster**. It joins labels that are "
+        "unlike, whose rare combinations random draws may neglect. It is *not* one model a cluster."
+    )
+    with sliders:
+        controls.parameter_controls(LC_RAKEL, ["labelset_size", "n_models"])
+    show_labelsets()
+
+    def answer() -> str:
+        drawn = current_draws()
+        sizes = " × ".join(str(len(cluster)) for cluster in drawn.clusters)
+        return (
+            f"LC-RAKEL has the product of the cluster sizes, {sizes} = "
+            f"{drawn.clustered.n_possible:,}. RAkEL has every choice of {len(drawn.clusters)} "
+            f"labels, {drawn.random.n_possible:,}. A larger m is cut to that."
+        )
+
+    question("possible", "How many different labelsets can each method draw?", answer)
+
+
+def _ballot() -> None:
+    st.markdown(
+        "Every model votes on its own labels. A label is predicted when its share of yes is "
+        "**at least t**. Move t across a tie, and watch the answer flip."
+    )
+    fit = show_ballot(LC_RAKEL)
+    if fit is None:
+        return
+
+    def answer() -> str:
+        t = fit.trial.setting["threshold"]
+        ties = fit.scores == t
+        at_least, above = (
+            set_metrics(fit.truth, said)["example_f1"] for said in (fit.scores >= t, fit.scores > t)
+        )
+        return (
+            f"In the {len(ties):,} test rows, {ties.sum():,} tallies are exactly t = {t:g}, and "
+            f"{fit.truth[ties].sum():,} of those labels are true. Example F1 is {at_least:.3f} if "
+            f"a tie is a yes, and {above:.3f} if it is a no."
+        )
+
+    question("ties", "Does it matter whether a tie counts as a yes?", answer)
+
+
+def _verdict() -> None:
+    data, protocol = state.current_data(), state.current_protocol()
+    st.markdown(
+        "The paper reports gains of 1 to 2% over RAkEL. Here are both on "
+        f"{elements.literal(data.name)}, by {protocol.describe()}, with the same splits, k, m and t."
+    )
+    controls.parameter_controls(LC_RAKEL, ["labelset_size", "n_models", "threshold"])
+    setting = state.current_setting(LC_RAKEL)
+    entrants = [
+        Entrant(f"{method.title}, a tie is {word}", method, setting | {"strict": strict})
+        for strict, word in ((False, "yes"), (True, "no"))
+        for method in (METHODS["rakel"], LC_RAKEL)
+    ]
+    trials = plan([data], entrants, protocol, state.current_seed())
+    table = results_table(results.outcomes("verdict", "Comparing the two", trials))
+    if len(table) < len(trials) * len(METRICS):
+        return
+    splits = table.pivot(index=["metric", "split"], columns="method", values="value")
+    names = [entrant.name for entrant in entrants]
+    means = {METRICS[name].heading: splits.loc[name, names].mean() for name in _SHOWN_METRICS}
+    shown = pd.DataFrame(means).rename_axis("Method").reset_index().style.format(precision=3)
+    elements.table(shown, key="verdict", alt="RAkEL and LC-RAKEL under both rules for a tie")
+    st.caption("Each figure is the mean over the splits; compare the rows in pairs.")
+
+    def answer() -> str:
+        f1 = splits.loc["example_f1"]
+        gain, strict_gain = f1[names[1]] - f1[names[0]], f1[names[3]] - f1[names[2]]
+        steady = gain.min() > 0 or gain.max() < 0
+        return (
+            f"LC-RAKEL's example F1 differs from RAkEL's by {gain.mean():+.3f}, or by "
+            f"{strict_gain.mean():+.3f} if a tie is a no. Split by split the first runs from "
+            f"{gain.min():+.3f} to {gain.max():+.3f}, so "
+            + ("it keeps its sign." if steady else "neither method is ahead on every split.")
+            + " Try other seeds before you believe a gap of this size."
+        )
+
+    question("gain", "Is LC-RAKEL better here, and would you bet on it?", answer)
+
+
+STEPS = (
+    Step("rakel", "Random labelsets", _random_labelsets),
+    Step("clusters", "Balanced clusters", _clusters),
+    Step("labelsets", "One from each", _clustered_labelsets),
+    Step("ballot", "The vote", _ballot),
+    Step("verdict", "Does it help?", _verdict),
+)

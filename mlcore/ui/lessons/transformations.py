@@ -1,0 +1,167 @@
+"""Lesson 3: three ways to turn a multi-label problem into ordinary ones."""
+
+import pandas as pd
+import streamlit as st
+
+from mlcore.data.dataset import Dataset
+from mlcore.evaluation.metrics import METRICS
+from mlcore.methods.registry import Span
+from mlcore.plots import style
+from mlcore.plots.dependence import dependence_curves
+from mlcore.teaching.dependence import N_LABELS, N_TEST, N_TRAIN, dependence_scores
+from mlcore.teaching.glossary import explain
+from mlcore.teaching.labelset_tables import listed
+from mlcore.ui import elements, results, state, widgets
+from mlcore.ui.lessons.frame import Step, beside, question, toy_data, toy_setting
+
+_ROWS_SHOWN = 5
+
+
+def _photos(*sliders: str) -> Dataset:
+    return toy_data(*sliders, n_rows=N_TRAIN, n_labels=3)
+
+
+def _choose_label(data: Dataset, title: str, default: int) -> int:
+    names = dict(enumerate(data.label_names))
+    return widgets.segments(title, "label", names, default, help=explain(title))
+
+
+def _before_and_after(
+    data: Dataset, extra: list[int], targets: dict[str, object], whose: str
+) -> None:
+    """The first photos, and the problem made of them: features, ``extra`` labels and ``targets``."""
+    features = pd.DataFrame(data.X, columns=data.feature_names)
+    labels = pd.DataFrame(data.Y, columns=data.label_names)
+    tint = {"background-color": style.faint(style.ORANGE, 0.25)}
+    for key, title, inputs, outputs in (
+        ("photos", "Five generated photos: three features and three labels", features, labels),
+        (
+            "transformed",
+            f"What {whose} learns from",
+            features.join(labels.iloc[:, extra]),
+            pd.DataFrame(targets),
+        ),
+    ):
+        outputs = outputs.add_prefix("→ ")
+        shown = inputs.join(outputs).head(_ROWS_SHOWN).style.format(precision=1)
+        st.caption(f"**{title}.** An arrow marks what is to be predicted.")
+        elements.table(
+            shown.set_properties(subset=outputs.columns, **tint), key=key, alt=title, row_height=26
+        )
+
+
+def _binary_relevance() -> None:
+    data = _photos()
+    words, picture = beside()
+    with words:
+        st.markdown(
+            "An ordinary classifier gives one answer a row. **Binary relevance (BR)** therefore "
+            "makes one yes/no problem for each label.\n\n"
+            "It is simple and quick, but the model for *beach* never learns that *sea* is there."
+        )
+        label = _choose_label(data, "Target label", 1)
+    name = data.label_names[label]
+    with picture:
+        _before_and_after(data, [], {name: data.Y[:, label]}, f"the model for {name}")
+
+
+def _chain() -> None:
+    data = _photos()
+    words, picture = beside()
+    with words:
+        st.markdown(
+            "A **classifier chain (CC)** puts the labels in a row. Each model gets the earlier "
+            "labels as extra features.\n\n"
+            "In training those are the true labels. For a new photo they are the chain's own "
+            "guesses, so an early mistake is passed on."
+        )
+        label = _choose_label(data, "Chain link", 2)
+    name = data.label_names[label]
+    with picture:
+        _before_and_after(
+            data, list(range(label)), {name: data.Y[:, label]}, f"the link for {name}"
+        )
+
+
+def _powerset() -> None:
+    from mlcore.methods.powerset import powerset_classes
+
+    words, picture = beside()
+    with words:
+        st.markdown(
+            "**Label powerset (LP)** treats each combination of labels as one class, and fits one "
+            "multi-class model.\n\n"
+            "It sees all dependence, but can only answer with a combination that it has met, and "
+            "with many labels most are met once or never."
+        )
+        data = _photos()
+        combinations, classes = powerset_classes(data.Y)
+        real = state.current_data()
+
+        def answer() -> str:
+            counts = pd.Series(powerset_classes(real.Y)[1]).value_counts()
+            return (
+                f"{len(counts):,} classes, of 2 to the power of {real.n_labels} possible. "
+                f"Classes with a single row to learn from: {(counts == 1).sum():,}."
+            )
+
+        question(
+            "classes",
+            f"These three labels make {len(combinations)} classes. How many do the "
+            f"{real.n_labels} labels of {elements.literal(real.name)} make?",
+            answer,
+        )
+    meanings = [listed(row.nonzero()[0].tolist(), data.label_names) for row in combinations]
+    target = [f"{number}: {meanings[number] or 'no label'}" for number in classes]
+    with picture:
+        _before_and_after(data, [], {"class": target}, "the one model")
+
+
+def _dependence() -> None:
+    words, picture = beside()
+    with words:
+        st.markdown(
+            "When does ignoring the other labels cost something? The slider ties the labels to a "
+            "common cause that **no feature records**. That makes every label harder to predict, "
+            "but it also makes them right or wrong together."
+        )
+        toy, seed = toy_setting("correlation"), state.current_seed()
+        now = toy["correlation"]
+        titles = {name: METRICS[name].title for name in ("subset_accuracy", "hamming_loss")}
+        metric = METRICS[widgets.segments("Metric", "metric", titles, help=explain("Metric"))]
+    grid = sorted({now, *Span(0.0, 1.0, 0.05).values()})
+    setting = (grid, toy["imbalance"], toy["noise"], seed)
+    with picture:
+        title = "Fitting BR, CC and LP"
+        scores = results.computed("toy", setting, title, lambda: dependence_scores(*setting), 3)
+        if scores is None:
+            return
+        elements.chart(
+            dependence_curves(scores, metric, now),
+            f"Where the lines part, dependence matters ({N_LABELS} labels, {N_TRAIN} generated "
+            f"photos to learn from, {N_TEST:,} held out).",
+            key="dependence",
+            data=scores,
+        )
+    here = scores[scores["correlation"] == now].set_index("method")
+    figures = ", ".join(f"{method} **{value:.3f}**" for method, value in here[metric.name].items())
+    words.markdown(f"{metric.title} at {now:g}: {figures}.")
+
+    def answer() -> str:
+        br, lp = (here.loc[method] for method in ("BR", "LP"))
+        return (
+            f"At correlation {now:g}, subset accuracy is {br.subset_accuracy:.3f} for BR and "
+            f"{lp.subset_accuracy:.3f} for LP; Hamming loss is {br.hamming_loss:.3f} and "
+            f"{lp.hamming_loss:.3f}. Hamming loss judges each label alone, so knowing which labels "
+            "go together hardly helps it. Subset accuracy needs the whole combination."
+        )
+
+    question("cost", "Move the correlation to 0.8. On which metric does BR fall behind?", answer)
+
+
+STEPS = (
+    Step("br", "Binary relevance", _binary_relevance),
+    Step("chain", "Chain", _chain),
+    Step("powerset", "Label powerset", _powerset),
+    Step("dependence", "When it matters", _dependence),
+)
