@@ -46,12 +46,14 @@ class Insertion(NamedTuple):
     path : (node, position of its nearest CF) from the root to a leaf; empty for the first row.
     nearest : the nearest leaf entry as it was before; None for the first row.
     splits : (node, its new sibling) for each split, from the leaf upward.
+    place : (leaf, position) of the entry that now holds it.
     """
 
     path: list[tuple[int, int]]
     nearest: Floats | None
     absorbed: bool
     splits: list[tuple[int, int]]
+    place: tuple[int, int]
 
 
 class CFTree:
@@ -73,7 +75,7 @@ class CFTree:
         """Add the CF of one row, or of a whole entry of another tree."""
         if not self.nodes:
             self.nodes.append(Node(np.array([cf])))
-            return Insertion([], None, False, [])
+            return Insertion([], None, False, [], (0, 0))
         path = self.path(centroid(cf))
         for number, position in path[:-1]:
             self.nodes[number].add_to(position, cf)
@@ -82,9 +84,13 @@ class CFTree:
         nearest = leaf.cfs[position].copy()
         if radius(nearest + cf) <= self.threshold:
             leaf.add_to(position, cf)
-            return Insertion(path, nearest, True, [])
+            return Insertion(path, nearest, True, [], path[-1])
         leaf.hold(np.vstack([leaf.cfs, cf]))
-        return Insertion(path, nearest, False, self._split_upward(path))
+        splits = self._split_upward(path)
+        # A split keeps the entries' order, so the new one is the last of one of the halves.
+        if splits and not np.array_equal(leaf.cfs[-1], cf):
+            number = splits[0][1]
+        return Insertion(path, nearest, False, splits, (number, len(self.nodes[number].cfs) - 1))
 
     def path(self, point: Floats) -> list[tuple[int, int]]:
         """(node, position of its nearest CF) from the root to a leaf."""

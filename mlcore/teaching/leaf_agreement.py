@@ -3,8 +3,10 @@
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from mlcore.arrays import Integers, Labels
+from mlcore.teaching.row_tree import RowTree
 
 N_SHUFFLES = 199
 
@@ -46,3 +48,27 @@ def agreement(Y: Labels, groups: Integers, seed: int) -> Agreement | None:
     low, high = np.quantile(by_chance, [0.025, 0.975])
     p_value = (1 + (by_chance >= found - 1e-12).sum()) / (1 + N_SHUFFLES)
     return Agreement(found, float(by_chance.mean()), float(low), float(high), float(p_value))
+
+
+def agreement_table(study: RowTree, seed: int) -> pd.DataFrame:
+    """``Agreement`` for each ``grouping`` (leaf, cluster) and ``part`` of the rows that has one."""
+    parts = {"training rows": study.split.train, "held-out rows": study.split.test}
+    table = []
+    for grouping, groups in {"leaf": study.leaves, "cluster": study.clusters}.items():
+        for part, rows in parts.items():
+            if found := agreement(study.data.Y[rows], groups[rows], seed):
+                table.append((grouping, part, *found))
+    return pd.DataFrame(table, columns=["grouping", "part", *Agreement._fields])
+
+
+def verdict(table: pd.DataFrame) -> str:
+    """What ``agreement_table`` says of the training rows' leaves, as Markdown."""
+    leaves = table[(table["grouping"] == "leaf") & (table["part"] == "training rows")]
+    if leaves.empty:
+        return "No leaf has two training rows, so there is nothing to compare."
+    found = leaves.iloc[0]
+    holds = "That holds here" if found["p_value"] <= 0.05 else "There is no sign of that here"
+    return (
+        f"**{holds}:** two training rows of one leaf share {found['shared']:.2f} labels on "
+        f"average, against {found['chance']:.2f} by chance (p = {found['p_value']:.3f})."
+    )

@@ -8,10 +8,25 @@ from collections.abc import Iterable
 import numpy as np
 
 from mlcore.arrays import Floats, Labels
-from mlcore.evaluation.metrics import label_ranking
+from mlcore.evaluation.metrics import METRICS, label_ranking, set_metrics
 
 # A mean of fractions, each a (numerator, denominator).
 Fractions = list[tuple[int, int]]
+
+COUNTED = {
+    "hamming_loss": "wrong cells / all cells",
+    "subset_accuracy": "perfect photos / photos",
+    "example_accuracy": "per photo: hits / true or predicted",
+    "example_precision": "per photo: hits / predicted",
+    "example_recall": "per photo: hits / true",
+    "example_f1": "per photo: 2 hits / (true + predicted)",
+    "micro_f1": "the same, over all cells",
+    "macro_f1": "the same, per label",
+    "ranking_loss": "true/false pairs in the wrong order",
+    "one_error": "1 if the top label is false",
+    "coverage": "steps down to the last true label",
+    "average_precision": "per true label: true so far / place",
+}
 
 
 def set_fractions(truth: Labels, predicted: Labels) -> dict[str, Fractions]:
@@ -53,6 +68,16 @@ def written(fractions: Fractions) -> str:
     """For example ``(1/2 + 2/3) / 2``."""
     terms = [f"{part}/{whole}" if whole != 1 else str(part) for part, whole in fractions]
     return f"({' + '.join(terms)}) / {len(terms)}" if len(terms) > 1 else "".join(terms)
+
+
+def best_flip(truth: Labels, predicted: Labels, metric: str) -> tuple[int, int, float] | None:
+    """The wrong answer whose mending helps ``metric`` most: row, label and the value after it."""
+    mended = []
+    for row, label in np.argwhere(truth != predicted).tolist():
+        better = predicted.copy()
+        better[row, label] = truth[row, label]
+        mended.append((row, label, set_metrics(truth, better)[metric]))
+    return max(mended, key=lambda flip: METRICS[metric].gain(flip[2]), default=None)
 
 
 def _fractions(parts: Iterable, wholes: Iterable, if_none: Iterable) -> Fractions:

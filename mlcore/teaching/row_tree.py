@@ -21,7 +21,7 @@ MAP_ROWS = 2000
 class RowTree:
     """The CF-Tree of the training rows. ``points``, ``leaves`` and ``clusters`` cover all rows.
 
-    Leaves, clusters and rows count from 0 here and from 1 wherever a user reads them.
+    Leaves and clusters count from 0 here and from 1 wherever a user reads them.
     """
 
     data: Dataset
@@ -34,6 +34,14 @@ class RowTree:
     @property
     def birch(self) -> Birch:
         return self.grouper.birch_
+
+    @property
+    def notes(self) -> list[str]:
+        reduced = (
+            f"The data is wide, so the tree sees each row along {self.points.shape[1]} main "
+            "directions (truncated SVD), scaled to length 1."
+        )
+        return [reduced] * (self.grouper.directions_ is not None) + self.grouper.notes_
 
     @cached_property
     def held_out(self) -> np.ndarray:
@@ -68,14 +76,33 @@ class RowTree:
         return self._plane[2]
 
     def assignments(self) -> pd.DataFrame:
-        return pd.DataFrame(
+        """Every row's leaf and cluster, and after them the file's identifiers if it has any."""
+        places = pd.DataFrame(
             {
-                "row": np.arange(1, self.data.n_rows + 1),
+                "row": np.arange(self.data.n_rows),
                 "part": np.where(self.held_out, "held out", "training"),
                 "leaf": self.leaves + 1,
                 "cluster": self.clusters + 1,
             }
         )
+        return places.join(pd.DataFrame(self.data.identifiers), rsuffix=" in the file")
+
+    def descent(self, row: int) -> pd.DataFrame:
+        """For each ``node`` on a row's way down: ``among`` how many CFs, and the nearest two."""
+        tree, point = self.birch.tree, self.points[row]
+        steps = []
+        for number, _ in tree.path(point):
+            distances = np.sort(np.sqrt(tree.nodes[number].squared_distances(point)))
+            steps.append((number, len(distances), *np.r_[distances, np.nan][:2]))
+        return pd.DataFrame(steps, columns=["node", "among", "distance", "runner-up"])
+
+    def most_telling_leaf(self) -> int:
+        """The leaf whose labels differ most from those of all rows, counting its size."""
+        by_leaf = pd.DataFrame(self.data.Y - self.data.Y.mean(axis=0)).groupby(self.leaves)
+        return int(((by_leaf.mean() ** 2).sum(axis=1) * by_leaf.size()).idxmax())
+
+    def labels_of(self, row: int) -> list[str]:
+        return [self.data.label_names[label] for label in np.flatnonzero(self.data.Y[row])]
 
     def label_mix(self, leaf: int) -> pd.DataFrame:
         """The share of the leaf's rows and of all rows that carry each label, commonest first."""

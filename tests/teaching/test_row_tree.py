@@ -7,12 +7,13 @@ from scipy import sparse
 from sklearn.decomposition import PCA
 
 from mlcore import MLLBCT
+from mlcore.clustering.clustering_feature import of_rows
 from mlcore.data.dataset import Dataset
 from mlcore.data.library import load_named
 from mlcore.evaluation.splits import Protocol
 from mlcore.teaching.leaf_agreement import agreement
 from mlcore.teaching.row_tree import grow_row_tree
-from mlcore.teaching.tree_growth import event, n_steps, replay
+from mlcore.teaching.tree_growth import events, n_steps, replay
 
 PHOTOS = load_named("photos")
 WIDE = Dataset(
@@ -50,17 +51,28 @@ def test_held_out_rows_are_assigned_but_do_not_shape_the_tree():
     other = study_of(Dataset("moved", X, PHOTOS.Y, PHOTOS.feature_names, PHOTOS.label_names))
     assert np.array_equal(other.birch.tree.entries(), study.birch.tree.entries())
     table = study.assignments()
-    assert table["row"].tolist() == list(range(1, 401))
+    assert table["row"].tolist() == list(range(400))
     assert (table["part"] == "held out").to_numpy().nonzero()[0].tolist() == list(study.split.test)
 
 
 def test_the_walk_through_ends_on_the_models_phase_one_tree():
     study = study_of(PHOTOS)
-    tree, insertions = replay(study, n_steps(study))
+    tree = replay(study, n_steps(study)).tree
     assert np.array_equal(tree.entries(), study.birch.grown.entries())
-    events = Counter(map(event, insertions))
-    assert events["split"] == len(tree.leaves()) - 1
-    assert events["absorb"] == len(study.split.train) - len(tree.entries())
+    counts = Counter(events(study))
+    assert counts["split"] == len(tree.leaves()) - 1
+    assert counts["absorb"] == len(study.split.train) - len(tree.entries())
+
+
+@pytest.mark.parametrize("branching_factor", [2, 8])
+def test_the_marked_entry_is_the_one_that_took_the_row(branching_factor):
+    study = study_of(PHOTOS, branching_factor=branching_factor)
+    for n_rows in range(1, 50):
+        growth = replay(study, n_rows)
+        row, insertion = of_rows(study.points[study.split.train])[n_rows - 1], growth.insertions[-1]
+        expected = row + insertion.nearest if insertion.absorbed else row
+        assert np.array_equal(growth.tree.entries()[growth.newest_entry], expected)
+        assert growth.newest_path[0] == growth.tree.root
 
 
 def test_the_map_is_the_training_rows_pca():

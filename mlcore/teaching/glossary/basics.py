@@ -11,6 +11,6 @@ TERMS = {
     "Threshold": "The score that a label must pass in order to be predicted.",
     "Precision": "The share of the predicted labels that are true.",
     "Recall": "The share of the true labels that are predicted.",
-    "Splits drawn": "How many random splits of the same rows are scored.",
+    "Seeds": "How many times the sweep is repeated, each time with new random choices.",
     "Rows to choose on": "How many held-out rows pick the best setting. The others check it.",
 }

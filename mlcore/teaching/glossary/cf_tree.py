@@ -12,8 +12,7 @@ TERMS = {
     "Node split": "A node with too many entries becomes two, around its two farthest entries.",
     "Row cluster": "A group of the CF-Tree's entries. Each row belongs to the nearest cluster.",
     "Row map": "The rows along their two main directions (PCA). Other directions are hidden.",
-    "Colour by": "Whether the map marks each row by its leaf or by its final cluster.",
     "Rows inserted": "How many training rows the CF-Tree has taken in so far.",
-    "Row": "One example: a line of the data file, counted from 1.",
+    "Row": "One example: a line of the data file, counted from 0.",
     "Chance": "What is found when rows are dealt at random to groups of the same sizes.",
 }

@@ -1,0 +1,145 @@
+"""The CF-Tree drawn out: inner nodes, the chain of leaves, and each leaf's entries below it."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from mlcore.clustering.cf_tree import CFTree
+from mlcore.clustering.clustering_feature import count, radius
+from mlcore.plots import style
+
+_MOST_NUMBERED = 24
+_ENTRY_GAP = 0.3
+
+
+def tree_table(tree: CFTree) -> pd.DataFrame:
+    """A row for each node and entry, with its ``N``, ``radius`` and place (``x``, ``y``).
+
+    ``node`` is the node's number in the tree, or for an entry that of its leaf.
+    """
+    leaves = {node: position for position, node in enumerate(tree.leaves())}
+    rows: list[tuple] = []
+
+    def place(number: int, parent: int, depth: int) -> float:
+        node = tree.nodes[number]
+        if node.children:
+            x = float(np.mean([place(child, number, depth + 1) for child in node.children]))
+        else:
+            x = leaves[number]
+        kind, leaf = ("inner node", 0) if node.children else ("leaf", leaves[number] + 1)
+        total = node.cfs.sum(axis=0)
+        rows.append((kind, number, parent, leaf, int(count(total)), float(radius(total)), x, depth))
+        if not node.children:
+            sizes = zip(count(node.cfs).astype(int), radius(node.cfs), strict=True)
+            for position, (n, spread) in enumerate(sizes):
+                y = depth + 0.5 + _ENTRY_GAP * position
+                rows.append(("entry", number, number, leaf, n, spread, x, y))
+        return x
+
+    place(tree.root, -1, 0)
+    return pd.DataFrame(rows, columns=["kind", "node", "parent", "leaf", "N", "radius", "x", "y"])
+
+
+def tree_figure(
+    table: pd.DataFrame,
+    *,
+    path: Sequence[int] = (),
+    marked: Sequence[int] = (),
+    marked_entry: int | None = None,
+    height: int = 340,
+) -> go.Figure:
+    """``path`` is nodes to join by a heavy line. ``marked`` nodes get a frame, as does the entry
+    at that position among all entries. A leaf's and its entries' ``customdata`` is its number."""
+    column = {name: table[name].to_numpy() for name in table}
+    kind, x, y = column["kind"], column["x"], column["y"]
+    inner, leaves, entries = (np.flatnonzero(kind == k) for k in ("inner node", "leaf", "entry"))
+    row_of = {column["node"][row]: row for row in (*inner, *leaves)}
+    edges = [(row_of[column["parent"][r]], r) for r in row_of.values() if column["parent"][r] >= 0]
+    numbered = len(leaves) <= _MOST_NUMBERED
+    box = 22 if len(leaves) <= 18 else max(5, 400 // len(leaves))
+
+    def lines(name: str, pairs: Sequence[tuple[int, int]], **line: Any) -> dict[str, Any]:
+        ends = np.array([[(x[a], y[a]), (x[b], y[b]), (np.nan, np.nan)] for a, b in pairs])
+        xs, ys = ends.reshape(-1, 2).T
+        return {"name": name, "mode": "lines", "x": xs, "y": ys, "line": line, "hoverinfo": "skip"}
+
+    def dots(name: str, rows: np.ndarray, titles: Sequence[str], **marker: Any) -> dict[str, Any]:
+        facts = zip(titles, column["N"][rows], column["radius"][rows], strict=True)
+        return {
+            "name": name,
+            "mode": "markers",
+            "x": x[rows],
+            "y": y[rows],
+            "customdata": column["leaf"][rows].tolist(),
+            "hovertext": [f"{title}: N = {n}, radius {r:.3f}" for title, n, r in facts],
+            "hoverinfo": "text",
+            "marker": marker,
+            "unselected": {"marker": {"opacity": 1}, "textfont": {"color": "black"}},
+        }
+
+    def colours(rows: np.ndarray, opacity: float) -> list[str]:
+        return [style.faint(style.colour(leaf - 1), opacity) for leaf in column["leaf"][rows]]
+
+    numbers = column["leaf"][leaves].astype(str).tolist()
+    leaf_boxes = dots(
+        "leaves", leaves, [f"Leaf {n}" for n in numbers], symbol="square", size=box, color="white"
+    )
+    leaf_boxes["marker"]["line"] = {"color": colours(leaves, 1), "width": 3 if numbered else 2}
+    if numbered:
+        font = {"color": "black", "size": 13 if box > 20 else 10}
+        leaf_boxes |= {"mode": "markers+text", "text": numbers, "textfont": font}
+    sizes = column["N"][entries]
+    entry_sizes = min(box, 7) + min(box - 5, 12) * np.sqrt((sizes - 1) / max(sizes.max() - 1, 12))
+    framed = [row_of[number] for number in marked]
+    framed += [] if marked_entry is None else [entries[marked_entry]]
+    traces = [
+        lines("branches", edges, color=style.GREY, width=1),
+        lines("chain", list(pairwise(leaves)), color=style.GREY, width=1, dash="dot"),
+        lines("path", list(pairwise(row_of[n] for n in path)), color=style.VERMILION, width=4),
+        dots("inner nodes", inner, ["Inner node"] * len(inner), size=box * 0.6, color=style.GREY),
+        leaf_boxes,
+        dots(
+            "entries",
+            entries,
+            [f"Entry in leaf {leaf}" for leaf in column["leaf"][entries]],
+            size=entry_sizes,
+            color=colours(entries, 1),
+            opacity=1,
+        ),
+        {
+            "name": "marked",
+            "mode": "markers",
+            "x": x[framed],
+            "y": y[framed],
+            "hoverinfo": "skip",
+            "marker": {
+                "symbol": "square-open",
+                "size": [box + (11 if kind[row] != "entry" else 0) for row in framed],
+                "color": style.VERMILION,
+                "line": {"width": 3},
+                "opacity": 1,
+            },
+            "unselected": {"marker": {"opacity": 1}},
+        },
+    ]
+    depth = y[leaves[0]]
+    levels = {0: "root", depth: "leaves", depth + 0.5: "entries"}
+    return style.figure(
+        [{"type": "scatter", **trace} for trace in traces],
+        height=height,
+        showlegend=False,
+        hovermode="closest",
+        margin={"l": 10, "r": 10, "t": 10, "b": 10},
+        xaxis={"visible": False, "range": [-0.7, len(leaves) - 0.3]},
+        yaxis={
+            "range": [max(y.max(), depth + 1.5) + 0.3, -0.35],
+            "tickvals": list(levels),
+            "ticktext": list(levels.values()),
+            "showgrid": False,
+            "zeroline": False,
+        },
+    )

@@ -1,0 +1,172 @@
+"""Rows and CF-Tree entries on a two-dimensional map."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from mlcore.arrays import Floats, Integers
+from mlcore.clustering.clustering_feature import centroid, count
+from mlcore.plots import style
+from mlcore.teaching.row_tree import RowTree
+
+_MOST_NUMBERED = 32
+_NO_AXIS = {"showticklabels": False, "showgrid": False, "zeroline": False}
+# Plotly's numbers for style.SYMBOLS. It checks an array of numbers far quicker than one of names.
+_SYMBOL_CODES = {"circle": 0, "square": 1, "diamond": 2, "cross": 3}
+_SYMBOL_CODES |= {"triangle-up": 5, "triangle-down": 6, "star": 17}
+_STEPS = [[i / (len(style.PALETTE) - 1), colour] for i, colour in enumerate(style.PALETTE)]
+
+
+def map_table(study: RowTree) -> pd.DataFrame:
+    """``assignments`` of the rows that are drawn, with ``x`` and ``y``."""
+    x, y = study.on_map(study.points[study.shown_rows]).T
+    return study.assignments().iloc[study.shown_rows].assign(x=x, y=y)
+
+
+def row_map(table: pd.DataFrame, by: str, chosen_leaf: int | None, height: int = 340) -> go.Figure:
+    """Rows marked ``by`` leaf or cluster. A row's ``customdata`` is its leaf."""
+    rows = _rows(table, by)
+    if chosen_leaf is not None:
+        chosen = table["leaf"].to_numpy() == chosen_leaf
+        rows["marker"] |= {"size": np.where(chosen, 10, 6), "opacity": np.where(chosen, 1, 0.3)}
+    return style.figure(
+        [rows],
+        height=height,
+        annotations=_numbers(table, by),
+        margin={"l": 10, "r": 10, "t": 10, "b": 10},
+        xaxis=_NO_AXIS,
+        yaxis=_NO_AXIS,
+    )
+
+
+def growth_map(
+    study: RowTree, entries: Floats, leaves: Integers, row: int, joined: int, height: int = 340
+) -> go.Figure:
+    """The entries so far, each in its leaf's colour, with the newest row and its entry."""
+    x, y = study.on_map(study.points[study.shown_rows]).T
+    ends = study.on_map(np.array([study.points[row], centroid(entries[joined])]))
+    newest = {
+        "type": "scatter",
+        "name": "newest row",
+        "mode": "lines+markers+text",
+        "x": ends[:, 0],
+        "y": ends[:, 1],
+        "text": [f"<b>row {row}</b>", ""],
+        "textposition": "top center",
+        "hoverinfo": "skip",
+        "line": {"color": style.VERMILION, "width": 2},
+        "marker": {"symbol": "x", "size": [14, 0], "color": style.VERMILION, "opacity": 1},
+    }
+    return style.figure(
+        [_entries(study, entries, leaves, "leaf", largest=30), newest],
+        height=height,
+        showlegend=False,
+        margin={"l": 10, "r": 10, "t": 10, "b": 10},
+        xaxis=_NO_AXIS | {"range": _range(x)},
+        yaxis=_NO_AXIS | {"range": _range(y)},
+    )
+
+
+def phases_figure(study: RowTree, table: pd.DataFrame) -> go.Figure:
+    """The four phases in four panels with the same axes. ``table`` is ``map_table``'s."""
+    birch = study.birch
+    grown, entries = (birch.grown or birch.tree).entries(), birch.tree.entries()
+    largest = count(entries).max()
+    biggest_first = np.argsort(-count(grown), kind="stable")[: len(table)]
+    panels = {
+        f"1. Grow<br>{len(grown):,} entries": _entries(
+            study, grown[biggest_first], None, "", largest
+        ),
+        f"2. Condense<br>{len(entries)} entries": _entries(study, entries, None, "", largest),
+        f"3. Cluster<br>{len(birch.centres)} clusters": _entries(
+            study, entries, birch.entry_clusters, "cluster", largest
+        ),
+        f"4. Assign<br>{study.data.n_rows:,} rows": _rows(table, "cluster"),
+    }
+    layout: dict[str, Any] = {"annotations": []}
+    frame = _NO_AXIS | {"showline": True, "mirror": True, "linecolor": style.GREY}
+    for position, (title, trace) in enumerate(panels.items()):
+        axis, left = str(position + 1) if position else "", position * 0.253
+        trace |= {"xaxis": f"x{axis}", "yaxis": f"y{axis}", "name": title}
+        across = {"domain": [left, left + 0.24], "range": _range(table["x"]), "anchor": f"y{axis}"}
+        layout[f"xaxis{axis}"] = frame | across
+        layout[f"yaxis{axis}"] = frame | {"range": _range(table["y"]), "anchor": f"x{axis}"}
+        above = {
+            "xref": "paper",
+            "yref": "paper",
+            "xanchor": "center",
+            "yanchor": "bottom",
+            "yshift": 6,
+        }
+        layout["annotations"].append(
+            {"text": title, "x": left + 0.12, "y": 1, "showarrow": False, **above}
+        )
+    layout["annotations"] += [a | {"xref": "x4", "yref": "y4"} for a in _numbers(table, "cluster")]
+    margin = {"l": 10, "r": 10, "t": 56, "b": 10}
+    return style.figure(list(panels.values()), 340, showlegend=False, margin=margin, **layout)
+
+
+def _rows(table: pd.DataFrame, by: str) -> dict[str, Any]:
+    facts = zip(table["row"], table["part"], table["leaf"], table["cluster"], strict=True)
+    return {
+        "type": "scatter",
+        "name": "rows",
+        "mode": "markers",
+        "x": table["x"].to_numpy(),
+        "y": table["y"].to_numpy(),
+        "customdata": table["leaf"].to_numpy(),
+        "hovertext": np.array(["Row {} ({}): leaf {}, cluster {}".format(*each) for each in facts]),
+        "hoverinfo": "text",
+        "marker": _marks(table[by].to_numpy() - 1) | {"size": 6, "line": {"width": 0}},
+        "unselected": {"marker": {"opacity": 0.7}},
+    }
+
+
+def _entries(
+    study: RowTree, entries: Floats, groups: Integers | None, by: str, largest: float
+) -> dict[str, Any]:
+    x, y = study.on_map(centroid(entries)).T
+    sizes = count(entries)
+    facts = [f"Entry with N = {n:.0f}" for n in sizes]
+    if groups is not None:
+        facts = [f"{fact}, in {by} {group + 1}" for fact, group in zip(facts, groups, strict=True)]
+    marker = {"color": style.GREY} if groups is None else _marks(groups)
+    area = 7 + 18 * np.sqrt((sizes - 1) / max(largest, sizes.max(), 30))
+    return {
+        "type": "scatter",
+        "name": "entries",
+        "mode": "markers",
+        "x": x,
+        "y": y,
+        "hovertext": facts,
+        "hoverinfo": "text",
+        "marker": marker | {"size": area, "opacity": 0.8},
+    }
+
+
+def _marks(groups: Integers) -> dict[str, Any]:
+    codes = np.array([_SYMBOL_CODES[name] for name in style.SYMBOLS])
+    return {
+        "color": groups % len(style.PALETTE),
+        "colorscale": _STEPS,
+        "cmin": 0,
+        "cmax": len(style.PALETTE) - 1,
+        "symbol": codes[groups % len(codes)],
+    }
+
+
+def _numbers(table: pd.DataFrame, by: str) -> list[dict[str, Any]]:
+    """Each group's number, at the middle of its rows."""
+    middles = table.groupby(by)[["x", "y"]].median()
+    look = {"showarrow": False, "bgcolor": "white", "font": {"color": "black", "size": 12}}
+    return [
+        {"x": x, "y": y, "text": str(number), "bordercolor": style.colour(number - 1), **look}
+        for number, x, y in (middles.itertuples() if len(middles) <= _MOST_NUMBERED else ())
+    ]
+
+
+def _range(values: Any) -> list[float]:
+    margin = 0.08 * (values.max() - values.min()) or 1
+    return [values.min() - margin, values.max() + margin]

@@ -1,0 +1,123 @@
+"""The finished tree beside the map of the rows, and one leaf opened up."""
+
+from typing import Any
+
+import numpy as np
+import streamlit as st
+
+from mlcore.clustering.clustering_feature import count
+from mlcore.data.errors import counted
+from mlcore.plots.cf_tree import tree_figure, tree_table
+from mlcore.plots.leaf_labels import label_mix_figure
+from mlcore.plots.row_map import map_table, row_map
+from mlcore.teaching.cf_arithmetic import cf_formula, radius_formula
+from mlcore.teaching.glossary import explain
+from mlcore.teaching.row_tree import RowTree
+from mlcore.ui import address, widgets
+from mlcore.ui.elements import chart, table
+
+_MOST_LISTED = 500
+
+
+def show_leaves(study: RowTree) -> None:
+    left, right = st.columns(2, gap="medium")
+    with left:
+        leaf = leaf_control(study)
+        show_tree(study, leaf)
+    with right:
+        _map(study, leaf)
+    if leaf:
+        mix, summary, rows = st.columns([6, 5, 6], gap="medium")
+        with mix:
+            show_label_mix(study, leaf)
+        with summary:
+            _leaf_cf(study, leaf)
+        with rows:
+            _rows(study, leaf)
+
+
+def leaf_control(study: RowTree, default: int = 0) -> int:
+    """The chosen leaf, from 1. Only a ``default`` of 0 lets none be chosen."""
+    sizes = np.bincount(study.leaves, minlength=len(study.birch.tree.leaves())).tolist()
+    leaves = {n: f"Leaf {n} ({counted(size, 'row')})" for n, size in enumerate(sizes, 1)}
+    if not default:
+        leaves = {0: "Choose a leaf, or click one"} | leaves
+    return widgets.select("Leaf", "leaf", leaves, default, label_visibility="collapsed")
+
+
+def show_tree(study: RowTree, leaf: int) -> None:
+    birch = study.birch
+    nodes = tree_table(birch.tree)
+    reading = (
+        f"{len(study.split.train):,} training rows are summed up in {birch.rounds[-1][1]} entries, "
+        "the dots; a larger dot holds more rows."
+    )
+    if len(birch.rounds) > 1:
+        raised = birch.tree.threshold / birch.data_radius
+        reading += f" To get so few, condensing raised the threshold to {raised:.2f}."
+    chart(
+        tree_figure(nodes, marked=[birch.tree.leaves()[leaf - 1]] if leaf else [], height=280),
+        reading,
+        key="cf-tree",
+        data=nodes,
+        on_click=_choose,
+    )
+
+
+def show_label_mix(study: RowTree, leaf: int) -> None:
+    mix = study.label_mix(leaf - 1)
+    chart(
+        label_mix_figure(mix),
+        f"A bar that passes its diamond is a label more common in leaf {leaf} than in all rows.",
+        key="leaf-labels",
+        data=mix,
+    )
+
+
+def _choose(point: dict[str, Any]) -> None:
+    if leaf := point.get("customdata"):
+        address.write({"leaf": leaf})
+
+
+def _map(study: RowTree, leaf: int) -> None:
+    options = {"leaf": "By leaf", "cluster": "By final cluster"}
+    by = widgets.segments("Colour by", "colour", options, label_visibility="collapsed")
+    rows = map_table(study)
+    some = f" of {len(rows):,} drawn" if len(rows) < study.data.n_rows else ""
+    larger = f", larger if it is in leaf {leaf}" if leaf else ""
+    chart(
+        row_map(rows, by, leaf or None, height=288),
+        f"Each mark is a row{some}{larger}. This flat map shows "
+        f"{study.map_share:.0%} of the rows' spread, so groups can overlap on it.",
+        key="row-map",
+        data=rows,
+        on_click=_choose,
+    )
+
+
+def _leaf_cf(study: RowTree, leaf: int) -> None:
+    tree = study.birch.tree
+    cf = tree.nodes[tree.leaves()[leaf - 1]].cfs.sum(axis=0)
+    st.markdown(f"**Leaf {leaf}'s CF**", help=explain("Clustering feature (CF)"))
+    st.latex(cf_formula(cf))
+    st.latex(radius_formula(cf))
+    arriving = int((study.leaves[study.split.train] == leaf - 1).sum())
+    if arriving != count(cf):
+        st.caption(
+            f"N counts the training rows stored here as the tree grew. Centroids have moved "
+            f"since, so {arriving:,} reach this leaf in the finished tree."
+        )
+
+
+def _rows(study: RowTree, leaf: int) -> None:
+    inside = np.flatnonzero(study.leaves == leaf - 1)
+    listed = inside[:_MOST_LISTED]
+    rows = study.assignments().iloc[listed][["row", "part", "cluster"]]
+    rows.insert(1, "labels", [", ".join(study.labels_of(row)) for row in listed])
+    table(rows, key="leaf-rows", alt=f"The rows that reach leaf {leaf}", height=330)
+    n_held_out = int(study.held_out[inside].sum())
+    cut = f" The first {len(listed)} are listed." if len(listed) < len(inside) else ""
+    st.caption(
+        f"{len(inside) - n_held_out:,} training and {n_held_out:,} held-out rows reach "
+        f"leaf {leaf}.{cut}"
+    )
