@@ -11,6 +11,7 @@ from collections.abc import Iterable, Iterator
 from mlcore.data.errors import quoted
 
 # Weka takes commas and control characters as white space.
+_BLANKS = "".join(map(chr, range(33))) + ",\N{NO-BREAK SPACE}"
 _TOKEN = re.compile(
     r"""%.*|[{}]|'(?:[^'\\]++|\\.)*+'|"(?:[^"\\]++|\\.)*+"|['"]|[^\x00- ,{}%]+""", re.DOTALL
 )
@@ -46,7 +47,7 @@ class Rewriter:
         plain_row = _PLAIN_SPARSE_ROW if self.sparse else _PLAIN_DENSE_ROW
         for line in self.lines:
             self.line_number += 1
-            line = line.strip()
+            line = trim(line)
             if in_data and plain_row.fullmatch(line):
                 self.row = line
                 yield line
@@ -121,6 +122,11 @@ class Rewriter:
             raise DialectError(wrong_length(len(tokens), len(self.names)))
         pairs = (f"{at} {_value(token)}" for at, token in zip(positions, tokens, strict=True))
         return "{" + ",".join(pairs) + "}"
+
+
+def trim(line: str) -> str:
+    """A line without the white space, in Weka's wide sense, at its ends."""
+    return line.strip(_BLANKS)
 
 
 def wrong_length(found: int, expected: int) -> str:

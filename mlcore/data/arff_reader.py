@@ -11,7 +11,7 @@ import numpy as np
 
 from mlcore.arrays import Matrix
 from mlcore.data import limits
-from mlcore.data.arff_dialect import DialectError, Rewriter, restore, wrong_length
+from mlcore.data.arff_dialect import DialectError, Rewriter, restore, trim, wrong_length
 from mlcore.data.errors import DatasetError, counted, listing, quoted
 from mlcore.data.sources import Source
 from mlcore.data.table import Column, Table
@@ -31,7 +31,11 @@ def read_arff(source: Source) -> Table:
         }
         lines: list[int] = []
         rows = _numbered(parsed["data"], texts, rewriter, lines)
-        values = (_sparse if sparse else _dense)(rows, n_rows, len(columns))
+        values = (
+            _sparse(rows, len(columns), source.name)
+            if sparse
+            else _dense(rows, n_rows, len(columns))
+        )
     except (DialectError, arff.ArffException, csv.Error) as error:
         cause = str(error) if isinstance(error, DialectError) else _cause(rewriter.row, columns)
         raise DatasetError(f"{source.name}, line {rewriter.line_number}: {cause}") from None
@@ -48,7 +52,7 @@ def read_arff(source: Source) -> Table:
 
 def _survey(source: Source) -> tuple[int, bool]:
     """At most how many rows there are, and whether they are sparse. Refuses a huge shape early."""
-    lines = (line for text in source.lines() if (line := text.strip(" \t\n,")) and line[0] != "%")
+    lines = (line for text in source.lines() if (line := trim(text)) and line[0] != "%")
     n_columns = 0
     for line in lines:
         if line[:5].lower() == "@data":
@@ -60,7 +64,7 @@ def _survey(source: Source) -> tuple[int, bool]:
     n_rows, n_cells, sparse = 0, 0, False
     for n_rows, line in enumerate(lines, 1):
         sparse = sparse or (n_rows == 1 and line[0] == "{")
-        n_cells += max(line.count(","), line.count(" ") // 2) + 1 if sparse else n_columns - 1
+        n_cells += line.count(",") + 1 if sparse else n_columns - 1
         limits.ROWS.check(n_rows, source.name)
         limits.CELLS.check(n_cells, source.name)
     return n_rows, sparse
@@ -102,7 +106,7 @@ def _dense(rows: Iterator[list[Any]], most_rows: int, n_columns: int) -> Matrix:
     return values[:n_rows]
 
 
-def _sparse(rows: Iterator[dict[int, Any]], most_rows: int, n_columns: int) -> Matrix:
+def _sparse(rows: Iterator[dict[int, Any]], n_columns: int, file: str) -> Matrix:
     from scipy.sparse import csr_matrix
 
     values, positions, ends = array("d"), array("i"), array("i", [0])
@@ -110,6 +114,7 @@ def _sparse(rows: Iterator[dict[int, Any]], most_rows: int, n_columns: int) -> M
         positions.extend(row)
         values.extend([np.nan if value is None else value for value in row.values()])
         ends.append(len(values))
+        limits.CELLS.check(len(values), file)
     return csr_matrix((values, positions, ends), shape=(len(ends) - 1, n_columns)).tocsc()
 
 

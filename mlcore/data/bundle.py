@@ -94,6 +94,9 @@ def sort_files(sources: Sequence[Source]) -> Bundle:
 
 
 def _unpacked(source: Source) -> list[Source]:
+    if source.is_zip():
+        # Inside a gzip, the search for a zip's index unpacks everything.
+        limits.UNPACKED.check(source.megabytes(), source.name)
     if not source.is_zip() or is_workbook(source):
         return [source]
     members = source.members()

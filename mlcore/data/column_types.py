@@ -40,14 +40,11 @@ def typed_table(file: str, cells: dict[str, Cells], lines: Integers, mark: str |
             values[:, at] = numbers
             proven |= {"."} if has_point else set()
 
-    remarks: dict[str, list[str]] = {}
     for at, column in spelled.items():
-        likely = column.marks or proven or ({"."} if mark == "." else set())
-        columns[at], values[:, at], said = column.read(likely)
-        for remark in said:
-            remarks.setdefault(remark, []).append(column.name)
-    notes = [f"In {file}, {remark}: {listing(names)}." for remark, names in remarks.items()]
-    return Table(file, columns, values, lines, cells=list(cells.values()), notes=notes)
+        columns[at], values[:, at] = column.read(
+            column.marks or proven or column.likely_marks(mark)
+        )
+    return Table(file, columns, values, lines, cells=list(cells.values()))
 
 
 def _plain_numbers(texts: Cells) -> Floats | None:
@@ -92,8 +89,14 @@ class _Spelled:
         """The decimal marks that its numbers prove."""
         return set() if self.strays else set(filter(None, map(proven_mark, self.numerals)))
 
-    def read(self, marks: set[str]) -> tuple[Column, Floats, list[str]]:
-        """The column, its values, and remarks on what was guessed."""
+    def likely_marks(self, suggested: str | None) -> set[str]:
+        """What to go by when no number in the file proves its decimal mark."""
+        if any("," in text for text in self.numerals):
+            return set(suggested or "")
+        return set() if suggested == "," else {"."}
+
+    def read(self, marks: set[str]) -> tuple[Column, Floats]:
+        """The column and its values. With no mark, or both, the two must agree."""
         if self.strays or not self.numerals:
             return self._words(self._stray_problem())
         readings = [{t: parse_number(t, mark) for t in self.numerals} for mark in marks or ".,"]
@@ -112,11 +115,11 @@ class _Spelled:
             remarks.append("percentages were read as fractions, so that 50% is 0.5")
         if gaps := [text for text in self.texts if text not in numbers]:
             remarks.append(f"{listing(gaps)} was read as missing")
-        return Column(self.name, "number"), self._values(numbers), remarks
+        return Column(self.name, "number", remarks=tuple(remarks)), self._values(numbers)
 
-    def _words(self, problem: str | None) -> tuple[Column, Floats, list[str]]:
+    def _words(self, problem: str | None) -> tuple[Column, Floats]:
         column = Column(self.name, "words", tuple(map(unguard, self.texts)), problem)
-        return column, self._values({text: code for code, text in enumerate(self.texts)}), []
+        return column, self._values({text: code for code, text in enumerate(self.texts)})
 
     def _values(self, by_text: dict[str, Any]) -> Floats:
         return np.array([by_text.get(text, np.nan) for text in self.cells.tolist()], dtype=float)

@@ -16,7 +16,11 @@ _SAMPLE_LINES = 60
 
 
 def read_delimited(source: Source) -> Table:
-    sample = list(islice((line for line in source.lines() if line.strip()), _SAMPLE_LINES))
+    sample: list[str] = []
+    for line in islice(filter(str.strip, source.lines()), _SAMPLE_LINES):
+        sample.append(line)
+        if sum(map(len, sample)) > limits.LINE_LENGTH.most:
+            break
     fits = {mark: _fit(sample, mark) for mark in "\t;|,"}
     separator = max(fits, key=fits.__getitem__)
     if fits[separator][0] <= 0.5 and _fit(sample, " ")[0] == 1:

@@ -8,10 +8,12 @@ from mlcore.arrays import Floats, Matrix, dense
 from mlcore.data import limits
 from mlcore.data.errors import DatasetError, counted, listing, quoted
 from mlcore.data.schema import Feature, Schema
-from mlcore.data.table import Table, number_text, truth
+from mlcore.data.table import Column, Table, number_text, truth
 
 # XGBoost holds features as 32-bit floats.
 _LARGEST = float(np.finfo(np.float32).max)
+
+Entries = Iterator[tuple[np.ndarray, np.ndarray, Floats]]
 
 
 def encode_features(
@@ -24,13 +26,17 @@ def encode_features(
         limits.CELLS.check(table.n_rows * int(starts[-1]), table.file)
     copied: dict[int, int] = {}
     converted: dict[int, Feature] = {}
+    remarks: dict[str, list[str]] = {}
     for start, feature in zip(starts.tolist(), schema.features, strict=False):
         column = table.column(found[feature.name])
-        is_number = column.kind == "number" and not feature.categories
-        if is_number or (len(feature.categories) == 2 and column.categories == feature.categories):
+        for remark in column.remarks:
+            remarks.setdefault(remark, []).append(column.name)
+        if _is_encoded(table, column, feature):
             copied[start] = table.positions[column.name]
         else:
             converted[start] = feature
+    notes.extend(f"In {table.file}, {what}: {listing(names)}." for what, names in remarks.items())
+    limits.CELLS.check(table.n_rows * len(converted), table.file)
     ready = table.values[:, list(copied.values())]
     _check_sizes(table, ready, list(copied.values()))
     entries = (
@@ -59,7 +65,12 @@ def encode_features(
     return X
 
 
-Entries = Iterator[tuple[np.ndarray, np.ndarray, Floats]]
+def _is_encoded(table: Table, column: Column, feature: Feature) -> bool:
+    """Whether the column's values are already the feature's."""
+    if column.kind != "number":
+        return len(feature.categories) == 2 and column.categories == feature.categories
+    is_yes_no = [truth(text) for text in feature.categories] == [0, 1]
+    return not feature.categories or (is_yes_no and table.is_yes_no(column.name))
 
 
 def _entries(table: Table, name: str, feature: Feature, notes: list[str]) -> Entries:

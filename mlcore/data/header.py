@@ -35,7 +35,11 @@ def find_header(file: str, rows: list[Row], notes: list[str]) -> tuple[list[str]
     names = [unguard(cell.strip()) for cell in cells[: extent(cells)]]
     if at:
         notes.append(f"Skipped {counted(at, 'line')} of text above line {line} of {file}.")
-    if all(_is_value(cell) for cell in cells if cell.strip()):
+    # pandas numbers the columns that have no name.
+    is_numbered = len(names) > 3 and names[1:] == [
+        str(n + bool(names[0])) for n in range(len(names) - 1)
+    ]
+    if not is_numbered and all(_is_value(cell) for cell in cells if cell.strip()):
         notes.append(f"{file} has no header, so its columns are named by their number.")
         return [f"column {number}" for number in range(1, len(cells) + 1)], at
     if len(names) == width - 1 and all(extent(c) == width for _, c in rows[at + 1 :]):

@@ -13,9 +13,9 @@ from mlcore.data.label_values import find_tags
 from mlcore.data.schema import Feature, Schema
 from mlcore.data.table import Column, Table, truth
 
-_ALWAYS_AN_IDENTIFIER = re.compile(r"id|unnamed: 0(\.\d+)?|\(index\)", re.IGNORECASE)
-_IDENTIFIER_IF_UNIQUE = re.compile(
-    r"(?i:index|idx|key|#|n[or]\.?|row([ _]?(id|no|number))?|identifier|.*[ _.-]id|id[ _.-].*)"
+_INDEX = re.compile(r"unnamed: 0(\.\d+)?|\(index\)", re.IGNORECASE)
+_IDENTIFIER = re.compile(
+    r"(?i:id|index|idx|key|#|n[or]\.?|row([ _]?(id|no|number))?|identifier|.*[ _.-]id|id[ _.-].*)"
     r"|.*[a-z]I[Dd]"
 )
 _DATE = re.compile(r"(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.](\d{4}|\d\d))($|[ T])")
@@ -40,6 +40,12 @@ def infer_schema(
     if ignored:
         notes.append(f"Ignored, as asked: {listing(ignored)}.")
 
+    # Even in a sparse file, each of these has a value in every row.
+    n_full = sum(
+        c.kind != "number" and (c.kind != "nominal" or len(c.categories) != 2)
+        for c in table.columns
+    )
+    limits.CELLS.check(table.n_rows * n_full, table.file)
     taken = {*chosen, *ignored}
     features: list[Feature] = []
     set_aside: dict[str, list[str]] = {}
@@ -73,29 +79,28 @@ def not_a_feature(table: Table, column: Column) -> str | None:
         return "free text" if column.kind == "string" else "a date"
     if column.kind == "words" and column.categories and all(map(_DATE.match, column.categories)):
         return "a date"
-    named = bool(_IDENTIFIER_IF_UNIQUE.fullmatch(column.name))
-    always = bool(_ALWAYS_AN_IDENTIFIER.fullmatch(column.name))
-    if column.kind == "number" and not (named or always):
-        return None
-    # "id" and "no" are also words in a bag of words.
-    if column.kind != "number" and len(column.categories) <= 2:
-        return None
+    if _INDEX.fullmatch(column.name) or _is_identifier(table, column):
+        return "an identifier"
+    is_varied = len(column.categories) > min(_MOST_CATEGORIES, max(20, table.n_rows / 2))
+    return "free text" if column.kind == "words" and is_varied and not column.problem else None
+
+
+def _is_identifier(table: Table, column: Column) -> bool:
+    """Numbers need a telling name. Text needs only to differ in every row."""
+    is_named = bool(_IDENTIFIER.fullmatch(column.name))
+    if column.kind == "number":
+        if not is_named or len(table.stored(column.name)) < table.n_rows / 2:
+            return False
+    elif len(column.categories) <= 2 or (column.problem and not is_named):
+        return False
     values = table.numbers(column.name)
     values = values[~np.isnan(values)]
     n_distinct = len(np.unique(values))
-    unique = n_distinct == len(values)
-    if column.kind == "number":
-        is_key = unique or (always and n_distinct > len(values) / 2)
-        return "an identifier" if is_key and (values == np.round(values)).all() else None
-    if always or (unique and named):
-        return "an identifier"
-    if column.problem:
-        return None
-    if unique and n_distinct >= _FEWEST_UNIQUE:
-        return "an identifier"
-    if column.kind == "words" and n_distinct > min(_MOST_CATEGORIES, max(20, len(values) / 2)):
-        return "free text"
-    return None
+    # "id" and "no" are also words in a bag of words, where they take few values.
+    if n_distinct < (3 if is_named else _FEWEST_UNIQUE) or (values != np.round(values)).any():
+        return False
+    may_repeat = column.name.lower() == "id"
+    return n_distinct > len(values) / 2 if may_repeat else n_distinct == len(values)
 
 
 def _feature(column: Column) -> Feature:

@@ -7,12 +7,10 @@ from numbers import Integral
 from pathlib import Path
 from typing import TypeAlias
 
-import numpy as np
-
 from mlcore.data.errors import DatasetError, counted, listing, quoted
 from mlcore.data.label_list import read_label_list
 from mlcore.data.sources import Source
-from mlcore.data.table import Table, truth
+from mlcore.data.table import Table
 
 LabelChoice: TypeAlias = Path | Source | int | str | Sequence[str] | None
 
@@ -53,6 +51,11 @@ def label_columns(table: Table, choice: LabelChoice, notes: list[str]) -> list[s
             f"The labels are the {'first' if count > 0 else 'last'} "
             f"{counted(abs(count), 'column')}, as -C {count} in the relation's name says."
         )
+        if "weka.filters" in table.relation:
+            notes.append(
+                "A Weka filter has rewritten this file, so -C may no longer be true. Check the "
+                "labels, and give an XML list or the columns if they are wrong."
+            )
         return _at_an_end(table, count)
     if isinstance(choice, Integral | int):
         return _at_an_end(table, int(choice))
@@ -89,10 +92,10 @@ def propose_labels(table: Table) -> list[str]:
     """A column of tags, or the longer run of yes/no columns at either end, or all such columns."""
     texts = [c for c in table.columns if c.kind in ("words", "string", "nominal")]
     for column in texts:
-        if _TAGS_NAME.fullmatch(column.name) and not _is_yes_no(table, column.name):
+        if _TAGS_NAME.fullmatch(column.name) and not table.is_yes_no(column.name):
             return [column.name]
     names = list(table.positions)
-    yes_no = [_is_yes_no(table, name) for name in names]
+    yes_no = [table.is_yes_no(name) for name in names]
     first, last = [*yes_no, False].index(False), [*reversed(yes_no), False].index(False)
     if max(first, last) >= 2 and first < len(names):
         return names[:first] if first > last else names[-last:]
@@ -114,19 +117,6 @@ def _at_an_end(table: Table, count: int) -> list[str]:
             "leave at least one feature."
         )
     return names[:count] if count > 0 else names[count:]
-
-
-def _is_yes_no(table: Table, name: str) -> bool:
-    column = table.column(name)
-    if column.kind != "number":
-        return all(truth(text) is not None for text in column.categories)
-    numbers = table.numbers(name) if not table.is_sparse else _stored(table, name)
-    return bool(np.all((numbers == 0) | (numbers == 1) | np.isnan(numbers)))
-
-
-def _stored(table: Table, name: str) -> np.ndarray:
-    start, end = table.values.indptr[table.positions[name] :][:2]
-    return table.values.data[start:end]
 
 
 def _labels_needed(table: Table) -> LabelsNeeded:

@@ -1,5 +1,8 @@
 """Mulan's XML list of labels."""
 
+import re
+from dataclasses import replace
+
 from defusedxml import DefusedXmlException, ElementTree
 
 from mlcore.data import limits
@@ -10,8 +13,9 @@ from mlcore.data.sources import Source
 def read_label_list(source: Source) -> list[str]:
     """The name of every label, nested or not."""
     limits.LABEL_LIST.check(source.megabytes(), source.name)
-    # Parsed as text, because an editor that changes the encoding leaves the declaration as it was.
-    text = "".join(source.lines())
+    # A declared UTF is not believed: an editor that changes the encoding leaves it standing.
+    declared = re.match(rb"<\?xml[^>]*encoding=.((?:iso-8859|windows)-\d+)", source.head(200), re.I)
+    text = "".join(replace(source, encoding=declared[1].decode() if declared else None).lines())
     try:
         root = ElementTree.fromstring(text.lstrip())
     except DefusedXmlException:

@@ -59,7 +59,7 @@ def encode_rows(table: Table, schema: Schema, *, labels_required: bool) -> Rows:
         Y, labelled = read_tags(table, found[schema.tags_column], tags, schema.tag_separator, notes)
 
     carried = {name: found[name] for name in schema.identifiers if name in found}
-    if not labels_required:
+    if not labels_required and not table.is_sparse:
         carried |= {name: name for name in others if not_a_feature(table, table.column(name))}
     if unused := [name for name in others if name not in carried]:
         notes.append(f"Not used in training, so left out of {table.file}: {listing(unused)}.")

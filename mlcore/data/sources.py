@@ -24,7 +24,7 @@ _DECOMPRESSORS: dict[bytes, Callable[[IO[bytes]], Any]] = {
     **{b"BZh%d1AY" % level: bz2.open for level in range(1, 10)},
     b"\xfd7zXZ\x00": lzma.open,
 }
-# zipfile raises RuntimeError for a password.
+# zipfile raises RuntimeError for a password, and lzma MemoryError for a huge dictionary.
 _DAMAGE = (OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, RuntimeError)
 _ENCODINGS = ["utf_8", "utf_16", "cp1252", "gb18030"]
 _ENCODING_SAMPLE = 32 * limits.MEGABYTE
@@ -65,7 +65,7 @@ class Source:
                 yield unpack(stream) if unpack else stream
         except DatasetError:
             raise
-        except (*_DAMAGE, ValueError) as error:
+        except (*_DAMAGE, ValueError, MemoryError) as error:
             raise DatasetError(
                 f"{self.name} cannot be read ({error}). It may be damaged, cut short or locked: "
                 "save or download it again."
@@ -98,7 +98,9 @@ class Source:
         sample = self.head(_ENCODING_SAMPLE)
         if len(sample) == _ENCODING_SAMPLE:
             sample = sample.rpartition(b"\n")[0]
-        match = charset_normalizer.from_bytes(sample, cp_isolation=_ENCODINGS).best()
+        # Valid UTF-8 must stay in the running and win: ranked by looks, "xéé" loses to Chinese.
+        matches = charset_normalizer.from_bytes(sample, cp_isolation=_ENCODINGS, threshold=99)
+        match = min(matches, key=lambda match: match.encoding != "utf_8", default=None)
         if match is None:
             raise DatasetError(
                 f"{self.name} is not text in a usual encoding. Use ARFF, CSV, TSV or xlsx; if it "
@@ -116,7 +118,10 @@ class Source:
                     limits.LINES.check(number, self.name)
                     limits.LINE_LENGTH.check(len(line), self.name)
                     if "\0" in line:
-                        raise UnicodeError
+                        raise DatasetError(
+                            f"{self.name}, line {number}: a zero byte shows that this is not "
+                            f"{encoding} text. Save it as UTF-8, or name its encoding."
+                        )
                     yield line.lstrip("\ufeff")
             except UnicodeError:
                 raise DatasetError(

@@ -32,12 +32,13 @@ def number_text(number: float) -> str:
 
 @dataclass(frozen=True)
 class Column:
-    """``problem`` says why the column cannot be a feature, should it be asked to be one."""
+    """``problem`` says why it cannot be a feature, and ``remarks`` what is guessed if it is one."""
 
     name: str
     kind: Kind
     categories: tuple[str, ...] = ()
     problem: str | None = None
+    remarks: tuple[str, ...] = ()
 
 
 @dataclass(eq=False)
@@ -74,6 +75,19 @@ class Table:
     def numbers(self, name: str) -> Floats:
         position = self.positions[name]
         return dense(self.values[:, position : position + 1]).ravel()
+
+    def stored(self, name: str) -> Floats:
+        """A column's numbers, without the zeros that a sparse file leaves out."""
+        if not self.is_sparse:
+            return self.numbers(name)
+        start, end = self.values.indptr[self.positions[name] :][:2]
+        return self.values.data[start:end]
+
+    def is_yes_no(self, name: str) -> bool:
+        if self.column(name).kind != "number":
+            return all(truth(text) is not None for text in self.column(name).categories)
+        numbers = self.stored(name)
+        return bool(np.all((numbers == 0) | (numbers == 1) | np.isnan(numbers)))
 
     def coded(self, name: str) -> tuple[Integers, tuple[str, ...]]:
         """Any column as categories, and each row's position among them, -1 if missing."""

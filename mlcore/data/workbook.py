@@ -29,7 +29,7 @@ def read_workbook(source: Source) -> Table:
             book = load_workbook(stream, read_only=True, data_only=True)
             sheets = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
             sheet = next(chain(filter(lambda s: _holds_table(source, s), sheets), sheets))
-            table = read_grid(source.name, _rows(source, sheet), None, ragged=True)
+            table = read_grid(source.name, _rows(source, sheet), ".", ragged=True)
         except DatasetError:
             raise
         # openpyxl passes on whatever a damaged part makes its parsers raise.

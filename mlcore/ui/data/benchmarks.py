@@ -1,5 +1,7 @@
 """The catalogue of benchmark sets, each one click away."""
 
+from operator import attrgetter
+
 import pandas as pd
 import streamlit as st
 
@@ -7,6 +9,13 @@ from mlcore.data import catalogue
 from mlcore.data.errors import DatasetError
 from mlcore.ui import address, sources
 from mlcore.ui.elements import literal, table
+
+_COLUMNS = {
+    "Set": "name",
+    **{name.title(): name for name in ("rows", "attributes", "labels", "cardinality", "labelsets")},
+    "Credit": "credit",
+    "What it is": "subject",
+}
 
 
 def offer_catalogue() -> None:
@@ -24,22 +33,9 @@ def offer_catalogue() -> None:
         st.caption("These are from the Mulan project. A tick marks those on this machine already.")
         if chosen:
             _open(chosen)
-        figures = [
-            (
-                e.name,
-                e.rows,
-                e.attributes,
-                e.labels,
-                e.cardinality,
-                e.labelsets,
-                e.subject,
-                e.credit,
-            )
-            for e in entries
-        ]
-        titles = ["Set", "Rows", "Attributes", "Labels", "Cardinality", "Labelsets"]
+        figures = [attrgetter(*_COLUMNS.values())(entry) for entry in entries]
         table(
-            pd.DataFrame(figures, columns=[*titles, "What it is", "Credit"]),
+            pd.DataFrame(figures, columns=list(_COLUMNS)),
             key="catalogue",
             alt="The benchmark sets with their published figures and credit",
             height="content",

@@ -33,9 +33,7 @@ def _frequencies(data: Dataset) -> None:
 
 def _per_row(data: Dataset) -> None:
     frame = plots.labels_per_row(data)
-    reading = (
-        "Each bar counts the rows with that many labels; multi-class data has one bar, at 1."
-    )
+    reading = "Each bar counts the rows with that many labels; multi-class data has one bar, at 1."
     chart(plots.labels_per_row_chart(frame), reading, key="labels-per-row", data=frame)
 
 

@@ -59,7 +59,13 @@ def first_rows(data: Dataset) -> None:
     while title in frame or title in texts:
         title += " "
     frame = pd.concat([pd.DataFrame({**texts, title: labels}), frame], axis=1)
-    table(frame, key="first-rows", alt="The first rows, with their labels and features", height=250)
+    table(
+        frame,
+        key="first-rows",
+        alt="The first rows, with their labels and features",
+        height=250,
+        column_config={title: st.column_config.TextColumn(width=260)},
+    )
     if data.n_features > len(columns):
         st.caption(
             f"Of {data.n_features:,} features, these {len(columns)} have the fewest zeros here."
