@@ -17,11 +17,12 @@ Batch = list[Unit]
 
 @dataclass(frozen=True)
 class Finished:
-    """A unit's test scores, or the reason why it has none."""
+    """A unit's test scores and what the user should know of its fit, or the reason why it has none."""
 
     key: str
     scores: Floats | None = None
     error: str | None = None
+    notes: tuple[str, ...] = ()
 
 
 def make_batches(units: Iterable[Unit]) -> list[Batch]:
@@ -37,8 +38,9 @@ def run_batch(batch: Batch, n_jobs: int) -> Iterator[Finished]:
     """Yield every unit's result as it comes. A unit that fails loses no other."""
     waiting = dict(enumerate(batch))
     try:
-        for position, scores in _scores(batch, n_jobs):
-            finished = Finished(batch[position].key, _checked(scores, batch[position]))
+        models = [build_model(unit, n_jobs) for unit in batch]
+        for position, scores in _scores(batch, models):
+            finished = finish(batch[position], models[position], scores)
             del waiting[position]
             yield finished
             checkpoint()
@@ -64,11 +66,10 @@ def build_model(unit: Unit, n_jobs: int) -> Any:
     return unit.method.build(setting, unit.seed, n_jobs)
 
 
-def _scores(batch: Batch, n_jobs: int) -> Iterator[tuple[int, Floats]]:
+def _scores(batch: Batch, models: list[Any]) -> Iterator[tuple[int, Floats]]:
     from mlcore.methods.base import MultiLabelEstimator
 
     data, split = batch[0].data, batch[0].split
-    models = [build_model(unit, n_jobs) for unit in batch]
     # An outside estimator has no shared fits, and runs one setting after another.
     family = models[0] if isinstance(models[0], MultiLabelEstimator) else MultiLabelEstimator
     with one_blas_thread:
@@ -76,10 +77,11 @@ def _scores(batch: Batch, n_jobs: int) -> Iterator[tuple[int, Floats]]:
         yield from family.score_variants(models, X, Y, data.X[split.test])
 
 
-def _checked(scores: Floats, unit: Unit) -> Floats:
+def finish(unit: Unit, model: Any, scores: Floats) -> Finished:
     expected = (len(unit.split.test), unit.data.n_labels)
     if scores.shape != expected:
         raise ValueError(f"The scores have shape {scores.shape}, not rows x labels {expected}.")
     if not np.isfinite(scores).all():
         raise ValueError("Some scores are not finite numbers.")
-    return np.asarray(scores, dtype=np.float64)
+    notes = tuple(getattr(model, "notes_", ()))
+    return Finished(unit.key, np.asarray(scores, dtype=np.float64), notes=notes)

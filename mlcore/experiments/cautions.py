@@ -26,12 +26,13 @@ def spread_caution(metric: Metric, best: float, default: float, spread: float) -
     gain = metric.gain(best) - metric.gain(default)
     if gain <= 0 or gain >= spread:
         return []
+    size = f"{gain:.3f}" if gain >= 0.0005 else "under 0.001"
     if gain < spread:
         return [
-            f"The gain over the default, {gain:.3f} in {metric.title}, is smaller than the spread "
+            f"The gain over the default, {size} in {metric.title}, is smaller than the spread "
             f"between splits, {spread:.3f}. It may be noise."
         ]
-    return [f"One split cannot tell whether the gain of {gain:.3f} in {metric.title} is noise."]
+    return [f"One split cannot tell whether the gain of {size} in {metric.title} is noise."]
 
 
 def baseline_caution(metric: Metric, value: float, baseline: float) -> list[str]:

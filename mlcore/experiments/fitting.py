@@ -5,7 +5,7 @@ from typing import Any
 
 from mlcore.arrays import Floats, Labels
 from mlcore.evaluation.thresholds import Thresholds
-from mlcore.experiments.batches import build_model
+from mlcore.experiments.batches import build_model, finish
 from mlcore.experiments.runner import run_units
 from mlcore.experiments.store import ResultStore
 from mlcore.experiments.units import Trial, Unit
@@ -41,7 +41,7 @@ def fit_unit(unit: Unit, store: ResultStore | None = None) -> tuple[Any, Floats]
             return model, data.Y[test].astype(float)
         scores = label_scores(model, data.X[test])
     if store:
-        store.keep_scores(unit, scores)
+        store.keep_finished(unit, finish(unit, model, scores))
     return model, scores
 
 

@@ -64,17 +64,16 @@ def _take_stored(units: dict[str, Unit], store: ResultStore) -> Iterator[Finishe
     for key in [key for key in units if key in stored]:
         checkpoint()
         # Another writer may have pushed it out since.
-        if (scores := store.scores(units[key])) is not None:
+        if finished := store.finished(units[key]):
             del units[key]
-            yield Finished(key, scores)
+            yield finished
 
 
 def _kept(
     results: Iterator[Finished], units: dict[str, Unit], store: ResultStore
 ) -> Iterator[Finished]:
     for finished in results:
-        if finished.scores is not None:
-            store.keep_scores(units[finished.key], finished.scores)
+        store.keep_finished(units[finished.key], finished)
         yield finished
 
 
@@ -82,10 +81,11 @@ def run_trials(
     trials: Sequence[Trial], store: ResultStore | None = None, backend: Backend = on_threads
 ) -> Iterator[Outcome]:
     """One outcome for each trial, as they come."""
-    known = store.metrics(trials) if store else {}
-    yield from (Outcome(trial, known[trial.key]) for trial in trials if trial.key in known)
+    known = store.outcomes(trials) if store else []
+    yield from known
 
-    pending = [trial for trial in trials if trial.key not in known]
+    measured = {outcome.trial for outcome in known}
+    pending = [trial for trial in trials if trial not in measured]
     units = [unit for trial in pending for unit in trial.units]
     waiting_on: dict[str, list[Trial]] = defaultdict(list)
     for trial in pending:
@@ -110,6 +110,7 @@ def _outcome(trial: Trial, results: list[Finished], store: ResultStore | None) -
     if errors := [result.error for result in results if result.scores is None]:
         return Outcome(trial, error=errors[0])
     metrics = trial.measure([result.scores for result in results if result.scores is not None])
+    outcome = Outcome(trial, metrics, notes=results[0].notes)
     if store:
-        store.keep_metrics(trial, metrics)
-    return Outcome(trial, metrics)
+        store.keep_outcome(outcome)
+    return outcome

@@ -9,9 +9,9 @@ from pathlib import Path
 
 import numpy as np
 
-from mlcore.arrays import Floats
 from mlcore.data.dataset import Dataset
-from mlcore.experiments.units import Trial, Unit
+from mlcore.experiments.batches import Finished
+from mlcore.experiments.units import Outcome, Trial, Unit
 from mlcore.locations import home
 
 FORMAT_VERSION = 1
@@ -27,7 +27,8 @@ CREATE TABLE IF NOT EXISTS results (
     reader TEXT NOT NULL,   -- the visitor who may see it; empty for everyone
     maker TEXT NOT NULL,    -- the visitor who computed it, and may clear it
     data TEXT NOT NULL,     -- the data set's fingerprint
-    payload BLOB NOT NULL,
+    notes TEXT NOT NULL,    -- a JSON list of sentences
+    payload BLOB NOT NULL,  -- zlib of little-endian floats, rows x labels; or a JSON object
     UNIQUE (key, reader)
 );
 CREATE TABLE IF NOT EXISTS runs (
@@ -61,30 +62,39 @@ class ResultStore:
         self.max_bytes = max_bytes
         self.problem: str | None = None
 
-    def scores(self, unit: Unit) -> Floats | None:
-        for payload in self._find([unit], "payload").values():
+    def finished(self, unit: Unit) -> Finished | None:
+        for _, notes, payload in self._find([unit], "notes, payload"):
             shape = (len(unit.split.test), unit.data.n_labels)
             values = zlib.decompress(payload)
             width = len(values) // (shape[0] * shape[1])
-            return np.frombuffer(values, f"<f{width}").reshape(shape).astype(np.float64)
+            scores = np.frombuffer(values, f"<f{width}").reshape(shape).astype(np.float64)
+            return Finished(unit.key, scores, notes=tuple(json.loads(notes)))
         return None
 
     def stored(self, units: Sequence[Unit]) -> set[str]:
         """The keys of those units that have scores here."""
-        return set(self._find(units, "id"))
+        return {key for key, _ in self._find(units, "reader")}
 
-    def metrics(self, trials: Sequence[Trial]) -> dict[str, dict[str, float]]:
-        """Metrics by trial key, for those trials that have them here."""
-        return {key: json.loads(payload) for key, payload in self._find(trials, "payload").items()}
+    def outcomes(self, trials: Sequence[Trial]) -> list[Outcome]:
+        """Those of the trials that have been measured."""
+        found = {key: rest for key, *rest in self._find(trials, "payload, notes")}
+        return [
+            Outcome(trial, json.loads(row[0]), notes=tuple(json.loads(row[1])))
+            for trial in trials
+            if (row := found.get(trial.key))
+        ]
 
-    def keep_scores(self, unit: Unit, scores: Floats) -> None:
-        # XGBoost's scores are single precision, so half the bytes hold them exactly.
-        single = scores.astype("<f4")
-        values = single if np.array_equal(single, scores) else scores.astype("<f8")
-        self._keep(unit, zlib.compress(values.tobytes(), 1))
+    def keep_finished(self, unit: Unit, finished: Finished) -> None:
+        """Failures are not kept: their cause may pass."""
+        if finished.scores is not None:
+            # XGBoost's scores are single precision, so half the bytes hold them exactly.
+            single = finished.scores.astype("<f4")
+            exact = np.array_equal(single, finished.scores)
+            values = single if exact else finished.scores.astype("<f8")
+            self._keep(unit, finished.notes, zlib.compress(values.tobytes(), 1))
 
-    def keep_metrics(self, trial: Trial, metrics: dict[str, float]) -> None:
-        self._keep(trial, json.dumps(metrics).encode())
+    def keep_outcome(self, outcome: Outcome) -> None:
+        self._keep(outcome.trial, outcome.notes, json.dumps(outcome.metrics).encode())
 
     def clear(self, data: Dataset | None = None) -> None:
         """Delete what this visitor computed, or only their results on ``data``."""
@@ -114,19 +124,20 @@ class ResultStore:
     def _reader(self, item: Unit | Trial) -> str:
         return PUBLIC if self.is_public(item.data) else self.visitor
 
-    def _find(self, items: Sequence[Unit] | Sequence[Trial], column: str) -> dict[str, bytes]:
+    def _find(self, items: Sequence[Unit] | Sequence[Trial], columns: str) -> list[tuple]:
         wanted = json.dumps([[item.key, self._reader(item)] for item in items])
         query = f"""
-            SELECT results.key, results.{column} FROM json_each(?) AS wanted CROSS JOIN results
+            SELECT results.key, {columns} FROM json_each(?) AS wanted CROSS JOIN results
             ON results.key = json_extract(wanted.value, '$[0]')
             AND reader = json_extract(wanted.value, '$[1]')"""
-        return dict(self._execute(query, wanted))
+        return self._execute(query, wanted)
 
-    def _keep(self, item: Unit | Trial, payload: bytes) -> None:
+    def _keep(self, item: Unit | Trial, notes: Sequence[str], payload: bytes) -> None:
+        owners = (self._reader(item), self.visitor)
         with self._problems_noted(), self._connect() as database:
             database.execute(
-                "INSERT OR IGNORE INTO results VALUES (NULL, ?, ?, ?, ?, ?)",
-                (item.key, self._reader(item), self.visitor, item.data.fingerprint, payload),
+                "INSERT OR IGNORE INTO results VALUES (NULL, ?, ?, ?, ?, ?, ?)",
+                (item.key, *owners, item.data.fingerprint, json.dumps(notes), payload),
             )
             oldest = "DELETE FROM results WHERE id = (SELECT min(id) FROM results)"
             while _used_bytes(database) > self.max_bytes and database.execute(oldest).rowcount:

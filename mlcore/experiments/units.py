@@ -103,11 +103,12 @@ class Trial:
 
 @dataclass(frozen=True)
 class Outcome:
-    """A trial's metrics, or the reason why it has none."""
+    """A trial's metrics and the notes of its fit, or the reason why it has none."""
 
     trial: Trial
     metrics: Mapping[str, float] = field(default_factory=dict)
     error: str | None = None
+    notes: tuple[str, ...] = ()
 
 
 def digest(value: object) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any, Self
 
 import numpy as np
-from sklearn.base import BaseEstimator, ClassifierMixin, MultiOutputMixin
+from sklearn.base import BaseEstimator, ClassifierMixin, MultiOutputMixin, clone
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
@@ -40,10 +40,13 @@ class MultiLabelEstimator(MultiOutputMixin, ClassifierMixin, BaseEstimator):
         """Yield (position in ``models``, test scores) for unfitted models, in any order.
 
         A method whose settings can share a fit overrides this. The scores must stay exactly
-        those of separate fits.
+        those of separate fits, and each model gets the ``notes_`` of its fit.
         """
         for position, model in enumerate(models):
-            yield position, label_scores(model.fit(X, Y), X_test)
+            # A copy is fitted, so that no more than one fitted model is held at a time.
+            fitted = clone(model).fit(X, Y)
+            model.notes_ = getattr(fitted, "notes_", [])
+            yield position, label_scores(fitted, X_test)
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

@@ -69,16 +69,18 @@ def current() -> dict[str, str]:
 
 def link(target: str, label: str, values: Mapping[str, object] | None = None, **look: Any) -> None:
     """A link to a page such as ``"label-clusters"``, with the shared state and ``values``."""
-    st.page_link(page_file(target), label=label, query_params=_query(values), **look)
+    st.page_link(page_file(target), label=label, query_params=_query(target, values), **look)
 
 
 def go(target: str, values: Mapping[str, object] | None = None) -> None:
     """Switch to a page now."""
-    st.switch_page(page_file(target), query_params=_query(values))
+    st.switch_page(page_file(target), query_params=_query(target, values))
 
 
-def _query(values: Mapping[str, object] | None) -> dict[str, str]:
-    return _shared() | {key: as_text(value) for key, value in (values or {}).items()}
+def _query(target: str, values: Mapping[str, object] | None) -> dict[str, str]:
+    """The whole state on arrival. To add to it then would cost a second step of history."""
+    given = {key: as_text(value) for key, value in (values or {}).items()}
+    return _shared() | _own(target) | given
 
 
 def page_file(target: str) -> str:
@@ -93,8 +95,8 @@ def _shared() -> dict[str, str]:
     return st.session_state.setdefault("_address", {})
 
 
-def _own() -> dict[str, str]:
-    return st.session_state.setdefault(f"_address/{page()}", {})
+def _own(target: str | None = None) -> dict[str, str]:
+    return st.session_state.setdefault(f"_address/{page() if target is None else target}", {})
 
 
 def _show() -> None:

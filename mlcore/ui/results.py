@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import TypeVar
 
@@ -22,9 +23,8 @@ def outcomes(
 ) -> list[Outcome]:
     """The outcomes so far, in the order of ``trials``. It shows progress and failures itself."""
     store = state.result_store()
-    known = store.metrics(trials)
-    found: dict[str, tuple] = {key: (metrics, None) for key, metrics in known.items()}
-    pending = [trial for trial in trials if trial.key not in known]
+    found = {outcome.trial.key: outcome for outcome in store.outcomes(trials)}
+    pending = [trial for trial in trials if trial.key not in found]
     # Whatever happens here stays in one container, so that the charts below keep their place.
     with st.container():
         if pending:
@@ -40,12 +40,12 @@ def outcomes(
                 rows=max(trial.data.n_rows for trial in trials),
             )
             if job := background.run(slot, work, button=button, ask=ask):
-                found |= {item.trial.key: (item.metrics, item.error) for item in list(job.items)}
+                found |= {outcome.trial.key: outcome for outcome in list(job.items)}
             if store.problem:
                 st.warning(literal(store.problem))
         else:
             background.release(slot)
-        arrived = [Outcome(trial, *found[trial.key]) for trial in trials if trial.key in found]
+        arrived = [replace(found[trial.key], trial=trial) for trial in trials if trial.key in found]
         _show_failures(arrived)
     return arrived
 

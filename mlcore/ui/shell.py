@@ -33,16 +33,10 @@ _STYLE = """<style>
 
 def run() -> None:
     pages = [
-        st.Page(
-            address.page_file(path),
-            title=title,
-            icon=f":material/{icon}:",
-            url_path=path or None,
-            default=not path,
-        )
-        for path, title, icon in PAGES
+        st.Page(address.page_file(path), title=title, url_path=path or None, default=not path)
+        for path, title, _ in PAGES
     ]
-    page = st.navigation(pages, expanded=True)
+    page = st.navigation(pages, position="hidden")
     st.set_page_config(f"{page.title} · Multi-Label Lab", ":material/label:", "wide", 230)
     st.html(_STYLE)
     address.enter(page.url_path)
@@ -66,6 +60,10 @@ def show_error(error: Exception) -> bool:
 
 
 def _sidebar() -> None:
+    # Streamlit's own menu would leave the data set and the settings out of its links.
+    with st.container(key="navigation", gap="xsmall"):
+        for path, title, icon in PAGES:
+            address.link(path, title, icon=f":material/{icon}:", width="stretch")
     widgets.select("Data set", "data", sources.refresh(), sources.DEFAULT, help=explain("Data set"))
     widgets.number("Seed", "seed", 0, MAX_SEED, 0, help=explain("Seed"))
     background.running_elsewhere()

@@ -107,9 +107,8 @@ class Visitor:
         return self
 
     def go_to(self, title):
-        self.page.get_by_test_id("stSidebarNav").get_by_role(
-            "link", name=re.compile(f"{title}$")
-        ).click()
+        menu = self.page.locator(".st-key-navigation")
+        menu.get_by_role("link", name=re.compile(f"{title}$")).click()
         return self.settle()
 
     def click(self, name, wait=True):

@@ -22,7 +22,7 @@ TERMS = {
     "Spread": "The standard deviation of a metric over the splits.",
     "Overlay": "More curves in the same plots, for other data sets or methods.",
     "Search budget": "How many settings the search may try.",
-    "Searched parameters": "The parameters that the search varies. The others stay as they are set.",
+    "Searched parameters": "The parameters that the search varies. The others stay as set.",
     "Tuning score": "A setting's score by cross-validation within the training rows.",
     "Baseline": "The score of always giving each label's usual answer.",
 }

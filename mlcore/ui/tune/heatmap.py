@@ -42,8 +42,8 @@ def show(bench: Bench) -> None:
     best = best_point(bench, cells, axes) if complete else None
     chart(
         grid_figure(cells, axes, bench.metric, best=best, current=bench.entrant.setting),
-        f"Each cell is the mean {bench.metric.title} of one setting, lighter is better and the star "
-        "is the best; click a cell to move the sliders, and the frame, there."
+        f"Each cell is one setting's mean {bench.metric.title}, lighter is better and the star is "
+        "the best; click a cell to move the sliders, and the frame, there."
         + ("" if complete else " Until the run ends, a cell may hold only some of its splits."),
         key="heatmap",
         data=summary,

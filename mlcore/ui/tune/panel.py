@@ -16,11 +16,11 @@ from mlcore.experiments.sweeps import summarise
 from mlcore.methods.registry import get_method
 from mlcore.teaching.glossary import explain
 from mlcore.ui import address, controls, pins, results, state, widgets
-from mlcore.ui.elements import literal
+from mlcore.ui.elements import literal, notes
 from mlcore.ui.server import BOARD, visitor
 
 _STRIP_STYLE = """<style>
-.metric-strip {display: grid; gap: .35rem .5rem; margin: 0; line-height: 1.25;
+.metric-strip {display: grid; gap: .35rem .5rem; margin: 0 0 .4rem; padding: 0; line-height: 1.25;
   grid-template-columns: repeat(auto-fill, minmax(max(6.6rem, 15%), 1fr))}
 .metric-strip dt {font-size: .8rem; font-weight: 400; white-space: nowrap}
 .metric-strip dd {margin: 0; font-size: 1.15rem; font-weight: 600; white-space: nowrap}
@@ -83,6 +83,9 @@ def show_metrics(bench: Bench) -> None:
         _cell(metric, *own.get(name, (np.nan, np.nan))) for name, metric in METRICS.items()
     )
     strip.html(f'{_STRIP_STYLE}<dl class="metric-strip">{cells}</dl>')
+    with st.container(gap=None):
+        first = [outcome for outcome in outcomes if outcome.trial is trials[0]]
+        notes(f"First split: {note}" for outcome in first for note in outcome.notes)
     name = bench.metric.name
     show_cautions(
         baseline_caution(bench.metric, own[name][0], usual[name][0]) if own and usual else []

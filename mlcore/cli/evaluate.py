@@ -1,0 +1,78 @@
+"""``mlcore evaluate``: one method's metrics on one data set."""
+
+import json
+import math
+from argparse import ArgumentParser, Namespace
+
+from mlcore.cli.options import (
+    add_data_options,
+    add_method_options,
+    chosen_data,
+    chosen_entrant,
+    tell,
+)
+from mlcore.evaluation.metrics import METRICS
+from mlcore.evaluation.splits import Protocol
+from mlcore.experiments.plans import plan, results_table
+from mlcore.experiments.runner import run_trials
+from mlcore.experiments.sweeps import summarise
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add_data_options(parser)
+    add_method_options(parser)
+    protocol = parser.add_mutually_exclusive_group()
+    protocol.add_argument("--test", metavar="TEST", help="score on this file")
+    protocol.add_argument(
+        "--folds", metavar="N", type=int, help="cross-validate (the default, with 5)"
+    )
+    protocol.add_argument("--repeats", metavar="N", type=int, help="split at random this often")
+    parser.add_argument(
+        "--test-share", metavar="S", type=float, help="with --repeats (default: 0.5)"
+    )
+    parser.add_argument("--stratified", action="store_true", help="stratify the folds or repeats")
+    parser.add_argument("--json", action="store_true", help="print the means as one JSON object")
+
+
+def run(options: Namespace) -> int:
+    entrant, protocol = chosen_entrant(options), _protocol(options)
+    data = chosen_data(options, options.test)
+    trials = plan([data], [entrant], protocol, options.seed)
+    tell(
+        [
+            f"{entrant.method.describe(entrant.setting, data.n_labels)} on {data.name}, by {protocol.describe()}."
+        ]
+    )
+    outcomes = []
+    told: set[str] = set()
+    for outcome in run_trials(trials):
+        if outcome.error:
+            raise ValueError(outcome.error)
+        outcomes.append(outcome)
+        tell(note for note in outcome.notes if note not in told)
+        told.update(outcome.notes)
+        tell([f"{len(outcomes)} of {len(trials)} splits done."] * (len(trials) > 1))
+    outcomes.sort(key=lambda outcome: outcome.trial.tags["split"])
+    summary = list(summarise(results_table(outcomes), []).itertuples())
+    if options.json:
+        print(
+            json.dumps({row.metric: None if math.isnan(row.mean) else row.mean for row in summary})
+        )
+    else:
+        for row in summary:
+            spread = "" if math.isnan(row.sd) else f" +/- {row.sd:.4f}"
+            better = "higher" if METRICS[row.metric].higher_is_better else "lower"
+            print(f"{row.metric:<18}{row.mean:>9.4f}{spread}  ({better} is better)")
+    return 0
+
+
+def _protocol(options: Namespace) -> Protocol:
+    if options.test_share is not None and options.repeats is None:
+        raise ValueError("--test-share goes with --repeats; add that, as in --repeats 10.")
+    if options.test is not None:
+        return Protocol("given")
+    if options.repeats is not None:
+        share = 0.5 if options.test_share is None else options.test_share
+        return Protocol("repeats", options.repeats, share, options.stratified)
+    folds = 5 if options.folds is None else options.folds
+    return Protocol("folds", folds, stratified=options.stratified)
