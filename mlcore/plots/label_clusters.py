@@ -1,6 +1,7 @@
 """The map of the labels, their distances, and the sizes of their clusters."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -87,7 +88,7 @@ def _centres(points: Floats, centres: Groups, step: Step | None) -> list[dict[st
             text=[f"<b>{number}</b>" for number in numbers],
             textposition="middle right",
             textfont={"color": colours, "size": 18},
-            marker=marker | {"size": 30, "line": {"width": 2.5}},
+            marker=marker | {"size": 24, "line": {"width": 2.5}},
             hovertemplate="Centre %{text}<extra></extra>",
             showlegend=False,
         )
@@ -128,7 +129,7 @@ def _names(points: Floats, wanted: list[int], names: Sequence[str], pixels: int)
         points[list(sides)],
         name="Names",
         mode="markers+text",
-        marker={"size": 12, "opacity": 0},
+        marker={"size": 17, "opacity": 0},
         text=[style.plain(names[label], _NAME_LENGTH) for label in sides],
         textposition=list(sides.values()),
         textfont={"size": 13},
@@ -138,8 +139,8 @@ def _names(points: Floats, wanted: list[int], names: Sequence[str], pixels: int)
     )
 
 
-def cluster_sizes(clusters: Groups, cap: int, height: int = 400, most: int = 0) -> go.Figure:
-    """A bar for each cluster against the cap. ``most`` keeps the scale of two charts equal."""
+def cluster_sizes(clusters: Groups, cap: int, height: int = 400) -> go.Figure:
+    """A bar for each cluster against the cap."""
     numbers, sizes = list(range(len(clusters))), [len(labels) for labels in clusters]
     bars = {
         "type": "bar",
@@ -151,7 +152,7 @@ def cluster_sizes(clusters: Groups, cap: int, height: int = 400, most: int = 0) 
         "marker": {"color": [style.colour(number) for number in numbers]},
         "hovertemplate": "Cluster %{x} holds %{y}<extra></extra>",
     }
-    top = max(most, cap + 1, *sizes)
+    top = cap + 0.5
     line = {"dash": "dash", "color": style.GREY, "width": 2}
     label = {"text": f"cap {cap}", "textposition": "end", "yanchor": "bottom"}
     span = {"xref": "paper", "x0": 0, "x1": 1, "y0": cap, "y1": cap}
@@ -185,7 +186,7 @@ def distance_heatmap(layout: LabelMap, names: Sequence[str], clusters: Groups) -
         "hovertemplate": "%{y}<br>%{x}<br>distance %{z:.2f}<extra></extra>",
     }
     edges = np.searchsorted(homes[order], range(len(clusters) + 1)) - 0.5
-    blocks = list(enumerate(zip(edges, edges[1:], strict=False)))
+    blocks = list(enumerate(pairwise(edges)))
     frames = [
         {
             "type": "rect",

@@ -32,7 +32,7 @@ def cluster_bands(homes: Integers) -> list[dict[str, Any]]:
 def labelset_columns(
     labelsets: Groups, names: Sequence[str], clusters: Groups | None, title: str
 ) -> go.Figure:
-    """Each of the first models is a column of marks. With ``clusters``, labels go in their order."""
+    """Each of the first models is a column of marks. Labels go in the order of any clusters."""
     homes = cluster_of_label(clusters or [], len(names))
     order = np.argsort(homes, kind="stable")
     rows, members = order.argsort(), np.array(labelsets[:MOST_MODELS])

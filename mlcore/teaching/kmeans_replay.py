@@ -83,13 +83,13 @@ class Replay:
         distance = f"distance {distances[step.cluster]:.2f}"
         if step.kind == "evict":
             return (
-                f"eviction.** Cluster {step.cluster} is over the cap of {self.cap}, so its farthest "
-                f"member, {name} ({distance}), must leave. It may not return in this pass."
+                f"eviction.** Cluster {step.cluster} is over the cap of {self.cap}, so its "
+                f"farthest member, {name} ({distance}), must leave. It cannot return this pass."
             )
         if step.kind == "refill":
             return (
-                f"refill.** Cluster {step.cluster} is empty, so it takes {name}, the label farthest "
-                "from its centre among the clusters that can spare one."
+                f"refill.** Cluster {step.cluster} is empty, so it takes {name}, the label "
+                "farthest from its centre among the clusters that can spare one."
             )
         choice = "nearest" if step.cluster == distances.argmin() else "nearest open"
         size = len(moment.clusters[step.cluster])

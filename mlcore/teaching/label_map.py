@@ -41,9 +41,11 @@ def map_labels(Y: Labels) -> LabelMap:
 
 def _flattened(distances: Floats) -> Floats:
     """Metric scaling by SMACOF. scikit-learn has it too, but takes seconds to import."""
-    # A spiral with the rare labels inside is close to the answer, and needs no seed.
-    turns = np.arange(len(distances), 0, -1)
-    points = np.sqrt(turns) * np.exp(2.4j * turns)
+    squares = distances**2
+    centred = squares.mean(axis=0) + squares.mean(axis=1)[:, None] - squares - squares.mean()
+    # It starts from the two principal axes. The padding gives a single label two.
+    spreads, axes = np.linalg.eigh(np.pad(centred / 2, (0, 1)))
+    points = (axes[:-1, -2:] * np.sqrt(spreads[-2:].clip(0))) @ [1j, 1]
     for _ in range(_ROUNDS):
         gaps = np.abs(points[:, None] - points)
         pull = distances / np.where(gaps > 0, gaps, np.inf)

@@ -36,7 +36,7 @@ def show_clusters() -> None:
             key="cluster-sizes",
             data=members,
         )
-    elements.table(members, key="clusters", alt="The labels of each cluster")
+    show_members(members, "clusters")
     _say_what_is_drawn(len(drawn.Y), len(names))
 
 
@@ -57,6 +57,11 @@ def show_distances() -> None:
         data=pairs,
     )
     _say_what_is_drawn(len(drawn.Y), len(names))
+
+
+def show_members(members: pd.DataFrame, key: str) -> None:
+    pinned = {name: st.column_config.Column(pinned=True) for name in ("Cluster", "Size")}
+    elements.table(members, key=key, alt="The labels of each cluster", column_config=pinned)
 
 
 def _say_what_is_drawn(n_rows: int, n_labels: int) -> None:

@@ -7,6 +7,7 @@ from mlcore.teaching.glossary import explain
 from mlcore.teaching.kmeans_replay import Replay
 from mlcore.teaching.labelset_tables import cluster_table
 from mlcore.ui import address, elements, state
+from mlcore.ui.label_clusters.clusters import show_members
 from mlcore.ui.label_clusters.current import current_draws
 from mlcore.ui.stepper import stepper
 
@@ -47,7 +48,7 @@ def show_steps() -> None:
         with column:
             figure = cluster_map(drawn.layout, names, clusters, height=340, title=title, **marks)
             elements.chart(figure, reading, key=f"{key}-kmeans", data=members)
-            elements.table(members, key=f"{key}-kmeans", alt=title)
+            show_members(members, f"{key}-kmeans")
 
 
 def _jump(label: str, move: int | None, help: str | None) -> None:

@@ -57,8 +57,8 @@ def _clusters() -> None:
         balanced, plain = (sorted(map(len, c)) for c in (drawn.clusters, drawn.plain_clusters))
         return (
             "A labelset takes one label from each cluster, so a label in a cluster of s is in one "
-            f"labelset of every s. Without the cap s runs from {plain[0]} to {plain[-1]} here; with "
-            f"it, from {balanced[0]} to {balanced[-1]}. Even sizes share the votes evenly."
+            f"labelset of every s. Without the cap s runs from {plain[0]} to {plain[-1]} here; "
+            f"with it, from {balanced[0]} to {balanced[-1]}. Even sizes share the votes evenly."
         )
 
     question("cap", "Why would clusters of very different sizes be unfair to some labels?", answer)
@@ -114,7 +114,7 @@ def _verdict() -> None:
     data, protocol = state.current_data(), state.current_protocol()
     st.markdown(
         "The paper reports gains of 1 to 2% over RAkEL. Here are both on "
-        f"{elements.literal(data.name)}, by {protocol.describe()}, with the same splits, k, m and t."
+        f"{elements.literal(data.name)}, by {protocol.describe()}, on the same splits."
     )
     controls.parameter_controls(LC_RAKEL, ["labelset_size", "n_models", "threshold"])
     setting = state.current_setting(LC_RAKEL)

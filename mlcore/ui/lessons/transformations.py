@@ -29,7 +29,7 @@ def _choose_label(data: Dataset, title: str, default: int) -> int:
 def _before_and_after(
     data: Dataset, extra: list[int], targets: dict[str, object], whose: str
 ) -> None:
-    """The first photos, and the problem made of them: features, ``extra`` labels and ``targets``."""
+    """The first photos, and the problem made of them, with ``extra`` labels as features."""
     features = pd.DataFrame(data.X, columns=data.feature_names)
     labels = pd.DataFrame(data.Y, columns=data.label_names)
     tint = {"background-color": style.faint(style.ORANGE, 0.25)}
