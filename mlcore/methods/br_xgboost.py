@@ -12,6 +12,7 @@ from mlcore.methods.boosting.binning import BinnedRows
 from mlcore.methods.boosting.layout import TreeLayout
 from mlcore.methods.boosting.training import (
     FINAL_TREES,
+    MOST_TREES,
     boost,
     can_split,
     label_seed,
@@ -46,7 +47,7 @@ class BRXGBoost(MultiLabelEstimator):
         self.n_jobs = n_jobs
 
     def fit(self, X: Matrix, Y: Any) -> Self:
-        check_number("n_trees", self.n_trees, 1, 10_000, whole=True)
+        check_number("n_trees", self.n_trees, 1, MOST_TREES, whole=True)
         check_number("max_depth", self.max_depth, 1, 30, whole=True)
         check_number("learning_rate", self.learning_rate, 0, 1, above_low=True)
         X, Y = self._check_training(X, Y)

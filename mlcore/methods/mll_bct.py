@@ -1,31 +1,22 @@
 """MLL-BCT: multi-label learning based on boosting clustering trees."""
 
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
 from typing import Any, Self
 
 import numpy as np
-from sklearn.base import clone
+import xgboost
 
 from mlcore.arrays import Floats, Labels, Matrix
 from mlcore.checks import check_number
 from mlcore.clustering.row_groups import DEFAULT_THRESHOLD, RowGrouper
-from mlcore.methods.base import MultiLabelEstimator
 from mlcore.methods.boosting.binning import BinnedRows
 from mlcore.methods.boosting.label_model import LabelModel, StageRows
-from mlcore.methods.boosting.layout import TreeLayout
 from mlcore.methods.boosting.leaf_trees import LeafTrees
-from mlcore.methods.boosting.training import (
-    can_split,
-    label_seed,
-    model_seed,
-    unsplit_notes,
-)
-from mlcore.methods.scaling import FeatureScaler
+from mlcore.methods.boosting.staged import SharedStages, StagedEstimator
+from mlcore.methods.boosting.training import can_split, label_seed, model_seed, unsplit_notes
 from mlcore.parallel import parallel_map
 
 
-class MLLBCT(MultiLabelEstimator):
+class MLLBCT(StagedEstimator):
     """Group the rows, grow features for each label with boosted trees, then classify.
 
     After Wang Jin, Yu Wei, Sun Kaiwei and Deng Xin, "Multi-label learning based on boosting
@@ -86,11 +77,6 @@ class MLLBCT(MultiLabelEstimator):
         self.random_state = random_state
         self.n_jobs = n_jobs
 
-    def fit(self, X: Matrix, Y: Any) -> Self:
-        self._check_options()
-        X, Y = self._check_training(X, Y)
-        return self._fit(_SharedStages(X, Y, [self]))
-
     def predict_proba(self, X: Matrix) -> Floats:
         """Rows x labels probabilities."""
         rows = self.stage_rows(X)
@@ -103,41 +89,25 @@ class MLLBCT(MultiLabelEstimator):
         parallel_map(score, range(self.n_labels_), self.n_jobs)
         return scores
 
-    def predict(self, X: Matrix) -> Labels:
-        """Rows x labels, 1 where the probability is above 0.5."""
-        return (self.predict_proba(X) > 0.5).astype(np.int64)
-
     def stage_rows(self, X: Matrix) -> StageRows:
         """New rows in the form that ``label_models_`` read."""
         X = self._check_rows(X)
         groups = self.row_grouper_.predict(self.scaler_.transform(X))
         return StageRows(self.layout_.transform(X), groups, self.row_grouper_.n_groups_)
 
-    @classmethod
-    def score_variants(
-        cls, models: Sequence[Self], X: Matrix, Y: Labels, X_test: Matrix
-    ) -> Iterator[tuple[int, Floats]]:
-        """Run stage 1 once for each of its settings, and stage 2 once for each ratio."""
-        sharing = defaultdict(list)
-        for position, model in enumerate(models):
-            model._check_options()
-            sharing[model._stage_2_key()].append(position)
-        shared = _SharedStages(*cls()._check_training(X, Y), models)
-        for positions in sharing.values():
-            for position in positions:
-                # A copy, so that a long sweep holds one fitted model at a time.
-                model = clone(models[position])
-                model._check_training(X, Y)
-                models[position].notes_ = model._fit(shared).notes_
-                yield position, model.predict_proba(X_test)
-
-    def _fit(self, shared: "_SharedStages") -> Self:
+    def _fit(self, shared: SharedStages) -> Self:
         seed = model_seed(self.random_state)
         self.scaler_, self.layout_ = shared.scaler, shared.layout
-        self.row_grouper_ = shared.grouper(self)
+        self.row_grouper_ = shared.grouper(**self._stage_1_options())
         rows = StageRows(shared.X, self.row_grouper_.groups_, self.row_grouper_.n_groups_)
         grouped = BinnedRows(rows.grouped)
-        grown = shared.trees(self, seed)
+
+        def grow(matrix: xgboost.DMatrix, y: Labels, n_trees: int) -> LeafTrees | None:
+            if not can_split(y):
+                return None
+            return LeafTrees.grow(matrix, y, self.feature_ratio, n_trees, label_seed(seed, y))
+
+        grown = shared.trees(self, grow)
 
         def fit_label(label: int) -> LabelModel | None:
             trees, y = grown[label], shared.Y[:, label]
@@ -162,46 +132,7 @@ class MLLBCT(MultiLabelEstimator):
             "random_state": self.random_state,
         }
 
-    def _stage_2_key(self) -> tuple[float, Any]:
-        return self.feature_ratio, self.random_state
-
     def _check_options(self) -> None:
-        check_number("feature_ratio", self.feature_ratio, 0, 1, above_low=True)
-        check_number("n_trees", self.n_trees, 1, 10_000, whole=True)
+        super()._check_options()
         check_number("kept_share", self.kept_share, 0, 1, above_low=True)
         RowGrouper(**self._stage_1_options()).check()
-
-
-class _SharedStages:
-    """Stages 1 and 2 on one training set, each run when the first model asks for it."""
-
-    def __init__(self, X: Matrix, Y: Labels, models: Sequence[MLLBCT]) -> None:
-        self.scaler, self.layout = FeatureScaler().fit(X), TreeLayout().fit(X)
-        self.X, self.Y = self.layout.transform(X), Y
-        self._scaled = self.scaler.transform(X)
-        self._models = models
-        self._groupers: dict[tuple[Any, ...], RowGrouper] = {}
-        self._latest_trees: dict[tuple[float, Any], list[LeafTrees | None]] = {}
-
-    def grouper(self, model: MLLBCT) -> RowGrouper:
-        options = model._stage_1_options()
-        key = tuple(options.values())
-        if key not in self._groupers:
-            self._groupers[key] = RowGrouper(**options).fit(self._scaled)
-        return self._groupers[key]
-
-    def trees(self, model: MLLBCT, seed: int) -> list[LeafTrees | None]:
-        """Each label's trees, as many as any model with this ratio needs."""
-        key = model._stage_2_key()
-        if key not in self._latest_trees:
-            n_trees = max(m.n_trees for m in (model, *self._models) if m._stage_2_key() == key)
-            rows = BinnedRows(self.X)
-
-            def grow(y: Labels) -> LeafTrees | None:
-                if not can_split(y):
-                    return None
-                ratio = model.feature_ratio
-                return LeafTrees.grow(rows.matrix(), y, ratio, n_trees, label_seed(seed, y))
-
-            self._latest_trees = {key: parallel_map(grow, self.Y.T, model.n_jobs)}
-        return self._latest_trees[key]

@@ -8,7 +8,7 @@ import xgboost
 
 from mlcore.arrays import Floats, Integers, Matrix
 from mlcore.methods.boosting.binning import BinnedRows
-from mlcore.methods.boosting.layout import with_columns
+from mlcore.methods.boosting.layout import with_columns, with_groups
 from mlcore.methods.boosting.leaf_trees import LeafTrees
 from mlcore.methods.boosting.training import FINAL_ROUNDS, FINAL_TREES, boost
 
@@ -24,8 +24,7 @@ class StageRows:
 
     def __init__(self, X: Matrix, groups: Integers, n_groups: int) -> None:
         self.original = xgboost.DMatrix(X, nthread=1)
-        membership = groups[:, None] == np.arange(n_groups)
-        self.grouped = with_columns(X, membership.astype(np.float32)) if n_groups > 1 else X
+        self.grouped = with_groups(X, groups, n_groups)
 
 
 @dataclass(frozen=True, eq=False)

@@ -5,7 +5,7 @@ from typing import Self
 import numpy as np
 from scipy import sparse
 
-from mlcore.arrays import Floats, Matrix, dense
+from mlcore.arrays import Floats, Integers, Matrix, dense
 
 # A child needs a Hessian of 1, and a row brings at most 1/4.
 _FEWEST_ROWS_IN_A_CHILD = 4
@@ -42,6 +42,13 @@ class TreeLayout:
         X.data = np.nan_to_num(X.data).clip(-_LARGEST, _LARGEST).astype(np.float32)
         X.eliminate_zeros()
         return X
+
+
+def with_groups(X: Matrix, groups: Integers, n_groups: int) -> Matrix:
+    """``X`` with a 0/1 column for each group: a group's number is a name, not a magnitude."""
+    if n_groups == 1:
+        return X
+    return with_columns(X, (groups[:, None] == np.arange(n_groups)).astype(np.float32))
 
 
 def with_columns(X: Matrix, columns: Floats) -> Matrix:

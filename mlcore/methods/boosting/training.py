@@ -12,6 +12,7 @@ from mlcore.arrays import Integers, Labels
 from mlcore.methods.boosting.binning import MAX_BINS
 from mlcore.parallel import checkpoint
 
+MOST_TREES = 10_000
 FINAL_ROUNDS = 100
 FINAL_TREES = {"max_depth": 4, "learning_rate": 0.1, "colsample_bytree": 0.3, "subsample": 0.8}
 

@@ -1,0 +1,60 @@
+"""A smooth second opinion on every label, for where trees have too few positives to go on."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from scipy import sparse
+from sklearn.kernel_approximation import Nystroem
+from sklearn.linear_model import RidgeCV
+from sklearn.metrics.pairwise import rbf_kernel
+from sklearn.utils import gen_batches
+from sklearn.utils.sparsefuncs import mean_variance_axis
+
+from mlcore.arrays import Floats, Labels, Matrix
+from mlcore.parallel import checkpoint, one_blas_thread
+
+_MOST_LANDMARKS = 2000
+# Rows x landmarks: 400 MB.
+_MOST_SIMILARITIES = 50_000_000
+_PENALTIES = np.logspace(-1.5, 1.5, 7)
+
+
+@dataclass(frozen=True, eq=False)
+class KernelRidge:
+    """Ridge regression of all labels on a row's RBF similarity to some training rows.
+
+    While every training row is such a landmark, this is exact kernel ridge regression.
+    """
+
+    landmarks: Matrix
+    gamma: float
+    weights: Floats
+    intercepts: Floats
+
+    @classmethod
+    def fit(cls, X: Matrix, Y: Labels, seed: int) -> tuple[Self, Floats]:
+        """The model, and each training row's scores from a fit that leaves that row out."""
+        variances = mean_variance_axis(X, axis=0)[1] if sparse.issparse(X) else X.var(axis=0)
+        # One over the mean squared distance between two rows.
+        gamma = 1 / (2 * variances.sum() or 1)
+        count = min(len(Y), _MOST_LANDMARKS, _MOST_SIMILARITIES // len(Y))
+        ridge = RidgeCV(_PENALTIES, scoring="neg_mean_squared_error", store_cv_results=True)
+        with one_blas_thread:
+            kernel = Nystroem(gamma=gamma, n_components=count, random_state=seed).fit(X)
+            checkpoint()
+            features = kernel.transform(X)
+            checkpoint()
+            ridge.fit(features, Y)
+            weights = kernel.normalization_.T @ ridge.coef_.reshape(Y.shape[1], -1).T
+        left_out = ridge.cv_results_.reshape(*Y.shape, -1)[..., ridge.alpha_ == _PENALTIES]
+        return cls(kernel.components_, gamma, weights, ridge.intercept_), left_out[..., 0]
+
+    def scores(self, X: Matrix) -> Floats:
+        """Rows x labels, mostly between 0 and 1."""
+        with one_blas_thread:
+            parts = [
+                rbf_kernel(X[rows], self.landmarks, gamma=self.gamma) @ self.weights
+                for rows in gen_batches(X.shape[0], _MOST_LANDMARKS)
+            ]
+        return np.vstack(parts) + self.intercepts

@@ -1,0 +1,104 @@
+"""What both forms of MLL-BCT share, above all how several settings reuse each other's stages."""
+
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from typing import Any, Self, TypeVar
+
+import numpy as np
+import xgboost
+from sklearn.base import clone
+
+from mlcore.arrays import Floats, Labels, Matrix
+from mlcore.checks import check_number
+from mlcore.clustering.row_groups import RowGrouper
+from mlcore.methods.base import MultiLabelEstimator
+from mlcore.methods.boosting.binning import BinnedRows
+from mlcore.methods.boosting.layout import TreeLayout
+from mlcore.methods.boosting.training import MOST_TREES
+from mlcore.methods.scaling import FeatureScaler
+from mlcore.parallel import parallel_map
+
+Result = TypeVar("Result")
+
+
+class StagedEstimator(MultiLabelEstimator):
+    """Row groups, then boosted trees for each label, then a final classifier for each."""
+
+    feature_ratio: float
+    n_trees: int
+    random_state: Any
+    n_jobs: int | None
+
+    def fit(self, X: Matrix, Y: Any) -> Self:
+        self._check_options()
+        X, Y = self._check_training(X, Y)
+        return self._fit(SharedStages(X, Y, [self]))
+
+    def predict(self, X: Matrix) -> Labels:
+        """Rows x labels, 1 where the probability is above 0.5."""
+        return (self.predict_proba(X) > 0.5).astype(np.int64)
+
+    @classmethod
+    def score_variants(
+        cls, models: Sequence[Self], X: Matrix, Y: Labels, X_test: Matrix
+    ) -> Iterator[tuple[int, Floats]]:
+        """Run stage 1 once for each of its settings, and stage 2 once for all values of T."""
+        sharing = defaultdict(list)
+        for position, model in enumerate(models):
+            model._check_options()
+            sharing[model._stage_2_key()].append(position)
+        shared = SharedStages(*cls()._check_training(X, Y), models)
+        for positions in sharing.values():
+            for position in positions:
+                # A copy, so that a long sweep holds one fitted model at a time.
+                model = clone(models[position])
+                model._check_training(X, Y)
+                models[position].notes_ = model._fit(shared).notes_
+                yield position, model.predict_proba(X_test)
+
+    def _fit(self, shared: "SharedStages") -> Self:
+        raise NotImplementedError
+
+    def _stage_2_key(self) -> tuple[Hashable, ...]:
+        """All that stage 2's trees depend on, but for their number."""
+        return self.feature_ratio, self.random_state
+
+    def _check_options(self) -> None:
+        check_number("feature_ratio", self.feature_ratio, 0, 1, above_low=True)
+        check_number("n_trees", self.n_trees, 1, MOST_TREES, whole=True)
+
+
+class SharedStages:
+    """One training set, and the stages that are run on it when a model first asks for them.
+
+    Attributes
+    ----------
+    X, scaled : the rows as ``layout`` and as ``scaler`` give them.
+    """
+
+    def __init__(self, X: Matrix, Y: Labels, models: Sequence[StagedEstimator]) -> None:
+        self.scaler, self.layout = FeatureScaler().fit(X), TreeLayout().fit(X)
+        self.X, self.scaled, self.Y = self.layout.transform(X), self.scaler.transform(X), Y
+        self._models = models
+        self._made: dict[Hashable, Any] = {}
+        self._latest_trees: dict[Hashable, list[Any]] = {}
+
+    def once(self, key: Hashable, make: Callable[[], Result]) -> Result:
+        if key not in self._made:
+            self._made[key] = make()
+        return self._made[key]
+
+    def grouper(self, **options: Any) -> RowGrouper:
+        return self.once(tuple(options.items()), lambda: RowGrouper(**options).fit(self.scaled))
+
+    def trees(
+        self, model: StagedEstimator, grow: Callable[[xgboost.DMatrix, Labels, int], Result]
+    ) -> list[Result]:
+        """``grow(matrix, y, n_trees)`` for each label, with trees enough for every model."""
+        key = model._stage_2_key()
+        if key not in self._latest_trees:
+            most = max(m.n_trees for m in (model, *self._models) if m._stage_2_key() == key)
+            rows = BinnedRows(self.X)
+            grown = parallel_map(lambda y: grow(rows.matrix(), y, most), self.Y.T, model.n_jobs)
+            self._latest_trees = {key: grown}
+        return self._latest_trees[key]

@@ -1,0 +1,176 @@
+"""Our cross-fitted form of MLL-BCT. It is not in the paper."""
+
+from collections.abc import Hashable
+from typing import Any, Self
+
+import numpy as np
+import xgboost
+from scipy.special import expit, logit
+from sklearn.linear_model import LogisticRegression
+
+from mlcore.arrays import Floats, Integers, Labels, Matrix
+from mlcore.checks import check_choice, check_number
+from mlcore.methods.boosting.binning import BinnedRows
+from mlcore.methods.boosting.fold_trees import FoldTrees, can_cross_fit
+from mlcore.methods.boosting.kernel_ridge import KernelRidge
+from mlcore.methods.boosting.layout import with_groups
+from mlcore.methods.boosting.staged import SharedStages, StagedEstimator
+from mlcore.methods.boosting.training import boost, can_split, label_seed, model_seed
+from mlcore.parallel import one_blas_thread, parallel_map
+
+_FINAL_ROUNDS = 30
+_FINAL_TREES = {
+    "max_depth": 3,
+    "learning_rate": 0.03,
+    "colsample_bytree": 0.5,
+    "subsample": 0.8,
+    "reg_lambda": 10,
+}
+
+
+class CrossFittedMLLBCT(StagedEstimator):
+    """MLL-BCT whose last stage learns only from scores of rows that their makers had not seen.
+
+    This form is ours, not the paper's; ``docs/cross-fitted.md`` describes and measures it. Each
+    label gets a boosted margin and a kernel ridge score. One logistic regression, shared by all
+    labels, blends them with the label's frequency. A small XGBoost model then corrects each
+    label's blend, from the blends of all labels and the row's CF-Tree cluster.
+
+    Parameters
+    ----------
+    feature_ratio : the share of the features that each stage 2 tree may use (ratio).
+    n_trees : stage 2 trees for each label and inner fold (T).
+    n_folds : inner folds, stratified for each label.
+    use_ridge : whether the ridge score joins the blend.
+
+    Attributes
+    ----------
+    fold_trees_ : each label's stage 2; None for a label with under two positives or negatives.
+    blend_ : the intercept, then the weights of the frequency, the margin and the ridge score.
+    boosters_ : each label's correction; None where no tree could split.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import make_multilabel_classification
+    >>> X, Y = make_multilabel_classification(random_state=0)
+    >>> CrossFittedMLLBCT(n_trees=20, random_state=0).fit(X, Y).predict_proba(X).shape
+    (100, 5)
+    """
+
+    def __init__(
+        self,
+        *,
+        feature_ratio: float = 0.3,
+        n_trees: int = 100,
+        n_folds: int = 5,
+        use_ridge: bool = True,
+        random_state: Any = None,
+        n_jobs: int | None = -1,
+    ) -> None:
+        self.feature_ratio = feature_ratio
+        self.n_trees = n_trees
+        self.n_folds = n_folds
+        self.use_ridge = use_ridge
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+
+    def predict_proba(self, X: Matrix) -> Floats:
+        """Rows x labels probabilities."""
+        X = self._check_rows(X)
+        scaled, rows = self.scaler_.transform(X), self.layout_.transform(X)
+        ridge_scores = self.ridge_.scores(scaled) if self.ridge_ else None
+        blended = self._blended(self._opinions(rows, ridge_scores, training=False))
+        columns = self._final_input(blended, self.row_grouper_.predict(scaled))
+
+        def score(label: int) -> Floats:
+            start, booster = np.ascontiguousarray(blended[:, label]), self.boosters_[label]
+            if booster is None:
+                return expit(start)
+            return booster.inplace_predict(columns, base_margin=start).astype(np.float64)
+
+        scores = np.column_stack(parallel_map(score, range(self.n_labels_), self.n_jobs))
+        return np.where(np.isin(self.frequencies_, (0, 1)), self.frequencies_, scores)
+
+    def _fit(self, shared: SharedStages) -> Self:
+        Y, seed = shared.Y, model_seed(self.random_state)
+        self.scaler_, self.layout_ = shared.scaler, shared.layout
+        self.row_grouper_ = shared.grouper(random_state=self.random_state)
+        self.frequencies_ = Y.mean(axis=0)
+        self.log_odds_ = logit((Y.sum(axis=0) + 0.5) / (len(Y) + 1))
+
+        def grow(matrix: xgboost.DMatrix, y: Labels, n_trees: int) -> FoldTrees | None:
+            if not can_cross_fit(y):
+                return None
+            own_seed = label_seed(seed, y)
+            return FoldTrees.grow(matrix, y, self.feature_ratio, n_trees, self.n_folds, own_seed)
+
+        self.fold_trees_ = [each and each.first(self.n_trees) for each in shared.trees(self, grow)]
+        self.ridge_, left_out = None, None
+        if self.use_ridge and len(Y) > 1:
+            self.ridge_, left_out = shared.once(
+                ("ridge", seed), lambda: KernelRidge.fit(shared.scaled, Y, seed)
+            )
+        opinions = self._opinions(shared.X, left_out, training=True)
+        self.blend_ = _fit_blend(opinions, Y)
+        self.boosters_ = self._fit_corrections(self._blended(opinions), Y, seed)
+        self.notes_ = list(self.row_grouper_.notes_)
+        if rare := self.fold_trees_.count(None):
+            self.notes_.append(
+                f"{rare} of {self.n_labels_} labels had under two positive or negative training "
+                "rows, too few to cross-fit. Such a label gets no boosted trees."
+            )
+        return self
+
+    def _opinions(self, X: Matrix, ridge_scores: Floats | None, *, training: bool) -> Floats:
+        """Rows x labels x what the blend weighs."""
+        usual = np.tile(self.log_odds_, (X.shape[0], 1))
+
+        def margins(label: int) -> Floats:
+            if (trees := self.fold_trees_[label]) is None:
+                return usual[:, label]
+            return trees.out_of_fold(X) if training else trees.margins(X)
+
+        boosted = np.column_stack(parallel_map(margins, range(self.n_labels_), self.n_jobs))
+        # The root spreads out small scores, as log odds do, yet stays finite at 0.
+        smooth = [] if ridge_scores is None else [np.sqrt(ridge_scores.clip(0))]
+        return np.stack([usual, boosted, *smooth], axis=-1)
+
+    def _blended(self, opinions: Floats) -> Floats:
+        return self.blend_[0] + (opinions * self.blend_[1:]).sum(axis=-1)
+
+    def _final_input(self, blended: Floats, groups: Integers) -> Matrix:
+        return with_groups(blended.astype(np.float32), groups, self.row_grouper_.n_groups_)
+
+    def _fit_corrections(
+        self, blended: Floats, Y: Labels, seed: int
+    ) -> list[xgboost.Booster | None]:
+        rows = BinnedRows(self._final_input(blended, self.row_grouper_.groups_))
+
+        def fit_label(label: int) -> xgboost.Booster | None:
+            y = Y[:, label]
+            if not can_split(y):
+                return None
+            rows.matrix().set_base_margin(blended[:, label])
+            return boost(rows.matrix(), y, _FINAL_ROUNDS, label_seed(seed, y), _FINAL_TREES)
+
+        return parallel_map(fit_label, range(self.n_labels_), self.n_jobs)
+
+    def _stage_2_key(self) -> tuple[Hashable, ...]:
+        return *super()._stage_2_key(), self.n_folds
+
+    def _check_options(self) -> None:
+        super()._check_options()
+        check_number("n_folds", self.n_folds, 2, 20, whole=True)
+        check_choice("use_ridge", self.use_ridge, (True, False))
+
+
+def _fit_blend(opinions: Floats, Y: Labels) -> Floats:
+    """One set of weights for all labels, so that the rare ones borrow from the common ones."""
+    varying = np.ptp(Y, axis=0) > 0
+    if not varying.any():
+        return np.zeros(1 + opinions.shape[-1])
+    with one_blas_thread:
+        blend = LogisticRegression(C=10, solver="newton-cholesky").fit(
+            opinions[:, varying].reshape(-1, opinions.shape[-1]), Y[:, varying].ravel()
+        )
+    return np.r_[blend.intercept_, blend.coef_[0]]
