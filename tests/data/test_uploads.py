@@ -1,0 +1,132 @@
+import json
+import shutil
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+
+from mlcore import DatasetError
+from mlcore.data import limits, uploads
+from mlcore.data.label_choice import LabelsNeeded
+from mlcore.data.uploads import Choices, UploadStore
+
+TABLE = ("walks.csv", b"km,hours,a,b\n1,5,0,1\n2,7,1,0")
+XML = ("walks.xml", b'<labels><label name="a"/><label name="b"/></labels>')
+LABELS = Choices(["a", "b"])
+VERSION_1 = Path(__file__).parents[1] / "formats" / "upload-1"
+
+
+@pytest.fixture
+def store(tmp_path):
+    return UploadStore(tmp_path / "uploads")
+
+
+def usable(store, owner="ann", file=TABLE):
+    upload = store.save(owner, [file])
+    store.choose(owner, upload.id, LABELS)
+    return store.get(owner, upload.id)
+
+
+def test_an_upload_is_listed_once_it_loads_and_outlives_the_store(store):
+    upload = store.save("ann", [TABLE])
+    with pytest.raises(LabelsNeeded):
+        store.choose("ann", upload.id, Choices())
+    assert (store.list("ann"), store.list("ann", unfinished=True)) == ([], [upload])
+    store.choose("ann", upload.id, Choices(["a", "b"], ["hours"]))
+    later = UploadStore(store.root)
+    assert [item.name for item in later.list("ann")] == ["walks"]
+    assert later.load("ann", upload.id).feature_names == ["km"]
+
+
+def test_a_choice_that_fails_leaves_the_one_that_worked(store):
+    upload = usable(store)
+    with pytest.raises(DatasetError, match="neither yes nor no"):
+        store.choose("ann", upload.id, Choices(["km", "hours"]))
+    assert store.load("ann", upload.id).label_names == ["a", "b"]
+
+
+def test_a_label_list_can_join_later(store):
+    joined = store.save("ann", [XML], joining=usable(store))
+    assert (joined.name, joined.files) == ("walks", ["walks.csv", "walks.xml"])
+    assert store.choose("ann", joined.id, Choices()).label_names == ["a", "b"]
+
+
+def test_only_the_owner_can_list_load_or_delete(store):
+    upload = usable(store)
+    assert store.list("bob") == []
+    with pytest.raises(DatasetError, match="gone"):
+        store.load("bob", upload.id)
+    store.delete("bob", upload.id)
+    assert store.list("ann") == [upload]
+    store.delete("ann", upload.id)
+    assert not [path for path in store.root.rglob("*") if path.is_file()]
+
+
+def test_the_same_file_twice_gets_another_id_and_name(store):
+    first, second = usable(store), usable(store)
+    assert first.id != second.id
+    assert [upload.name for upload in store.list("ann")] == ["walks", "walks (2)"]
+
+
+def test_no_name_becomes_a_path(store, tmp_path):
+    upload = usable(store, "../ann", ("../../**x**.csv", TABLE[1]))
+    files = [path for path in tmp_path.rglob("*") if path.is_file()]
+    assert {(path.parents[2], path.name) for path in files} == {
+        (store.root, "0"),
+        (store.root, "manifest.json"),
+    }
+    assert store.load("../ann", upload.id).name == "../../**x**"
+    with pytest.raises(DatasetError, match="no such upload"):
+        store.delete("../ann", "..")
+
+
+@pytest.mark.parametrize(
+    ("cap", "value", "message"),
+    [
+        ("OWNER_UPLOADS", 1, "A visitor may keep"),
+        ("OWNER_MEGABYTES", 0.0001, "A visitor may keep"),
+        ("STORE_MEGABYTES", 0.0001, "are used up"),
+    ],
+)
+def test_past_a_cap_the_new_upload_is_refused_and_none_is_lost(
+    store, monkeypatch, cap, value, message
+):
+    upload = usable(store)
+    monkeypatch.setattr(uploads, cap, value)
+    with pytest.raises(DatasetError, match=message):
+        store.save("ann", [TABLE])
+    assert store.list("ann", unfinished=True) == [upload]
+
+
+def test_an_uploads_files_count_together(store, monkeypatch):
+    monkeypatch.setattr(limits, "UPLOAD", replace(limits.UPLOAD, most=1))
+    with pytest.raises(DatasetError, match="limit of 1 MB an upload"):
+        store.save("ann", [("a-train.csv", b"0" * 600_000), ("a-test.csv", b"0" * 600_000)])
+
+
+def test_a_folder_that_cannot_be_written_gets_a_message(write):
+    with pytest.raises(DatasetError, match="could not be stored"):
+        UploadStore(write("a-file", "") / "uploads").save("ann", [TABLE])
+
+
+@pytest.fixture
+def stored_sample(store):
+    """The id and folder of an upload whose content is the sample of format 1."""
+    upload = store.save("ann", [TABLE])
+    folder = next(store.root.glob(f"*/{upload.id}"))
+    shutil.copytree(VERSION_1, folder, dirs_exist_ok=True)
+    return upload.id, folder
+
+
+def test_format_1_still_opens(store, stored_sample):
+    data = store.load("ann", stored_sample[0])
+    assert (data.name, data.feature_names, data.label_names) == ("walks", ["km"], ["hill", "lake"])
+    assert (data.Y.tolist(), data.n_train) == ([[1, 1], [0, 1], [1, 0]], 2)
+
+
+def test_a_newer_format_gets_a_message(store, stored_sample):
+    upload_id, folder = stored_sample
+    (folder / "manifest.json").write_text(json.dumps({"version": 2}))
+    assert store.list("ann") == []
+    with pytest.raises(DatasetError, match="newer Multi-Label Lab"):
+        store.load("ann", upload_id)
