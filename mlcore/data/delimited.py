@@ -23,7 +23,7 @@ def read_delimited(source: Source) -> Table:
             break
     fits = {mark: _fit(sample, mark) for mark in "\t;|,"}
     separator = max(fits, key=fits.__getitem__)
-    if fits[separator][0] <= 0.5 and _fit(sample, " ")[0] == 1:
+    if _fit(sample, " ")[0] > 2 * fits[separator][0]:
         separator = " "
     _survey(source, separator)
     decimal_mark = {",": ".", ";": ","}.get(separator)

@@ -89,19 +89,20 @@ def match_names(table: Table, names: Sequence[str]) -> dict[str, str]:
 
 
 def propose_labels(table: Table) -> list[str]:
-    """A column of tags, or the longer run of yes/no columns at either end, or all such columns."""
-    texts = [c for c in table.columns if c.kind in ("words", "string", "nominal")]
-    for column in texts:
-        if _TAGS_NAME.fullmatch(column.name) and not table.is_yes_no(column.name):
-            return [column.name]
+    """A column of tags, the longer run of yes/no columns at either end, or all such columns."""
     names = list(table.positions)
     yes_no = [table.is_yes_no(name) for name in names]
     first, last = [*yes_no, False].index(False), [*reversed(yes_no), False].index(False)
-    if max(first, last) >= 2 and first < len(names):
+    others = [column for column, likely in zip(table.columns, yes_no, strict=True) if not likely]
+    named = [column for column in others if _TAGS_NAME.fullmatch(column.name)]
+    parted = [c for c in others if any(re.search("[,;|]", text) for text in c.categories)]
+    if tags := [column.name for column in named if column in parted]:
+        return tags[-1:]
+    if max(first, last) >= 2 and others:
         return names[:first] if first > last else names[-last:]
-    if 2 <= sum(yes_no) < len(names):
+    if sum(yes_no) >= 2 and others:
         return [name for name, likely in zip(names, yes_no, strict=True) if likely]
-    return [c.name for c in texts if any(re.search("[,;|]", text) for text in c.categories)][-1:]
+    return [column.name for column in named or parted][-1:]
 
 
 def _loosely(name: str) -> str:

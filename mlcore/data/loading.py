@@ -12,7 +12,7 @@ from mlcore.data.errors import DatasetError, counted, listing
 from mlcore.data.inference import infer_schema
 from mlcore.data.label_choice import LabelChoice
 from mlcore.data.reading import read_table
-from mlcore.data.rows import Rows, encode_rows
+from mlcore.data.rows import Role, Rows, encode_rows
 from mlcore.data.schema import Schema
 from mlcore.data.sources import Source
 from mlcore.data.table import Table
@@ -52,10 +52,10 @@ def load_bundle(bundle: Bundle, labels: LabelChoice, ignore: Sequence[str]) -> D
     table = read_table(bundle.data)
     notes = [*bundle.notes, *table.notes]
     schema = infer_schema(table, bundle.label_list if labels is None else labels, ignore, notes)
-    data = _labelled_rows(bundle.name, table, schema, notes)
+    data = _labelled_rows(bundle.name, table, schema, "training", notes)
     if bundle.test is not None:
         table = read_table(bundle.test)
-        data = _paired(data, _labelled_rows(bundle.name, table, schema, table.notes))
+        data = _paired(data, _labelled_rows(bundle.name, table, schema, "test", table.notes))
     positives = data.Y[: data.n_train].sum(axis=0)
     if never := [name for name, n in zip(data.label_names, positives, strict=True) if n == 0]:
         data.notes.append(f"No row of {bundle.data.name} has these labels: {listing(never)}.")
@@ -65,7 +65,7 @@ def load_bundle(bundle: Bundle, labels: LabelChoice, ignore: Sequence[str]) -> D
 def load_rows(file: str | Path | Source, schema: Schema, *, encoding: str | None = None) -> Rows:
     """Read new rows, with or without labels, and encode them as the training rows were."""
     table = read_table(_single(file, encoding))
-    rows = encode_rows(table, schema, labels_required=False)
+    rows = encode_rows(table, schema, "new")
     return replace(rows, notes=table.notes + rows.notes)
 
 
@@ -81,8 +81,10 @@ def _single(file: str | Path | Source, encoding: str | None) -> Source:
     return bundle.data
 
 
-def _labelled_rows(name: str, table: Table, schema: Schema, notes: list[str]) -> Dataset:
-    rows = encode_rows(table, schema, labels_required=True)
+def _labelled_rows(
+    name: str, table: Table, schema: Schema, role: Role, notes: list[str]
+) -> Dataset:
+    rows = encode_rows(table, schema, role)
     if rows.Y is None or not rows.labelled.any():
         raise DatasetError(
             f"No row of {table.file} has a value for every label. Fill in the labels with 0 or 1, "

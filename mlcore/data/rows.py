@@ -1,6 +1,7 @@
 """Any table's rows, encoded by a schema."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 
@@ -13,6 +14,9 @@ from mlcore.data.label_choice import match_names
 from mlcore.data.label_values import Known, read_tags, read_yes_no
 from mlcore.data.schema import Schema
 from mlcore.data.table import Table
+
+# Only new rows may come without labels.
+Role = Literal["training", "test", "new"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,7 +33,7 @@ class Rows:
     notes: list[str]
 
 
-def encode_rows(table: Table, schema: Schema, *, labels_required: bool) -> Rows:
+def encode_rows(table: Table, schema: Schema, role: Role) -> Rows:
     """Columns are matched by name, in any order."""
     inputs = [feature.name for feature in schema.features]
     found = match_names(table, [*inputs, *schema.label_columns, *schema.identifiers])
@@ -37,7 +41,7 @@ def encode_rows(table: Table, schema: Schema, *, labels_required: bool) -> Rows:
     others = [name for name in table.positions if name not in used]
     absent_labels = [name for name in schema.label_columns if name not in found]
     absent = [name for name in inputs if name not in found]
-    if absent := absent + (absent_labels if labels_required else []):
+    if absent := absent + ([] if role == "new" else absent_labels):
         raise DatasetError(
             f"{table.file} lacks columns that the training data has: {listing(absent)}. "
             + (f"It has {listing(others)} instead. " if others else "")
@@ -59,8 +63,9 @@ def encode_rows(table: Table, schema: Schema, *, labels_required: bool) -> Rows:
         Y, labelled = read_tags(table, found[schema.tags_column], tags, schema.tag_separator, notes)
 
     carried = {name: found[name] for name in schema.identifiers if name in found}
-    if not labels_required and not table.is_sparse:
+    if role == "new" and not table.is_sparse:
         carried |= {name: name for name in others if not_a_feature(table, table.column(name))}
-    if unused := [name for name in others if name not in carried]:
+    unused = [name for name in others if name not in carried]
+    if unused and role != "training":
         notes.append(f"Not used in training, so left out of {table.file}: {listing(unused)}.")
     return Rows(X, Y, labelled, {name: table.texts(own) for name, own in carried.items()}, notes)

@@ -33,7 +33,7 @@ def _frequencies(data: Dataset) -> None:
 
 def _per_row(data: Dataset) -> None:
     frame = plots.labels_per_row(data)
-    reading = "Each bar counts the rows with that many labels; multi-class data has one bar, at 1."
+    reading = "Each bar counts the rows with that many labels; multi-class data has just one."
     chart(plots.labels_per_row_chart(frame), reading, key="labels-per-row", data=frame)
 
 
@@ -43,7 +43,7 @@ def _labelsets(data: Dataset) -> None:
     with left:
         chart(
             plots.long_tail_chart(frame),
-            f"The long, low tail is the rare combinations of labels: {(frame['rows'] == 1).sum():,} "
+            f"The low tail is the rare combinations of labels: {(frame['rows'] == 1).sum():,} "
             f"of the {len(frame):,} occur in only one row.",
             key="labelsets",
             data=lambda: plots.labelset_frequencies(data),

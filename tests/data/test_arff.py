@@ -1,0 +1,118 @@
+import numpy as np
+import pytest
+
+from mlcore import DatasetError, load_dataset
+from mlcore.arrays import dense
+from mlcore.data.arff_dialect import Rewriter
+from mlcore.data.label_choice import LabelsNeeded, parse_labels
+
+LABELS = "@attribute a {0,1}\n@attribute b {0,1}\n"
+HEADER = f"@relation 'r: -C 2'\n{LABELS}@attribute x numeric\n"
+XML = '<labels><label name="a"/><label name="b"/></labels>'
+
+
+@pytest.mark.parametrize(
+    ("weka", "rewritten"),
+    [
+        ("\t@Attribute\tx\tInteger [0,9] % age", "@ATTRIBUTE 'x' NUMERIC"),
+        ("@attribute x{a 'b c',}", r"@ATTRIBUTE 'x' {'a','b\u0020c'}"),
+        (r"@attribute 'it\'s' date 'yyyy'", r"@ATTRIBUTE 'it\u0027s' STRING"),
+        (r"@attribute it\'s real", r"@ATTRIBUTE 'it\u005c\u0027s' NUMERIC"),
+        ("@data\n1\t2 , ?, '?', {0.5} % heavy", "1,2,?,'?'"),
+        ("@data\n{ 0  1 , 3\t'50\\%' }, {2}", r"{0 1,3 '50\u0025'}"),
+    ],
+)
+def test_wekas_dialect_is_rewritten_for_liac_arff(weka, rewritten):
+    assert list(Rewriter(weka.splitlines(), sparse=False))[-1] == rewritten
+
+
+@pytest.mark.parametrize(
+    ("rest", "message"),
+    [
+        (
+            "@data\n0,1,2\n\n% c\n0,1,5%\n0,1,abc",
+            "line 10: “abc” in the column “x” is not a number",
+        ),
+        ("@data\n0,2,1", "line 6: “2” in the column “b” is not among its declared values"),
+        ("@data\n0,1,2,3", "line 6: expected 3 values"),
+        ("@data\n0,1,'2", "line 6: a quote is never closed"),
+        ("@data\n0,1,inf", "line 6: “inf” in the column “x” is too large"),
+        ("@data\n{0 1}\n{2 1e39}", "line 7: “1e\\+39” in the column “x” is too large"),
+        ("@data\n{0 1}\n{3 1}", "line 7: there is no position 3"),
+        ("@data\n{2 1,2 5}", "line 6: a position is given twice"),
+        ("@data\n{0 1}\n{2 1", "line 7: the braces do not match"),
+        ("@attribute x real\n@data\n", "line 5: “x” is declared twice"),
+        ("@attribute my name numeric\n@data\n", "line 5: .*name with spaces in quotes"),
+        ("@attribute bag relational\n@end bag\n@data\n", "line 5: “bag” is a relational attribute"),
+        ("@data\n", "no rows"),
+        ("0,1,2", "no @data line"),
+        ("@data\n?,1,2", "No row .* has a value for every label"),
+    ],
+)
+def test_an_error_gives_the_line_and_the_cause(write, rest, message):
+    with pytest.raises(DatasetError, match=message):
+        load_dataset(write("a.arff", HEADER + rest))
+
+
+def test_leading_blank_lines_count(write):
+    with pytest.raises(DatasetError, match="line 9"):
+        load_dataset(write("a.arff", f"\n\n\n{HEADER}@data\n0,1"))
+
+
+def test_an_omitted_sparse_value_is_the_first_declared(write):
+    columns = "@attribute c {red,green,blue}\n@attribute d {YES,NO}\n@attribute e {low,high}\n"
+    rows = "{}\n{2 7,3 blue,4 NO,5 high}\n{3 ?,4 ?}"
+    data = load_dataset(write("a.arff", f"{HEADER}{columns}@data\n{rows}"))
+    assert data.X.format == "csr"
+    assert data.feature_names == ["x", "c=red", "c=green", "c=blue", "d", "e=high"]
+    expected = [[0, 1, 0, 0, 1, 0], [7, 0, 0, 1, 0, 1], [0, np.nan, np.nan, np.nan, np.nan, 0]]
+    np.testing.assert_array_equal(dense(data.X), expected)
+
+
+def test_the_xml_with_the_longest_fitting_stem_is_found(write):
+    write("set.xml", "<broken")
+    write("other-set-b.xml", "<broken")
+    write("Set-B.xml", XML)
+    text = f"@relation r\n@attribute x numeric\n{LABELS}@data\n3,0,1"
+    assert load_dataset(write("set-b-train.arff", text)).label_names == ["a", "b"]
+
+
+def test_an_xml_list_keeps_its_own_encoding(write):
+    xml = '<?xml version="1.0" encoding="ISO-8859-2"?>' + XML.replace('"a"', '"łąka"')
+    write("a.xml", xml.encode("iso-8859-2"))
+    text = HEADER.replace(" a ", " łąka ") + "@data\n0,1,2"
+    data = load_dataset(write("a.arff", text.encode("cp1250")), encoding="cp1250")
+    assert data.label_names == ["łąka", "b"]
+
+
+@pytest.mark.parametrize(
+    ("xml", "message"),
+    [
+        ('<!DOCTYPE l [<!ENTITY e "a">]><labels><label name="&e;"/></labels>', "entities"),
+        ('\n<labels>\n<label name="a&b"/></labels>', "line 3: this is not valid XML"),
+        ("<pom><name/></pom>", "not a Mulan label list"),
+    ],
+)
+def test_a_bad_label_list_is_refused(write, xml, message):
+    with pytest.raises(DatasetError, match=message):
+        load_dataset(write("a.arff", f"{HEADER}@data\n0,1,2"), write("list.xml", xml))
+
+
+def test_without_a_label_choice_the_likely_columns_are_proposed(write):
+    text = f"@relation r\n@attribute f {{0,1}}\n@attribute x numeric\n{LABELS}@data\n1,3,0,1"
+    with pytest.raises(LabelsNeeded, match="likely ones are “a”, “b”") as raised:
+        load_dataset(write("a.arff", text))
+    assert raised.value.proposal == ["a", "b"]
+
+
+def test_a_c_option_that_a_weka_filter_may_have_outdated_is_doubted(write):
+    text = HEADER.replace("-C 2", "-C 2 -weka.filters.unsupervised.attribute.Reorder")
+    assert "may no longer be true" in load_dataset(write("a.arff", f"{text}@data\n0,1,2")).notes[1]
+
+
+@pytest.mark.parametrize(
+    ("typed", "labels"),
+    [("-6", -6), ("a, b c", ["a", "b c"]), ("tags", "tags"), ("x,y.xml", "x,y.xml"), (None, None)],
+)
+def test_a_typed_label_choice(typed, labels):
+    assert parse_labels(typed) == labels

@@ -1,0 +1,74 @@
+"""Input past a limit is refused, in a process that may not pass 2 GB."""
+
+import gzip
+import io
+import os
+import subprocess
+import sys
+import zipfile
+
+import pytest
+
+LOAD = """
+import resource, sys
+resource.setrlimit(resource.RLIMIT_AS, (2 * 2**30, 2 * 2**30))
+from mlcore import DatasetError, load_dataset
+try:
+    load_dataset(sys.argv[1], int(sys.argv[2]))
+except DatasetError as error:
+    print(error)
+"""
+
+
+def arff(n_columns, kind, rows):
+    columns = "".join(f"@attribute c{n} {kind}\n" for n in range(n_columns))
+    return (
+        f"@relation r\n@attribute a {{0,1}}\n@attribute b {{0,1}}\n{columns}@data\n{rows}".encode()
+    )
+
+
+def gzip_bomb():
+    return gzip.compress(b"0" * 2**24) * 200
+
+
+def zip_of(files, declared_size=None):
+    content = io.BytesIO()
+    with zipfile.ZipFile(content, "w") as archive:
+        for name, text in files.items():
+            archive.writestr(name, text)
+            archive.getinfo(name).file_size = declared_size or len(text)
+    return content.getvalue()
+
+
+def many_values():
+    return "{" + ",".join(f"v{n}" for n in range(20_000)) + "}"
+
+
+CASES = {
+    "gzip bomb": (gzip_bomb, 2, "1,024 MB once unpacked"),
+    "gzip bomb in a zip": (lambda: zip_of({"a.csv.gz": gzip_bomb()}), 2, "MB once unpacked"),
+    "huge zip member": (lambda: zip_of({"a.csv": "x"}, 2**31 - 2), 2, "MB once unpacked"),
+    "many members": (lambda: zip_of({f"{n}.csv": "x" for n in range(101)}), 2, "100 files"),
+    "one endless line": (lambda: gzip.compress(b"0," * 2**23) * 50, 2, "characters in a line"),
+    "many rows": (lambda: arff(1, "real", "{}\n" * 1_000_001), 2, "1,000,000 rows"),
+    "many features": (lambda: arff(210_000, "real", "{}"), 2, "200,000 features"),
+    "many labels": (lambda: arff(5_000, "real", "{}"), 5_001, "5,000 labels"),
+    "huge label matrix": (lambda: arff(4_000, "real", "{}\n" * 50_000), 4_000, "stored values"),
+    "huge dense ARFF": (lambda: arff(9_000, "real", "0\n" + "{}\n" * 50_000), 2, "stored values"),
+    "omitted ones": (lambda: arff(9_000, "{1,0}", "{}\n" * 50_000), 2, "stored values"),
+    "omitted strings": (lambda: arff(9_000, "string", "{}\n" * 50_000), 2, "stored values"),
+    "huge one-hot": (lambda: arff(1, many_values(), "0,1,v1\n" * 50_000), 2, "stored values"),
+    "missing one-hot": (lambda: arff(1, many_values(), "{2 ?}\n" * 50_000), 2, "stored values"),
+    "huge CSV": (lambda: gzip.compress((b"0," * 999 + b"1\n") * 1000) * 400, 2, "stored values"),
+}
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's cap on address space")
+@pytest.mark.parametrize("case", CASES)
+def test_a_small_file_with_a_huge_shape_is_refused(write, case):
+    make, labels, limit = CASES[case]
+    command = [sys.executable, "-c", LOAD, write("huge", make()), str(labels)]
+    one_thread = os.environ | {"OPENBLAS_NUM_THREADS": "1"}
+    said = subprocess.check_output(command, text=True, env=one_thread)
+    assert "is past the limit of" in said
+    assert limit in said
