@@ -38,11 +38,8 @@ def run(options: Namespace) -> int:
     entrant, protocol = chosen_entrant(options), _protocol(options)
     data = chosen_data(options, options.test)
     trials = plan([data], [entrant], protocol, options.seed)
-    tell(
-        [
-            f"{entrant.method.describe(entrant.setting, data.n_labels)} on {data.name}, by {protocol.describe()}."
-        ]
-    )
+    title = entrant.method.describe(entrant.setting, data.n_labels)
+    tell([f"{title} on {data.name}, by {protocol.describe()}."])
     outcomes = []
     told: set[str] = set()
     for outcome in run_trials(trials):

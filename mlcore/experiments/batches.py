@@ -17,7 +17,7 @@ Batch = list[Unit]
 
 @dataclass(frozen=True)
 class Finished:
-    """A unit's test scores and what the user should know of its fit, or the reason why it has none."""
+    """A unit's test scores and the notes of its fit, or the reason why it has none."""
 
     key: str
     scores: Floats | None = None

@@ -1,23 +1,42 @@
 """Rough running times, good enough to tell seconds from minutes before any work starts."""
 
 from collections.abc import Iterable
+from math import prod
+from typing import Any
 
 from mlcore.experiments.batches import Batch, make_batches
-from mlcore.experiments.units import Unit
+from mlcore.experiments.units import Unit, digest
 from mlcore.parallel import core_count
 
 
 def estimate_seconds(units: Iterable[Unit]) -> float:
-    """Wall time to fit these units on this machine's cores."""
+    """Wall time to fit these units on this machine's cores, which never quite add up."""
     return sum(map(_batch_seconds, make_batches(units))) / core_count() ** 0.8
 
 
+def relative_size(unit: Unit) -> tuple[float, float, float]:
+    """Training rows, stored values in a row, and labels, as multiples of those in ``Cost``."""
+    data = unit.data
+    return len(unit.split.train) / 1000, data.X.size / data.n_rows / 100, data.n_labels / 10
+
+
 def _batch_seconds(batch: Batch) -> float:
-    data, method = batch[0].data, batch[0].method
-    n_rows = len(batch[0].split.train)
-    values = data.X.size * n_rows / data.n_rows
-    per_label = 0.02 + 1e-6 * values if "bct" in method.name else 0.002 + 1e-8 * n_rows**2
-    return len(batch) * data.n_labels * per_label
+    """Units that differ only in a nested parameter cost as much as the dearest of them."""
+    fits: dict[str, float] = {}
+    for unit in batch:
+        nested = unit.method.cost.nested
+        fit = digest({name: value for name, value in unit.setting.items() if name != nested})
+        fits[fit] = max(fits.get(fit, 0.0), _unit_seconds(unit))
+    return sum(fits.values())
+
+
+def _unit_seconds(unit: Unit) -> float:
+    cost, (rows, values, labels) = unit.method.cost, relative_size(unit)
+    defaults: dict[str, Any] = unit.method.defaults(unit.data.n_labels)
+    effort = prod(
+        (unit.setting.get(name) or defaults[name]) / defaults[name] for name in cost.effort
+    )
+    return cost.seconds * rows**cost.rows * values**cost.values * labels**cost.labels * effort
 
 
 def rough_duration(seconds: float) -> str:

@@ -67,6 +67,8 @@ class Trial:
 
     def __post_init__(self) -> None:
         check_rule(self.rule)
+        # No estimator sees these parameters, so a bad one must be refused here.
+        self.method.decision(self.setting, self.data.n_labels)
 
     @cached_property
     def units(self) -> list[Unit]:
@@ -82,14 +84,13 @@ class Trial:
         return digest([self.units[0].key, self.rule, *self._decision, MEASURE_REVISION])
 
     @property
-    def _decision(self) -> tuple[Any, Any]:
-        chosen = self.method.defaults(self.data.n_labels) | dict(self.setting)
-        return chosen.get("threshold", self.method.cutoff), chosen.get("strict", self.method.strict)
+    def _decision(self) -> tuple[float, bool]:
+        return self.method.decision(self.setting, self.data.n_labels)
 
     def thresholds(self, inner_scores: Sequence[Floats]) -> Thresholds:
         """From the scores of ``units[1:]``, which hold training rows only."""
         cutoff, strict = self._decision
-        fixed = Thresholds(np.full(self.data.n_labels, float(cutoff)), bool(strict))
+        fixed = Thresholds(np.full(self.data.n_labels, cutoff), strict)
         if self.rule == "fixed":
             return fixed
         rows = np.concatenate([unit.split.test for unit in self.units[1:]])

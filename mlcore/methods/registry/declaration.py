@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from pkgutil import resolve_name
 from typing import Any, TypeAlias
 
+from mlcore.checks import check_choice, check_number
+
 Value: TypeAlias = bool | int | float | str | None
 Setting: TypeAlias = Mapping[str, Value]
 
@@ -98,6 +100,26 @@ def _values(rule: DomainRule, n_labels: int) -> tuple[Value, ...]:
 
 
 @dataclass(frozen=True)
+class Cost:
+    """Roughly what a fit and its scores cost. ``python -m benchmarks.costs`` measures it.
+
+    Attributes
+    ----------
+    seconds : CPU time at the defaults, on 1,000 rows of 100 stored values with 10 labels.
+    rows, values, labels : the powers of those sizes by which the time grows.
+    effort : parameters to which the time is proportional.
+    nested : a parameter whose smaller values come free with the fit of a larger one.
+    """
+
+    seconds: float = 1.0
+    rows: float = 1.0
+    values: float = 0.5
+    labels: float = 1.0
+    effort: tuple[str, ...] = ()
+    nested: str | None = None
+
+
+@dataclass(frozen=True)
 class Method:
     """One entry of the registry.
 
@@ -120,6 +142,7 @@ class Method:
     strict: bool = False
     revision: int = 1
     fixed: Mapping[str, Any] = field(default_factory=dict)
+    cost: Cost = field(default_factory=Cost)
 
     def parameter(self, name: str) -> Parameter:
         for parameter in self.parameters:
@@ -130,6 +153,15 @@ class Method:
 
     def defaults(self, n_labels: int) -> dict[str, Value]:
         return {parameter.name: parameter.default_for(n_labels) for parameter in self.parameters}
+
+    def decision(self, setting: Setting, n_labels: int) -> tuple[float, bool]:
+        """The cutoff under ``setting``, and whether a score must exceed it."""
+        chosen: dict[str, Any] = self.defaults(n_labels) | dict(setting)
+        if "threshold" in chosen:
+            check_number("threshold", chosen["threshold"], 0, 1)
+        strict = chosen.get("strict", self.strict)
+        check_choice("strict", strict, (False, True))
+        return float(chosen.get("threshold", self.cutoff)), bool(strict)
 
     def describe(self, setting: Setting, n_labels: int) -> str:
         """The title, with whatever differs from the defaults: ``LC-RAKEL (k = 4)``."""

@@ -1,0 +1,71 @@
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from sklearn import metrics as sk
+
+from mlcore.evaluation.metrics import METRICS, all_metrics, ranking_metrics, set_metrics
+from tests.real_data import halves, material, mulan_pair
+
+
+@pytest.mark.parametrize("name", ["birds", "medical"])
+def test_mulans_scores_give_mulans_figures(name):
+    scores = np.loadtxt(material(f"reference/mulan-ml-knn-scores-{name}.csv"), delimiter=",")
+    figures = pd.read_csv(material("reference/mulan-results.csv"))
+    figures = figures[(figures.dataset == name) & (figures.method == "ml-knn")]
+    truth = halves(mulan_pair(name))[3]
+    expected = dict(zip(figures.metric, figures.value, strict=True))
+    assert all_metrics(truth, scores >= 0.5, scores) == pytest.approx(expected, abs=1e-9, rel=0)
+
+
+@given(st.integers(0, 10**6), st.integers(2, 30), st.integers(2, 9))
+def test_scikit_learn_agrees_where_the_conventions_do(seed, n_rows, n_labels):
+    random = np.random.default_rng(seed)
+    truth = (random.random((n_rows, n_labels)) < 0.3).astype(int)
+    scores = random.random(truth.shape)
+    said = (scores > 0.7).astype(int)
+    ours = all_metrics(truth, said, scores)
+    labelled = truth.any(axis=1)
+    theirs = {
+        "hamming_loss": sk.hamming_loss(truth, said),
+        "subset_accuracy": sk.accuracy_score(truth, said),
+        "example_accuracy": sk.jaccard_score(truth, said, average="samples", zero_division=1),
+        "example_f1": sk.f1_score(truth, said, average="samples", zero_division=1),
+        "micro_f1": sk.f1_score(truth, said, average="micro", zero_division=1),
+        "macro_f1": sk.f1_score(truth, said, average="macro", zero_division=1),
+        "ranking_loss": sk.label_ranking_loss(truth, scores),
+        "coverage": sk.coverage_error(truth, scores) - labelled.mean(),
+    }
+    if labelled.any():
+        precision = sk.label_ranking_average_precision_score(truth[labelled], scores[labelled])
+        theirs["average_precision"] = precision
+    assert list(ours) == list(METRICS)
+    assert {name: ours[name] for name in theirs} == pytest.approx(theirs)
+
+
+@pytest.mark.parametrize(
+    ("truth", "said", "expected"), [([0, 0], [0, 0], 1), ([1, 0], [0, 0], 0), ([0, 0], [1, 0], 0)]
+)
+def test_an_empty_set_is_right_only_against_an_empty_set(truth, said, expected):
+    values = set_metrics(np.array([truth]), np.array([said]))
+    names = ["example_accuracy", "example_precision", "example_recall", "example_f1", "micro_f1"]
+    assert [values[name] for name in names] == [expected] * 5
+
+
+def test_the_later_label_wins_a_tie():
+    tied = np.zeros((1, 3))
+    assert ranking_metrics(np.array([[0, 0, 1]]), tied)["one_error"] == 0
+    assert ranking_metrics(np.array([[1, 0, 0]]), tied) == pytest.approx(
+        {"ranking_loss": 1, "one_error": 1, "coverage": 2, "average_precision": 1 / 3}
+    )
+
+
+def test_a_row_with_no_label_counts_in_all_but_average_precision():
+    values = ranking_metrics(np.array([[0, 0], [0, 1]]), np.array([[0.2, 0.1], [0.9, 0.1]]))
+    assert values == {
+        "ranking_loss": 0.5,
+        "one_error": 1,
+        "coverage": 0.5,
+        "average_precision": 0.5,
+    }
