@@ -18,6 +18,14 @@ def can_cross_fit(y: Integers) -> bool:
     return 2 <= y.sum() <= len(y) - 2
 
 
+def stratified_folds(y: Integers, n_folds: int, lots: Floats) -> Integers:
+    """Each row's fold: the negatives and then the positives are dealt round, ordered by lot.
+
+    scikit-learn's ``StratifiedKFold`` warns or refuses when a class has fewer rows than folds.
+    """
+    return (np.lexsort((lots, y)).argsort() % n_folds).astype(np.uint8)
+
+
 @dataclass(frozen=True, eq=False)
 class FoldTrees:
     """One label's boosters. Number k has not seen the training rows whose ``folds`` is k."""
@@ -36,9 +44,7 @@ class FoldTrees:
         seed: int,
     ) -> Self:
         random = np.random.RandomState(seed)
-        # Dealing the shuffled negatives and then the positives round gives each fold its share.
-        dealt = np.lexsort((random.random_sample(len(y)), y))
-        folds = (dealt.argsort() % n_folds).astype(np.uint8)
+        folds = stratified_folds(y, n_folds, random.random_sample(len(y)))
         options = {**_TREES, "colsample_bytree": feature_ratio}
         boosters = []
         for fold in np.unique(folds):

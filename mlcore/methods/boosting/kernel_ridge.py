@@ -14,10 +14,10 @@ from sklearn.utils.sparsefuncs import mean_variance_axis
 from mlcore.arrays import Floats, Labels, Matrix
 from mlcore.parallel import checkpoint, one_blas_thread
 
-_MOST_LANDMARKS = 2000
+MOST_LANDMARKS = 2000
 # Rows x landmarks: 400 MB.
 _MOST_SIMILARITIES = 50_000_000
-_PENALTIES = np.logspace(-1.5, 1.5, 7)
+PENALTIES = np.logspace(-1.5, 1.5, 7)
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,8 +38,8 @@ class KernelRidge:
         variances = mean_variance_axis(X, axis=0)[1] if sparse.issparse(X) else X.var(axis=0)
         # One over the mean squared distance between two rows.
         gamma = 1 / (2 * variances.sum() or 1)
-        count = min(len(Y), _MOST_LANDMARKS, _MOST_SIMILARITIES // len(Y))
-        ridge = RidgeCV(_PENALTIES, scoring="neg_mean_squared_error", store_cv_results=True)
+        count = min(len(Y), MOST_LANDMARKS, _MOST_SIMILARITIES // len(Y))
+        ridge = RidgeCV(PENALTIES, scoring="neg_mean_squared_error", store_cv_results=True)
         with one_blas_thread:
             kernel = Nystroem(gamma=gamma, n_components=count, random_state=seed).fit(X)
             checkpoint()
@@ -47,7 +47,7 @@ class KernelRidge:
             checkpoint()
             ridge.fit(features, Y)
             weights = kernel.normalization_.T @ ridge.coef_.reshape(Y.shape[1], -1).T
-        left_out = ridge.cv_results_.reshape(*Y.shape, -1)[..., ridge.alpha_ == _PENALTIES]
+        left_out = ridge.cv_results_.reshape(*Y.shape, -1)[..., ridge.alpha_ == PENALTIES]
         return cls(kernel.components_, gamma, weights, ridge.intercept_), left_out[..., 0]
 
     def scores(self, X: Matrix) -> Floats:
@@ -55,6 +55,6 @@ class KernelRidge:
         with one_blas_thread:
             parts = [
                 rbf_kernel(X[rows], self.landmarks, gamma=self.gamma) @ self.weights
-                for rows in gen_batches(X.shape[0], _MOST_LANDMARKS)
+                for rows in gen_batches(X.shape[0], MOST_LANDMARKS)
             ]
         return np.vstack(parts) + self.intercepts
