@@ -1,0 +1,92 @@
+"""Scores and fit times on shared splits, for the benchmarks that compare accuracy."""
+
+import subprocess
+import time
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from threadpoolctl import threadpool_limits
+
+from mlcore.arrays import dense
+from mlcore.data.dataset import Dataset
+from mlcore.data.library import load_named
+from mlcore.evaluation.metrics import all_metrics
+from mlcore.evaluation.splits import Protocol, Split
+from mlcore.experiments.batches import build_model
+from mlcore.experiments.units import Unit, digest
+from mlcore.methods.base import label_scores
+from mlcore.methods.registry import METHODS, Setting
+
+PROTOCOL = Protocol("repeats", 3, 0.5)
+METRICS = ("average_precision", "micro_f1")
+
+
+@dataclass(frozen=True)
+class Registered:
+    """A method of the registry, on one thread."""
+
+    name: str
+    setting: Setting = field(default_factory=dict)
+
+    def result(self, data: Dataset, split: Split, folder: Path) -> Path:
+        """A file with the test scores less the method's cutoff, and the CPU seconds of the fit."""
+        unit = Unit(data, METHODS[self.name], self.setting, split, seed=0)
+        path = folder / f"{self.name}-{unit.key}.npz"
+        if not path.exists():
+            model = build_model(unit, n_jobs=1)
+            with threadpool_limits(1):
+                start = time.process_time()
+                model.fit(data.X[split.train], data.Y[split.train])
+                seconds = time.process_time() - start
+                scores = label_scores(model, data.X[split.test])
+            np.savez(path, scores=scores - unit.method.cutoff, seconds=seconds)
+        return path
+
+
+@dataclass(frozen=True)
+class Boomer:
+    """BOOMER, run by a Python of its own because it needs an older scikit-learn."""
+
+    python: str
+
+    def result(self, data: Dataset, split: Split, folder: Path) -> Path:
+        path = folder / f"boomer-{digest([data.fingerprint, split.key])}.npz"
+        if not path.exists():
+            X, rows = dense(data.X), path.with_suffix(".rows.npz")
+            np.savez(rows, X=X[split.train], Y=data.Y[split.train], X_test=X[split.test])
+            script = Path(__file__).with_name("boomer_scores.py")
+            subprocess.run([self.python, script, rows, path], check=True)
+            rows.unlink()
+        return path
+
+
+def mean_results(
+    sets: Sequence[str], methods: Mapping[str, Registered | Boomer], folder: Path
+) -> dict[str, pd.DataFrame]:
+    """For each metric and for "seconds", the means over the splits: sets x methods.
+
+    A fit whose result is in ``folder`` already is not run again.
+    """
+    folder.mkdir(parents=True, exist_ok=True)
+    rows = []
+    for data in map(load_named, sets):
+        for split in PROTOCOL.splits(data, seed=0):
+            for name, method in methods.items():
+                with np.load(method.result(data, split, folder)) as saved:
+                    scores, seconds = saved["scores"], float(saved["seconds"])
+                metrics = all_metrics(data.Y[split.test], (scores > 0).astype(int), scores)
+                rows.append({"set": data.name, "method": name, "seconds": seconds, **metrics})
+    table = pd.DataFrame(rows)
+    return {
+        value: table.pivot_table(value, "set", "method", sort=False)
+        for value in (*METRICS, "seconds")
+    }
+
+
+def relative_times(seconds: pd.DataFrame, reference: str) -> pd.DataFrame:
+    times = seconds.div(seconds[reference], axis=0)
+    times.loc["geometric mean"] = np.exp(np.log(times).mean())
+    return times
