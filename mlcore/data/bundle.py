@@ -9,8 +9,10 @@ from mlcore.data.errors import DatasetError, listing
 from mlcore.data.sources import Source, stem
 
 DATA_FILE = re.compile(r"[^.~].*\.(arff|csv|tsv|xlsx)(\.(gz|bz2|xz))?", re.IGNORECASE)
-_TRAIN = re.compile(r"[-_. ]?(?<![a-z])(train(ing)?|tra)(?![a-z])", re.IGNORECASE)
-_TEST = re.compile(r"[-_. ]?(?<![a-z])(test(ing)?|tst)(?![a-z])", re.IGNORECASE)
+# A word ends where the letters do, or at a capital, as in emotionsTrainSet.
+_EDGE = r"(?:(?<![A-Za-z])|(?![A-Za-z])|(?<=[a-z])(?=[A-Z]))"
+_TRAIN = re.compile(rf"[-_. ]?{_EDGE}(?i:train(ing)?|tra){_EDGE}")
+_TEST = re.compile(rf"[-_. ]?{_EDGE}(?i:test(ing)?|tst){_EDGE}")
 
 
 @dataclass(frozen=True)
@@ -74,7 +76,7 @@ def sort_files(sources: Sequence[Source]) -> Bundle:
     if not data:
         raise DatasetError(
             f"There is no data file in {listing(source.name for source in sources)}. Add an ARFF, "
-            "CSV, TSV or xlsx file."
+            "CSV, TSV or xlsx file; save an OpenDocument or Numbers sheet as one of these."
         )
     pair = find_pair(list(data))
     if pair is None and len(data) > 1:

@@ -1,5 +1,6 @@
 """Telling a plain table's columns of numbers from its columns of words."""
 
+import re
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -16,8 +17,10 @@ from mlcore.data.table import Column, Table, truth
 Cells = NDArray[Any]
 
 _MISSING = ["", "?", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null", "<NA>"]
-# Among words, these may be meant.
-_MISSING_AMONG_NUMBERS = {"-", "–", "—", ".", "na", "n.a.", "none", "#div/0!", "#value!", "#num!"}
+# Among words, these may be meant. The last are spreadsheets' errors: #DIV/0!, #WERT!, #NV, Err:502.
+_MISSING_AMONG_NUMBERS = re.compile(
+    r"(?i:[-–—.]|na|n\.a\.|none)|#[^\W\d][\w/]*[!?]|#¡.*!|#N/?[A-Z]|Err:\d+"
+)
 # With no more than this many whole numbers, a column such as 1, 2, 3+ is one of categories.
 _FEW_NUMBERS = 6
 
@@ -82,7 +85,7 @@ class _Spelled:
     @cached_property
     def strays(self) -> set[str]:
         others = (text for text in self.texts if text not in self.numerals)
-        return {text for text in others if text.casefold() not in _MISSING_AMONG_NUMBERS}
+        return {text for text in others if not _MISSING_AMONG_NUMBERS.fullmatch(text)}
 
     @cached_property
     def marks(self) -> set[str]:

@@ -1,6 +1,7 @@
 """CSV and TSV, with any usual separator."""
 
 import csv
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import islice
@@ -25,13 +26,19 @@ def read_delimited(source: Source) -> Table:
     separator = max(fits, key=fits.__getitem__)
     if _fit(sample, " ")[0] > 2 * fits[separator][0]:
         separator = " "
-    _survey(source, separator)
+    by_weka = _survey(source, separator)
     decimal_mark = {",": ".", ";": ","}.get(separator)
-    return read_grid(source.name, _rows(source, separator), decimal_mark)
+    table = read_grid(source.name, _rows(source, separator, by_weka=by_weka), decimal_mark)
+    if by_weka:
+        table.notes.append(f"Single quotes around cells of {source.name} were read as quotes.")
+    return table
 
 
-def _reader(lines: Iterable[str], separator: str) -> Iterator[list[str]]:
-    return csv.reader(lines, delimiter=separator, skipinitialspace=True)
+def _reader(lines: Iterable[str], separator: str, by_weka: bool = False) -> Iterator[list[str]]:
+    quote, escape = ("'", "\\") if by_weka else ('"', None)
+    return csv.reader(
+        lines, delimiter=separator, skipinitialspace=True, quotechar=quote, escapechar=escape
+    )
 
 
 def _fit(sample: list[str], separator: str) -> tuple[float, int]:
@@ -44,15 +51,23 @@ def _fit(sample: list[str], separator: str) -> tuple[float, int]:
     return (common[0][1] / len(widths), common[0][0]) if common else (0, 0)
 
 
-def _survey(source: Source, separator: str) -> None:
-    """Refuse a huge shape before any of it is kept."""
-    n_cells = 0
+def _survey(source: Source, separator: str) -> bool:
+    """Whether cells are in single quotes, as Weka saves them. Refuses a huge shape early."""
+    edge = re.escape(separator)
+    # Weka quotes only a cell that needs it.
+    in_quotes = re.compile(rf"(?<![^{edge}])'(?![\w.=+@-]++')(?:[^'\\]|\\.)*+'(?![^{edge}\n])")
+    n_cells, has_quoted, has_others = 0, False, False
     for line in source.lines():
         n_cells += line.count(separator) + 1
         limits.CELLS.check(n_cells, source.name)
+        if not has_others and ("'" in line or '"' in line):
+            has_quoted, has_others = True, bool(re.search(r"""['"\\]""", in_quotes.sub("", line)))
+        elif "\\" in line:
+            has_others = True
+    return has_quoted and not has_others
 
 
-def _rows(source: Source, separator: str) -> Iterator[Row]:
+def _rows(source: Source, separator: str, *, by_weka: bool) -> Iterator[Row]:
     """Each row with the line that it starts on."""
     n_read, ended = 0, False
 
@@ -64,7 +79,7 @@ def _rows(source: Source, separator: str) -> Iterator[Row]:
 
     start = 1
     try:
-        for cells in _reader(lines(), separator):
+        for cells in _reader(lines(), separator, by_weka):
             # The reader asks for a line past the last only while it is inside a quote.
             if ended:
                 raise csv.Error

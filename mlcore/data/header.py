@@ -47,6 +47,11 @@ def find_header(file: str, rows: list[Row], notes: list[str]) -> tuple[list[str]
         first = [cells[0] for _, cells in rows[at + 1 :]]
         if len(cells) == len(names) and first == [str(n + 1) for n in range(len(first))]:
             names.insert(0, "")
+        elif first:
+            raise DatasetError(
+                f"{file}, line {line}: the header has one name fewer than the rows have cells. "
+                "Add the missing name; for R's row names, put “id” first."
+            )
     if len(rows) > at + 1 and _is_like_data(cells, rows[at + 1][1]):
         notes.append(f"Line {line} of {file} was taken as the header, though it looks like data.")
     if twice := [name for name, count in Counter(names).items() if name and count > 1]:

@@ -11,7 +11,7 @@ from mlcore.data.errors import DatasetError, listing, quoted
 from mlcore.data.label_choice import LabelChoice, find_columns, label_columns
 from mlcore.data.label_values import find_tags
 from mlcore.data.schema import Feature, Schema
-from mlcore.data.table import Column, Table, truth
+from mlcore.data.table import Column, Table, look_alikes, truth
 
 _INDEX = re.compile(r"unnamed: 0(\.\d+)?|\(index\)", re.IGNORECASE)
 _IDENTIFIER = re.compile(
@@ -116,6 +116,15 @@ def _feature_notes(table: Table, features: list[Feature]) -> list[str]:
         notes.append(f"Categories became one 0/1 column each (one-hot) in {listing(names)}.")
     if names := [f.name for f in features if len(f.categories) == 2 and f.categories != ("0", "1")]:
         notes.append(f"Two values became one 0/1 column in {listing(names)}.")
+    words = (f for f in features if table.column(f.name).kind == "words")
+    if slips := [
+        f"{quoted(f.name)} ({listing(a)})" for f in words if (a := look_alikes(f.categories))
+    ]:
+        notes.append(
+            f"Some values are spelled almost alike, but stay apart: {', '.join(slips[:8])}."
+        )
+    if names := [f.name for f in features if table.is_empty(f.name)]:
+        notes.append(f"Kept as features, though no row has a value: {listing(names)}.")
     first = features[0]
     is_long = not first.categories and table.n_rows >= _FEWEST_UNIQUE
     if is_long and (np.diff(table.numbers(first.name)) == 1).all():

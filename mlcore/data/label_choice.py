@@ -1,8 +1,8 @@
 """Which columns hold the labels."""
 
 import re
-import unicodedata
 from collections.abc import Sequence
+from itertools import compress, takewhile
 from numbers import Integral
 from pathlib import Path
 from typing import TypeAlias
@@ -10,12 +10,13 @@ from typing import TypeAlias
 from mlcore.data.errors import DatasetError, counted, listing, quoted
 from mlcore.data.label_list import read_label_list
 from mlcore.data.sources import Source
-from mlcore.data.table import Table
+from mlcore.data.table import Table, loosely
 
 LabelChoice: TypeAlias = Path | Source | int | str | Sequence[str] | None
 
 _MEKA_OPTION = re.compile(r"(?:^|[\s:])-C\s*([+-]?[0-9]{1,9})\b")
 _TAGS_NAME = re.compile(r"tags?|labels?|categor(y|ies)|genres?|topics?|keywords?|class(es)?", re.I)
+_LABEL_NAME = re.compile(r"(label|class|tag|target|y)[\W_\d]", re.I)
 
 
 class LabelsNeeded(DatasetError):
@@ -81,32 +82,43 @@ def match_names(table: Table, names: Sequence[str]) -> dict[str, str]:
     if len(found) < len(names):
         loose: dict[str, list[str]] = {}
         for name in table.positions.keys() - found.keys():
-            loose.setdefault(_loosely(name), []).append(name)
+            loose.setdefault(loosely(name), []).append(name)
         for name in names:
-            if name not in found and len(loose.get(_loosely(str(name)), [])) == 1:
-                found[name] = loose.pop(_loosely(str(name)))[0]
+            if name not in found and len(loose.get(loosely(str(name)), [])) == 1:
+                found[name] = loose.pop(loosely(str(name)))[0]
     return found
 
 
 def propose_labels(table: Table) -> list[str]:
-    """A column of tags, the longer run of yes/no columns at either end, or all such columns."""
-    names = list(table.positions)
+    """A column of tags; or yes/no columns: those named so, the longer run at an end, or all."""
+    columns = [column for column in table.columns if not table.is_empty(column.name)]
+    names = [column.name for column in columns]
     yes_no = [table.is_yes_no(name) for name in names]
     first, last = [*yes_no, False].index(False), [*reversed(yes_no), False].index(False)
-    others = [column for column, likely in zip(table.columns, yes_no, strict=True) if not likely]
+    others = [column for column, likely in zip(columns, yes_no, strict=True) if not likely]
     named = [column for column in others if _TAGS_NAME.fullmatch(column.name)]
     parted = [c for c in others if any(re.search("[,;|]", text) for text in c.categories)]
     if tags := [column.name for column in named if column in parted]:
         return tags[-1:]
-    if max(first, last) >= 2 and others:
-        return names[:first] if first > last else names[-last:]
-    if sum(yes_no) >= 2 and others:
-        return [name for name, likely in zip(names, yes_no, strict=True) if likely]
+    likely = list(compress(names, yes_no))
+    if 2 <= len(called := list(filter(_LABEL_NAME.match, likely))) < len(names):
+        return called
+    if first > max(last, 1):
+        likely = _declared_alike(table, names[:first])
+    elif last >= 2:
+        likely = _declared_alike(table, names[::-1][:last])[::-1]
+    if 2 <= len(likely) < len(names):
+        return likely
     return [column.name for column in named or parted][-1:]
 
 
-def _loosely(name: str) -> str:
-    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
+def _declared_alike(table: Table, run: list[str]) -> list[str]:
+    """The start of a run, up to where ARFF's {0,1} gives way to {YES,NO} or numeric, say."""
+    if table.cells is not None:
+        return run
+    values = set(table.column(run[0]).categories)
+    alike = list(takewhile(lambda name: set(table.column(name).categories) == values, run))
+    return alike if len(alike) >= 2 else run
 
 
 def _at_an_end(table: Table, count: int) -> list[str]:

@@ -8,12 +8,14 @@ from numpy.typing import NDArray
 from mlcore.arrays import Labels
 from mlcore.data import limits
 from mlcore.data.errors import DatasetError, listing, quoted
-from mlcore.data.table import Table, truth
+from mlcore.data.table import Table, look_alikes, truth
 
 Known = NDArray[np.bool_]
 
 _SEPARATORS = ",;|\n"
-_LIST = re.compile(r"(?:c?\((.*)\)|\[(.*)\]|\{(.*)\})", re.DOTALL)
+# As Python, JSON, NumPy and R print a list or a set.
+_LIST = re.compile(r"c?\((.*)\)|\[(.*)\]|\{(.*)\}|set\(\)|character\(0\)", re.DOTALL)
+_NUMPY_SCALAR = re.compile(r"""np\.\w+\(('[^']*+'|"[^"]*+"|\d++)\)""")
 _LIST_ITEM = re.compile(r"""'((?:[^'\\]|\\.)*+)'|"((?:[^"\\]|\\.)*+)"|([^,\s][^,]*+)""")
 _NOT_YES_OR_NO = (
     "is neither yes nor no. A label holds 0/1, true/false or yes/no, and ? if unknown. "
@@ -74,18 +76,23 @@ def find_tags(table: Table, name: str, notes: list[str]) -> tuple[list[str], str
     if not used[separator] and _are_spaced(plain):
         separator = " "
     tags: set[str] = set()
+    is_multiple = False
     for cell in cells:
-        tags.update(_split(cell, separator))
+        own = _split(cell, separator)
+        tags.update(own)
+        is_multiple |= len(own) > 1
         limits.LABELS.check(len(tags), table.file)
     how = f"split at {quoted(separator)}" if plain else "written as lists"
     notes.append(f"The labels are the tags in the column {quoted(name)}, {how}.")
     if mixed := sorted(tag for tag in tags if plain and any(m in tag for m in _SEPARATORS)):
         notes.append(f"These tags hold another separator, but were kept whole: {listing(mixed)}.")
-    spellings: dict[str, list[str]] = {}
-    for tag in sorted(tags):
-        spellings.setdefault(tag.casefold(), []).append(tag)
-    if alike := [tag for group in spellings.values() if len(group) > 1 for tag in group]:
-        notes.append(f"These tags differ only in letter case, and stay apart: {listing(alike)}.")
+    if alike := look_alikes(tags):
+        notes.append(f"These tags are spelled almost alike, but stay apart: {listing(alike)}.")
+    if not is_multiple:
+        notes.append(
+            f"No row has more than one tag. If some should, part the tags in {quoted(name)} with "
+            "commas, semicolons or |."
+        )
     return sorted(tags), separator
 
 
@@ -119,7 +126,10 @@ def _are_spaced(cells: list[str]) -> bool:
 
 def _split(cell: str, separator: str) -> list[str]:
     if written := _LIST.fullmatch(cell):
-        items = _LIST_ITEM.findall("".join(written.groups("")))
+        inside = _NUMPY_SCALAR.sub(r"\1", "".join(written.groups("")))
+        if re.fullmatch(r"[\d\s]*", inside):
+            return inside.split()
+        items = _LIST_ITEM.findall(inside)
         parts = [re.sub(r"\\(u[0-9a-fA-F]{4}|.)", _unescape, "".join(item)) for item in items]
     else:
         parts = cell.split(separator)

@@ -20,7 +20,9 @@ _OTHER_FORMATS = {
 
 
 def read_table(source: Source) -> Table:
-    start = source.head(8)
+    start = source.head(262)
+    if start[257:] == b"ustar" and b"\0" in start:
+        raise DatasetError(f"{source.name} is a tar archive. Unpack it first, or pack it as a zip.")
     for magic, advice in _OTHER_FORMATS.items():
         if start.startswith(magic):
             raise DatasetError(f"{source.name} is {advice}.")

@@ -1,5 +1,7 @@
 """A file's columns as they were read, before any is called a feature or a label."""
 
+import unicodedata
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Literal
@@ -14,15 +16,28 @@ from mlcore.data.spreadsheet import unguard
 # Nominal, string and date columns are declared so in ARFF. Words are a table's undeclared text.
 Kind = Literal["number", "nominal", "string", "date", "words"]
 
-_TRUTHS = {
-    **dict.fromkeys(["1", "1.0", "+1", "true", "t", "yes", "y"], 1),
-    **dict.fromkeys(["0", "0.0", "false", "f", "no", "n"], 0),
-}
+# A spreadsheet saves TRUE and FALSE in its own language.
+_YES = "1 1.0 +1 true t yes y ja oui sí wahr vrai verdadero verdadeiro vero waar prawda истина"
+_NO = "0 0.0 false f no n nein nee non falsch faux falso onwaar fałsz ложь"
+_TRUTHS = dict.fromkeys(_YES.split(), 1) | dict.fromkeys(_NO.split(), 0)
 
 
 def truth(text: str) -> int | None:
     """1 for a way of saying yes, 0 for a way of saying no, otherwise None."""
     return _TRUTHS.get(text.strip().casefold())
+
+
+def loosely(text: str) -> str:
+    """The text whatever its letter case, its spacing and the way that its accents are stored."""
+    return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
+
+
+def look_alikes(texts: Iterable[str]) -> list[str]:
+    """Those texts that may be slips for one another."""
+    groups: dict[str, list[str]] = {}
+    for text in sorted(texts):
+        groups.setdefault(loosely(text).rstrip("."), []).append(text)
+    return [text for group in groups.values() if len(group) > 1 for text in group]
 
 
 def number_text(number: float) -> str:
@@ -82,6 +97,10 @@ class Table:
             return self.numbers(name)
         start, end = self.values.indptr[self.positions[name] :][:2]
         return self.values.data[start:end]
+
+    def is_empty(self, name: str) -> bool:
+        stored = self.stored(name)
+        return len(stored) == self.n_rows and bool(np.isnan(stored).all())
 
     def is_yes_no(self, name: str) -> bool:
         if self.column(name).kind != "number":

@@ -1,6 +1,7 @@
 """Excel workbooks (xlsx)."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import chain, islice
 from typing import Any
 
@@ -22,7 +23,9 @@ def read_workbook(source: Source) -> Table:
     from openpyxl import load_workbook
 
     for member in source.members():
-        if not member.filename.startswith("xl/worksheets/sheet"):
+        if member.filename.startswith("xl/worksheets/sheet"):
+            _survey(replace(source.member(member), name=source.name))
+        else:
             limits.WORKBOOK_PART.check(member.file_size / limits.MEGABYTE, source.name)
     with source.open() as stream:
         try:
@@ -42,6 +45,15 @@ def read_workbook(source: Source) -> Table:
             0, f"The sheet {quoted(sheet.title)} of {source.name} was read, not {listing(others)}."
         )
     return table
+
+
+def _survey(sheet: Source) -> None:
+    """Refuse a huge sheet by counting its tags, as parsing that far would take minutes."""
+    n_cells = 0
+    with sheet.open() as stream:
+        while block := stream.read(limits.MEGABYTE):
+            n_cells += block.count(b"<c ") + block.count(b"<c>")
+            limits.CELLS.check(n_cells, sheet.name)
 
 
 def _holds_table(source: Source, sheet: Any) -> bool:

@@ -40,6 +40,13 @@ def zip_of(files, declared_size=None):
     return content.getvalue()
 
 
+def huge_workbook():
+    content = io.BytesIO()
+    with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        archive.writestr("xl/worksheets/sheet1.xml", b"<c></c>" * 30_100_000)
+    return content.getvalue()
+
+
 def many_values():
     return "{" + ",".join(f"v{n}" for n in range(20_000)) + "}"
 
@@ -59,6 +66,7 @@ CASES = {
     "omitted strings": (lambda: arff(9_000, "string", "{}\n" * 50_000), 2, "stored values"),
     "huge one-hot": (lambda: arff(1, many_values(), "0,1,v1\n" * 50_000), 2, "stored values"),
     "missing one-hot": (lambda: arff(1, many_values(), "{2 ?}\n" * 50_000), 2, "stored values"),
+    "huge workbook": (huge_workbook, 2, "stored values"),
     "huge CSV": (lambda: gzip.compress((b"0," * 999 + b"1\n") * 1000) * 400, 2, "stored values"),
 }
 

@@ -41,7 +41,10 @@ def offer_changes(upload: Upload, data: Dataset) -> None:
         return
     with panel:
         _form(upload, data.schema.label_columns if data.schema else [], None)
-        st.caption(f"Only this browser can open {literal(listing(upload.files))} on this server.")
+        st.caption(
+            f"Only this browser can open {literal(listing(upload.files))} on this server. Deleting "
+            "the upload, or reading it another way, also clears its stored results."
+        )
         st.button(
             "Delete this upload",
             on_click=uploading.delete,
@@ -99,7 +102,13 @@ def _form(upload: Upload, labels: list[str], said: str | None) -> None:
 
 
 def _label_columns(columns: list[str], start: list[str], key: str) -> list[str]:
-    way = st.radio("Choose labels", _WAYS, horizontal=True, key=f"data-way-{key}")
+    way = st.radio(
+        "Choose labels",
+        _WAYS,
+        horizontal=True,
+        key=f"data-way-{key}",
+        help=explain("Choose labels"),
+    )
     if way == _WAYS[0]:
         help_text = explain("Label columns")
         return st.multiselect(
@@ -107,7 +116,13 @@ def _label_columns(columns: list[str], start: list[str], key: str) -> list[str]:
         )
     most = max(1, len(columns) - 1)
     count = st.number_input(
-        "How many", 1, most, min(len(start) or 2, most), key=f"data-count-{key}", width=220
+        "How many",
+        1,
+        most,
+        min(len(start) or 2, most),
+        key=f"data-count-{key}",
+        width=220,
+        help=explain("Label columns"),
     )
     chosen = columns[:count] if way == _WAYS[1] else columns[-count:]
     st.caption(literal(listing(chosen)))

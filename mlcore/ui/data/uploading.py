@@ -4,6 +4,7 @@ import streamlit as st
 
 from mlcore.data import limits
 from mlcore.data.bundle import completes, is_label_list, list_for
+from mlcore.data.dataset import Dataset
 from mlcore.data.errors import DatasetError
 from mlcore.data.label_choice import LabelsNeeded
 from mlcore.data.uploads import Choices, Upload, UploadStore
@@ -52,16 +53,38 @@ def waiting_upload() -> Upload | None:
 
 def use(upload: Upload, choices: Choices) -> None:
     """Read an upload in this way and, if that works, make it every page's data set."""
-    UploadStore().choose(visitor(), upload.id, choices)
+    before, data = _readings(upload), UploadStore().choose(visitor(), upload.id, choices)
+    # Deleting the upload could not find the results of an earlier way of reading it.
+    if before and before[0].fingerprint != data.fingerprint:
+        _clear_results(before)
     st.session_state.pop(REFUSAL, None)
     address.write({"data": sources.UPLOAD + upload.id})
 
 
 def delete(upload: Upload) -> None:
-    UploadStore().delete(visitor(), upload.id)
+    _remove(upload)
     st.session_state.pop(REFUSAL, None)
     if address.read("data") == sources.UPLOAD + upload.id:
         address.write({"data": None})
+
+
+def _remove(upload: Upload) -> None:
+    _clear_results(_readings(upload))
+    UploadStore().delete(visitor(), upload.id)
+
+
+def _readings(upload: Upload) -> list[Dataset]:
+    """The data set that an upload gives now, and the sample of its rows if one is in use."""
+    name = sources.UPLOAD + upload.id
+    try:
+        return [sources.load(name, size) for size in (0, state.current_sample()) if upload.usable]
+    except DatasetError:
+        return []
+
+
+def _clear_results(readings: list[Dataset]) -> None:
+    for data in readings:
+        state.result_store().clear(data)
 
 
 def _completed_by(names: list[str]) -> Upload | None:
@@ -85,7 +108,7 @@ def _take(files: list[tuple[str, bytes]], joining: Upload | None) -> None:
         choices = joining.choices if joining else Choices()
         use(upload, Choices(None, choices.ignore, choices.encoding) if has_list else choices)
         if joining:
-            store.delete(visitor(), joining.id)
+            _remove(joining)
     except LabelsNeeded:
         pass  # The page asks.
     except DatasetError as error:
