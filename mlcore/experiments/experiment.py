@@ -1,0 +1,134 @@
+"""What an experiment file says. Nothing here opens a data file or imports an estimator."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from mlcore.data.errors import counted
+from mlcore.evaluation.metrics import METRICS
+from mlcore.evaluation.splits import Protocol
+from mlcore.evaluation.thresholds import RULES
+from mlcore.methods.registry import METHODS
+
+
+@dataclass(frozen=True)
+class DataEntry:
+    """A listed or catalogue set by ``name``, or a file with the options of ``load_dataset``.
+
+    Attributes
+    ----------
+    rows : use a random sample of this many.
+    splits : use only this many of the protocol's splits.
+    sha256 : the fingerprint that the data had when the experiment was run.
+    """
+
+    name: str | None = None
+    path: Path | None = None
+    test: Path | None = None
+    labels: Path | int | str | list[str] | None = None
+    ignore: list[str] = field(default_factory=list)
+    encoding: str | None = None
+    rows: int | None = None
+    splits: int | None = None
+    sha256: str | None = None
+
+
+@dataclass(frozen=True)
+class MethodEntry:
+    """A ``method`` of the registry, or the import path of an outside ``estimator``.
+
+    Attributes
+    ----------
+    folder, cutoff : where else to look for the estimator's module, and the score above which it
+        says yes.
+    sweep : values for some parameters. Each is varied alone, the others being held.
+    threshold_rule : in place of the experiment's.
+    extra : left out of the main ranking, and ranked with the others in a second one.
+    """
+
+    method: str | None = None
+    estimator: str | None = None
+    folder: Path | None = None
+    cutoff: float | None = None
+    name: str | None = None
+    settings: Mapping[str, Any] = field(default_factory=dict)
+    sweep: Mapping[str, list[Any]] = field(default_factory=dict)
+    threshold_rule: str | None = None
+    extra: bool = False
+
+    def columns(self) -> list["Column"]:
+        swept = [
+            Column(self, {**self.settings, parameter: value}, parameter)
+            for parameter, values in self.sweep.items()
+            for value in values
+        ]
+        return swept or [Column(self, self.settings)]
+
+
+@dataclass(frozen=True)
+class Column:
+    """An entry at one setting: a column of the tables. ``swept`` names the parameter varied."""
+
+    entry: MethodEntry
+    settings: Mapping[str, Any]
+    swept: str | None = None
+
+    @property
+    def name(self) -> str:
+        """As in ``results.csv``: ``lc-rakel (labelset_size = 4)``."""
+        return self._described(self.entry.method or self._class_name, {})
+
+    @property
+    def title(self) -> str:
+        """As in tables and figures: ``LC-RAKEL (k = 4)``."""
+        method = METHODS.get(self.entry.method or "")
+        title = self._described(method.title if method else self._class_name, self.letters)
+        return f"{title} (extra)" if self.entry.extra else title
+
+    @property
+    def letters(self) -> dict[str, str]:
+        """Each parameter's short name, which is the paper's letter if it has one."""
+        method = METHODS.get(self.entry.method or "")
+        return {p.name: p.short for p in method.parameters} if method else {}
+
+    @property
+    def _class_name(self) -> str:
+        return (self.entry.estimator or "").replace(":", ".").rpartition(".")[2]
+
+    def _described(self, base: str, letters: Mapping[str, str]) -> str:
+        entry, method = self.entry, METHODS.get(self.entry.method or "")
+        defaults = {p.name: p.default for p in method.parameters} if method else {}
+        details = [
+            f"{letters.get(name, name)} = {value}"
+            for name, value in sorted(self.settings.items())
+            if name == self.swept or not (entry.name or value == defaults.get(name))
+        ]
+        if entry.threshold_rule and not entry.name:
+            details.append(f"{entry.threshold_rule} threshold")
+        base = entry.name or base
+        return f"{base} ({', '.join(details)})" if details else base
+
+
+@dataclass(frozen=True)
+class Experiment:
+    """``versions`` are those of the software that ran it, and empty until it has run."""
+
+    datasets: list[DataEntry]
+    methods: list[MethodEntry]
+    protocol: Protocol = field(default_factory=Protocol)
+    seed: int = 0
+    threshold_rule: str = "fixed"
+    metrics: list[str] = field(default_factory=lambda: list(METRICS))
+    title: str = "Comparison"
+    description: str = ""
+    versions: Mapping[str, str] = field(default_factory=dict)
+
+    def columns(self) -> list[Column]:
+        return [column for entry in self.methods for column in entry.columns()]
+
+    def describe(self) -> str:
+        return (
+            f"{counted(len(self.datasets), 'data set')}, {self.protocol.describe()}, seed "
+            f"{self.seed}. Threshold rule: {RULES[self.threshold_rule].lower()}."
+        )

@@ -1,0 +1,171 @@
+"""A method that runs elsewhere: the splits that it is given, and the scores that it hands in."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from mlcore.arrays import Floats, Integers
+from mlcore.data.dataset import Dataset
+from mlcore.data.errors import counted, listing, quoted
+from mlcore.data.label_choice import match_names
+from mlcore.data.reading import read_table
+from mlcore.data.saving import mulan_arff, mulan_xml
+from mlcore.data.sources import Source
+from mlcore.data.spreadsheet import spreadsheet_csv
+from mlcore.data.table import Table
+from mlcore.evaluation.metrics import all_metrics
+from mlcore.evaluation.splits import Protocol, Split
+from mlcore.evaluation.thresholds import Thresholds
+from mlcore.experiments.experiment import Experiment
+from mlcore.experiments.results import KEY_COLUMNS, Results
+
+_KEYS = ("dataset", "split", "row")
+
+# The metrics of each split, by all that decides its rows: (data's hash, protocol, seed, number).
+Measured = dict[tuple[str | None, Protocol, int, int], Mapping[str, float]]
+
+
+@dataclass(frozen=True)
+class Task:
+    """One data set of an experiment, with the splits that the experiment uses."""
+
+    data: Dataset
+    splits: Sequence[Split]
+
+    @property
+    def score_columns(self) -> list[str]:
+        return [f"label {n}" if n.lower() in _KEYS else n for n in self.data.label_names]
+
+
+def tasks(experiment: Experiment, datasets: Sequence[Dataset]) -> list[Task]:
+    """For those of the experiment's data sets that are among ``datasets``."""
+    used = {entry.sha256: entry.splits for entry in experiment.datasets}
+    return [
+        Task(data, experiment.protocol.splits(data, experiment.seed)[: used[data.fingerprint]])
+        for data in datasets
+        if data.fingerprint in used
+    ]
+
+
+def file_stem(number: int, data: Dataset) -> str:
+    """A distinct and harmless file name for the data set."""
+    return f"{number}-{re.sub(r'[^A-Za-z0-9]+', '-', data.name)[:40]}".strip("-")
+
+
+def split_files(tasks: Sequence[Task]) -> dict[str, bytes]:
+    """For each data set: its rows, each row's role in each split, and a table for the scores."""
+    files = {}
+    for number, task in enumerate(tasks, 1):
+        data, stem = task.data, file_stem(number, task.data)
+        roles = pd.concat(
+            pd.DataFrame({"dataset": data.name, "split": at, "row": rows, "role": role})
+            for at, split in enumerate(task.splits)
+            for role, rows in zip(("train", "test"), split, strict=True)
+        )
+        blank = roles[roles["role"] == "test"][list(_KEYS)]
+        files |= {
+            f"{stem}.arff": mulan_arff(data),
+            f"{stem}.xml": mulan_xml(data),
+            f"{stem}-splits.csv": spreadsheet_csv(roles),
+            f"{stem}-scores.csv": spreadsheet_csv(
+                blank.reindex(columns=[*_KEYS, *task.score_columns])
+            ),
+        }
+    return files
+
+
+def measure_scores(
+    files: Sequence[Source], experiment: Experiment, tasks: Sequence[Task], cutoff: float
+) -> tuple[Measured, list[str]]:
+    """The metrics of each split in the files, and notes on how they were read."""
+    measured: Measured = {}
+    notes: list[str] = []
+    for file in files:
+        table = read_table(file)
+        notes += table.notes
+        for task, lines in _by_dataset(table, tasks):
+            splits, rows = (_numbers(table, key, lines) for key in _KEYS[1:])
+            scores = np.column_stack([_numbers(table, n, lines) for n in task.score_columns])
+            thresholds = Thresholds(np.full(task.data.n_labels, cutoff), strict=True)
+            for number in np.unique(splits):
+                order = _test_order(table, task, number, rows[splits == number])
+                key = (task.data.fingerprint, experiment.protocol, experiment.seed, int(number))
+                if key in measured:
+                    raise ValueError(
+                        f"Split {number:g} of {task.data.name} is in two files. Leave one out."
+                    )
+                own = scores[splits == number][order]
+                truth = task.data.Y[task.splits[int(number)].test]
+                measured[key] = all_metrics(truth, thresholds.apply(own), own)
+        notes += dict.fromkeys(
+            f"In {table.file}, {remark}." for column in table.columns for remark in column.remarks
+        )
+    return measured, notes
+
+
+def with_scores(results: Results, name: str, measured: Measured) -> Results:
+    """The results with one more method, on those of their splits that it was measured on."""
+    experiment, names = results.experiment, results.datasets["dataset"]
+    rows = [
+        (dataset, name, number, metric, measured[key][metric])
+        for entry, dataset in zip(experiment.datasets, names, strict=True)
+        for number in range(experiment.protocol.n_splits)[: entry.splits]
+        if (key := (entry.sha256, experiment.protocol, experiment.seed, number)) in measured
+        for metric in experiment.metrics
+    ]
+    if not rows:
+        return results
+    added = pd.DataFrame(rows, columns=[*KEY_COLUMNS, "value"])
+    return replace(results, values=pd.concat([results.values, added], ignore_index=True))
+
+
+def _by_dataset(table: Table, tasks: Sequence[Task]) -> list[tuple[Task, np.ndarray]]:
+    """Each task that the table has scores for, with a mask of its lines."""
+    if len(tasks) == 1 and not match_names(table, ["dataset"]):
+        return [(tasks[0], np.ones(table.n_rows, dtype=bool))]
+    column, known = _column(table, "dataset"), {task.data.name: task for task in tasks}
+    names = table.texts(column)
+    if (unknown := ~np.isin(names, list(known))).any():
+        raise table.fault(column, unknown, f"is none of the data sets here: {listing(known)}.")
+    return [(known[name], names == name) for name in dict.fromkeys(names)]
+
+
+def _column(table: Table, name: str) -> str:
+    if found := match_names(table, [name]):
+        return found[name]
+    raise ValueError(
+        f"{table.file} has no column {quoted(name)}. It needs dataset, split, row and a column for "
+        "each label, as in the scores files that come with the splits."
+    )
+
+
+def _numbers(table: Table, name: str, lines: np.ndarray) -> Floats:
+    column = _column(table, name)
+    numbers = table.numbers(column)
+    if table.column(column).kind != "number":
+        numbers = pd.to_numeric(table.texts(column), errors="coerce").astype(float)
+    if (bad := lines & ~np.isfinite(numbers)).any():
+        raise table.fault(column, bad, "is not a number. Write one such as 0.25 in every cell.")
+    return numbers[lines]
+
+
+def _test_order(table: Table, task: Task, number: float, rows: Floats) -> Integers:
+    """What puts ``rows`` in the order of the split's test rows, which they must be."""
+    if number not in range(len(task.splits)):
+        raise ValueError(
+            f"{table.file} has split {number:g}, but those of {task.data.name} are numbered from 0 "
+            f"to {len(task.splits) - 1}."
+        )
+    order, test = np.argsort(rows), task.splits[int(number)].test
+    if not np.array_equal(rows[order], test):
+        missing = len(np.setdiff1d(test, rows))
+        raise ValueError(
+            f"{table.file} does not hold the test rows of split {number:g} of {task.data.name}: it "
+            f"lacks {counted(missing, 'row')}, and has {len(rows) - len(test) + missing:,} that "
+            "are repeated or not test rows. Rows count from 0. If the seed or the protocol has "
+            "changed, download the splits again."
+        )
+    return order

@@ -1,0 +1,96 @@
+"""From an experiment to its trials, finding every mistake that can be found without a real fit."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from mlcore.data.dataset import Dataset
+from mlcore.data.library import load_named
+from mlcore.data.loading import load_dataset
+from mlcore.experiments.experiment import Column, DataEntry, Experiment
+from mlcore.experiments.file_keys import Mistake, blaming
+from mlcore.experiments.plans import Entrant, plan
+from mlcore.experiments.units import Trial
+from mlcore.methods.registry import METHODS
+
+
+def load_datasets(experiment: Experiment) -> list[Dataset]:
+    """Each entry's data. A catalogue set that is not on this machine is downloaded."""
+    datasets: list[Dataset] = []
+    for number, entry in enumerate(experiment.datasets, 1):
+        with blaming(f"datasets[{number}]"):
+            data = _load(entry)
+            if any(data.name == earlier.name for earlier in datasets):
+                raise ValueError(f"{data.name} is there already; remove one, or give it a name.")
+        datasets.append(data)
+    return datasets
+
+
+def registry_entrant(experiment: Experiment, column: Column) -> Entrant:
+    rule = column.entry.threshold_rule or experiment.threshold_rule
+    return Entrant(column.name, METHODS[str(column.entry.method)], column.settings, rule)
+
+
+def make_trials(
+    experiment: Experiment, datasets: Sequence[Dataset], entrants: Sequence[Entrant]
+) -> list[Trial]:
+    distinct = list({entrant.name: entrant for entrant in entrants}.values())
+    return [
+        trial
+        for entry, data in zip(experiment.datasets, datasets, strict=True)
+        for trial in plan([data], distinct, experiment.protocol, experiment.seed)
+        if entry.splits is None or trial.tags["split"] < entry.splits
+    ]
+
+
+def checked_trials(experiment: Experiment, datasets: Sequence[Dataset]) -> list[Trial]:
+    """The trials of a file that the user trusts: it imports the estimators that the file names."""
+    from mlcore.experiments.own_estimator import own_method
+
+    protocol = experiment.protocol
+    for data in datasets:
+        with blaming("given_test" if protocol.kind == "given" else protocol.kind):
+            protocol.splits(data, experiment.seed)
+    entrants = []
+    for number, entry in enumerate(experiment.methods, 1):
+        for column in entry.columns():
+            if entry.method:
+                _check_ranges(f"methods[{number}]", column, datasets)
+                entrants.append(registry_entrant(experiment, column))
+                continue
+            with blaming(f"methods[{number}].estimator"):
+                method = own_method(column, experiment.seed)
+            rule = entry.threshold_rule or experiment.threshold_rule
+            entrants.append(Entrant(column.name, method, rule=rule))
+    return make_trials(experiment, datasets, entrants)
+
+
+def _load(entry: DataEntry) -> Dataset:
+    if entry.path is None:
+        data = load_named(str(entry.name))
+    else:
+        data = load_dataset(
+            entry.path, entry.labels, test=entry.test, ignore=entry.ignore, encoding=entry.encoding
+        )
+        data = replace(data, name=entry.name or data.name)
+    if entry.rows is None or entry.rows >= data.n_rows:
+        return data
+    rows = np.random.RandomState(0).permutation(data.n_rows)[: entry.rows]
+    return data.take(rows, f"{data.name} (sample of {entry.rows:,} rows)")
+
+
+def _check_ranges(place: str, column: Column, datasets: Sequence[Dataset]) -> None:
+    """Estimators check their settings in ``fit``, which costs nothing on labels that no row has."""
+    method = METHODS[str(column.entry.method)]
+    data = min(datasets, key=lambda data: data.n_labels)
+    defaults = method.defaults(data.n_labels)
+    for name, value in column.settings.items():
+        if value == defaults[name]:
+            continue
+        try:
+            model = method.build({name: value}, n_jobs=1)
+            model.fit(np.eye(4), np.zeros((4, data.n_labels), dtype=int))
+        except ValueError as error:
+            key = f"{place}.{'sweep' if name == column.swept else 'settings'}.{name}"
+            raise Mistake(key, f"{error} (Tried on {data.name}.)") from error

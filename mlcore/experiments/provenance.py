@@ -1,0 +1,64 @@
+"""What a run used, written into its experiment so that a replay can tell what has changed."""
+
+import platform
+from collections.abc import Sequence
+from dataclasses import replace
+from importlib import metadata
+
+from mlcore.data.dataset import Dataset
+from mlcore.experiments.experiment import Experiment, MethodEntry
+from mlcore.methods.registry import METHODS
+
+_PACKAGES = (
+    *("multi-label-lab", "numpy", "scipy", "scikit-learn"),
+    *("xgboost", "xgboost-cpu", "iterative-stratification"),
+)
+
+
+def software_versions() -> dict[str, str]:
+    """Of everything that can move a number."""
+    versions = {"python": platform.python_version()}
+    for package in _PACKAGES:
+        for found in metadata.distributions(name=package):
+            versions.setdefault(package.removesuffix("-cpu"), found.version)
+    return versions
+
+
+def stamped(experiment: Experiment, datasets: Sequence[Dataset]) -> Experiment:
+    """The experiment with its data's hashes, its methods' default settings and all versions."""
+    revisions = {
+        entry.method: f"revision {METHODS[entry.method].revision}"
+        for entry in experiment.methods
+        if entry.method
+    }
+    return replace(
+        experiment,
+        datasets=[
+            replace(entry, sha256=data.fingerprint)
+            for entry, data in zip(experiment.datasets, datasets, strict=True)
+        ],
+        methods=[_with_defaults(entry) for entry in experiment.methods],
+        versions=software_versions() | revisions,
+    )
+
+
+def changes(before: Experiment, now: Experiment) -> list[str]:
+    """A sentence for each hash or version that ``before`` recorded and ``now`` does not match."""
+    data = [
+        f"{old.name or old.path} is not the data that this file recorded. Numbers will differ."
+        for old, new in zip(before.datasets, now.datasets, strict=True)
+        if old.sha256 not in (None, new.sha256)
+    ]
+    software = [
+        f"{name} is now {now.versions[name]}, but this file recorded {version}. Numbers may differ."
+        for name, version in before.versions.items()
+        if now.versions.get(name, version) != version
+    ]
+    return data + software
+
+
+def _with_defaults(entry: MethodEntry) -> MethodEntry:
+    parameters = METHODS[entry.method].parameters if entry.method else ()
+    # An automatic default depends on the data set, so no one value can stand for it.
+    defaults = {p.name: p.default for p in parameters if not p.automatic}
+    return replace(entry, settings={**defaults, **entry.settings})

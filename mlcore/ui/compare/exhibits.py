@@ -1,0 +1,33 @@
+"""A report's tables and charts on the page, each with its downloads."""
+
+from functools import partial
+
+import streamlit as st
+
+from mlcore.reports.exhibits import Chart, Table
+from mlcore.reports.table_formats import FORMATS, TABLE_STYLE, as_html
+from mlcore.ui.elements import chart, download, literal
+
+_FORMAT_NAMES = {"csv": "CSV", "md": "Markdown", "tex": "LaTeX"}
+# On a phone a chart of several panels scrolls sideways, as squeezing it would hide its points.
+STYLE = f"""<style>{TABLE_STYLE}
+[class*="st-key-wide-"] {{overflow-x: auto; overflow-y: hidden}}
+[class*="st-key-wide-"] [class*="st-key-chart-"] {{min-width: 620px}}
+</style>"""
+
+
+def show_table(table: Table, key: str | None = None) -> None:
+    with st.container(gap="xsmall"):
+        with st.container(key=f"table-{key or table.slug}"):
+            st.html(as_html(table))
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.caption(literal(table.note))
+            for suffix, write in FORMATS.items():
+                name = f"{table.slug}.{suffix}"
+                download(_FORMAT_NAMES[suffix], partial(write, table), name, type="tertiary")
+
+
+def show_chart(exhibit: Chart, key: str, *, wide: bool = True) -> None:
+    with st.container(key=f"wide-{key}" if wide else None, gap="xsmall"):
+        alt = f"{exhibit.title}. {exhibit.note}"
+        chart(exhibit.figure, literal(exhibit.note), key=key, data=exhibit.data, alt=alt)

@@ -1,0 +1,95 @@
+"""The visitor's own comparison: any methods and settings on any data sets."""
+
+from collections.abc import Sequence
+
+import streamlit as st
+
+from mlcore.data.errors import counted
+from mlcore.evaluation.metrics import METRICS
+from mlcore.experiments.experiment import Column, Experiment, MethodEntry
+from mlcore.methods.registry import METHODS
+from mlcore.teaching.glossary import explain
+from mlcore.ui import address, controls, pins, sources, state, widgets
+from mlcore.ui.compare.running import Shown, run_live
+
+DEFAULT_METHODS = ("lc-rakel", "rakel", "mll-bct", "br", "ml-knn")
+
+
+def show() -> Shown | None:
+    current, choices = state.current_source(), dict(sources.choices())
+    left, right = st.columns([5, 3])
+    with left:
+        titles = {name: method.title for name, method in METHODS.items()}
+        methods = widgets.several(
+            "Methods", "methods", titles, DEFAULT_METHODS, help=explain("Method")
+        )
+    with right:
+        del choices[current]
+        others = widgets.several(
+            "More data sets",
+            "with-data",
+            choices,
+            [],
+            placeholder="Besides the one in the sidebar",
+            help=explain("More data sets"),
+        )
+    names = [current, *others]
+    datasets = [sources.load(name, state.current_sample()) for name in names]
+    with st.container(horizontal=True, vertical_alignment="center"):
+        protocol = controls.protocol_control(all(data.n_train for data in datasets))
+        with st.popover("Vary a setting", help=explain("Vary a setting")):
+            varied = _varied(methods, min(data.n_labels for data in datasets))
+        with st.popover("Metrics and thresholds"):
+            headings = {name: metric.heading for name, metric in METRICS.items()}
+            metrics = widgets.several(
+                "Metrics", "metrics", headings, [], placeholder="All twelve", help=explain("Metric")
+            )
+            rule = controls.rule_control()
+        pinned = _pinned(rule)
+    entries = [*map(MethodEntry, methods), *varied, *pinned]
+    distinct = {Column(entry, entry.settings).name: entry for entry in entries}
+    if not distinct:
+        st.info("Choose at least one method.")
+        return None
+    experiment = Experiment(
+        [], list(distinct.values()), protocol, state.current_seed(), rule, metrics or list(METRICS)
+    )
+    return run_live(experiment, names, button="Run the comparison")
+
+
+def _varied(methods: Sequence[str], n_labels: int) -> list[MethodEntry]:
+    """One of the methods at several values of one parameter."""
+    offered = {
+        state.setting_key(METHODS[name], parameter.name): (METHODS[name], parameter)
+        for name in methods
+        for parameter in METHODS[name].parameters
+    }
+    wording = {key: f"{method.title}: {p.label}" for key, (method, p) in offered.items()}
+    key = widgets.select(
+        "Setting", "vary", {"none": "None", **wording}, help=explain("Vary a setting")
+    )
+    if key not in offered:
+        return []
+    method, parameter = offered[key]
+    values = {value: address.as_text(value) for value in parameter.values_for(n_labels)}
+    usual = [value for value in parameter.sweep_for(n_labels) if value in values]
+    ends = list(dict.fromkeys(usual[:1] + usual[-1:]))
+    chosen = widgets.several(
+        "Values", f"values-{parameter.name}", values, ends, help=parameter.help
+    )
+    return [MethodEntry(method.name, settings={parameter.name: value}) for value in chosen]
+
+
+def _pinned(rule: str) -> list[MethodEntry]:
+    entrants = pins.pinned()
+    label = f"With {counted(len(entrants), 'pinned setting')}"
+    if not entrants or not widgets.toggle(label, "pinned", True, help=explain("Pin")):
+        return []
+    return [
+        MethodEntry(
+            entrant.method.name,
+            settings={name: value for name, value in entrant.setting.items() if value is not None},
+            threshold_rule=None if entrant.rule == rule else entrant.rule,
+        )
+        for entrant in entrants
+    ]

@@ -1,0 +1,63 @@
+"""The papers' experiments: our recorded results, the quick form, or the whole of it."""
+
+from dataclasses import replace
+from functools import cache
+
+import streamlit as st
+
+from mlcore.data import catalogue
+from mlcore.data.errors import DatasetError
+from mlcore.data.library import listed_sets
+from mlcore.experiments.presets import QUICK, load_preset, recorded_folder
+from mlcore.experiments.run_folder import read_folder
+from mlcore.teaching.glossary import explain
+from mlcore.ui import sources, state, widgets
+from mlcore.ui.compare.running import Shown, finished, run_live
+from mlcore.ui.elements import literal
+
+_FORMS = {"recorded": "Recorded results", "quick": "Quick run", "full": "Full run"}
+
+_recorded = cache(read_folder)
+
+
+def show(study: str) -> Shown | None:
+    with st.container(horizontal=True, vertical_alignment="center"):
+        form = widgets.segments(
+            "Form", "form", _FORMS, label_visibility="collapsed", help=explain("Preset")
+        )
+        caption = st.empty()
+    if form == "recorded":
+        found = _recorded(recorded_folder(study))
+        experiment = found.experiment
+        caption.markdown(":orange-badge[:material/history: Recorded earlier, not computed here]")
+        st.caption(literal(f"{experiment.description} {experiment.describe()}"))
+        return finished(found)
+    experiment = replace(load_preset(study + QUICK * (form == "quick")), seed=state.current_seed())
+    st.caption(literal(f"{experiment.description} {experiment.describe()}"))
+    wanted = [str(entry.name) for entry in experiment.datasets]
+    names = [name for name in wanted if name in sources.choices()]
+    if missing := [name for name in wanted if name not in names]:
+        used = names or [listed.name for listed in listed_sets() if listed.origin == "sample"]
+        _offer_download(missing, used)
+        change = f"Run on {', '.join(used)}, without {', '.join(missing)}."
+        experiment, names = replace(experiment, description=change), used
+    return run_live(experiment, names, button="Run the experiment", ask=True)
+
+
+def _offer_download(missing: list[str], used: list[str]) -> None:
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.warning(
+            f"Not on this machine: {', '.join(missing)}. Without them it runs on {', '.join(used)}."
+        )
+        clicked = st.button("Download them", icon=":material/download:")
+    if not clicked:
+        return
+    bar = st.progress(0.0)
+    try:
+        for done, name in enumerate(missing):
+            bar.progress(done / len(missing), f"Downloading {name}…")
+            catalogue.download(catalogue.entries()[name])
+    except DatasetError as error:
+        bar.error(literal(error))
+    else:
+        st.rerun()

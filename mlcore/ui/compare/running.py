@@ -1,0 +1,78 @@
+"""An experiment on data that the app has open, run in the background."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import lru_cache
+from pathlib import Path
+
+from mlcore.data.dataset import Dataset
+from mlcore.experiments.experiment import DataEntry, Experiment
+from mlcore.experiments.own_scores import file_stem
+from mlcore.experiments.preparation import make_trials, registry_entrant
+from mlcore.experiments.provenance import stamped
+from mlcore.experiments.results import Results, collect, dataset_statistics, fit_notes
+from mlcore.ui import results, sources, state
+
+_statistics = lru_cache(maxsize=32)(dataset_statistics)
+
+
+@dataclass(frozen=True)
+class Shown:
+    """The results on the page.
+
+    Attributes
+    ----------
+    datasets : loads those of their data sets that this visitor can open.
+    uploads : the visitor's own data sets, by the path that the experiment file gives them.
+    notes : what the fits had to say.
+    """
+
+    results: Results
+    datasets: Callable[[], list[Dataset]]
+    uploads: Mapping[str, Dataset] = field(default_factory=dict)
+    notes: Sequence[str] = ()
+
+
+def run_live(
+    experiment: Experiment, names: Sequence[str], *, button: str, ask: bool = False
+) -> Shown | None:
+    """``experiment`` on the sources of these names, as far as it has come."""
+    datasets: list[Dataset] = []
+    entries, uploads = [], {}
+    sample = state.current_sample()
+    for number, name in enumerate(names, 1):
+        whole, data = sources.load(name), sources.load(name, sample)
+        entry = DataEntry(name, rows=None if data is whole else sample)
+        if name.startswith(sources.UPLOAD):
+            title = whole.name
+            # An upload may be called anything, even what another set is called.
+            if title in names or any(title == earlier.name for earlier in entries):
+                title += f" ({number})"
+                data = replace(data, name=data.name.replace(whole.name, title, 1))
+            # It has no name outside this browser, so the export brings it along.
+            path = f"data/{file_stem(number, whole)}.zip"
+            entry, uploads[path] = replace(entry, name=title, path=Path(path)), whole
+        datasets.append(data)
+        entries.append(entry)
+    experiment = replace(experiment, datasets=entries)
+    entrants = [registry_entrant(experiment, column) for column in experiment.columns()]
+    trials = make_trials(experiment, datasets, entrants)
+    outcomes = results.outcomes("compare", experiment.title, trials, button=button, ask=ask)
+    found = collect(stamped(experiment, datasets), list(map(_statistics, datasets)), outcomes)
+    if found.values.empty:
+        return None
+    return Shown(found, lambda: datasets, uploads, fit_notes(outcomes))
+
+
+def finished(found: Results) -> Shown:
+    """Results from elsewhere. Of their data, only sets that the app lists anyway are opened."""
+
+    def datasets() -> list[Dataset]:
+        named = zip(found.experiment.datasets, found.datasets["dataset"], strict=True)
+        return [
+            replace(sources.load(str(entry.name), entry.rows or 0), name=title)
+            for entry, title in named
+            if entry.name in sources.choices()
+        ]
+
+    return Shown(found, datasets)

@@ -1,0 +1,105 @@
+"""The view that ranks a visitor's own method with the rest, from its scores."""
+
+from collections.abc import Sequence
+
+import streamlit as st
+
+from mlcore.data.errors import counted
+from mlcore.data.sources import Source
+from mlcore.experiments import own_scores
+from mlcore.experiments.results import Results
+from mlcore.reports.archive import zipped
+from mlcore.teaching.glossary import explain
+from mlcore.ui.compare.desk import desk
+from mlcore.ui.compare.running import Shown
+from mlcore.ui.elements import download, literal, notes
+
+MAX_METHODS = 10
+
+
+def with_added(results: Results) -> Results:
+    taken = _names(results)
+    for name, measured in desk().scores.items():
+        if name not in taken:
+            results = own_scores.with_scores(results, name, measured)
+    return results
+
+
+def show(shown: Shown) -> None:
+    results = shown.results
+    tasks = own_scores.tasks(results.experiment, shown.datasets())
+    here = {task.data.name for task in tasks}
+    if absent := [name for name in results.datasets["dataset"] if name not in here]:
+        st.warning(
+            f"Scores can be measured only on data that is on this machine, unchanged. That leaves "
+            f"out {literal(', '.join(absent))}. The Data page downloads the benchmark sets."
+        )
+    if tasks:
+        left, right = st.columns([2, 3], gap="large")
+        with left:
+            st.markdown(
+                "**1. Take the splits.** For each data set the zip has the rows as ARFF, each "
+                "row's role in each split, and a scores file to fill in. Rows and splits count "
+                "from 0."
+            )
+            download("Splits", lambda: zipped(own_scores.split_files(tasks)), "splits.zip")
+            st.markdown(
+                "**2. Run your method.** For each split, learn from its training rows alone, and "
+                "give each test row a score for each label. Higher means more likely."
+            )
+        with right:
+            _score_form(results, tasks)
+    for position, name in enumerate(list(desk().scores)):
+        _show_added(results, name, position)
+
+
+def _score_form(results: Results, tasks: Sequence[own_scores.Task]) -> None:
+    with st.form("own-scores", border=False):
+        files = st.file_uploader(
+            "**3. Upload the scores files**", accept_multiple_files=True, help=explain("Own scores")
+        )
+        with st.container(horizontal=True, vertical_alignment="bottom"):
+            name = st.text_input("Name", "My method", max_chars=60, help=explain("Own scores"))
+            cutoff = st.number_input("Yes above", value=0.5, format="%g", help=explain("Threshold"))
+            submitted = st.form_submit_button("Rank it with the rest", type="primary")
+    if not submitted:
+        return
+    name, kept = " ".join(name.split()), desk().scores
+    try:
+        if not files:
+            raise ValueError("Choose the scores files first.")
+        if not name or name in _names(results):
+            raise ValueError("Give your method a name that no other method here has.")
+        if name not in kept and len(kept) >= MAX_METHODS:
+            raise ValueError(f"You can add {MAX_METHODS} methods. Remove one first.")
+        sources = [Source.from_bytes(file.name, file.getvalue()) for file in files]
+        with st.spinner("Measuring your scores…"):
+            measured, remarks = own_scores.measure_scores(
+                sources, results.experiment, tasks, cutoff
+            )
+    except ValueError as error:
+        st.error(literal(error))
+        return
+    kept[name] = kept.get(name, {}) | measured
+    notes(remarks)
+
+
+def _show_added(results: Results, name: str, position: int) -> None:
+    def n_splits(of: Results, start: int = 0) -> int:
+        return len(of.values[start:].drop_duplicates(["dataset", "split"]))
+
+    added = own_scores.with_scores(results, name, desk().scores[name])
+    own = n_splits(added, len(results.values))
+    with st.container(horizontal=True, vertical_alignment="center", border=True):
+        st.markdown(
+            f"**{literal(name)}** has scores for {own} of the {counted(n_splits(added), 'split')} "
+            "here. It is ranked on each data set where it has them all.",
+            width="stretch",
+        )
+        st.button("Remove", f"remove-{position}", on_click=desk().scores.pop, args=(name, None))
+
+
+def _names(results: Results) -> set[str]:
+    return {
+        text for part in results.parts.values() for pair in part.titles.items() for text in pair
+    }
