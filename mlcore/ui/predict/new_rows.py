@@ -1,0 +1,93 @@
+"""Labelling an uploaded file."""
+
+from functools import partial
+
+import numpy as np
+import streamlit as st
+
+from mlcore.arrays import Floats
+from mlcore.data.dataset import Dataset
+from mlcore.data.errors import DatasetError, counted, listing
+from mlcore.data.loading import load_rows
+from mlcore.data.rows import Rows
+from mlcore.data.schema import Schema
+from mlcore.data.sources import Source
+from mlcore.experiments.units import Trial
+from mlcore.prediction.example import example_rows
+from mlcore.prediction.trained import SUFFIX, TrainedModel
+from mlcore.teaching.glossary import explain
+from mlcore.ui import elements, results
+from mlcore.ui.elements import literal
+from mlcore.ui.predict.final import final_model, final_trial
+from mlcore.ui.predict.held_out import show_metrics, show_predictions
+
+# Streamlit forgets an uploader's file when another view or page is shown.
+_KEPT = "_new_rows"
+
+
+def show_new_rows(trial: Trial) -> None:
+    schema = trial.data.schema
+    assert schema is not None
+    kept = st.session_state.get(_KEPT)
+    if kept is None:
+        _ask_for_a_file(trial.data, schema)
+        return
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.markdown(f":material/description: **{literal(kept.name.strip())}**", width="stretch")
+        with st.popover("Text encoding"):
+            encoding = st.text_input(
+                "Text encoding", placeholder="guessed", help=explain("Text encoding")
+            ).strip()
+        st.button("Choose another file", on_click=st.session_state.pop, args=(_KEPT, None))
+    if kept.name.lower().endswith(SUFFIX):
+        st.error("The app opens no saved model. Use it with `mlcore predict`, or upload rows here.")
+        return
+    try:
+        rows = _read(kept.file_id, schema, encoding, Source.from_bytes(kept.name, kept.getvalue()))
+    except DatasetError as error:
+        st.error(literal(error))
+        return
+    elements.notes(rows.notes)
+    model = final_model(trial)
+    if model is None:
+        return
+    key = [final_trial(trial).units[0].key, kept.file_id, encoding, repr(schema)]
+    scores = results.computed("new-rows", key, "Scoring the rows", lambda: model.scores(rows.X), 1)
+    if scores is not None:
+        _show_answers(model, rows, scores)
+
+
+def _ask_for_a_file(data: Dataset, schema: Schema) -> None:
+    st.file_uploader(
+        "Rows to label, with or without their labels: ARFF, CSV, TSV or xlsx, plain or packed",
+        key="new-rows",
+        on_change=_keep,
+        help=explain("New rows"),
+    )
+    columns = listing(feature.name for feature in schema.features)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.caption(literal(f"The file needs these columns, in any order: {columns}."))
+        elements.download_csv("An example file", partial(example_rows, data, schema), "new-rows")
+
+
+def _show_answers(model: TrainedModel, rows: Rows, scores: Floats) -> None:
+    caption, errors = f"{counted(len(scores), 'row')}, in the file's order.", None
+    if rows.Y is not None and (known := rows.labelled).any():
+        predicted = model.thresholds.apply(scores)
+        show_metrics(rows.Y[known], predicted[known], scores[known])
+        errors = np.where(known, (predicted != rows.Y).sum(axis=1), np.nan)
+        caption += (
+            f" The metrics are over the {known.sum():,} with known labels; rows that the model "
+            "learned from would flatter them."
+        )
+    show_predictions(model.table(rows, scores), "new", caption, scores.shape[1], errors)
+
+
+def _keep() -> None:
+    st.session_state[_KEPT] = st.session_state["new-rows"]
+
+
+@st.cache_resource(max_entries=1, scope="session", show_spinner="Reading your rows…")
+def _read(file_id: str, schema: Schema, encoding: str, _source: Source) -> Rows:
+    """``file_id`` tells the cache when to read again."""
+    return load_rows(_source, schema, encoding=encoding or None)
