@@ -1,0 +1,1 @@
+"""Pictures of MLL-BCT's stages 2 and 3."""

@@ -1,0 +1,99 @@
+"""The chosen label's model on the current data, split, seed and sliders."""
+
+from typing import Any
+
+import streamlit as st
+
+from mlcore.data.errors import counted
+from mlcore.experiments.fitting import Fit
+from mlcore.methods.registry import METHODS, Value
+from mlcore.teaching.boosted.study import LabelStudy, for_one_label, most_even_label
+from mlcore.teaching.glossary import explain
+from mlcore.ui import address, controls, results, state, widgets
+from mlcore.ui.cf_tree.current import MLL_BCT
+from mlcore.ui.elements import literal
+
+CROSS_FITTED = METHODS["mll-bct-cross-fitted"]
+SLIDERS = ("feature_ratio", "n_trees")
+
+
+def current_label() -> int:
+    return widgets.read_number("label", _default_label(), 0, state.current_data().n_labels - 1)
+
+
+def label_controls() -> None:
+    """The label, ratio and T, in one row."""
+    data = state.current_data()
+    counts = data.Y.sum(axis=0).tolist()
+    labels = {j: f"{name} ({counted(counts[j], 'row')})" for j, name in enumerate(data.label_names)}
+    first, *others = st.columns(1 + len(SLIDERS), gap="medium")
+    with first:
+        widgets.select("Label", "label", labels, _default_label(), help=explain("Boosted label"))
+    for column, name in zip(others, SLIDERS, strict=True):
+        with column:
+            controls.parameter_control(MLL_BCT, name)
+
+
+def current_study() -> LabelStudy | None:
+    """None while the page shows progress, or says why the label has no trees."""
+    trial = for_one_label(state.current_trial(MLL_BCT), current_label())
+    fit = results.fitted("boosted-features", trial)
+    if fit is None:
+        return None
+    if fit.model.label_models_[0] is None:
+        _explain_no_trees(fit)
+        return None
+    # Sets with equal numbers share a key but not their names. The study keeps its set alive.
+    return _study(trial.key, id(trial.data), fit)
+
+
+def cross_fitted_setting() -> dict[str, Value]:
+    """The cross-fitted form at MLL-BCT's ratio and T, so that one slider moves both."""
+    paper = state.current_setting(MLL_BCT)
+    return state.current_setting(CROSS_FITTED) | {name: paper[name] for name in SLIDERS}
+
+
+def linked_row() -> int | None:
+    row = widgets.read_number("row", -1, 0, state.current_data().n_rows - 1)
+    return None if row < 0 else row
+
+
+def row_control(study: LabelStudy) -> int:
+    # A row in the address decides the page's first view, so it must never drop out as a default.
+    default = study.first_row() if linked_row() is None else -1
+    last, test = study.data.n_rows - 1, study.split.test
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        row = widgets.number("Row", "row", 0, last, default, help=explain("Row"), width=140)
+        following = int(test[test.searchsorted(row, side="right") % len(test)])
+        st.button("Next held-out row", on_click=address.write, args=({"row": following},))
+    return row
+
+
+def describe_row(study: LabelStudy, row: int) -> str:
+    has = "has" if study.y[row] else "lacks"
+    return f"Row {row} is a {study.part_of(row)} row that {has} **{literal(study.name)}**."
+
+
+def open_tree(point: dict[str, Any]) -> None:
+    """For a chart with the trees along x. The lesson's step has the view's name."""
+    key = "step" if address.page() == "learn" else "view"
+    address.write({key: "tree", "tree": max(1, round(point["x"]))})
+
+
+def _default_label() -> int:
+    return most_even_label(state.current_data().Y)
+
+
+@st.cache_resource(max_entries=4, show_spinner=False)
+def _study(key: str, data_id: int, _fit: Fit) -> LabelStudy:
+    return LabelStudy(_fit.trial.data, _fit.trial.split, _fit.model)
+
+
+def _explain_no_trees(fit: Fit) -> None:
+    data, train = fit.trial.data, fit.trial.split.train
+    st.info(
+        f"**{literal(data.label_names[0])}** is on {data.Y[train].sum():,} of the "
+        f"{counted(len(train), 'training row')}. A tree needs more rows with it and without it to "
+        "split, so this label gets no trees and no new columns. Every row's score is the label's "
+        f"training frequency, {fit.model.frequencies_[0]:.3g}. Choose another label, or more rows."
+    )

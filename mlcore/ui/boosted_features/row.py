@@ -1,0 +1,84 @@
+"""One row's T leaf values, and its way from them to the final score."""
+
+import numpy as np
+import pandas as pd
+import streamlit as st
+
+from mlcore.plots.boosted.sequence import leaf_values_figure
+from mlcore.teaching.boosted.final_stage import row_score
+from mlcore.teaching.boosted.leak import cross_fitted_margins
+from mlcore.teaching.boosted.study import TRAINING, LabelStudy
+from mlcore.ui import results, state
+from mlcore.ui.boosted_features.current import (
+    CROSS_FITTED,
+    current_label,
+    describe_row,
+    open_tree,
+    row_control,
+)
+from mlcore.ui.cf_tree.current import MLL_BCT
+from mlcore.ui.elements import chart, notes
+
+
+def show_row(study: LabelStudy) -> None:
+    words, picture = st.columns([3, 4], gap="medium")
+    with words:
+        row = row_control(study)
+        with st.container(key="row-walk"):
+            _walk(study, row)
+    values, margins = study.columns[row], study.margins[row]
+    with picture:
+        chart(
+            leaf_values_figure(values, margins),
+            f"The bars are row {row}'s {study.n_trees} new columns: up speaks for the label, down "
+            "against. Click one to open its tree.",
+            key="leaf-values",
+            data=pd.DataFrame(
+                {"tree": np.arange(len(values)) + 1, "leaf value": values, "margin": margins[1:]}
+            ),
+            on_click=open_tree,
+        )
+    remarks = []
+    if study.part_of(row) == TRAINING:
+        remarks.append(f"The trees have seen row {row}'s answer, so its score flatters them.")
+    if state.current_rule() != "fixed":
+        remarks.append("This page decides by the fixed threshold, not by the learned rule.")
+    notes(remarks)
+    # The cross-fitted form's predictions link here too.
+    if state.current_method() is CROSS_FITTED and study.part_of(row) != TRAINING:
+        _cross_fitted_score(study, row)
+
+
+def _walk(study: LabelStudy, row: int) -> None:
+    start, end = study.margins[row, [0, -1]]
+    final = row_score(study, row)
+    pushes = ", ".join(f"{kind} {push:+.2f}" for kind, push in final.pushes.items())
+    says_yes = final.score > MLL_BCT.cutoff
+    decision = f"above {MLL_BCT.cutoff}: yes" if says_yes else f"not above {MLL_BCT.cutoff}: no"
+    st.markdown(
+        f"{describe_row(study, row)}\n\n"
+        f"**Stage 2** starts from the label's frequency, {study.frequency:.1%}, which is a margin "
+        f"of {start:+.2f}. The {study.n_trees} leaf values add {end - start:+.2f}, to make "
+        f"{end:+.2f}: a probability of {study.probabilities(study.n_trees)[row]:.3f}.\n\n"
+        f"**Stage 3** reads the values as columns, not as a sum. It starts at "
+        f"{final.usual:+.2f}, and each kind of column adds its part: {pushes}. That makes "
+        f"{final.margin:+.2f}."
+    )
+    st.latex(rf"\text{{score}} = \frac{{1}}{{1 + e^{{{-final.margin:.2f}}}}} = {final.score:.3f}")
+    right = "✓ That is right." if says_yes == study.y[row] else "✗ That is wrong."
+    st.markdown(f"The score **{final.score:.3f}** is {decision}. {right}")
+
+
+def _cross_fitted_score(study: LabelStudy, row: int) -> None:
+    """Its last stage reads all labels, so this takes the whole model."""
+    fit = results.fitted("cross-fitted-row", state.current_trial(CROSS_FITTED))
+    if fit is None:
+        return
+    label = current_label()
+    margin = cross_fitted_margins(fit.model, study.data.X, study.split, label)[row]
+    score = fit.scores[study.split.test.searchsorted(row), label]
+    st.info(
+        f"The above is the paper's form. Your current method, {CROSS_FITTED.title}, hands on one "
+        f"margin in place of the {study.n_trees} values: {margin:+.2f} for this row. Its final "
+        f"score, which also draws on the other labels, is **{score:.3f}**."
+    )

@@ -1,0 +1,60 @@
+"""The rows in the original and in the new space, where the overfitting shows."""
+
+from typing import Any
+
+import numpy as np
+import streamlit as st
+
+from mlcore.data.errors import counted
+from mlcore.plots.boosted.parts import space_figure
+from mlcore.teaching.boosted.spaces import new_space, original_space
+from mlcore.teaching.boosted.study import HELD_OUT, TRAINING, LabelStudy
+from mlcore.teaching.glossary import explain
+from mlcore.ui import address
+from mlcore.ui.boosted_features.residuals import note_thinning
+from mlcore.ui.elements import chart
+
+
+def show_spaces(study: LabelStudy) -> None:
+    original, new = original_space(study), new_space(study)
+    st.markdown(
+        "The new columns are made to pull the training rows apart. Whatever the held-out rows do "
+        f"not follow is **overfitting**. {_gains(original.auc, new.auc)}",
+        help=f"AUC: {explain('AUC')}",
+    )
+    left, right = st.columns(2, gap="medium")
+    with left:
+        st.markdown(f"**Original space:** {counted(study.data.n_features, 'feature')}")
+        chart(
+            space_figure(original, "From the mean × to the mean ● →"),
+            "Each mark is a row; click one to follow it. The AUC measures the order from left to "
+            "right. Upwards is the widest spread that remains.",
+            key="original-space",
+            data=original.rows,
+            on_click=_follow,
+        )
+    with right:
+        st.markdown(f"**New space:** {study.n_trees} leaf values")
+        chart(
+            space_figure(new, "Sum of the leaf values →"),
+            "The same rows by their new columns. If the classes part above but mix below, the "
+            "trees have learned the training rows by heart.",
+            key="new-space",
+            data=new.rows,
+            on_click=_follow,
+        )
+    note_thinning(study)
+
+
+def _gains(original: dict[str, float], new: dict[str, float]) -> str:
+    if np.isnan(new[HELD_OUT]):
+        return "Here the held-out rows are all of one class, so they cannot tell."
+    training, held_out = (new[part] - original[part] for part in (TRAINING, HELD_OUT))
+    return (
+        f"Here the AUC changes by **{training:+.3f}** on training rows and by **{held_out:+.3f}** "
+        "on held-out rows."
+    )
+
+
+def _follow(point: dict[str, Any]) -> None:
+    address.write({"view": "row", "row": point.get("customdata")})
