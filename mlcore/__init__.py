@@ -10,6 +10,8 @@ from typing import Any
 _MODULES = {
     "load_dataset": "data.loading",
     "DatasetError": "data.errors",
+    "train_model": "prediction.trained",
+    "load_model": "prediction.model_file",
     "LCRakel": "methods.lc_rakel",
     "Rakel": "methods.rakel",
     "MLLBCT": "methods.mll_bct",
