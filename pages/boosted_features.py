@@ -1,7 +1,7 @@
 """MLL-BCT's stages 2 and 3: one label's boosted trees, its new columns and their use."""
 
 from mlcore.ui import widgets
-from mlcore.ui.boosted_features.current import current_study, label_controls, linked_row
+from mlcore.ui.boosted_features.current import chosen_study, linked_row
 from mlcore.ui.boosted_features.draws import show_draws
 from mlcore.ui.boosted_features.leak import show_leak
 from mlcore.ui.boosted_features.redundancy import show_redundancy
@@ -28,9 +28,8 @@ heading(
     "MLL-BCT grows T small trees for each label. A row's leaf values become that label's new "
     "columns.",
 )
-label_controls()
 titles = {name: title for name, (title, _) in VIEWS.items()}
 first = "draws" if linked_row() is None else "row"
 view = widgets.segments("View", "view", titles, first, label_visibility="collapsed")
-if study := current_study():
+if study := chosen_study(offer_shuffle=view in ("residuals", "space", "leak")):
     VIEWS[view][1](study)

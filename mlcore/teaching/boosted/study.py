@@ -21,11 +21,21 @@ TRAINING, HELD_OUT = "training", "held-out"
 _MOST_DRAWN = 600
 
 
-def for_one_label(trial: Trial, label: int) -> Trial:
-    """The trial without the other labels. MLL-BCT gives this one the same model either way."""
-    return replace(trial, data=_one_label(trial.data, label))
+def for_one_label(trial: Trial, label: int, *, shuffled: bool = False) -> Trial:
+    """The trial without the other labels. MLL-BCT gives this one the same model either way.
+
+    ``shuffled`` deals the label to other rows of the same part, so there is nothing to learn.
+    """
+    data = _one_label(trial.data, label)
+    if shuffled:
+        random, Y = np.random.RandomState(trial.seed), data.Y.copy()
+        for rows in trial.split:
+            Y[rows] = random.permutation(Y[rows])
+        data = replace(data, Y=Y, label_names=[f"{data.label_names[0]}, shuffled"])
+    return replace(trial, data=data)
 
 
+# A new set would hash all its features again for its fingerprint.
 @lru_cache(maxsize=8)
 def _one_label(data: Dataset, label: int) -> Dataset:
     return replace(data, Y=data.Y[:, [label]], label_names=[data.label_names[label]])

@@ -18,5 +18,7 @@ TERMS = {
     "Overfitting": "Learning the training rows' accidents, which do not hold for other rows.",
     "Leak": "A column made from the very answers that the next stage is to learn from it.",
     "Cross-fitting": "Giving each training row its new column from trees that never saw that row.",
+    "Shuffle the label": "Deal the label to rows at random. No feature says anything about it "
+    "then, so all that the trees find is overfitting.",
     "All splits": "Score on every split of the protocol, not only the first. It takes longer.",
 }

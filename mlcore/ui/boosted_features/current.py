@@ -6,6 +6,7 @@ import streamlit as st
 
 from mlcore.data.errors import counted
 from mlcore.experiments.fitting import Fit
+from mlcore.experiments.units import digest
 from mlcore.methods.registry import METHODS, Value
 from mlcore.teaching.boosted.study import LabelStudy, for_one_label, most_even_label
 from mlcore.teaching.glossary import explain
@@ -14,43 +15,51 @@ from mlcore.ui.cf_tree.current import MLL_BCT
 from mlcore.ui.elements import literal
 
 CROSS_FITTED = METHODS["mll-bct-cross-fitted"]
-SLIDERS = ("feature_ratio", "n_trees")
+_SLIDERS = ("feature_ratio", "n_trees")
 
 
 def current_label() -> int:
     return widgets.read_number("label", _default_label(), 0, state.current_data().n_labels - 1)
 
 
-def label_controls() -> None:
-    """The label, ratio and T, in one row."""
-    data = state.current_data()
-    counts = data.Y.sum(axis=0).tolist()
-    labels = {j: f"{name} ({counted(counts[j], 'row')})" for j, name in enumerate(data.label_names)}
-    first, *others = st.columns(1 + len(SLIDERS), gap="medium")
+def chosen_study(*, offer_shuffle: bool = False) -> LabelStudy | None:
+    """The label, ratio and T in one row, and the model that they choose.
+
+    None while the page shows progress, or says why the label has no trees.
+    """
+    first, second, third, *last = st.columns(
+        [5, 4, 4, 4] if offer_shuffle else 3, gap="medium", vertical_alignment="bottom"
+    )
     with first:
-        widgets.select("Label", "label", labels, _default_label(), help=explain("Boosted label"))
-    for column, name in zip(others, SLIDERS, strict=True):
-        with column:
-            controls.parameter_control(MLL_BCT, name)
-
-
-def current_study() -> LabelStudy | None:
-    """None while the page shows progress, or says why the label has no trees."""
-    trial = for_one_label(state.current_trial(MLL_BCT), current_label())
+        label = _label_control()
+    slider_controls(second, third)
+    shuffled = False
+    if offer_shuffle:
+        with last[0]:
+            term = "Shuffle the label"
+            shuffled = widgets.toggle(term, "shuffled", help=explain(term))
+    trial = for_one_label(state.current_trial(MLL_BCT), label, shuffled=shuffled)
     fit = results.fitted("boosted-features", trial)
     if fit is None:
         return None
     if fit.model.label_models_[0] is None:
         _explain_no_trees(fit)
         return None
-    # Sets with equal numbers share a key but not their names. The study keeps its set alive.
-    return _study(trial.key, id(trial.data), fit)
+    # Sets with equal numbers share a key but not their names.
+    return _study(digest([trial.key, trial.data.label_names, trial.data.feature_names]), fit)
+
+
+def slider_controls(*columns: Any) -> None:
+    """Ratio and T, one in each column."""
+    for column, name in zip(columns, _SLIDERS, strict=True):
+        with column:
+            controls.parameter_control(MLL_BCT, name)
 
 
 def cross_fitted_setting() -> dict[str, Value]:
     """The cross-fitted form at MLL-BCT's ratio and T, so that one slider moves both."""
     paper = state.current_setting(MLL_BCT)
-    return state.current_setting(CROSS_FITTED) | {name: paper[name] for name in SLIDERS}
+    return state.current_setting(CROSS_FITTED) | {name: paper[name] for name in _SLIDERS}
 
 
 def linked_row() -> int | None:
@@ -80,12 +89,19 @@ def open_tree(point: dict[str, Any]) -> None:
     address.write({key: "tree", "tree": max(1, round(point["x"]))})
 
 
+def _label_control() -> int:
+    data = state.current_data()
+    counts = data.Y.sum(axis=0).tolist()
+    labels = {j: f"{name} ({counted(counts[j], 'row')})" for j, name in enumerate(data.label_names)}
+    return widgets.select("Label", "label", labels, _default_label(), help=explain("Boosted label"))
+
+
 def _default_label() -> int:
     return most_even_label(state.current_data().Y)
 
 
 @st.cache_resource(max_entries=4, show_spinner=False)
-def _study(key: str, data_id: int, _fit: Fit) -> LabelStudy:
+def _study(key: str, _fit: Fit) -> LabelStudy:
     return LabelStudy(_fit.trial.data, _fit.trial.split, _fit.model)
 
 

@@ -1,14 +1,16 @@
 """The paper's and the cross-fitted columns side by side: the leak, and its repair."""
 
+from dataclasses import replace
+
 import numpy as np
 import streamlit as st
 
 from mlcore.plots.boosted.parts import histogram_figure
 from mlcore.teaching.boosted.leak import cross_fitted_margins, margin_histogram
-from mlcore.teaching.boosted.study import HELD_OUT, TRAINING, LabelStudy, for_one_label
+from mlcore.teaching.boosted.study import HELD_OUT, TRAINING, LabelStudy
 from mlcore.teaching.glossary import explain
 from mlcore.ui import results, state
-from mlcore.ui.boosted_features.current import CROSS_FITTED, cross_fitted_setting, current_label
+from mlcore.ui.boosted_features.current import CROSS_FITTED, cross_fitted_setting
 from mlcore.ui.elements import chart, notes
 
 _FEW_ROWS = 10
@@ -18,7 +20,7 @@ def show_leak(study: LabelStudy) -> tuple[dict[str, float], dict[str, float]] | 
     """Gives the paper's and the cross-fitted AUC by part, once both forms are fitted."""
     # Only stage 2 is drawn, and the ridge score has no part in it.
     setting = cross_fitted_setting() | {"use_ridge": False}
-    trial = for_one_label(state.current_trial(CROSS_FITTED, setting), current_label())
+    trial = replace(state.current_trial(CROSS_FITTED, setting), data=study.data)
     fit = results.fitted("cross-fitted", trial)
     if fit is None:
         return None

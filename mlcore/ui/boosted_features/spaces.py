@@ -57,4 +57,4 @@ def _gains(original: dict[str, float], new: dict[str, float]) -> str:
 
 
 def _follow(point: dict[str, Any]) -> None:
-    address.write({"view": "row", "row": point.get("customdata")})
+    address.write({"view": "row", "row": point.get("customdata"), "shuffled": None})

@@ -19,11 +19,10 @@ from mlcore.teaching.leaf_agreement import verdict
 from mlcore.ui import address, controls, elements, results, state, widgets
 from mlcore.ui.boosted_features.current import (
     CROSS_FITTED,
-    SLIDERS,
+    chosen_study,
     cross_fitted_setting,
     current_label,
-    current_study,
-    label_controls,
+    slider_controls,
 )
 from mlcore.ui.boosted_features.draws import show_draws
 from mlcore.ui.boosted_features.leak import show_leak
@@ -39,13 +38,14 @@ from mlcore.ui.lessons.frame import Step, question
 _SHOWN_METRICS = ("average_precision", "micro_f1", "ranking_loss", "hamming_loss")
 
 
-def _about_a_label(lead: str, show: Callable[[LabelStudy], None]) -> Callable[[], None]:
+def _about_a_label(
+    lead: str, show: Callable[[LabelStudy], None], *, offer_shuffle: bool = False
+) -> Callable[[], None]:
     """A step that says ``lead``, offers the label, ratio and T, and shows that label's model."""
 
     def step() -> None:
         st.markdown(lead)
-        label_controls()
-        if study := current_study():
+        if study := chosen_study(offer_shuffle=offer_shuffle):
             show(study)
 
     return step
@@ -53,6 +53,7 @@ def _about_a_label(lead: str, show: Callable[[LabelStudy], None]) -> Callable[[]
 
 def _further(wording: str, view: str) -> None:
     values = {"view": view, "label": current_label()}
+    values |= {key: text for key in ("row", "shuffled") if (text := address.read(key))}
     address.link("boosted-features", wording, values, icon=":material/forest:")
 
 
@@ -157,7 +158,7 @@ def _residuals(study: LabelStudy) -> None:
         if best == last:
             return (
                 f"So far, yes. {training} The held-out loss is lowest at the last tree too, at "
-                f"{losses[HELD_OUT][last]:.3f}. Raise T to look for the turn."
+                f"{losses[HELD_OUT][last]:.3f}. Raise T, or shuffle the label."
             )
         return (
             f"No. {training} But the held-out loss is lowest after {counted(best, 'tree')}, at "
@@ -213,9 +214,7 @@ def _verdict() -> None:
         f"three on every label of {literal(data.name)}."
     )
     *sliders, switch = st.columns(3, gap="medium", vertical_alignment="center")
-    for column, name in zip(sliders, SLIDERS, strict=True):
-        with column:
-            controls.parameter_control(MLL_BCT, name)
+    slider_controls(*sliders)
     with switch:
         all_splits = widgets.toggle("All splits", "all-splits", help=explain("All splits"))
     settings = {
@@ -290,6 +289,7 @@ STEPS = (
             "Each tree is fitted to the **residuals**: what the trees before it still get wrong. "
             "That is **boosting**. Press Play.",
             _residuals,
+            offer_shuffle=True,
         ),
     ),
     Step(
@@ -306,8 +306,10 @@ STEPS = (
         "The leak",
         _about_a_label(
             "Stages 2 and 3 learn from the **same rows**. So stage 3 may trust the new columns "
-            "more than they deserve.",
+            "more than they deserve. **Shuffle the label**, so that there is nothing to learn, and "
+            "see which columns admit it.",
             _leak,
+            offer_shuffle=True,
         ),
     ),
     Step("verdict", "Does it help?", _verdict),

@@ -1,0 +1,80 @@
+"""The pictures of stages 2 and 3, on data that leaves the trees little to do."""
+
+import numpy as np
+import pytest
+
+from mlcore.data.dataset import Dataset
+from mlcore.plots.boosted import draws, parts, redundancy, reliance, sequence, tree
+from mlcore.teaching.boosted.draws import feature_draws
+from mlcore.teaching.boosted.final_stage import column_gains, kind_shares, row_score, widened_rows
+from mlcore.teaching.boosted.leak import margin_histogram
+from mlcore.teaching.boosted.redundancy import redundancy as measure_redundancy
+from mlcore.teaching.boosted.spaces import new_space, original_space
+from mlcore.teaching.boosted.tree_walk import node_table, row_path
+from tests.teaching.test_boosted_features import N_ROWS, N_TREES, SPLIT, study_of
+
+X = np.random.RandomState(0).normal(size=(N_ROWS, 4))
+y = X[:, 0] > 0
+AWKWARD = {
+    "constant features": (0 * X, y),
+    "one feature": (X[:, :1], y),
+    "one yes-or-no feature": (y[:, None] * 1.0, y),
+    "a feature that is always missing": (np.column_stack([X[:, 0], np.nan * X[:, 1]]), y),
+    "huge values": (X * 1e100, y),
+    "no held-out positive": (X, y & np.isin(np.arange(N_ROWS), SPLIT.train)),
+    "three training positives": (X, np.isin(np.arange(N_ROWS), SPLIT.train[:3])),
+}
+
+
+def named(X, y, name="<b>x</b>"):
+    return study_of(Dataset("set", X, y[:, None].astype(int), [name] * X.shape[1], ["y"]), 0)
+
+
+def figures(study):
+    gains, margins, found = column_gains(study), study.margins[:, -1], measure_redundancy(study)
+    yield draws.draws_figure(feature_draws(study))
+    yield tree.tree_figure(node_table(study, 0), row_path(study, 0, 0))
+    yield sequence.loss_figure(study.losses, 3)
+    yield sequence.leaf_values_figure(study.columns[0], study.margins[0])
+    yield parts.space_figure(original_space(study), "across")
+    yield parts.space_figure(new_space(study), "across")
+    yield parts.histogram_figure(margin_histogram(study, margins), study.auc(margins), [-9, 9])
+    yield reliance.kinds_figure(kind_shares(gains))
+    yield reliance.top_columns_figure(gains)
+    if found:
+        yield redundancy.variance_figure(found)
+        yield redundancy.correlation_figure(found, study.stages.kept[:1])
+
+
+@pytest.mark.filterwarnings("error::RuntimeWarning")
+@pytest.mark.parametrize("case", AWKWARD)
+def test_every_picture_has_finite_marks_and_names_as_typed(case):
+    study = named(*AWKWARD[case])
+    for figure in figures(study):
+        for trace in figure.data:
+            if trace.name not in ("branches", "path", None):
+                assert np.isfinite(np.array([trace.x, trace.y], dtype=float)).all()
+        assert "<b>x" not in str(figure.to_dict())
+        assert not any("nan" in note.text for note in figure.layout.annotations)
+    assert 0 < row_score(study, 0).score < 1
+    assert widened_rows(study, 4, 3).columns.is_unique
+
+
+def test_trees_without_a_split_are_one_leaf_each():
+    study = named(*AWKWARD["constant features"])
+    assert node_table(study, N_TREES - 1)[["node", "rows"]].values.tolist() == [[0, 200]]
+    assert measure_redundancy(study) is None
+    assert not feature_draws(study).used.any()
+
+
+def test_the_heavy_line_ends_on_the_rows_leaf_value():
+    study = named(X, X.sum(axis=1) > 0)
+    for row in range(5):
+        figure = tree.tree_figure(node_table(study, 2), row_path(study, 2, row))
+        heavy, leaves = (next(figure.select_traces({"name": n})) for n in ("path", "leaves"))
+        ends = set(zip(heavy.x[2::4], heavy.y[2::4], strict=True))
+        reached = [
+            t for *at, t in zip(leaves.x, leaves.y, leaves.text, strict=True) if tuple(at) in ends
+        ]
+        assert len(reached) == 1
+        assert f"<b>{study.columns[row, 2]:+.3f}" in reached[0]
