@@ -117,6 +117,14 @@ class Visitor:
         button.or_(self.page.get_by_role("radio", name=name, exact=True)).first.click()
         return self.settle() if wait else self
 
+    def run_if_asked(self):
+        """Whether work waits for a click depends on the cores, so a test must allow for both."""
+        offers = self.page.locator("[class*=st-key-start-] button:visible")
+        while offers.count():
+            offers.first.click()
+            self.settle()
+        return self
+
     def slider(self, label):
         return (
             self.page.get_by_test_id("stSlider").filter(has_text=label).get_by_role("slider").first
@@ -148,6 +156,19 @@ class Visitor:
     def traces(self, key):
         """The traces that a chart has drawn, with their arrays as lists."""
         return self.chart(key).evaluate(_TRACES)
+
+    def click_point(self, key, trace, point):
+        """Click a marker of a scatter trace, as a mouse would."""
+        self.chart(key).scroll_into_view_if_needed()
+        x, y = self.chart(key).evaluate(_POINT, [trace, point])
+        self.page.mouse.move(x + 1, y + 1)
+        self.page.mouse.click(x, y, delay=80)
+        return self.settle()
+
+    def metrics(self):
+        """The means in the Tune page's strip, by metric name."""
+        cells = self.page.locator("dd[data-metric]").all()
+        return {c.get_attribute("data-metric"): float(c.inner_text().split()[0]) for c in cells}
 
     def rows(self, key):
         """A table's rows in view, headers first, as the texts of their cells."""
@@ -189,6 +210,12 @@ _QUIET = """() => {
     || all('[data-testid=stPlotlyChart]').some(chart => !chart.querySelector('.main-svg'));
   window.quietSince = busy ? null : (window.quietSince ?? performance.now());
   return !busy && performance.now() - window.quietSince > 600;
+}"""
+
+_POINT = """(chart, [trace, point]) => {
+  const t = chart._fullData[trace], box = chart.getBoundingClientRect();
+  const [x, y] = [t.xaxis, t.yaxis].map(id => chart._fullLayout[id[0] + 'axis' + id.slice(1)]);
+  return [box.left + x._offset + x.d2p(t.x[point]), box.top + y._offset + y.d2p(t.y[point])];
 }"""
 
 _TRACES = """chart => {

@@ -1,0 +1,143 @@
+"""How soon the app answers in Chromium, beside a blank page with one slider and one chart.
+
+    python -m benchmarks.responsiveness
+
+A repaint lasts from the key press that moves a slider to the page's last change. Each slider goes
+back and forth between two settings that it has shown before. A cold start lasts from launching the
+server, with nothing stored, to the last change of its first page in a new browser profile.
+"""
+
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from pathlib import Path
+from statistics import median
+
+import pandas as pd
+from playwright.sync_api import Browser, sync_playwright
+
+from tests.browser.driver import Server, Visitor, launch_chromium
+
+MOST_RATIO = 2
+MOVES, STARTS = 10, 3
+BLANK = "blank page"
+# The address and the slider.
+REPAINTS = {
+    "/tune, k": ("/tune", "Labelset size"),
+    "/tune, T": ("/tune?method=mll-bct&sweep=n_trees&mll-bct.n_trees=100", "Trees per label"),
+    "/label-clusters, k": ("/label-clusters", "Labelset size"),
+    "/cf-tree, threshold": ("/cf-tree", "CF-Tree threshold"),
+}
+LONG_RUN = "/tune?data=digits&method=mll-bct&view=heatmap&protocol=repeats&splits=30"
+
+_BLANK_APP = """
+import plotly.graph_objects as go
+import streamlit as st
+
+power = st.slider("Power", 1, 9, 3)
+st.plotly_chart(go.Figure(go.Scatter(y=[x**power for x in range(20)])), key="chart")
+"""
+_WATCH = """
+window.times = {};
+addEventListener("keydown", () => times.pressed = Date.now(), true);
+new MutationObserver(() => times.changed = Date.now())
+  .observe(document, {subtree: true, childList: true, characterData: true});
+"""
+
+MakeServer = Callable[[Path], Server]
+
+
+def blank_server(home: Path) -> Server:
+    script = home.parent / "blank.py"
+    script.write_text(_BLANK_APP)
+    # It runs from the project's folder, and so under the same Streamlit settings.
+    return Server(home, command=[sys.executable, "-m", "streamlit", "run", str(script)])
+
+
+def watching(browser: Browser, server: Server) -> Visitor:
+    visitor = Visitor(browser, server)
+    visitor.context.add_init_script(_WATCH)
+    return visitor
+
+
+def arrive(visitor: Visitor, address: str) -> None:
+    visitor.page.goto(visitor.server.url + address)
+    visitor.page.locator(".js-plotly-plot").first.wait_for()
+    visitor.settle()
+
+
+def cold_start(browser: Browser, server: Server) -> float:
+    visitor, launched = watching(browser, server), time.time()
+    with server:
+        arrive(visitor, "/")
+        seconds = visitor.page.evaluate("times.changed") / 1000 - launched
+        visitor.context.close()
+    return seconds
+
+
+def repaint(visitor: Visitor, slider: str) -> float:
+    seconds = []
+    for move in range(2 + MOVES):
+        visitor.slide(slider, (-1) ** move).run_if_asked()
+        seconds.append(visitor.page.evaluate("times.changed - times.pressed") / 1000)
+    return median(seconds[2:])
+
+
+def repaints(browser: Browser, folder: Path) -> pd.Series:
+    seconds = {}
+    with blank_server(folder / "blank") as server:
+        visitor = watching(browser, server)
+        arrive(visitor, "/")
+        seconds[BLANK] = repaint(visitor, "Power")
+        visitor.context.close()
+    with Server(folder / "app") as server:
+        visitor = watching(browser, server)
+        for name, (address, slider) in REPAINTS.items():
+            seconds[name] = repaint(visitor.open(address).run_if_asked(), slider)
+        visitor.context.close()
+    return pd.Series(seconds)
+
+
+def cold_starts(browser: Browser, folder: Path) -> pd.Series:
+    servers: dict[str, MakeServer] = {BLANK: blank_server, "/": Server}
+    runs = [
+        {name: cold_start(browser, make(folder / f"cold-{run}")) for name, make in servers.items()}
+        for run in range(STARTS)
+    ]
+    return pd.DataFrame(runs).median()
+
+
+def beside_a_long_run(browser: Browser, folder: Path) -> tuple[float, float]:
+    """Another visitor's repaint while a run has every core, and the time that Ctrl-C takes."""
+    with Server(folder / "busy") as server:
+        owner, other = watching(browser, server), watching(browser, server)
+        other.open("/label-clusters")
+        owner.open(LONG_RUN).click("Fill the heatmap", wait=False)
+        owner.page.locator(".st-key-progress-sweep").wait_for()
+        owner.context.close()
+        seconds, interrupted = repaint(other, "Labelset size"), time.perf_counter()
+    other.context.close()
+    return seconds, time.perf_counter() - interrupted
+
+
+def report(title: str, seconds: pd.Series) -> bool:
+    table = pd.DataFrame({"s": seconds, "ratio": seconds / seconds[BLANK]})
+    print(f"{title} (at most {MOST_RATIO}x)", table.round(2).to_string(), sep="\n", flush=True)
+    return bool(table["ratio"].max() <= MOST_RATIO)
+
+
+def main() -> bool:
+    """Print the tables, and return whether every target is met."""
+    with sync_playwright() as playwright, tempfile.TemporaryDirectory() as name:
+        browser, folder = launch_chromium(playwright), Path(name)
+        met = report("Repaint after a slider move", repaints(browser, folder))
+        met &= report("First page of a cold server", cold_starts(browser, folder))
+        seconds, stopping = beside_a_long_run(browser, folder)
+    print(f"During another visitor's long run, /label-clusters repaints in {seconds:.2f} s.")
+    print(f"Ctrl-C stops that server in {stopping:.1f} s.")
+    return met
+
+
+if __name__ == "__main__":
+    sys.exit(not main())
