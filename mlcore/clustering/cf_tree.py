@@ -179,7 +179,7 @@ class CFTree:
     def _sides(self, node: Node) -> np.ndarray:
         """The two farthest CFs are seeds, and the others join the nearer. True: with the second."""
         gaps = np.array([node.squared_distances(point) for point in node.centroids])
-        first, second = np.unravel_index(np.triu(gaps + 1, k=1).argmax(), gaps.shape)
+        first, second = divmod(int(gaps.argmax()) or 1, len(gaps))
         side = gaps[second] < gaps[first]
         side[first], side[second] = False, True
         # Chains of only children would let a binary tree gain a level with every row. So a child

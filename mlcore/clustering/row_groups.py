@@ -9,6 +9,7 @@ from mlcore.arrays import Floats, Integers, Matrix, dense
 from mlcore.checks import check_choice, check_number
 from mlcore.clustering.birch import birch
 from mlcore.clustering.cf_tree import nearest_centroid
+from mlcore.parallel import one_blas_thread
 
 METHODS = ("cf-tree", "k-means", "dbscan", "none")
 FEATURES = ("cluster", "leaf")
@@ -96,7 +97,8 @@ class RowGrouper:
         if self.directions_ is None:
             return np.ascontiguousarray(dense(X), dtype=np.float64)
         # At their own lengths, a few long documents would take every cluster but one.
-        points = X @ self.directions_
+        with one_blas_thread:
+            points = X @ self.directions_
         return points / np.maximum(np.linalg.norm(points, axis=1, keepdims=True), 1e-6)
 
     def _group_of(self, points: Floats) -> Integers:
@@ -152,5 +154,7 @@ def _main_directions(X: Matrix, random_state: Any) -> Floats:
     """Columns x directions, by the randomised SVD behind scikit-learn's ``TruncatedSVD``."""
     from sklearn.utils.extmath import randomized_svd
 
-    directions = randomized_svd(X, REDUCED_WIDTH, n_iter=5, random_state=random_state)[2]
+    # More threads would change the last digits, and with them perhaps the tree.
+    with one_blas_thread:
+        directions = randomized_svd(X, REDUCED_WIDTH, n_iter=5, random_state=random_state)[2]
     return np.ascontiguousarray(directions.T)

@@ -43,6 +43,12 @@ class RowTree:
         )
         return [reduced] * (self.grouper.directions_ is not None) + self.grouper.notes_
 
+    @property
+    def condensed_threshold(self) -> float:
+        """Phase 2's last threshold, in the slider's unit: a share of the radius of all rows."""
+        whole = self.birch.data_radius
+        return self.birch.tree.threshold / whole if whole else self.grouper.threshold
+
     @cached_property
     def held_out(self) -> np.ndarray:
         return np.isin(np.arange(self.data.n_rows), self.split.test)
@@ -77,15 +83,17 @@ class RowTree:
 
     def assignments(self) -> pd.DataFrame:
         """Every row's leaf and cluster, and after them the file's identifiers if it has any."""
-        places = pd.DataFrame(
-            {
-                "row": np.arange(self.data.n_rows),
-                "part": np.where(self.held_out, "held out", "training"),
-                "leaf": self.leaves + 1,
-                "cluster": self.clusters + 1,
-            }
-        )
-        return places.join(pd.DataFrame(self.data.identifiers), rsuffix=" in the file")
+        places = {
+            "row": np.arange(self.data.n_rows),
+            "part": np.where(self.held_out, "held out", "training"),
+            "leaf": self.leaves + 1,
+            "cluster": self.clusters + 1,
+        }
+        identifiers = {
+            f"{name} in the file" if name in places else name: values
+            for name, values in self.data.identifiers.items()
+        }
+        return pd.DataFrame(places | identifiers)
 
     def descent(self, row: int) -> pd.DataFrame:
         """For each ``node`` on a row's way down: ``among`` how many CFs, and the nearest two."""
@@ -124,10 +132,9 @@ def grow_row_tree(data: Dataset, split: Split, setting: Setting, seed: int) -> R
     options: dict = {name.removeprefix("cf_"): value for name, value in setting.items()}
     training = data.X[split.train]
     scaler = FeatureScaler().fit(training)
-    with one_blas_thread:
-        grouper = RowGrouper(**options, random_state=seed)
-        grouper.fit(scaler.transform(training), keep_grown=True)
-        points = grouper.points(scaler.transform(data.X))
+    grouper = RowGrouper(**options, random_state=seed)
+    grouper.fit(scaler.transform(training), keep_grown=True)
+    points = grouper.points(scaler.transform(data.X))
     found = grouper.birch_
     return RowTree(
         data, split, grouper, points, found.tree.leaf_of(points), found.cluster_of(points)

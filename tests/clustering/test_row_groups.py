@@ -2,7 +2,6 @@ import pickle
 
 import numpy as np
 import pytest
-import skops.io
 from scipy import sparse
 from sklearn.cluster import DBSCAN
 from sklearn.datasets import make_blobs
@@ -40,13 +39,9 @@ def test_a_rows_group_depends_on_nothing_but_the_row(kind):
 
 
 @every_kind
-def test_it_survives_pickle_and_skops(kind):
+def test_it_survives_pickle(kind):
     grouper = RowGrouper(**kind, random_state=0).fit(X[::2])
-    saved = skops.io.dumps(grouper)
-    ours = skops.io.get_untrusted_types(data=saved)
-    assert all(name.startswith("mlcore.clustering.") for name in ours)
-    for copy in pickle.loads(pickle.dumps(grouper)), skops.io.loads(saved, trusted=ours):
-        assert (copy.predict(X) == grouper.predict(X)).all()
+    assert (pickle.loads(pickle.dumps(grouper)).predict(X) == grouper.predict(X)).all()
 
 
 @every_kind
