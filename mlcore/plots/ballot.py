@@ -37,7 +37,7 @@ def ballot_chart(ballot: Ballot, labels: Integers, homes: Integers, threshold: f
                 "x": columns,
                 "y": rows,
                 "text": names[rows],
-                "customdata": models[columns],
+                "customdata": models[columns] + 1,
                 "marker": marker | {"size": size},
                 "hovertemplate": f"Model %{{customdata}} says {word} to %{{text}}<extra></extra>",
             }
@@ -65,13 +65,14 @@ def ballot_chart(ballot: Ballot, labels: Integers, homes: Integers, threshold: f
     left = style.name_axis(tally["label"].tolist(), 22) | {"range": [len(labels) - 0.5, -0.5]}
     if clustered:
         left["ticktext"] = [
-            f"{n} · {c}" for n, c in zip(left["ticktext"], homes[labels], strict=True)
+            f"{n} · {c + 1}" for n, c in zip(left["ticktext"], homes[labels], strict=True)
         ]
         left["title"] = "Label · cluster"
     return style.figure(
         traces,
         height=130 + 23 * max(len(labels), 6),
-        xaxis=style.name_axis(models.tolist(), most=12) | {"domain": [0, 0.74], "title": "Model"},
+        xaxis=style.name_axis((models + 1).tolist(), most=12)
+        | {"domain": [0, 0.74], "title": "Model"},
         xaxis2={"domain": [0.78, 1], "range": [0, 1.02], "title": "Share of yes", "dtick": 0.5},
         yaxis=left,
         yaxis2=left

@@ -11,6 +11,7 @@ import plotly.graph_objects as go
 from mlcore.clustering.cf_tree import CFTree
 from mlcore.clustering.clustering_feature import count, radius
 from mlcore.plots import style
+from mlcore.plots.group_marks import group_colours, group_marks
 
 _MOST_NUMBERED = 24
 _ENTRY_GAP = 0.3
@@ -75,20 +76,17 @@ def tree_figure(
             "x": x[rows],
             "y": y[rows],
             "customdata": column["leaf"][rows].tolist(),
-            "hovertext": [f"{title}: N = {n}, radius {r:.3f}" for title, n, r in facts],
+            "hovertext": np.array([f"{title}: N = {n}, radius {r:.3f}" for title, n, r in facts]),
             "hoverinfo": "text",
             "marker": marker,
             "unselected": {"marker": {"opacity": 1}, "textfont": {"color": "black"}},
         }
 
-    def colours(rows: np.ndarray, opacity: float) -> list[str]:
-        return [style.faint(style.colour(leaf - 1), opacity) for leaf in column["leaf"][rows]]
-
     numbers = column["leaf"][leaves].astype(str).tolist()
     leaf_boxes = dots(
         "leaves", leaves, [f"Leaf {n}" for n in numbers], symbol="square", size=box, color="white"
     )
-    leaf_boxes["marker"]["line"] = {"color": colours(leaves, 1), "width": 3 if numbered else 2}
+    leaf_boxes["marker"]["line"] = group_colours(np.arange(len(leaves))) | {"width": 2 + numbered}
     if numbered:
         font = {"color": "black", "size": 13 if box > 20 else 10}
         leaf_boxes |= {"mode": "markers+text", "text": numbers, "textfont": font}
@@ -107,8 +105,8 @@ def tree_figure(
             entries,
             [f"Entry in leaf {leaf}" for leaf in column["leaf"][entries]],
             size=entry_sizes,
-            color=colours(entries, 1),
             opacity=1,
+            **group_marks(column["leaf"][entries] - 1),
         ),
         {
             "name": "marked",
@@ -129,7 +127,7 @@ def tree_figure(
     depth = y[leaves[0]]
     levels = {0: "root", depth: "leaves", depth + 0.5: "entries"}
     return style.figure(
-        [{"type": "scatter", **trace} for trace in traces],
+        [{"type": "scatter", **trace} for trace in traces if len(trace["x"])],
         height=height,
         showlegend=False,
         hovermode="closest",

@@ -46,7 +46,7 @@ def cluster_map(
         traces.append(
             _scatter(
                 points[labels],
-                name=f"Cluster {cluster}" if cluster >= 0 else "Not placed",
+                name=f"Cluster {cluster + 1}" if cluster >= 0 else "Not placed",
                 marker={"size": size} | (look if cluster >= 0 else waiting),
                 hovertext=[style.plain(names[label]) for label in labels],
                 hoverinfo="text+name",
@@ -85,7 +85,7 @@ def _centres(points: Floats, centres: Groups, step: Step | None) -> list[dict[st
             places,
             name="Centres",
             mode="markers+text",
-            text=[f"<b>{number}</b>" for number in numbers],
+            text=[f"<b>{number + 1}</b>" for number in numbers],
             textposition="middle right",
             textfont={"color": colours, "size": 18},
             marker=marker | {"size": 24, "line": {"width": 2.5}},
@@ -141,7 +141,7 @@ def _names(points: Floats, wanted: list[int], names: Sequence[str], pixels: int)
 
 def cluster_sizes(clusters: Groups, cap: int, height: int = 400) -> go.Figure:
     """A bar for each cluster against the cap."""
-    numbers, sizes = list(range(len(clusters))), [len(labels) for labels in clusters]
+    numbers, sizes = list(range(1, len(clusters) + 1)), [len(labels) for labels in clusters]
     bars = {
         "type": "bar",
         "x": numbers,
@@ -149,7 +149,7 @@ def cluster_sizes(clusters: Groups, cap: int, height: int = 400) -> go.Figure:
         "text": sizes,
         "textposition": "inside",
         "textangle": 0,
-        "marker": {"color": [style.colour(number) for number in numbers]},
+        "marker": {"color": [style.colour(number - 1) for number in numbers]},
         "hovertemplate": "Cluster %{x} holds %{y}<extra></extra>",
     }
     top = cap + 0.5
@@ -200,7 +200,7 @@ def distance_heatmap(layout: LabelMap, names: Sequence[str], clusters: Groups) -
     ]
     above = {"y": 1, "yref": "paper", "yanchor": "bottom", "showarrow": False}
     word = "Cluster " if len(clusters) <= 6 else ""
-    titles = [{"x": (a + b) / 2, "text": f"{word}{c}", **above} for c, (a, b) in blocks]
+    titles = [{"x": (a + b) / 2, "text": f"{word}{c + 1}", **above} for c, (a, b) in blocks]
     axis = style.name_axis(ordered, 22, most=28) | {"type": "category", "tickfont": {"size": 13}}
     return style.figure(
         [heat],

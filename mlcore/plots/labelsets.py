@@ -36,7 +36,7 @@ def labelset_columns(
     homes = cluster_of_label(clusters or [], len(names))
     order = np.argsort(homes, kind="stable")
     rows, members = order.argsort(), np.array(labelsets[:MOST_MODELS])
-    models = np.indices(members.shape)[0]
+    models = np.indices(members.shape)[0] + 1
     ends = [[rows[s].min(), rows[s].max(), np.nan] for s in members]
     stems = {"mode": "lines", "x": models[:, 0].repeat(3), "y": np.ravel(ends), "hoverinfo": "skip"}
     traces = [stems | {"line": {"color": style.faint(style.GREY, 0.5), "width": 1}}]
@@ -47,7 +47,7 @@ def labelset_columns(
         traces.append(
             {
                 "mode": "markers",
-                "name": f"Cluster {cluster}" if clusters else "Label",
+                "name": f"Cluster {cluster + 1}" if clusters else "Label",
                 "showlegend": bool(clusters),
                 "x": models[held],
                 "y": rows[members[held]],
@@ -88,7 +88,7 @@ def vote_bars(votes: pd.DataFrame) -> go.Figure:
     return style.figure(
         traces,
         height=320,
-        showlegend=True,
+        showlegend=len(traces) > 1,
         xaxis=style.name_axis(votes["label"].tolist(), 20) if named else {"title": "Votes"},
         yaxis={"title": "Votes" if named else "Labels"},
     )

@@ -9,14 +9,11 @@ import plotly.graph_objects as go
 from mlcore.arrays import Floats, Integers
 from mlcore.clustering.clustering_feature import centroid, count
 from mlcore.plots import style
+from mlcore.plots.group_marks import group_colours, group_marks
 from mlcore.teaching.row_tree import RowTree
 
 _MOST_NUMBERED = 32
 _NO_AXIS = {"showticklabels": False, "showgrid": False, "zeroline": False}
-# Plotly's numbers for style.SYMBOLS. It checks an array of numbers far quicker than one of names.
-_SYMBOL_CODES = {"circle": 0, "square": 1, "diamond": 2, "cross": 3}
-_SYMBOL_CODES |= {"triangle-up": 5, "triangle-down": 6, "star": 17}
-_STEPS = [[i / (len(style.PALETTE) - 1), colour] for i, colour in enumerate(style.PALETTE)]
 
 
 def map_table(study: RowTree) -> pd.DataFrame:
@@ -32,9 +29,9 @@ def row_map(table: pd.DataFrame, by: str, chosen_leaf: int | None, height: int =
         chosen = table["leaf"].to_numpy() == chosen_leaf
         rows["marker"] |= {"size": np.where(chosen, 10, 6), "opacity": np.where(chosen, 1, 0.3)}
     return style.figure(
-        [rows],
+        [rows, _numbers(table, by)],
         height=height,
-        annotations=_numbers(table, by),
+        showlegend=False,
         margin={"l": 10, "r": 10, "t": 10, "b": 10},
         xaxis=_NO_AXIS,
         yaxis=_NO_AXIS,
@@ -103,9 +100,9 @@ def phases_figure(study: RowTree, table: pd.DataFrame) -> go.Figure:
         layout["annotations"].append(
             {"text": title, "x": left + 0.12, "y": 1, "showarrow": False, **above}
         )
-    layout["annotations"] += [a | {"xref": "x4", "yref": "y4"} for a in _numbers(table, "cluster")]
+    traces = [*panels.values(), _numbers(table, "cluster") | {"xaxis": "x4", "yaxis": "y4"}]
     margin = {"l": 10, "r": 10, "t": 56, "b": 10}
-    return style.figure(list(panels.values()), 340, showlegend=False, margin=margin, **layout)
+    return style.figure(traces, 340, showlegend=False, margin=margin, **layout)
 
 
 def _rows(table: pd.DataFrame, by: str) -> dict[str, Any]:
@@ -119,7 +116,7 @@ def _rows(table: pd.DataFrame, by: str) -> dict[str, Any]:
         "customdata": table["leaf"].to_numpy(),
         "hovertext": np.array(["Row {} ({}): leaf {}, cluster {}".format(*each) for each in facts]),
         "hoverinfo": "text",
-        "marker": _marks(table[by].to_numpy() - 1) | {"size": 6, "line": {"width": 0}},
+        "marker": group_marks(table[by].to_numpy() - 1) | {"size": 6, "line": {"width": 0}},
         "unselected": {"marker": {"opacity": 0.7}},
     }
 
@@ -132,7 +129,7 @@ def _entries(
     facts = [f"Entry with N = {n:.0f}" for n in sizes]
     if groups is not None:
         facts = [f"{fact}, in {by} {group + 1}" for fact, group in zip(facts, groups, strict=True)]
-    marker = {"color": style.GREY} if groups is None else _marks(groups)
+    marker = {"color": style.GREY} if groups is None else group_marks(groups)
     area = 7 + 18 * np.sqrt((sizes - 1) / max(largest, sizes.max(), 30))
     return {
         "type": "scatter",
@@ -146,25 +143,25 @@ def _entries(
     }
 
 
-def _marks(groups: Integers) -> dict[str, Any]:
-    codes = np.array([_SYMBOL_CODES[name] for name in style.SYMBOLS])
+def _numbers(table: pd.DataFrame, by: str) -> dict[str, Any]:
+    """Each group's number, at the middle of its rows. Annotations would draw far more slowly."""
+    groups, places = table[by].to_numpy(), table[["x", "y"]].to_numpy()
+    numbers = np.unique(groups)
+    numbers = numbers if len(numbers) <= _MOST_NUMBERED else numbers[:0]
+    middles = np.reshape([np.median(places[groups == n], axis=0) for n in numbers], (-1, 2))
+    outline = group_colours(numbers - 1) | {"width": 2}
     return {
-        "color": groups % len(style.PALETTE),
-        "colorscale": _STEPS,
-        "cmin": 0,
-        "cmax": len(style.PALETTE) - 1,
-        "symbol": codes[groups % len(codes)],
+        "type": "scatter",
+        "name": "numbers",
+        "mode": "markers+text",
+        "x": middles[:, 0],
+        "y": middles[:, 1],
+        "text": numbers.astype(str),
+        "textfont": {"color": "black", "size": 12},
+        "hoverinfo": "skip",
+        "marker": {"symbol": "square", "size": 17, "color": "white", "line": outline},
+        "unselected": {"marker": {"opacity": 1}, "textfont": {"color": "black"}},
     }
-
-
-def _numbers(table: pd.DataFrame, by: str) -> list[dict[str, Any]]:
-    """Each group's number, at the middle of its rows."""
-    middles = table.groupby(by)[["x", "y"]].median()
-    look = {"showarrow": False, "bgcolor": "white", "font": {"color": "black", "size": 12}}
-    return [
-        {"x": x, "y": y, "text": str(number), "bordercolor": style.colour(number - 1), **look}
-        for number, x, y in (middles.itertuples() if len(middles) <= _MOST_NUMBERED else ())
-    ]
 
 
 def _range(values: Any) -> list[float]:

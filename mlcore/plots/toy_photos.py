@@ -22,12 +22,14 @@ def conditional_shares(data: Dataset) -> pd.DataFrame:
 def conditional_figure(shares: pd.DataFrame) -> go.Figure:
     cells = {
         "type": "heatmap",
-        "z": shares.to_numpy(),
+        "z": np.where(np.eye(len(shares)), np.nan, shares),
         "zmin": 0,
         "zmax": 1,
-        "colorscale": style.SEQUENTIAL,
+        "colorscale": [[0, "white"], [1, style.SKY]],
         "showscale": False,
-        "texttemplate": "%{z:.0%}",
+        "text": np.where(np.eye(len(shares)), "", shares.map("{:.0%}".format)),
+        "texttemplate": "%{text}",
+        "textfont": {"size": 16, "color": "black"},
         "hoverinfo": "skip",
         "xgap": 2,
         "ygap": 2,

@@ -44,7 +44,7 @@ class Ballot:
         names, columns = self.tally["label"].tolist(), self.votes.T[models]
         return pd.DataFrame(
             {
-                "Model": models,
+                "Model": models + 1,
                 "Its labelset": [listed(np.flatnonzero(c >= 0).tolist(), names) for c in columns],
                 "It says yes to": [listed(np.flatnonzero(c == 1).tolist(), names) for c in columns],
             }

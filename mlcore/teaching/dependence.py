@@ -9,18 +9,16 @@ from mlcore.methods.registry import METHODS
 from mlcore.teaching.toy_data import toy_photos
 
 N_LABELS, N_TRAIN, N_TEST = 4, 300, 1500
+_NOISE = 0.1
 
 
-def dependence_scores(
-    correlations: Sequence[float], imbalance: float, noise: float, seed: int
-) -> pd.DataFrame:
+def dependence_scores(correlations: Sequence[float], seed: int) -> pd.DataFrame:
     """``correlation``, ``method`` and the set metrics of BR, CC and LP on held-out rows."""
     rows = []
     for correlation in correlations:
         data = toy_photos(
             correlation=correlation,
-            imbalance=imbalance,
-            noise=noise,
+            noise=_NOISE,
             n_rows=N_TRAIN + N_TEST,
             n_labels=N_LABELS,
             seed=seed,

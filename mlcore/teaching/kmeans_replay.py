@@ -79,22 +79,22 @@ class Replay:
 
     def _narrate_step(self, moment: Moment, step: Step, names: Sequence[str]) -> str:
         name, distances = names[step.label], self.passes[moment.round].distances[step.label]
-        where = f"cluster {step.cluster}"
+        number = step.cluster + 1
         distance = f"distance {distances[step.cluster]:.2f}"
         if step.kind == "evict":
             return (
-                f"eviction.** Cluster {step.cluster} is over the cap of {self.cap}, so its "
+                f"eviction.** Cluster {number} is over the cap of {self.cap}, so its "
                 f"farthest member, {name} ({distance}), must leave. It cannot return this pass."
             )
         if step.kind == "refill":
             return (
-                f"refill.** Cluster {step.cluster} is empty, so it takes {name}, the label "
+                f"refill.** Cluster {number} is empty, so it takes {name}, the label "
                 "farthest from its centre among the clusters that can spare one."
             )
         choice = "nearest" if step.cluster == distances.argmin() else "nearest open"
         size = len(moment.clusters[step.cluster])
         room = "one over the cap" if size > self.cap else f"of at most {self.cap}"
         return (
-            f"placement.** {name} goes to its {choice} centre, that of {where} ({distance}), "
-            f"which now holds {size}, {room}."
+            f"placement.** {name} goes to its {choice} centre, that of cluster {number} "
+            f"({distance}), which now holds {size}, {room}."
         )

@@ -1,4 +1,7 @@
-"""Label clusters and labelsets as tables, and what sets one draw apart from another."""
+"""Label clusters and labelsets as tables, and what sets one draw apart from another.
+
+Clusters and models count from 0 in code, and from 1 wherever a user reads them.
+"""
 
 from collections.abc import Sequence
 
@@ -24,7 +27,7 @@ def listed(labels: Sequence[int], names: Sequence[str]) -> str:
 def cluster_table(clusters: Groups, names: Sequence[str]) -> pd.DataFrame:
     return pd.DataFrame(
         {
-            "Cluster": range(len(clusters)),
+            "Cluster": range(1, len(clusters) + 1),
             "Size": [len(labels) for labels in clusters],
             "Labels": [listed(labels, names) for labels in clusters],
         }
@@ -37,7 +40,8 @@ def labelset_table(draws: dict[str, Groups], names: Sequence[str]) -> pd.DataFra
         method: pd.Series([listed(labelset, names) for labelset in labelsets])
         for method, labelsets in draws.items()
     }
-    return pd.DataFrame(columns).fillna("").rename_axis("Model").reset_index()
+    table = pd.DataFrame(columns).fillna("")
+    return table.set_axis(table.index + 1).rename_axis("Model").reset_index()
 
 
 def rows_in_common(labelsets: Groups, Y: Labels) -> float:

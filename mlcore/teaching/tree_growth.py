@@ -8,7 +8,7 @@ from mlcore.clustering.clustering_feature import of_rows
 from mlcore.teaching.row_tree import RowTree
 
 # Past this many rows, phase 1's tree is too large to draw and too slow to replay.
-MOST_STEPS = 400
+MOST_STEPS = 600
 
 Event = Literal["absorb", "new entry", "split"]
 

@@ -49,12 +49,11 @@ def show_tree(study: RowTree, leaf: int) -> None:
     birch = study.birch
     nodes = tree_table(birch.tree)
     reading = (
-        f"{len(study.split.train):,} training rows are summed up in {birch.rounds[-1][1]} entries, "
-        "the dots; a larger dot holds more rows."
+        f"{len(study.split.train):,} training rows make the {birch.rounds[-1][1]} entries below "
+        "the leaves; a larger mark holds more rows."
     )
     if len(birch.rounds) > 1:
-        raised = birch.tree.threshold / birch.data_radius
-        reading += f" To get so few, condensing raised the threshold to {raised:.2f}."
+        reading += f" Condensing raised the threshold to {study.condensed_threshold:.2f}."
     chart(
         tree_figure(nodes, marked=[birch.tree.leaves()[leaf - 1]] if leaf else [], height=280),
         reading,

@@ -23,7 +23,7 @@ def show_phases(study: RowTree) -> None:
 
 def _sentences(study: RowTree) -> list[str]:
     rounds, limit = study.birch.rounds, study.grouper.max_entries
-    first, last = rounds[0][0], rounds[-1][0]
+    first, last = study.grouper.threshold, study.condensed_threshold
     condensing = (
         f"The threshold rises to {last:.2f} in {counted(len(rounds) - 1, 'rebuild')}, until at "
         f"most {limit} entries are left."
@@ -31,7 +31,8 @@ def _sentences(study: RowTree) -> list[str]:
         else f"Nothing to do: the entries are already within the limit of {limit}."
     )
     return [
-        f"**1. Grow.** The training rows go in one by one. No entry's radius passes {first:.2f}.",
+        f"**1. Grow.** The training rows go in one by one. No entry's radius passes {first:g} "
+        "times that of all the rows.",
         f"**2. Condense.** {condensing}",
         "**3. Cluster.** Ward's method joins the closest entries, whichever leaves they are in.",
         "**4. Assign.** Every row, held-out ones too, goes to the nearest cluster's centroid.",

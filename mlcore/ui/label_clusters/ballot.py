@@ -13,6 +13,7 @@ from mlcore.teaching.ballot import Ballot, row_ballot
 from mlcore.teaching.glossary import explain
 from mlcore.teaching.labelset_tables import cluster_of_label, listed
 from mlcore.ui import address, controls, elements, results, state, widgets
+from mlcore.ui.label_clusters.clusters import show_labels
 
 
 def show_ballot(method: Method) -> Fit | None:
@@ -57,7 +58,7 @@ def show_ballot(method: Method) -> Fit | None:
         notes.append("The ballot always decides by t, not by the learned threshold rule.")
     elements.notes(notes)
     models = ballot.model_table(ballot.models_holding(labels))
-    elements.table(models, key="ballot", alt="Each model's labelset and vote", height=250)
+    show_labels(models, "ballot", "Each model's labelset and vote", height=250)
     return fit
 
 

@@ -1,5 +1,7 @@
 """The finished clusters: on a map, against the cap, and as a table of distances."""
 
+from typing import Any
+
 import pandas as pd
 import streamlit as st
 
@@ -16,7 +18,7 @@ def show_clusters() -> None:
     members = cluster_table(clusters, names)
 
     def places() -> pd.DataFrame:
-        homes, (x, y) = cluster_of_label(clusters, len(names)), layout.positions.T
+        homes, (x, y) = cluster_of_label(clusters, len(names)) + 1, layout.positions.T
         rows = drawn.Y.sum(axis=0)
         return pd.DataFrame({"label": names, "cluster": homes, "rows": rows, "x": x, "y": y})
 
@@ -36,7 +38,7 @@ def show_clusters() -> None:
             key="cluster-sizes",
             data=members,
         )
-    show_members(members, "clusters")
+    show_labels(members, "clusters", "The labels of each cluster")
     _say_what_is_drawn(len(drawn.Y), len(names))
 
 
@@ -51,7 +53,7 @@ def show_distances() -> None:
 
     elements.chart(
         distance_heatmap(layout, names, drawn.clusters),
-        "A dark cell is two labels that differ on few rows, so a tight cluster is a dark frame; "
+        "A dark cell is two labels that differ on few rows, so a tight cluster is a dark block; "
         "the distance is the square root of the number of those rows.",
         key="label-distances",
         data=pairs,
@@ -59,9 +61,10 @@ def show_distances() -> None:
     _say_what_is_drawn(len(drawn.Y), len(names))
 
 
-def show_members(members: pd.DataFrame, key: str) -> None:
-    pinned = {name: st.column_config.Column(pinned=True) for name in ("Cluster", "Size")}
-    elements.table(members, key=key, alt="The labels of each cluster", column_config=pinned)
+def show_labels(table: pd.DataFrame, key: str, alt: str, **more: Any) -> None:
+    """A table of numbers and lists of labels, with all spare width going to the lists."""
+    narrow = {name: st.column_config.Column(pinned=True) for name in table.select_dtypes("number")}
+    elements.table(table, key=key, alt=alt, column_config=narrow, **more)
 
 
 def _say_what_is_drawn(n_rows: int, n_labels: int) -> None:

@@ -8,6 +8,7 @@ from mlcore.methods.labelset_draws import Draw
 from mlcore.plots.labelsets import MOST_MODELS, MOST_NAMED_LABELS, labelset_columns, vote_bars
 from mlcore.teaching.labelset_tables import labelset_table, rows_in_common
 from mlcore.ui import elements, state
+from mlcore.ui.label_clusters.clusters import show_labels
 from mlcore.ui.label_clusters.current import current_draws
 
 
@@ -29,7 +30,7 @@ def show_labelsets() -> None:
         )
     show_votes(draws)
     labelsets = labelset_table({method: draw.labelsets for method, draw in draws.items()}, names)
-    elements.table(labelsets, key="labelsets", alt="Every model's labelset under both methods")
+    show_labels(labelsets, "labelsets", "Every model's labelset under both methods", height=250)
 
 
 def show_draw(method: str, draw: Draw, clusters: Groups | None, reading: str) -> None:

@@ -7,7 +7,7 @@ from mlcore.teaching.glossary import explain
 from mlcore.teaching.kmeans_replay import Replay
 from mlcore.teaching.labelset_tables import cluster_table
 from mlcore.ui import address, elements, state
-from mlcore.ui.label_clusters.clusters import show_members
+from mlcore.ui.label_clusters.clusters import show_labels
 from mlcore.ui.label_clusters.current import current_draws
 from mlcore.ui.stepper import stepper
 
@@ -21,7 +21,7 @@ def show_steps() -> None:
         with st.container(key="narration"):
             st.markdown(replay.narrate(moment, [f"*{elements.literal(n.strip())}*" for n in names]))
         _jump("Next eviction", replay.next_eviction(move), explain("Eviction"))
-        _jump("Next pass", replay.next_pass(move), None)
+        _jump("Next pass", replay.next_pass(move), explain("K-means pass"))
 
     centres, plain = replay.passes[moment.round].centres, drawn.plain_clusters
     sides = (
@@ -35,7 +35,7 @@ def show_steps() -> None:
         ),
         (
             "plain",
-            "Plain k-means",
+            "Plain k-means, at its end",
             plain,
             {"centres": plain},
             "Where k-means ends from the same start with no cap, so that a cluster may grow to "
@@ -48,10 +48,10 @@ def show_steps() -> None:
         with column:
             figure = cluster_map(drawn.layout, names, clusters, height=340, title=title, **marks)
             elements.chart(figure, reading, key=f"{key}-kmeans", data=members)
-            show_members(members, f"{key}-kmeans")
+            show_labels(members, f"{key}-kmeans", f"The labels of each cluster. {title}")
 
 
-def _jump(label: str, move: int | None, help: str | None) -> None:
+def _jump(label: str, move: int | None, help: str) -> None:
     st.button(
         label, on_click=address.write, args=({"move": move},), disabled=move is None, help=help
     )

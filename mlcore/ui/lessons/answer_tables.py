@@ -30,7 +30,7 @@ _SCORES = (0.9, 0.55, 0.7, 0.1)
 
 def show_set_metrics() -> None:
     truth, predicted = _table("truth"), _table("predicted")
-    words, picture = beside()
+    words, picture = st.columns([2, 3])
     with words:
         st.markdown(
             "A prediction can be *partly* right, and each metric counts that in its own way. "
@@ -89,7 +89,7 @@ def _grid(key: str, title: str, table: Labels, truth: Labels) -> None:
             with st.container(
                 horizontal=True, wrap=False, gap="xxsmall", vertical_alignment="center"
             ):
-                st.text(f"Photo {row + 1}", width=60)
+                st.text(f"Photo {row + 1}", width=54)
                 for label, on in enumerate(cells):
                     flipped = table.copy()
                     flipped[row, label] = 1 - on
@@ -98,7 +98,7 @@ def _grid(key: str, title: str, table: Labels, truth: Labels) -> None:
                         name + " ✗" * int(on != truth[row, label]),
                         key=f"{key}-{row + 1}-{LABELS[label]}",
                         type="primary" if on else "secondary",
-                        width=80 if label == 1 else 68,
+                        width=82 if label == 1 else 70,
                         on_click=address.write,
                         args=({key: "".join(map(str, flipped.ravel()))},),
                     )
@@ -114,15 +114,17 @@ def _working(values: dict[str, float], fractions: dict[str, Fractions]) -> None:
     rows = {
         METRICS[name].heading.replace(" ", "\N{NO-BREAK SPACE}"): {
             "What is counted": COUNTED[name],
-            "Working": (
-                f"{written(terms)} = **{values[name]:.2f}**".replace(" ", "\N{NO-BREAK SPACE}")
-                if terms
-                else "no true label"
-            ),
+            "Working": (_equation(terms, values[name]) if terms else "no true label"),
         }
         for name, terms in fractions.items()
     }
     st.table(pd.DataFrame(rows).T, border="horizontal", alt="Each metric with its arithmetic")
+
+
+def _equation(terms: Fractions, value: float) -> str:
+    working = written(terms)
+    text = f"**{working}**" if working.isdigit() else f"{working} = **{value:.2f}**"
+    return text.replace(" ", "\N{NO-BREAK SPACE}")
 
 
 def _best_flip(truth: Labels, predicted: Labels) -> str:

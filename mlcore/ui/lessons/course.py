@@ -3,7 +3,6 @@
 from importlib import import_module
 from typing import NamedTuple
 
-import pandas as pd
 import streamlit as st
 
 from mlcore.teaching.glossary import glossary
@@ -56,13 +55,13 @@ def show_lesson(slug: str) -> None:
 def show_glossary() -> None:
     st.subheader("Glossary", anchor=False)
     wanted = st.text_input("Find a term", type="search").strip().casefold()
-    found = {
-        literal(term): literal(line)
+    found = [
+        f"| **{literal(term)}** | {literal(line)} |"
         for term, line in glossary().items()
         if wanted in f"{term} {line}".casefold()
-    }
+    ]
     if found:
-        st.table(pd.DataFrame({"Meaning": found}))
+        st.markdown("\n".join(["| Term | Meaning |", "|---|---|", *found]))
     else:
         st.info("No term or explanation has those words. Try fewer letters.")
 

@@ -39,7 +39,9 @@ def _many_labels() -> None:
     with picture:
         marks = label_marks(shown)
         chart(
-            label_matrix(marks).update_layout(height=300, xaxis_range=[-1, _SHOWN_ROWS]),
+            label_matrix(marks).update_layout(
+                height=300, xaxis={"title": "Photo", "range": [-1, _SHOWN_ROWS]}
+            ),
             "Each column is a photo, with a square for each label that it has.",
             key="toy-labels",
             data=marks,
@@ -49,8 +51,8 @@ def _many_labels() -> None:
         "one-class",
         "How many true labels are lost if each photo may keep only one?",
         lambda: (
-            f"{true - kept} of {true}. And {_SHOWN_ROWS - kept} of the photos, which show none "
-            "of the six things, would get a wrong one."
+            f"{true - kept} of {true}. And a photo that shows none of the six things would get a "
+            f"wrong label; there are {_SHOWN_ROWS - kept} here."
         ),
     )
 
@@ -72,7 +74,8 @@ def _correlation() -> None:
         shares = plots.conditional_shares(data)
         chart(
             plots.conditional_figure(shares),
-            "Pick a line: its cells say how often the other labels come with it.",
+            "Pick a line: its cells say how often the other labels come with it. At correlation 0, "
+            "a column is much the same on every line.",
             key="toy-correlation",
             data=shares.reset_index,
         )
@@ -159,7 +162,7 @@ def _unseen_labelsets() -> str:
     known = {labelset.tobytes() for labelset in labelset_counts(data.Y[train])[0]}
     new = sum(labelset.tobytes() not in known for labelset in data.Y[test])
     outcome = (
-        f"{new:,} of the {len(test):,} held-out rows have another, and could never be got right."
+        f"Among the {len(test):,} held-out rows, {new:,} have another and could never be got right."
         if new
         else "Here that is enough: every held-out row has one of them."
     )

@@ -3,6 +3,7 @@
 import pandas as pd
 import streamlit as st
 
+from mlcore.data.errors import counted
 from mlcore.evaluation.metrics import METRICS, set_metrics
 from mlcore.experiments.plans import Entrant, plan, results_table
 from mlcore.methods.registry import METHODS
@@ -11,25 +12,30 @@ from mlcore.ui.label_clusters.ballot import show_ballot
 from mlcore.ui.label_clusters.current import LC_RAKEL, current_draws
 from mlcore.ui.label_clusters.labelsets import show_draw, show_labelsets, show_votes
 from mlcore.ui.label_clusters.steps import show_steps
-from mlcore.ui.lessons.frame import Step, beside, question
+from mlcore.ui.lessons.frame import Step, question
 
 _SHOWN_METRICS = ("subset_accuracy", "example_recall", "example_f1", "micro_f1")
 
 
+def _words_and_sliders(text: str) -> None:
+    words, sliders = st.columns(2, gap="large")
+    words.markdown(text)
+    with sliders:
+        controls.parameter_controls(LC_RAKEL, ["labelset_size", "n_models"])
+
+
 def _random_labelsets() -> None:
-    words, picture = beside()
-    with words:
-        st.markdown(
-            "Label powerset on all labels has too many classes. **RAkEL** fits it on **m** small "
-            "**labelsets** of **k** random labels, so a model has at most 2ᵏ classes. The models "
-            "then vote on each label."
-        )
-        controls.parameter_control(LC_RAKEL, "labelset_size")
-        controls.parameter_control(LC_RAKEL, "n_models")
+    _words_and_sliders(
+        "Label powerset on all labels has too many classes. **RAkEL** fits it on **m** small "
+        "**labelsets** of **k** random labels, so a model has at most 2ᵏ classes. The models "
+        "then vote on each label."
+    )
     draw = current_draws().random
-    with picture:
+    left, right = st.columns(2, gap="medium")
+    with left:
         show_draw("RAkEL", draw, None, "Each column is one model, marked at the labels it holds.")
-    show_votes({"RAkEL": draw})
+    with right:
+        show_votes({"RAkEL": draw})
 
     def answer() -> str:
         (m, k), n = (len(draw.labelsets), len(draw.labelsets[0])), len(draw.votes)
@@ -54,24 +60,22 @@ def _clusters() -> None:
 
     def answer() -> str:
         drawn = current_draws()
-        balanced, plain = (sorted(map(len, c)) for c in (drawn.clusters, drawn.plain_clusters))
+        plain, capped = (sorted(map(len, c)) for c in (drawn.plain_clusters, drawn.clusters))
         return (
-            "A labelset takes one label from each cluster, so a label in a cluster of s is in one "
-            f"labelset of every s. Without the cap s runs from {plain[0]} to {plain[-1]} here; "
-            f"with it, from {balanced[0]} to {balanced[-1]}. Even sizes share the votes evenly."
+            "Each labelset takes one label from each cluster, so a cluster's labels share its "
+            f"votes. Without the cap, a label of the smallest cluster is in {1 / plain[0]:.0%} of "
+            f"the labelsets on average, and one of the largest in {1 / plain[-1]:.0%}. With the "
+            f"cap, those shares are {1 / capped[0]:.0%} and {1 / capped[-1]:.0%}."
         )
 
     question("cap", "Why would clusters of very different sizes be unfair to some labels?", answer)
 
 
 def _clustered_labelsets() -> None:
-    words, sliders = st.columns(2, gap="large")
-    words.markdown(
-        "Each labelset now takes **one label from every cluster**. It joins labels that are "
-        "unlike, whose rare combinations random draws may neglect. It is *not* one model a cluster."
+    _words_and_sliders(
+        "Each labelset now takes **one label from every cluster**. So it joins unlike labels, "
+        "whose rare combinations random draws may neglect. No model works on a single cluster."
     )
-    with sliders:
-        controls.parameter_controls(LC_RAKEL, ["labelset_size", "n_models"])
     show_labelsets()
 
     def answer() -> str:
@@ -102,9 +106,9 @@ def _ballot() -> None:
             set_metrics(fit.truth, said)["example_f1"] for said in (fit.scores >= t, fit.scores > t)
         )
         return (
-            f"In the {len(ties):,} test rows, {ties.sum():,} tallies are exactly t = {t:g}, and "
-            f"{fit.truth[ties].sum():,} of those labels are true. Example F1 is {at_least:.3f} if "
-            f"a tie is a yes, and {above:.3f} if it is a no."
+            f"The {len(ties):,} test rows have {counted(ties.sum(), 'tie')} at t = {t:g}; the "
+            f"label is true in {fit.truth[ties].sum():,}. Example F1 is {at_least:.3f} if a tie is "
+            f"a yes, and {above:.3f} if it is a no."
         )
 
     question("ties", "Does it matter whether a tie counts as a yes?", answer)

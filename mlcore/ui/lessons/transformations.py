@@ -11,30 +11,32 @@ from mlcore.plots.dependence import dependence_curves
 from mlcore.teaching.dependence import N_LABELS, N_TEST, N_TRAIN, dependence_scores
 from mlcore.teaching.glossary import explain
 from mlcore.teaching.labelset_tables import listed
+from mlcore.teaching.toy_data import toy_photos
 from mlcore.ui import elements, results, state, widgets
-from mlcore.ui.lessons.frame import Step, beside, question, toy_data, toy_setting
+from mlcore.ui.lessons.frame import MOST_CORRELATION, Step, beside, question, toy_setting
 
 _ROWS_SHOWN = 5
 
 
-def _photos(*sliders: str) -> Dataset:
-    return toy_data(*sliders, n_rows=N_TRAIN, n_labels=3)
+def _photos() -> Dataset:
+    return toy_photos(n_rows=N_TRAIN, n_labels=3, seed=state.current_seed())
 
 
 def _choose_label(data: Dataset, title: str, default: int) -> int:
     names = dict(enumerate(data.label_names))
-    return widgets.segments(title, "label", names, default, help=explain(title))
+    return widgets.segments(title, "target", names, default, help=explain(title))
 
 
 def _before_and_after(
     data: Dataset, extra: list[int], targets: dict[str, object], whose: str
 ) -> None:
-    """The first photos, and the problem made of them, with ``extra`` labels as features."""
+    """Five unlike photos, and the problem made of them, with ``extra`` labels as features."""
     features = pd.DataFrame(data.X, columns=data.feature_names)
     labels = pd.DataFrame(data.Y, columns=data.label_names)
+    rows = labels.drop_duplicates().index[:_ROWS_SHOWN]
     tint = {"background-color": style.faint(style.ORANGE, 0.25)}
     for key, title, inputs, outputs in (
-        ("photos", "Five generated photos: three features and three labels", features, labels),
+        ("photos", "Five generated photos, with three features and three labels", features, labels),
         (
             "transformed",
             f"What {whose} learns from",
@@ -43,8 +45,8 @@ def _before_and_after(
         ),
     ):
         outputs = outputs.add_prefix("→ ")
-        shown = inputs.join(outputs).head(_ROWS_SHOWN).style.format(precision=1)
-        st.caption(f"**{title}.** An arrow marks what is to be predicted.")
+        shown = inputs.join(outputs).loc[rows].style.format("{:z.1f}", data.feature_names)
+        st.caption(f"**{title}** (→ is to be predicted)")
         elements.table(
             shown.set_properties(subset=outputs.columns, **tint), key=key, alt=title, row_height=26
         )
@@ -101,7 +103,7 @@ def _powerset() -> None:
         def answer() -> str:
             counts = pd.Series(powerset_classes(real.Y)[1]).value_counts()
             return (
-                f"{len(counts):,} classes, of 2 to the power of {real.n_labels} possible. "
+                f"{len(counts):,} classes, of $2^{{{real.n_labels}}}$ possible. "
                 f"Classes with a single row to learn from: {(counts == 1).sum():,}."
             )
 
@@ -125,12 +127,11 @@ def _dependence() -> None:
             "common cause that **no feature records**. That makes every label harder to predict, "
             "but it also makes them right or wrong together."
         )
-        toy, seed = toy_setting("correlation"), state.current_seed()
-        now = toy["correlation"]
+        now = toy_setting("correlation")["correlation"]
         titles = {name: METRICS[name].title for name in ("subset_accuracy", "hamming_loss")}
         metric = METRICS[widgets.segments("Metric", "metric", titles, help=explain("Metric"))]
-    grid = sorted({now, *Span(0.0, 1.0, 0.05).values()})
-    setting = (grid, toy["imbalance"], toy["noise"], seed)
+    grid = sorted({now, *Span(0.0, MOST_CORRELATION, 0.05).values()})
+    setting = (grid, state.current_seed())
     with picture:
         title = "Fitting BR, CC and LP"
         scores = results.computed("toy", setting, title, lambda: dependence_scores(*setting), 3)
@@ -138,8 +139,8 @@ def _dependence() -> None:
             return
         elements.chart(
             dependence_curves(scores, metric, now),
-            f"Where the lines part, dependence matters ({N_LABELS} labels, {N_TRAIN} generated "
-            f"photos to learn from, {N_TEST:,} held out).",
+            "Dependence matters where BR falls behind. LP pays for spreading "
+            f"{N_TRAIN} generated photos over {2**N_LABELS} classes. {N_TEST:,} more are held out.",
             key="dependence",
             data=scores,
         )
@@ -156,7 +157,7 @@ def _dependence() -> None:
             "go together hardly helps it. Subset accuracy needs the whole combination."
         )
 
-    question("cost", "Move the correlation to 0.8. On which metric does BR fall behind?", answer)
+    question("cost", "Raise the correlation to 0.8. On which metric does BR fall behind?", answer)
 
 
 STEPS = (

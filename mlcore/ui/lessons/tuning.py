@@ -103,7 +103,8 @@ def _flattery() -> None:
             key="flattery",
             data=curve,
         )
-    first, last = curve.iloc[0], curve.iloc[-1]
+    # Rounded first, so that the sum on screen adds up.
+    first, last = curve.iloc[0].round(3), curve.iloc[-1].round(3)
     words.latex(
         rf"\small \underbrace{{{last.choosing:.3f}}}_\text{{claimed}} - "
         rf"\underbrace{{{last.fresh:.3f}}}_\text{{fresh}} = "
