@@ -1,0 +1,114 @@
+from pathlib import Path
+
+import pytest
+
+from mlcore.evaluation.splits import Protocol
+from mlcore.experiments.file_reading import parse_experiment
+from mlcore.experiments.file_writing import experiment_text
+from mlcore.experiments.preparation import checked_trials, load_datasets
+
+SAMPLE = Path(__file__).parents[1] / "formats" / "experiment-1.toml"
+
+
+def text(more="", datasets='"photos"', methods='"br"'):
+    return f"datasets = [{datasets}]\nmethods = [{methods}]\n{more}"
+
+
+def trials_of(content, folder=Path()):
+    experiment = parse_experiment(content.encode(), folder)
+    return checked_trials(experiment, load_datasets(experiment))
+
+
+def test_the_sample_of_version_1_opens():
+    experiment = parse_experiment(SAMPLE.read_bytes(), Path("here"))
+    assert experiment.protocol == Protocol("repeats", 3, 0.4, stratified=True)
+    assert (experiment.seed, experiment.threshold_rule) == (7, "cardinality")
+    named, bare, full = experiment.datasets
+    assert (named.name, bare.path) == ("photos", Path("here/my/own.arff"))
+    assert (full.test, full.labels) == (Path("here/test.csv"), ["a", "b"])
+    assert (full.ignore, full.encoding, full.rows, full.splits) == (["id"], "cp1252", 100, 2)
+    assert [column.name for column in experiment.columns()] == [
+        "br",
+        "lc-rakel (labelset_size = 4, per-label threshold)",
+        "mll-bct (n_trees = 40)",
+        "mll-bct (n_trees = 100)",
+        "Mine",
+    ]
+    own = experiment.methods[-1]
+    assert (own.folder, own.cutoff, own.extra) == (Path("here/code"), 0.3, True)
+
+
+def test_what_is_written_reads_back_the_same(tmp_path):
+    experiment = parse_experiment(SAMPLE.read_bytes(), tmp_path)
+    assert parse_experiment(experiment_text(experiment, tmp_path).encode(), tmp_path) == experiment
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_a_file_from_windows_reads_the_same(encoding):
+    plain = text('title = "Größe"')
+    saved = plain.replace("\n", "\r\n").encode(encoding)
+    assert parse_experiment(saved) == parse_experiment(plain.encode())
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (text("fold = 5"), "fold: there is no key 'fold'. Did you mean folds?"),
+        (text("folds = 1"), "folds: it is 1; choose 2 or more"),
+        (text('folds = "5"'), "folds: it is '5'; write a whole number"),
+        (text("folds = 999"), "folds: folds is 999, but photos has 400 rows"),
+        (text("folds = 5\nrepeats = 2"), "repeats: it cannot go with folds"),
+        (text("repeats = 2\ntest_share = 50"), "test_share: test_share is 50"),
+        (text("test_share = 0.5"), "test_share: it needs repeats"),
+        (text("given_test = true"), "given_test: photos has no test file"),
+        (text("seed = -1"), "seed: "),
+        (text("version = 2"), "version: the file has format 2"),
+        (text('metrics = ["microf1"]'), "metrics[1]: there is no metric 'microf1'. Did you mean"),
+        (text('threshold_rule = "best"'), "threshold_rule: there is no rule 'best'"),
+        (text("title = “x”"), "syntax: this is not valid TOML"),
+        ('datasets = ["photos"]', "methods: it is missing or empty"),
+        (text(datasets='"photos", "fotos"'), "datasets[2]: No data set is called “fotos”"),
+        (text(datasets='"photos", "photos"'), "datasets[2]: photos is there already"),
+        (text(datasets='"absent.arff"'), "datasets[1]: There is no file at"),
+        (text(methods='"br", "BR"'), "methods[2]: br is there already"),
+        (text(methods='"br", "rakle"'), "methods[2]: There is no method 'rakle'"),
+        (text(methods='"absent:Model"'), "methods[1].estimator: cannot make"),
+        (
+            text(methods='{method = "rakel", settings = {size = 2}}'),
+            "methods[1].settings.size: there is no rakel parameter",
+        ),
+        (
+            text(methods='{method = "rakel", settings = {labelset_size = 13}}'),
+            "methods[1].settings.labelset_size: labelset_size is 13",
+        ),
+        (
+            text(methods='{method = "mll-bct", sweep = {feature_ratio = [0.5, 30]}}'),
+            "methods[1].sweep.feature_ratio: feature_ratio is 30",
+        ),
+        (text('[[datasets2]]\nname = "x"'), "datasets2: there is no key"),
+        (
+            'datasets = ["photos"]\n[[methods]]\nmethod = "br"\nfolds = 3',
+            "methods[1].folds: it belongs at the top of the file",
+        ),
+    ],
+)
+def test_a_mistake_is_reported_by_its_key(content, message):
+    with pytest.raises(ValueError) as raised:
+        trials_of(content)
+    assert str(raised.value).startswith(message)
+
+
+def test_the_papers_letters_name_parameters_too():
+    lettered = '{method = "lc-rakel", settings = {k = 4}, sweep = {t = [0.3]}}'
+    (column,) = parse_experiment(text(methods=lettered).encode()).columns()
+    assert column.settings == {"labelset_size": 4, "threshold": 0.3}
+
+
+def test_every_method_gets_the_same_splits_and_its_own_threshold_rule():
+    methods = '"br", {method = "br", threshold_rule = "fixed"}'
+    datasets = '{name = "photos", splits = 2, rows = 100}'
+    trials = trials_of(text('threshold_rule = "per-label"\nstratified = true', datasets, methods))
+    assert [trial.rule for trial in trials] == ["per-label", "fixed"] * 2
+    first, second = trials[0].split.key, trials[2].split.key
+    assert [trial.split.key for trial in trials] == [first, first, second, second] != [first] * 4
+    assert trials[0].data.name == "photos (sample of 100 rows)"

@@ -1,0 +1,68 @@
+import sys
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+from mlcore.experiments.run_folder import FILES, folder_files, read_folder, read_uploaded
+from mlcore.reports.archive import zipped
+from tests.reports.made_up import AWKWARD, made_up
+
+SAMPLE = Path(__file__).parents[1] / "formats" / "run-1"
+
+
+def sample(**changes):
+    files = {name: (SAMPLE / name).read_bytes() for name in FILES}
+    return {name: changes.get(Path(name).stem, bytes)(content) for name, content in files.items()}
+
+
+def test_the_sample_of_version_1_opens():
+    results = read_folder(SAMPLE)
+    assert results.datasets[["dataset", "labels"]].to_numpy().tolist()[0] == ["photos", 12]
+    standings = results.standings(results.parts["methods"])["micro_f1"]
+    assert standings.average_ranks.to_dict() == {"BR": 1, "Majority": 2}
+    assert list(results.parts["sweep-1"].titles.values()) == ["k = 2", "k = 3"]
+
+
+def test_names_and_numbers_come_back_exactly():
+    names = [*AWKWARD, "NA", "007"]
+    written = made_up(names, names)
+    read = read_uploaded(list(folder_files(written).items()))
+    pd.testing.assert_frame_equal(read.values, written.values, check_exact=True)
+
+
+def test_a_folder_opens_by_its_files_or_as_a_zip():
+    files = {f"runs/a/{name}": content for name, content in sample().items()}
+    files["runs/a/tables/datasets.csv"] = b"another file of that name"
+    for uploads in (list(files.items()), [("a.zip", zipped(files))]):
+        assert read_uploaded(uploads).values.equals(read_folder(SAMPLE).values)
+
+
+def test_nothing_that_the_folder_names_is_imported_or_resolved(tmp_path):
+    (tmp_path / "planted.py").touch()
+    own = f'estimator = "planted:Model"\nfolder = "{tmp_path.as_posix()}"'.encode()
+    files = sample(experiment=lambda text: text.replace(b'method = "br"', own))
+    assert own in files["experiment.toml"]
+    results = read_uploaded(list(files.items()))
+    assert "Model" in results.parts["methods"].titles
+    assert folder_files(results)["experiment.toml"] == files["experiment.toml"]
+    assert "planted" not in sys.modules
+
+
+@pytest.mark.parametrize(
+    ("files", "message"),
+    [
+        ({"notes.csv": b"a,b"}, "lacks “experiment.toml”"),
+        ({"experiment.toml": b""}, "lacks “results.csv”, “datasets.csv”"),
+        ({"a/experiment.toml": b"", "b/experiment.toml": b""}, "several runs"),
+        ({"a.zip": b"PK\x03\x04 cut short"}, "cannot be read"),
+        (sample(experiment=lambda t: t.replace(b"version = 1", b"version = 2")), "Upgrade"),
+        (sample(results=lambda text: text.replace(b",", b";")), "not as mlcore run wrote it"),
+        (sample(results=lambda text: text + text.splitlines(True)[1]), "a repeated row"),
+        (sample(datasets=lambda text: text.replace(b"photos", b"x")), "not of the same run"),
+        (sample(results=lambda text: text.ljust(21 * 2**20)), "past the limit of 20 MB"),
+    ],
+)
+def test_a_folder_that_cannot_be_opened_says_why(files, message):
+    with pytest.raises(ValueError, match=message):
+        read_uploaded(list(files.items()))
