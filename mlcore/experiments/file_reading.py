@@ -1,5 +1,6 @@
 """From the text of an experiment file to an ``Experiment`` (docs/experiments.md)."""
 
+import json
 import tomllib
 from dataclasses import fields
 from pathlib import Path
@@ -27,7 +28,7 @@ _TOP_KEYS = (
 def parse_experiment(content: bytes, folder: Path = Path()) -> Experiment:
     """Paths in the file start from ``folder``. They are not opened, and nothing is imported."""
     try:
-        table = tomllib.loads(content.decode("utf-8-sig"))
+        table = tomllib.loads(experiment_source(content))
     except UnicodeDecodeError:
         raise ValueError("encoding: this is not UTF-8 text; save it as UTF-8.") from None
     except (tomllib.TOMLDecodeError, RecursionError) as error:
@@ -53,6 +54,11 @@ def parse_experiment(content: bytes, folder: Path = Path()) -> Experiment:
     )
     _check_names(experiment)
     return experiment
+
+
+def experiment_source(content: bytes) -> str:
+    """UTF-8, or the UTF-16 that Windows PowerShell writes."""
+    return content.decode(json.detect_encoding(content))
 
 
 def _check_version(version: object) -> None:
@@ -96,10 +102,18 @@ def _metrics(keys: Keys) -> list[str]:
     return list(dict.fromkeys(chosen))
 
 
+def _entry_keys(item: dict[str, Any], entry: type[DataEntry | MethodEntry], place: str) -> Keys:
+    known = [field.name for field in fields(entry)]
+    for name in item:
+        if name in _TOP_KEYS and name not in known:
+            raise Mistake(f"{place}.{name}", "it belongs at the top of the file, above any [[ ]].")
+    return Keys(item, known, place)
+
+
 def _data(place: str, item: str | dict[str, Any], folder: Path) -> DataEntry:
     if isinstance(item, str):
         item = {"path" if DATA_FILE.fullmatch(Path(item).name) else "name": item}
-    keys = Keys(item, [field.name for field in fields(DataEntry)], place)
+    keys = _entry_keys(item, DataEntry, place)
     if not keys.get("path", str):
         if not keys.get("name", str):
             raise Mistake(place, "give a data set's name, or the path of its file.")
@@ -135,7 +149,7 @@ def _method(place: str, item: str | dict[str, Any], folder: Path) -> MethodEntry
             return MethodEntry(estimator=item, folder=folder)
         with blaming(place):
             return MethodEntry(get_method(item).name)
-    keys = Keys(item, [field.name for field in fields(MethodEntry)], place)
+    keys = _entry_keys(item, MethodEntry, place)
     method, estimator = keys.get("method", str), keys.get("estimator", str)
     if bool(method) == bool(estimator):
         raise Mistake(place, 'give either method = "NAME" or estimator = "module:Class".')
@@ -143,7 +157,7 @@ def _method(place: str, item: str | dict[str, Any], folder: Path) -> MethodEntry
         keys.refuse(["folder", "cutoff"], "it is only for an estimator of your own.")
         with blaming(keys.key("method")):
             method = get_method(method).name
-    settings = keys.get("settings", dict, default={})
+    settings, sweep = (_by_name(keys, name, method) for name in ("settings", "sweep"))
     return MethodEntry(
         method=method,
         estimator=estimator,
@@ -156,11 +170,21 @@ def _method(place: str, item: str | dict[str, Any], folder: Path) -> MethodEntry
         },
         sweep={
             name: _swept(keys.key(f"sweep.{name}"), method, name, values)
-            for name, values in keys.get("sweep", dict, default={}).items()
+            for name, values in sweep.items()
         },
         threshold_rule=_rule(keys),
         extra=keys.get("extra", bool, default=False),
     )
+
+
+def _by_name(keys: Keys, table: str, method: str | None) -> dict[str, Any]:
+    """A table of parameters, with any of the paper's letters spelled out."""
+    given = keys.get(table, dict, default={})
+    names = {p.symbol: p.name for p in METHODS[method].parameters if p.symbol} if method else {}
+    spelled = {names.get(name, name): value for name, value in given.items()}
+    if len(spelled) < len(given):
+        raise Mistake(keys.key(table), "it has a parameter by both name and letter; keep one.")
+    return spelled
 
 
 def _swept(key: str, method: str | None, name: str, values: object) -> list[Any]:

@@ -90,7 +90,8 @@ def measure_scores(
             splits, rows = (_numbers(table, key, lines) for key in _KEYS[1:])
             scores = np.column_stack([_numbers(table, n, lines) for n in task.score_columns])
             thresholds = Thresholds(np.full(task.data.n_labels, cutoff), strict=True)
-            for number in np.unique(splits):
+            # From the last, which shows at once if they were counted from 1.
+            for number in np.unique(splits)[::-1]:
                 order = _test_order(table, task, number, rows[splits == number])
                 key = (task.data.fingerprint, experiment.protocol, experiment.seed, int(number))
                 if key in measured:

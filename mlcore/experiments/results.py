@@ -59,9 +59,11 @@ class Results:
         plain = [column for column in columns if not column.swept]
         main = {column.name: column.title for column in plain if not column.entry.extra} | outside
         extras = {column.name: column.title for column in plain if column.entry.extra}
-        parts = [Part("methods", "Methods", main)] if main else []
+        parts = (
+            [Part("methods", "Without the extras" if extras else "Methods", main)] if main else []
+        )
         if extras:
-            parts.append(Part("with-extras", "Methods with the extras", main | extras))
+            parts.append(Part("with-extras", "With the extras", main | extras))
         sweeps = [(entry, name) for entry in self.experiment.methods for name in entry.sweep]
         for number, (entry, name) in enumerate(sweeps, 1):
             swept = [column for column in entry.columns() if column.swept == name]

@@ -50,7 +50,8 @@ def number(value: float, decimals: int) -> str:
 
 
 def p_value(p: float) -> str:
-    return "< 0.001" if p < 0.001 else number(p, 3)
+    # 0.050 would not show on which side of the level it lies.
+    return "< 0.001" if p < 0.001 else number(p, 5 if round(p, 3) == 0.05 else 3)
 
 
 def best_cells(ranks: pd.DataFrame) -> set[tuple[int, int]]:

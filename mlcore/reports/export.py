@@ -6,6 +6,7 @@ from html import escape
 from pathlib import Path
 
 from mlcore.data.spreadsheet import spreadsheet_csv
+from mlcore.experiments.file_reading import experiment_source
 from mlcore.experiments.results import Results
 from mlcore.experiments.run_folder import EXPERIMENT_FILE, folder_files
 from mlcore.parallel import checkpoint
@@ -44,7 +45,7 @@ def export_files(results: Results, folder: Path = Path()) -> dict[str, bytes]:
         f"<nav>{''.join(links)}</nav>",
         *body,
         "<h2>Experiment file</h2>",
-        f"<pre>{escape(files[EXPERIMENT_FILE].decode('utf-8-sig'))}</pre></html>\n",
+        f"<pre>{escape(experiment_source(files[EXPERIMENT_FILE]))}</pre></html>\n",
     ]
     return files | {REPORT_FILE: "\n".join(page).encode()}
 

@@ -7,7 +7,7 @@ import pandas as pd
 
 from mlcore.evaluation import significance
 from mlcore.evaluation.ranking import Standings
-from mlcore.evaluation.significance import ALPHA, MIN_DATASETS
+from mlcore.evaluation.significance import ALPHA, MIN_DATASETS, MIN_DIFFERENCES
 from mlcore.plots.critical_difference import critical_difference_figure
 from mlcore.reports import verdicts
 from mlcore.reports.exhibits import MISSING, Chart, Table, best_cells, number, p_value
@@ -54,7 +54,7 @@ def difference_chart(standings: Standings) -> Chart:
         slug=f"critical_difference_{standings.metric.name}",
         title=f"Critical-difference diagram: {standings.metric.title}",
         note="Better methods stand to the left, and a thick bar joins those that cannot be told "
-        "apart; CD is the least gap that Nemenyi's test accepts.",
+        + f"apart; CD is the least gap that Nemenyi's test accepts. {caveat or ''}".strip(),
         figure=critical_difference_figure(average, difference, groups),
         data=pd.DataFrame(data).assign(critical_difference=difference),
     )
@@ -118,7 +118,13 @@ def pairs_table(standings: Standings) -> Table:
     )
 
 
-def scores_table(per_metric: Sequence[Standings]) -> Table:
+def scores_table(per_metric: Sequence[Standings]) -> Table | str:
+    """Or, where it could hold nothing but zeros, a sentence that says why."""
+    if max(len(standings.gains.dropna(how="all")) for standings in per_metric) < MIN_DIFFERENCES:
+        return (
+            f"There are no Wilcoxon scores: with under {MIN_DIFFERENCES} data sets, not even a "
+            f"method that wins on all of them reaches p < {ALPHA}."
+        )
     methods = list(per_metric[0].gains.columns)
     scores = pd.DataFrame(
         [
@@ -128,11 +134,10 @@ def scores_table(per_metric: Sequence[Standings]) -> Table:
         index=[standings.metric.title for standings in per_metric],
     )
     scores.loc["Total"] = scores.sum()
-    n_datasets = max(len(standings.gains.dropna(how="all")) for standings in per_metric)
     return Table(
         slug="wilcoxon_scores",
         title="Wilcoxon scores",
-        note=verdicts.ordering_verdict(scores.loc["Total"], n_datasets),
+        note=verdicts.ordering_verdict(scores.loc["Total"]),
         header=["Metric", *methods],
         rows=[[str(name), *map(str, row)] for name, row in scores.iterrows()],
         data=scores.reset_index(names="metric", allow_duplicates=True),

@@ -97,6 +97,7 @@ TABLE_STYLE = """
   font-size: 1.1em; padding: 0 0 .3em}
 .results th, .results td {padding: .25em .5em; text-align: center}
 .results .name {text-align: left}
+.results th.name {white-space: nowrap}
 .results span {white-space: nowrap}
 .results thead, .results tfoot {border-block: 1.5px solid #888}
 .results tbody tr {border-bottom: 1px solid #8884}

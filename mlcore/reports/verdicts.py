@@ -96,10 +96,8 @@ def pairs_verdict(pairs: pd.DataFrame) -> str:
     )
 
 
-def ordering_verdict(totals: pd.Series, n_datasets: int) -> str:
+def ordering_verdict(totals: pd.Series) -> str:
     rule = f"A method gains 1 for each rival that it beats at {ALPHA}, and loses 1 for each defeat."
-    if n_datasets < MIN_DIFFERENCES:
-        return f"{rule} With under {MIN_DIFFERENCES} data sets no pair can reach that level."
     if not totals.any():
         return f"{rule} The totals give no order."
     ordered = totals.sort_values(ascending=False, kind="stable")

@@ -13,6 +13,8 @@ _FORMAT_NAMES = {"csv": "CSV", "md": "Markdown", "tex": "LaTeX"}
 STYLE = f"""<style>{TABLE_STYLE}
 [class*="st-key-wide-"] {{overflow-x: auto; overflow-y: hidden}}
 [class*="st-key-wide-"] [class*="st-key-chart-"] {{min-width: 620px}}
+[class*="st-key-note-"] {{row-gap: 0}}
+[class*="st-key-note-"] > :first-child {{flex: 1 1 17em}}
 </style>"""
 
 
@@ -20,11 +22,12 @@ def show_table(table: Table, key: str | None = None) -> None:
     with st.container(gap="xsmall"):
         with st.container(key=f"table-{key or table.slug}"):
             st.html(as_html(table))
-        with st.container(horizontal=True, vertical_alignment="center"):
+        with st.container(horizontal=True, vertical_alignment="center", key=f"note-{table.slug}"):
             st.caption(literal(table.note))
-            for suffix, write in FORMATS.items():
-                name = f"{table.slug}.{suffix}"
-                download(_FORMAT_NAMES[suffix], partial(write, table), name, type="tertiary")
+            with st.container(horizontal=True, wrap=False, width="content"):
+                for suffix, write in FORMATS.items():
+                    name = f"{table.slug}.{suffix}"
+                    download(_FORMAT_NAMES[suffix], partial(write, table), name, type="tertiary")
 
 
 def show_chart(exhibit: Chart, key: str, *, wide: bool = True) -> None:

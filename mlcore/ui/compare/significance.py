@@ -34,7 +34,10 @@ def show(per_metric: Sequence[Standings], chosen: Sequence[Standings]) -> None:
     show_table(tables.friedman_table(everything))
     with st.spinner("Testing each pair…"):
         scores = tables.scores_table(everything)
-    show_table(scores)
+    if isinstance(scores, str):
+        st.info(literal(scores))
+    else:
+        show_table(scores)
 
 
 def _show_pairs(testable: Sequence[Standings]) -> None:

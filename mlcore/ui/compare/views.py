@@ -1,6 +1,7 @@
 """The ways to look at results, and the choice between them."""
 
 from dataclasses import replace
+from typing import Any
 
 import streamlit as st
 
@@ -23,12 +24,13 @@ _VIEWS = {
     "export": "Export",
 }
 _ALL = "all"
+_BARE: dict[str, Any] = {"width": 215, "label_visibility": "collapsed"}
 
 
 def show(shown: Shown) -> None:
     st.html(STYLE)
     results = scores.with_added(shown.results)
-    bar = st.container(horizontal=True, vertical_alignment="bottom")
+    bar = st.container(horizontal=True, vertical_alignment="center")
     with bar:
         view = widgets.segments("View", "view", _VIEWS, label_visibility="collapsed")
     if view == "datasets":
@@ -63,16 +65,14 @@ def _part_control(results: Results) -> Part:
     titles = {slug: part.title for slug, part in results.parts.items()}
     if len(titles) == 1:
         return next(iter(results.parts.values()))
-    slug = widgets.select(
-        "Ranked together", "part", titles, width=220, help=explain("Extra method")
-    )
+    slug = widgets.select("Ranked together", "part", titles, help=explain("Extra method"), **_BARE)
     return results.parts[slug]
 
 
 def _metric_control(per_metric: dict[str, Standings]) -> list[Standings]:
     headings = {name: standings.metric.heading for name, standings in per_metric.items()}
     name = widgets.select(
-        "Metric", "metric", headings | {_ALL: "Every metric"}, width=200, help=explain("Metric")
+        "Metric", "metric", headings | {_ALL: "Every metric"}, help=explain("Metric"), **_BARE
     )
     return list(per_metric.values()) if name == _ALL else [per_metric[name]]
 

@@ -1,0 +1,58 @@
+from dataclasses import replace
+
+import pytest
+
+from mlcore.data import catalogue
+from mlcore.evaluation.splits import Protocol
+from mlcore.experiments.preparation import checked_trials, load_datasets
+from mlcore.experiments.presets import QUICK, STUDIES, load_preset, recorded_folder
+from mlcore.experiments.provenance import stamped
+from mlcore.experiments.results import collect
+from mlcore.experiments.run_folder import read_folder
+from mlcore.experiments.runner import run_trials
+from tests.real_data import material
+
+
+def names(experiment):
+    return [column.name for column in experiment.columns()]
+
+
+@pytest.mark.parametrize("study", STUDIES)
+def test_a_preset_has_its_papers_protocol_and_a_smaller_quick_form(study):
+    full, quick = load_preset(study), load_preset(study + QUICK)
+    papers = Protocol("folds", 5) if study == "lc-rakel" else Protocol("repeats", 10, 0.5)
+    assert full.protocol == papers
+    assert (names(quick), quick.metrics) == (names(full), full.metrics)
+    sets = [{entry.name for entry in form.datasets} for form in (quick, full)]
+    assert sets[0] < sets[1] <= set(catalogue.entries())
+
+
+@pytest.mark.parametrize("study", STUDIES)
+def test_recorded_results_are_whole_and_of_the_preset_and_of_todays_methods(study):
+    preset, recorded = load_preset(study), read_folder(recorded_folder(study))
+    experiment = recorded.experiment
+    assert (names(experiment), experiment.protocol) == (names(preset), preset.protocol)
+    splits = sum(entry.splits or preset.protocol.n_splits for entry in experiment.datasets)
+    assert recorded.values["value"].count() == splits * len(set(names(preset))) * len(
+        preset.metrics
+    )
+    today = stamped(replace(preset, datasets=[]), [])
+    assert experiment.methods == today.methods
+    assert all(experiment.versions[e.method] == today.versions[e.method] for e in preset.methods)
+
+
+@pytest.mark.parametrize("study", STUDIES)
+def test_the_first_recorded_split_replays(study, monkeypatch):
+    monkeypatch.setenv("MLCORE_DATA", str(material("data")))
+    recorded = read_folder(recorded_folder(study))
+    first = replace(recorded.experiment.datasets[0], splits=1)
+    experiment = replace(recorded.experiment, datasets=[first])
+    datasets = load_datasets(experiment)
+    assert datasets[0].fingerprint == first.sha256
+    values = collect(experiment, [], list(run_trials(checked_trials(experiment, datasets)))).values
+    both = values.merge(recorded.values, on=["dataset", "method", "split", "metric"])
+    assert len(both) == len(values) > 0
+    # Other versions of the libraries may draw other random numbers.
+    now = stamped(experiment, datasets).versions
+    tolerance = 1e-9 if now == experiment.versions else 0.08
+    assert both["value_x"].tolist() == pytest.approx(both["value_y"].tolist(), abs=tolerance)
