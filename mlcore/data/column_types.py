@@ -142,5 +142,5 @@ class _Spelled:
         row = next(row for row, text in enumerate(self.cells.tolist()) if text in texts)
         return (
             f"{self.file}, line {self.lines[row]}: {quoted(self.cells[row])} in the column "
-            f"{quoted(self.name)} {complaint}. {way_out}, or ignore the column."
+            f"{quoted(self.name)} {complaint}. {way_out}"
         )

@@ -8,7 +8,7 @@ from mlcore.arrays import Floats, Matrix, dense
 from mlcore.data import limits
 from mlcore.data.errors import DatasetError, counted, listing, quoted
 from mlcore.data.schema import Feature, Schema
-from mlcore.data.table import Column, Table, number_text, truth
+from mlcore.data.table import Column, Table, loosely, number_text, truth
 
 # XGBoost holds features as 32-bit floats.
 _LARGEST = float(np.finfo(np.float32).max)
@@ -57,6 +57,8 @@ def encode_features(
             f"{table.file} lacks {counted(n_missing, 'feature value')}. Each method deals with "
             "gaps from its training rows alone."
         )
+        if empty := [found[f.name] for f in schema.features if table.is_empty(found[f.name])]:
+            notes.append(f"No row of {table.file} has a value for {listing(empty)}.")
         if not schema.sparse and (blank := np.isnan(X).all(axis=1)).any():
             notes.append(
                 f"Kept {counted(int(blank.sum()), 'row')} of {table.file} with no feature value at "
@@ -113,12 +115,12 @@ def _meaning(text: str) -> str:
     try:
         return number_text(float(text) if (said := truth(text)) is None else said)
     except ValueError:
-        return text.strip().casefold()
+        return loosely(text)
 
 
 def _as_numbers(table: Table, name: str, codes: np.ndarray, texts: tuple[str, ...]) -> Floats:
     if problem := table.column(name).problem:
-        raise DatasetError(problem)
+        raise DatasetError(f"{problem}.")
     numbers = np.full(len(texts) + 1, np.nan)
     for code in np.unique(codes[codes >= 0]):
         try:

@@ -55,7 +55,7 @@ def infer_schema(
         if reason := not_a_feature(table, column):
             set_aside.setdefault(reason, []).append(column.name)
         elif column.problem:
-            raise DatasetError(column.problem)
+            raise DatasetError(f"{column.problem}, or ignore the column.")
         else:
             features.append(_feature(column))
     notes.extend(f"Not a feature, being {why}: {listing(them)}." for why, them in set_aside.items())
@@ -123,8 +123,6 @@ def _feature_notes(table: Table, features: list[Feature]) -> list[str]:
         notes.append(
             f"Some values are spelled almost alike, but stay apart: {', '.join(slips[:8])}."
         )
-    if names := [f.name for f in features if table.is_empty(f.name)]:
-        notes.append(f"Kept as features, though no row has a value: {listing(names)}.")
     first = features[0]
     is_long = not first.categories and table.n_rows >= _FEWEST_UNIQUE
     if is_long and (np.diff(table.numbers(first.name)) == 1).all():

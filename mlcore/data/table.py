@@ -47,7 +47,10 @@ def number_text(number: float) -> str:
 
 @dataclass(frozen=True)
 class Column:
-    """``problem`` says why it cannot be a feature, and ``remarks`` what is guessed if it is one."""
+    """``problem`` says why it cannot be a feature, and ``remarks`` what is guessed if it is one.
+
+    The last sentence of ``problem`` is left open, for another way out.
+    """
 
     name: str
     kind: Kind

@@ -29,16 +29,19 @@ def frequency_chart(frame: pd.DataFrame) -> go.Figure:
         for n, ratio in zip(counts, frame["IRLbl"], strict=True)
     ]
     names = frame["label"].tolist()
+    # Two labels of one colour would look related.
+    has_own = len(frame) <= len(style.PALETTE)
+    colours = [style.colour(j) for j in frame.index] if has_own else style.BLUE
     bars = {
         "type": "bar",
         "hovertext": [f"{style.plain(n)}: {text}" for n, text in zip(names, texts, strict=True)],
         "hoverinfo": "text",
-        "marker": {"color": [style.colour(j) for j in frame.index], "line": {"width": 0}},
+        "marker": {"color": colours, "line": {"width": 0}},
     }
     axis = style.name_axis(names, most=MOST_NAMED_BARS)
     if len(frame) > MOST_NAMED_BARS:
         return style.figure(
-            [bars | {"x": places, "y": counts, "marker": {"color": style.BLUE, "line_width": 0}}],
+            [bars | {"x": places, "y": counts}],
             height=440,
             xaxis=axis | {"tickangle": -50},
             yaxis={"title": "Rows with the label"},
@@ -152,7 +155,7 @@ def cooccurrence_chart(pairs: pd.DataFrame) -> go.Figure:
     if len(names) <= _MOST_PRINTED_CELLS:
         cells["text"] = [["" if np.isnan(s) else f"{s:.0%}" for s in row] for row in shares]
         cells["texttemplate"] = "%{text}"
-    axis = style.name_axis(names, limit=24, most=MOST_NAMED_BARS)
+    axis = style.name_axis(names, limit=26, most=MOST_NAMED_BARS)
     axis |= {"type": "category", "tickvals": [shown[at] for at in axis["tickvals"]]}
     return style.figure(
         [cells],

@@ -121,7 +121,7 @@ def test_apostrophes_are_no_quotes_unless_all_of_them_are(write):
         ("x,a,b\nred,0,1\nRED,1,0\nblue,1,1", -2, "stay apart: “x” (“RED”, “red”)"),
         ("x,tags\n1,café\n2,cafe\u0301;b", "tags", "tags are spelled almost alike"),
         ("x,tags\n1,a/b\n2,b", "tags", "No row has more than one tag"),
-        ("x,y,a,b\n1,,0,1\n2,,1,0", -2, "though no row has a value: “y”"),
+        ("x,y,a,b\n1,,0,1\n2,,1,0", -2, "No row of t.csv has a value for “y”"),
     ],
 )
 def test_a_likely_slip_gets_a_note(write, text, labels, said):

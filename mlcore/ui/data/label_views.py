@@ -61,5 +61,5 @@ def _cooccurrence(data: Dataset) -> None:
             "Labels shown", "shown", sizes, sizes[1], help=explain("Labels shown"), width=320
         )
     pairs = plots.label_pairs(data, most)
-    reading = "Pick a label on the left: a bright cell is a label that often comes with it."
+    reading = "Read along a label's row: the yellower a cell, the more often the two go together."
     chart(plots.cooccurrence_chart(pairs), reading, key="co-occurrence", data=pairs)
