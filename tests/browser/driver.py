@@ -26,7 +26,10 @@ def chromium_path():
 
 def launch_chromium(playwright):
     quiet = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
-    return playwright.chromium.launch(executable_path=chromium_path(), args=quiet)
+    # An emulated GPU would spend a core on the progress animations.
+    return playwright.chromium.launch(
+        executable_path=chromium_path(), args=[*quiet, "--disable-gpu"]
+    )
 
 
 class Server:
@@ -85,7 +88,7 @@ class Visitor:
     def __init__(self, browser, server, width=1280, height=720, theme="light"):
         self.server = server
         self.context = browser.new_context(
-            viewport={"width": width, "height": height}, color_scheme=theme
+            viewport={"width": width, "height": height}, color_scheme=theme, reduced_motion="reduce"
         )
         self.context.set_default_timeout(TIMEOUT_MS)
         self.page = self.context.new_page()
