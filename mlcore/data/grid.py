@@ -32,7 +32,7 @@ def read_grid(file: str, rows: Iterator[Row], mark: str | None, *, ragged: bool 
     header = start[n_above - 1][1] if n_above else []
     lines: list[int] = []
     body = _checked(file, chain(start[n_above:], rows), len(names), header, ragged, lines, notes)
-    blocks = [np.empty((0, len(names)), dtype=np.dtypes.StringDType())]
+    blocks: list[Cells] = [np.empty((0, len(names)), dtype=np.dtypes.StringDType())]
     while block := list(islice(body, _BLOCK_CELLS // len(names) + 1)):
         cells = np.array(block, dtype=np.dtypes.StringDType())
         blocks.append(np.strings.strip(np.strings.replace(cells, "\N{NO-BREAK SPACE}", " ")))

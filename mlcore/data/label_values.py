@@ -43,7 +43,7 @@ def read_yes_no(table: Table, names: list[str], notes: list[str]) -> tuple[Label
         if empty.any():
             notes.append(f"No label in {table.file} ever says no, so an empty cell was read as no.")
             Y[empty] = 0
-    return (Y == 1).astype(np.int64), (Y >= 0).all(axis=1)
+    return (Y == 1).astype(np.int64), np.all(Y >= 0, axis=1)
 
 
 def _yes_no_column(table: Table, name: str) -> NDArray[np.int8]:
