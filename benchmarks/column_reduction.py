@@ -14,7 +14,7 @@ import pandas as pd
 from benchmarks.cross_fitted import SETS
 from benchmarks.timed_fits import METRICS, PROTOCOL, Registered, mean_results, relative_times
 
-SHARES = (1.0, 0.5, 0.25, 0.1)
+SHARES = (1.0, 0.5, 0.1)
 
 
 def main(folder: Path | None = None) -> None:

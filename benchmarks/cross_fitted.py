@@ -32,13 +32,15 @@ GROUPS = {
 SETS = GROUPS["tuning"] + GROUPS["held-out"]
 OURS, PAPERS = "mll-bct-cross-fitted", "mll-bct"
 COMPARED = (OURS, PAPERS, "br-xgboost", "extra-trees", "lift")
+# Shown but not ranked: how much of the gain comes from cross-fitting alone.
+NO_RIDGE = "without ridge"
 MOST_TIME = 6
 
 
 def with_summaries(table: pd.DataFrame) -> pd.DataFrame:
     """Sets x methods, then the mean and the average rank of each group of sets."""
     groups = {**GROUPS, "all": SETS}
-    ranks = table.round(TIE_DECIMALS).rank(axis=1, ascending=False)
+    ranks = table.drop(columns=NO_RIDGE).round(TIE_DECIMALS).rank(axis=1, ascending=False)
     means = {f"mean, {name}": table.loc[sets].mean() for name, sets in groups.items()}
     places = {f"rank, {name}": ranks.loc[sets].mean() for name, sets in groups.items()}
     return pd.concat([table, pd.DataFrame(means | places).T])
@@ -56,11 +58,12 @@ def main(boomer: str | None = None, folder: Path | None = None) -> bool:
     methods: dict[str, Registered | Boomer] = {name: Registered(name) for name in COMPARED}
     if boomer:
         methods["boomer"] = Boomer(boomer)
+    methods[NO_RIDGE] = Registered(OURS, {"use_ridge": False})
     with tempfile.TemporaryDirectory() as scratch:
         means = mean_results(SETS, methods, folder or Path(scratch))
     summaries = {metric: with_summaries(means[metric]) for metric in METRICS}
     for metric, summary in summaries.items():
-        print(f"\n{metric}, {PROTOCOL.describe()}\n{summary.round(3).to_string()}")
+        print(f"\n{metric}, {PROTOCOL.describe()}\n{summary.round(3).to_string(na_rep='')}")
     times = relative_times(means["seconds"], PAPERS)
     print(f"\nFit time as a multiple of {PAPERS}'s (target for {OURS}: at most {MOST_TIME})")
     print(times.round(2).to_string())

@@ -1,6 +1,6 @@
 """MLL-BCT beside a plain version of it: two ``XGBClassifier`` fits per label on dense input.
 
-    MLCORE_DATA=FOLDER python -m benchmarks.mll_bct_speed [--one-thread]
+    MLCORE_DATA=FOLDER python -m benchmarks.mll_bct_speed [--one-thread] [SET ...]
 
 Both fit on a set's training file and predict its test file, on all cores. That needs an idle
 machine: XGBoost's own threads crawl on a busy one, which flatters us many times over.
@@ -10,7 +10,7 @@ machine: XGBoost's own threads crawl on a busy one, which flatters us many times
 import argparse
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import numpy as np
 import pandas as pd
@@ -29,7 +29,7 @@ MOST_PRECISION_LOST = 0.005
 
 
 def plain_scores(X: Matrix, Y: Labels, X_test: Matrix, n_jobs: int) -> Floats:
-    """Stages 2 and 3 with XGBoost's defaults. Stage 1 is left out, which flatters its time."""
+    """Stages 2 and 3 with XGBoost's defaults. It is spared the time of stage 1, and we are not."""
     paper = MLLBCT()
     X, X_test = dense(X), dense(X_test)
     scores = np.tile(Y.mean(axis=0), (len(X_test), 1))
@@ -76,13 +76,13 @@ def measure(name: str, n_jobs: int) -> dict[str, float]:
     return {**row, "speed-up": row["plain s"] / row["ours s"]}
 
 
-def main(n_jobs: int = -1) -> bool:
+def main(n_jobs: int = -1, sets: Sequence[str] = SETS) -> bool:
     """Print the table, and return whether both targets are met."""
     # Neither version should pay for imports or for starting threads.
     X = np.random.RandomState(0).random_sample((40, 400))
     for score in (plain_scores, our_scores):
         score(X, (X[:, :2] > 0.5).astype(int), X, n_jobs)
-    table = pd.DataFrame({name: measure(name, n_jobs) for name in SETS}).T
+    table = pd.DataFrame({name: measure(name, n_jobs) for name in sets}).T
     speed_up = np.exp(np.log(table["speed-up"]).mean())
     lost = (table["plain precision"] - table["ours precision"]).mean()
     print("MLL-BCT against two plain XGBClassifier fits per label")
@@ -95,7 +95,7 @@ def main(n_jobs: int = -1) -> bool:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--one-thread", action="store_true")
-    if parser.parse_args().one_thread:
-        with threadpool_limits(1):
-            sys.exit(not main(n_jobs=1))
-    sys.exit(not main())
+    parser.add_argument("sets", nargs="*", default=SETS, metavar="SET")
+    options = parser.parse_args()
+    with threadpool_limits(1 if options.one_thread else None):
+        sys.exit(not main(1 if options.one_thread else -1, options.sets))

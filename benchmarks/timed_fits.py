@@ -56,6 +56,8 @@ class Boomer:
         path = folder / f"boomer-{digest([data.fingerprint, split.key])}.npz"
         if not path.exists():
             X, rows = dense(data.X), path.with_suffix(".rows.npz")
+            # Our methods drop constant columns. Among genbase's, BOOMER gives up after one rule.
+            X = X[:, np.ptp(X[split.train], axis=0) != 0]
             np.savez(rows, X=X[split.train], Y=data.Y[split.train], X_test=X[split.test])
             script = Path(__file__).with_name("boomer_scores.py")
             subprocess.run([self.python, script, rows, path], check=True)
