@@ -252,4 +252,4 @@ def test_thinning_a_large_set_keeps_every_rare_positive():
     data = Dataset("large", np.zeros((5000, 1)), y, ["x"], ["rare"])
     drawn = LabelStudy(data, Split(np.arange(4000), np.arange(4000, 5000)), None).drawn_rows
     assert drawn["row"].is_unique
-    assert drawn["truth"].value_counts().to_dict() == {0: 1200, 1: y.sum()}
+    assert drawn["truth"].value_counts().to_dict() == {0: 600, 1: y.sum()}

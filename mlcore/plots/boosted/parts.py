@@ -90,6 +90,7 @@ def _dots(rows: pd.DataFrame, x: str, y: str) -> list[dict[str, Any]]:
             "marker": {
                 "symbol": "circle" if truth else "x-thin-open",
                 "size": size if truth else size - 1,
+                "line": {"width": 0 if truth else 1.3},
                 "color": _COLOURS[truth],
                 "opacity": 0.8,
             },
@@ -97,7 +98,8 @@ def _dots(rows: pd.DataFrame, x: str, y: str) -> list[dict[str, Any]]:
             "customdata": some["row"].tolist(),
             "hovertemplate": "Row %{customdata}<extra></extra>",
         }
-        for (part, truth), some in rows.groupby(["part", "truth"])
+        # Dots show through thin crosses, but would hide them.
+        for (part, truth), some in reversed(list(rows.groupby(["part", "truth"])))
     ]
 
 

@@ -36,11 +36,12 @@ def correlation_figure(found: Redundancy, kept: Integers) -> go.Figure:
         "hovertemplate": "Tree %{x} is kept<extra></extra>",
     }
     bare = {"title": "Tree", "showgrid": False, "zeroline": False}
+    reduced = len(kept) < len(found.trees)
     return style.figure(
-        [cells, marks] if len(kept) < len(found.trees) else [cells],
+        [cells, marks] if reduced else [cells],
         height=400,
         xaxis=bare | {"range": [0.5, size + 0.5]},
-        yaxis=bare | {"range": [size + 0.5, 0.5 - 0.05 * size]},
+        yaxis=bare | {"range": [size + 0.5, 0.5 - 0.05 * size * reduced]},
     )
 
 

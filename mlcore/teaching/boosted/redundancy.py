@@ -52,6 +52,6 @@ def redundancy(study: LabelStudy) -> Redundancy | None:
     if len(trees) < 2:
         return None
     with one_blas_thread:
-        correlations = np.corrcoef(columns[:, trees], rowvar=False)
+        correlations = np.asarray(np.corrcoef(columns[:, trees].T))
         spreads = np.linalg.eigvalsh(correlations)[::-1].clip(0)
     return Redundancy(trees, correlations, spreads.cumsum() / spreads.sum())

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from mlcore.methods.mll_bct import MLLBCT
 
 TRAINING, HELD_OUT = "training", "held-out"
-_MOST_DRAWN = 600
+_MOST_DRAWN = 300
 
 
 def for_one_label(trial: Trial, label: int, *, shuffled: bool = False) -> Trial:

@@ -112,7 +112,7 @@ def _condition(study: LabelStudy, tree: int, node: int) -> str:
     return f"{text} or missing" if absent_is_yes and missing.any() else text
 
 
-def _number(value: float) -> str:
+def _number(value: float | np.floating) -> str:
     """With the digits that a tree compares, so that no answer looks wrong."""
     with np.errstate(over="ignore"):
         return str(np.float32(value)).removesuffix(".0")

@@ -110,6 +110,6 @@ def _explain_no_trees(fit: Fit) -> None:
     st.info(
         f"**{literal(data.label_names[0])}** is on {data.Y[train].sum():,} of the "
         f"{counted(len(train), 'training row')}. A tree needs more rows with it and without it to "
-        "split, so this label gets no trees and no new columns. Every row's score is the label's "
-        f"training frequency, {fit.model.frequencies_[0]:.3g}. Choose another label, or more rows."
+        "split, so MLL-BCT gives this label no trees and no new columns. It scores every row with "
+        f"the training frequency, {fit.model.frequencies_[0]:.3g}. Choose another label."
     )

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 import streamlit as st
 
+from mlcore.arrays import Floats
 from mlcore.plots.boosted.parts import histogram_figure
 from mlcore.teaching.boosted.leak import cross_fitted_margins, margin_histogram
 from mlcore.teaching.boosted.study import HELD_OUT, TRAINING, LabelStudy
@@ -20,41 +21,33 @@ def show_leak(study: LabelStudy) -> tuple[dict[str, float], dict[str, float]] | 
     """Gives the paper's and the cross-fitted AUC by part, once both forms are fitted."""
     # Only stage 2 is drawn, and the ridge score has no part in it.
     setting = cross_fitted_setting() | {"use_ridge": False}
-    trial = replace(state.current_trial(CROSS_FITTED, setting), data=study.data)
-    fit = results.fitted("cross-fitted", trial)
+    left, right = st.columns(2, gap="medium")
+    left.markdown(
+        "**The paper's columns leak.** A training row gets them from trees that were fitted to "
+        "its own answer. A held-out row has no such help.",
+        help=f"AUC: {explain('AUC')}",
+    )
+    right.markdown(
+        f"**Cross-fitted (ours, not the paper's).** Each of {setting['n_folds']} folds of the "
+        "training rows gets its column from trees grown on the other folds."
+    )
+    with right:
+        trial = replace(state.current_trial(CROSS_FITTED, setting), data=study.data)
+        fit = results.fitted("cross-fitted", trial)
+    paper = study.margins[:, -1]
+    ours = cross_fitted_margins(fit.model, study.data.X, study.split) if fit else paper
+    span = [min(paper.min(), ours.min()) - 0.3, max(paper.max(), ours.max()) + 0.3]
+    with left:
+        reading = (
+            f"The {study.n_trees} columns, summed. Stage 3 learns from the upper picture but is "
+            "used on the lower."
+        )
+        paper_auc = _show_margins(study, paper, span, reading, "paper-margins")
     if fit is None:
         return None
-    paper, ours = study.margins[:, -1], cross_fitted_margins(fit.model, study.data.X, study.split)
-    span = [min(paper.min(), ours.min()) - 0.3, max(paper.max(), ours.max()) + 0.3]
-    paper_auc, our_auc = study.auc(paper), study.auc(ours)
-    left, right = st.columns(2, gap="medium")
-    with left:
-        st.markdown(
-            "**The paper's columns leak.** A training row gets them from trees that were fitted "
-            "to its own answer. A held-out row has no such help.",
-            help=f"AUC: {explain('AUC')}",
-        )
-        bins = margin_histogram(study, paper)
-        chart(
-            histogram_figure(bins, paper_auc, span),
-            f"The {study.n_trees} columns, summed. Stage 3 learns from the upper picture but is "
-            f"used on the lower. {_gap(paper_auc)}",
-            key="paper-margins",
-            data=bins,
-        )
     with right:
-        st.markdown(
-            f"**Cross-fitted (ours, not the paper's).** Each of {setting['n_folds']} folds of the "
-            "training rows gets its column from trees grown on the other folds."
-        )
-        bins = margin_histogram(study, ours)
-        chart(
-            histogram_figure(bins, our_auc, span),
-            "No row's trees have seen it, so the upper picture is a fair sample of what is to "
-            f"come. {_gap(our_auc)}",
-            key="cross-fitted-margins",
-            data=bins,
-        )
+        reading = "No row's trees have seen it, so the upper picture is a fair sample of new rows."
+        our_auc = _show_margins(study, ours, span, reading, "cross-fitted-margins")
     held_out = study.y[study.split.test]
     if min(held_out.sum(), (1 - held_out).sum()) < _FEW_ROWS:
         count = f"{held_out.sum():,} of the {len(held_out):,} held-out rows"
@@ -62,6 +55,12 @@ def show_leak(study: LabelStudy) -> tuple[dict[str, float], dict[str, float]] | 
     return paper_auc, our_auc
 
 
-def _gap(auc: dict[str, float]) -> str:
+def _show_margins(
+    study: LabelStudy, margins: Floats, span: list[float], reading: str, key: str
+) -> dict[str, float]:
+    auc, bins = study.auc(margins), margin_histogram(study, margins)
     gap = auc[TRAINING] - auc[HELD_OUT]
-    return "" if np.isnan(gap) else f"Training minus held-out AUC: **{gap:+.3f}**."
+    if not np.isnan(gap):
+        reading += f" Training minus held-out AUC: **{gap:+.3f}**."
+    chart(histogram_figure(bins, auc, span), reading, key=key, data=bins)
+    return auc

@@ -3,12 +3,10 @@
 from collections.abc import Callable
 
 import numpy as np
-import pandas as pd
 import streamlit as st
 
 from mlcore.data.errors import counted
-from mlcore.evaluation.metrics import METRICS
-from mlcore.experiments.plans import Entrant, plan, results_table
+from mlcore.experiments.plans import Entrant, plan
 from mlcore.methods.registry import METHODS
 from mlcore.teaching.boosted.draws import feature_draws
 from mlcore.teaching.boosted.final_stage import KINDS, NEW, column_gains, kind_shares, widened_rows
@@ -16,7 +14,7 @@ from mlcore.teaching.boosted.redundancy import ENOUGH, redundancy
 from mlcore.teaching.boosted.study import HELD_OUT, TRAINING, LabelStudy
 from mlcore.teaching.glossary import explain
 from mlcore.teaching.leaf_agreement import verdict
-from mlcore.ui import address, controls, elements, results, state, widgets
+from mlcore.ui import address, controls, elements, state, widgets
 from mlcore.ui.boosted_features.current import (
     CROSS_FITTED,
     chosen_study,
@@ -33,6 +31,7 @@ from mlcore.ui.cf_tree.chance import agreements
 from mlcore.ui.cf_tree.current import MLL_BCT, current_tree
 from mlcore.ui.cf_tree.leaves import leaf_control, show_label_mix, show_tree
 from mlcore.ui.elements import literal
+from mlcore.ui.lessons.contest import show_contest
 from mlcore.ui.lessons.frame import Step, question
 
 _SHOWN_METRICS = ("average_precision", "micro_f1", "ranking_loss", "hamming_loss")
@@ -60,7 +59,7 @@ def _further(wording: str, view: str) -> None:
 def _stages(study: LabelStudy) -> None:
     name = literal(study.name)
     cards = (
-        "**1. Group the rows.** A CF-Tree clusters them, without labels. A row's cluster joins it.",
+        "**1. Group the rows.** A CF-Tree clusters them. The cluster becomes a column.",
         f"**2. Grow features.** {study.n_trees} small trees learn {name}. Each adds one column.",
         f"**3. Classify.** XGBoost reads all the columns, old and new, and scores {name}.",
     )
@@ -74,7 +73,7 @@ def _stages(study: LabelStudy) -> None:
         key="widened-rows",
         alt="A few held-out rows, with the columns that each stage adds",
     )
-    st.caption("Held-out rows, widening from left to right. Only the first features and trees fit.")
+    st.caption("Held-out rows, widening to the right. Further features and trees are left out.")
 
     def answer() -> str:
         counts, n_labels = kind_shares(column_gains(study))["count"], state.current_data().n_labels
@@ -93,7 +92,7 @@ def _leaves() -> None:
     words.markdown(
         "**Stage 1.** A **CF-Tree** takes the rows in one by one. A row joins the nearest entry if "
         "that stays within the **threshold**; if not, it starts its own. Click a leaf to see its "
-        "labels, then move the threshold."
+        "labels."
     )
     with slider:
         controls.parameter_control(MLL_BCT, "cf_threshold")
@@ -197,13 +196,13 @@ def _leak(study: LabelStudy) -> None:
         if np.isnan(paper[HELD_OUT]):
             return "The held-out rows are all of one class, so they cannot tell. Try another label."
         return (
-            f"The paper's promise an AUC of {paper[TRAINING]:.3f} and deliver "
+            f"The paper's columns promise an AUC of {paper[TRAINING]:.3f} and deliver "
             f"{paper[HELD_OUT]:.3f}. The cross-fitted one promises {ours[TRAINING]:.3f} and "
             f"delivers {ours[HELD_OUT]:.3f}. Stage 3 sees only the promise. Cross-fitting is not "
             "meant to make the column better, but to let stage 3 see how good it really is."
         )
 
-    question("leak", "Whose columns keep on new rows what they promise in training?", answer)
+    question("leak", "Which columns do as well on new rows as they promise in training?", answer)
 
 
 def _verdict() -> None:
@@ -225,20 +224,19 @@ def _verdict() -> None:
     entrants = [Entrant(METHODS[name].title, METHODS[name], s) for name, s in settings.items()]
     trials = plan([data], entrants, protocol, state.current_seed())
     trials = [trial for trial in trials if all_splits or trial.split.key == trials[0].split.key]
-    table = results_table(results.outcomes("verdict", "Comparing the three", trials))
-    if len(table) < len(trials) * len(METRICS):
+    splits = show_contest(
+        trials, _SHOWN_METRICS, "Stage 3 alone, MLL-BCT and the cross-fitted form"
+    )
+    if splits is None:
         return
-    splits = table.pivot(index=["metric", "split"], columns="method", values="value")
-    names = [entrant.name for entrant in entrants]
-    means = {METRICS[name].heading: splits.loc[name, names].mean() for name in _SHOWN_METRICS}
-    shown = pd.DataFrame(means).rename_axis("Method").reset_index().style.format(precision=3)
-    elements.table(shown, key="verdict", alt="Stage 3 alone, MLL-BCT and its cross-fitted form")
     scope = "Means over all splits" if all_splits else "The first split"
     st.caption(f"{scope} of {protocol.describe()}. An arrow points to the better end.")
 
     def answer() -> str:
-        precision = splits.loc["average_precision", names]
-        gains = precision[names[1:]].sub(precision[names[0]], axis="index")
+        precision = splits.loc["average_precision"].dropna()
+        if precision.empty:
+            return "No held-out row has a label, so there is nothing to rank."
+        gains = precision.iloc[:, 1:].sub(precision.iloc[:, 0], axis="index")
         paper, ours = gains.mean()
         text = (
             f"Against stage 3 alone, average precision changes by {paper:+.3f} with the paper's "
@@ -270,7 +268,7 @@ STEPS = (
         "draws",
         "Draw features",
         _about_a_label(
-            "**Stage 2** grows **T** trees for a label. Each sees a **ratio** of the features.",
+            "**Stage 2** grows **T** trees for a label. **Ratio** sets how much each one sees.",
             _draws,
         ),
     ),
