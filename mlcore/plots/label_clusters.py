@@ -37,7 +37,7 @@ def cluster_map(
     """Labels by cluster, with any that have none yet in outline, and ``step`` as a line."""
     points = layout.positions
     homes = cluster_of_label(clusters, len(names))
-    size = 14 if len(names) <= 30 else 9
+    size = 14 if len(names) <= 30 else 9 if len(names) <= 120 else 6
     traces = []
     for cluster in [*range(len(clusters)), -1]:
         labels = np.flatnonzero(homes == cluster)
@@ -55,8 +55,7 @@ def cluster_map(
         )
     if centres:
         traces += _centres(points, centres, step)
-    first = [step.label] if step else []
-    traces.append(_names(points, [*first, *layout.labels[:_MOST_NAMES]], names, height - 90))
+    traces.append(_names(layout, names, step, height - 90))
     low, high = np.nanmin(points, axis=0), np.nanmax(points, axis=0)
     pad = max((high - low).max(), 1) * np.array([0.22, 0.09])
     x_range, y_range = np.column_stack([low - pad, high + pad]).tolist()
@@ -111,13 +110,18 @@ def _centres(points: Floats, centres: Groups, step: Step | None) -> list[dict[st
     return traces
 
 
-def _names(points: Floats, wanted: list[int], names: Sequence[str], pixels: int) -> dict[str, Any]:
-    """The names of ``wanted``, each on the first side where it covers no earlier one."""
+def _names(
+    layout: LabelMap, names: Sequence[str], step: Step | None, pixels: int
+) -> dict[str, Any]:
+    """The commonest labels' names, each on the first side where it covers no mark or other name.
+
+    The label of ``step`` is named in any case.
+    """
+    points, first = layout.positions, [step.label] if step else []
     on_screen = points * pixels / max(np.nanmax(np.nanmax(points, 0) - np.nanmin(points, 0)), 1)
-    marks = on_screen if len(points) <= _MOST_NAMES else np.empty((0, 2))
-    taken = np.column_stack([marks, np.full_like(marks, 6)])
-    sides = {}
-    for label in dict.fromkeys(wanted):
+    taken = np.column_stack([on_screen, np.full_like(on_screen, 6)])
+    sides = dict.fromkeys(first, "top center")
+    for label in dict.fromkeys([*first, *layout.labels[:_MOST_NAMES]]):
         half = np.array([3.6 * min(len(names[label]), _NAME_LENGTH) + 2, 8])
         for side, offset in _SIDES.items():
             middle = on_screen[label] + half * offset

@@ -31,13 +31,14 @@ def label_mix_figure(mix: pd.DataFrame) -> go.Figure:
         "name": "in all rows",
         "mode": "markers",
         "x": top["overall"].to_numpy(),
+        "cliponaxis": False,
         "marker": {"symbol": "diamond", "size": 10, "color": "white", "line": {"width": 2}},
     }
     return style.figure(
         [bars | shared, overall | shared],
-        height=90 + 20 * len(top),
-        xaxis={"tickformat": ".0%", "range": [-0.02, 1.02]},
-        yaxis=style.name_axis(names, limit=22) | {"autorange": "reversed"},
+        height=100 + 21 * len(top),
+        xaxis={"tickformat": ".0%", "rangemode": "tozero"},
+        yaxis=style.name_axis(names, limit=18) | {"autorange": "reversed"},
     )
 
 

@@ -29,7 +29,7 @@ def row_map(table: pd.DataFrame, by: str, chosen_leaf: int | None, height: int =
         chosen = table["leaf"].to_numpy() == chosen_leaf
         rows["marker"] |= {"size": np.where(chosen, 10, 6), "opacity": np.where(chosen, 1, 0.3)}
     return style.figure(
-        [rows, _numbers(table, by)],
+        [rows, _numbers(table, by, 400)],
         height=height,
         showlegend=False,
         margin={"l": 10, "r": 10, "t": 10, "b": 10},
@@ -47,20 +47,21 @@ def growth_map(
     newest = {
         "type": "scatter",
         "name": "newest row",
-        "mode": "lines+markers+text",
+        "mode": "lines+markers",
         "x": ends[:, 0],
         "y": ends[:, 1],
-        "text": [f"<b>row {row}</b>", ""],
-        "textposition": "top center",
         "hoverinfo": "skip",
         "line": {"color": style.VERMILION, "width": 2},
         "marker": {"symbol": "x", "size": [14, 0], "color": style.VERMILION, "opacity": 1},
     }
+    tag = {"text": f"row {row}", "bgcolor": "white", "font": {"color": "black"}, "standoff": 8}
+    tag |= {"bordercolor": style.VERMILION, "arrowcolor": style.VERMILION, "ax": 0, "ay": -32}
     return style.figure(
         [_entries(study, entries, leaves, "leaf", largest=30), newest],
+        annotations=[tag | {"x": ends[0, 0], "y": ends[0, 1]}],
         height=height,
         showlegend=False,
-        margin={"l": 10, "r": 10, "t": 10, "b": 10},
+        margin={"l": 10, "r": 10, "t": 24, "b": 10},
         xaxis=_NO_AXIS | {"range": _range(x)},
         yaxis=_NO_AXIS | {"range": _range(y)},
     )
@@ -100,7 +101,7 @@ def phases_figure(study: RowTree, table: pd.DataFrame) -> go.Figure:
         layout["annotations"].append(
             {"text": title, "x": left + 0.12, "y": 1, "showarrow": False, **above}
         )
-    traces = [*panels.values(), _numbers(table, "cluster") | {"xaxis": "x4", "yaxis": "y4"}]
+    traces = [*panels.values(), _numbers(table, "cluster", 200) | {"xaxis": "x4", "yaxis": "y4"}]
     margin = {"l": 10, "r": 10, "t": 56, "b": 10}
     return style.figure(traces, 340, showlegend=False, margin=margin, **layout)
 
@@ -143,12 +144,19 @@ def _entries(
     }
 
 
-def _numbers(table: pd.DataFrame, by: str) -> dict[str, Any]:
-    """Each group's number, at the middle of its rows. Annotations would draw far more slowly."""
+def _numbers(table: pd.DataFrame, by: str, width: int) -> dict[str, Any]:
+    """Each group's number at the middle of its rows, or as near above as is free.
+
+    ``width`` is the map's, roughly, in pixels. Annotations would draw far more slowly.
+    """
     groups, places = table[by].to_numpy(), table[["x", "y"]].to_numpy()
     numbers = np.unique(groups)
     numbers = numbers if len(numbers) <= _MOST_NUMBERED else numbers[:0]
     middles = np.reshape([np.median(places[groups == n], axis=0) for n in numbers], (-1, 2))
+    box = np.ptp(places, axis=0) * [19 / width, 19 / 240]
+    for position, middle in enumerate(middles):
+        while (np.abs(middles[:position] - middle) < box).all(axis=1).any():
+            middle[1] += box[1] / 2
     outline = group_colours(numbers - 1) | {"width": 2}
     return {
         "type": "scatter",

@@ -27,7 +27,7 @@ def show_leaves(study: RowTree) -> None:
     with right:
         _map(study, leaf)
     if leaf:
-        mix, summary, rows = st.columns([6, 5, 6], gap="medium")
+        mix, summary, rows = st.columns([7, 5, 6], gap="medium")
         with mix:
             show_label_mix(study, leaf)
         with summary:

@@ -22,18 +22,19 @@ def show_clusters() -> None:
         rows = drawn.Y.sum(axis=0)
         return pd.DataFrame({"label": names, "cluster": homes, "rows": rows, "x": x, "y": y})
 
+    height = 380 if len(names) <= 15 else 480
     wide, narrow = st.columns([5, 2], gap="medium")
     with wide:
         elements.chart(
-            cluster_map(layout, names, clusters, height=380),
+            cluster_map(layout, names, clusters, height=height),
             "Labels that are on in the same rows lie close together, as far as a flat map allows; "
-            "rare labels are all alike in being mostly off.",
+            "rare labels crowd in the middle, being all mostly off. Drag to zoom in.",
             key="label-map",
             data=places,
         )
     with narrow:
         elements.chart(
-            cluster_sizes(clusters, drawn.cap, height=380),
+            cluster_sizes(clusters, drawn.cap, height=height),
             f"No bar may pass the cap: {len(names)} labels over k = {len(clusters)}, rounded up.",
             key="cluster-sizes",
             data=members,

@@ -25,8 +25,8 @@ def show_labelsets() -> None:
     if len(drawn.clusters) > 1:
         ours, theirs = (rows_in_common(draw.labelsets, drawn.Y) for draw in draws.values())
         st.markdown(
-            f"Two labels of one labelset are on together in **{ours:.1f}** training rows on "
-            f"average under LC-RAKEL, and in **{theirs:.1f}** under RAkEL."
+            f"Two labels of one labelset are on together in **{ours:.2f}** training rows on "
+            f"average under LC-RAKEL, and in **{theirs:.2f}** under RAkEL."
         )
     show_votes(draws)
     labelsets = labelset_table({method: draw.labelsets for method, draw in draws.items()}, names)

@@ -1,0 +1,75 @@
+"""The k-means replay and the ballot end where the fitted model does."""
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from scipy.spatial.distance import pdist, squareform
+
+from mlcore import LCRakel, Rakel
+from mlcore.clustering.balanced_kmeans import cluster_cap
+from mlcore.data.library import load_named
+from mlcore.evaluation.splits import Protocol
+from mlcore.experiments.fitting import fit_trial
+from mlcore.experiments.units import Trial
+from mlcore.methods.registry import METHODS
+from mlcore.teaching.ballot import row_ballot
+from mlcore.teaching.kmeans_replay import Replay
+from mlcore.teaching.label_map import map_labels
+from mlcore.teaching.labelset_tables import rows_in_common
+
+PHOTOS = load_named("photos")
+
+
+@pytest.mark.parametrize("k", [1, 3, 5, 12])
+def test_the_replay_ends_on_the_fitted_models_clusters(k):
+    model = LCRakel(labelset_size=k, n_models=1, random_state=k).fit(PHOTOS.X, PHOTOS.Y)
+    replay = Replay(model.draw(PHOTOS.Y).passes, cluster_cap(12, k))
+    assert replay.at(replay.last - 1).clusters == model.label_clusters_
+    assert replay.at(replay.last).clusters == model.label_clusters_
+
+
+@settings(derandomize=True, deadline=None, max_examples=60)
+@given(st.integers(2, 9), st.integers(1, 9), st.integers(1, 8), st.integers(0, 999))
+def test_each_move_does_what_its_words_say(n_labels, k, n_rows, seed):
+    """Few rows make many identical labels, and so empty clusters to refill."""
+    k, Y = min(k, n_labels), np.random.RandomState(seed).randint(2, size=(n_rows, n_labels))
+    passes = LCRakel(labelset_size=k, random_state=seed).draw(Y).passes
+    replay, names = Replay(passes, cluster_cap(n_labels, k)), list("ABCDEFGHJ")
+    for move in range(1, replay.last):
+        before, now = replay.at(move - 1), replay.at(move)
+        words = replay.narrate(now, names)
+        if now.step is None:
+            assert "the centres move" in words and not any(now.clusters)
+            assert before.clusters == passes[now.round].centres
+            continue
+        kind, label, cluster = now.step
+        assert f"cluster {cluster + 1}" in words.lower() and f" {names[label]}" in words
+        assert (label in now.clusters[cluster]) == (kind != "evict")
+        assert ("eviction" in words) == (replay.next_eviction(move - 1) == move)
+        assert ("eviction" in words) == (len(before.clusters[cluster]) > replay.cap)
+    assert replay.at(replay.last - 1).clusters == passes[-1].clusters
+
+
+@pytest.mark.parametrize("method", ["lc-rakel", "rakel"])
+@pytest.mark.parametrize("setting", [{}, {"strict": True}, {"n_models": 2, "threshold": 0.3}])
+def test_the_ballot_gives_the_models_scores_and_answers(method, setting):
+    train, test = split = Protocol("folds", 10).splits(PHOTOS, 0)[0]
+    fit = fit_trial(Trial(PHOTOS, METHODS[method], setting, split, 0))
+    model = {"lc-rakel": LCRakel, "rakel": Rakel}[method](**setting, random_state=0)
+    model.fit(PHOTOS.X[train], PHOTOS.Y[train])
+    tallies = [row_ballot(fit.model, PHOTOS, row, fit.thresholds).tally for row in test]
+    assert np.array_equal([t["share"] for t in tallies], model.predict_proba(PHOTOS.X[test]))
+    assert np.array_equal([t["predicted"] for t in tallies], model.predict(PHOTOS.X[test]))
+
+
+def test_the_map_has_the_labels_true_distances_and_keeps_three_of_them_exactly():
+    layout = map_labels(PHOTOS.Y)
+    assert layout.distances == pytest.approx(squareform(pdist(PHOTOS.Y.T[layout.labels])))
+    triangle = PHOTOS.Y[:, :3]
+    assert pdist(map_labels(triangle).positions) == pytest.approx(pdist(triangle.T))
+
+
+def test_rows_in_common_is_the_mean_over_pairs_within_labelsets():
+    Y = np.array([[1, 1, 0], [1, 1, 1], [0, 1, 1], [1, 1, 0]])
+    assert rows_in_common([[0, 1], [0, 2]], Y) == (3 + 1) / 2
