@@ -15,7 +15,8 @@ _OUTCOMES = {
     "false alarms": (style.WRONG, "x"),
 }
 _HATCH = {"fillmode": "overlay", "fgcolor": "white", "fgopacity": 0.6, "size": 7, "solidity": 0.25}
-_FEW_TO_MANY = [[0, "#BFE2F7"], [1, style.BLUE]]
+# From dull to vivid rather than from pale to dark, so that many stands out on white and on black.
+_FEW_TO_MANY = [[0, "#9FB3C1"], [1, "#F5A300"]]
 
 
 def outcome_bars(report: pd.DataFrame) -> go.Figure:
@@ -103,7 +104,7 @@ def mix_up_grid(matrix: pd.DataFrame) -> go.Figure:
     }
     longest = min(max(map(len, names)), 22)
     # Names that lean to the right would run off the chart, and Plotly would drop them.
-    lean = {"tickangle": -40, "ticklabeloverflow": "allow"}
+    lean = {"autotickangles": [0, -40, -90], "ticklabeloverflow": "allow"}
     return style.figure(
         [empty, cells],
         height=max(22 * len(names), 200) + 60 + 5 * longest,

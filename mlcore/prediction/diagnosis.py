@@ -67,8 +67,8 @@ def mix_ups(truth: Labels, predicted: Labels, names: Sequence[str]) -> pd.DataFr
     first, second = np.nonzero(counts)
     pairs = pd.DataFrame(
         {
-            "missed": [names[label] for label in first],
-            "given instead": [names[label] for label in second],
+            "missed": [names[label] for label in first.tolist()],
+            "given instead": [names[label] for label in second.tolist()],
             "rows": counts[first, second],
             "share of misses": counts[first, second] / missed.sum(axis=0)[first],
         }

@@ -25,4 +25,5 @@ def _decoded(feature: Feature, block: Floats) -> np.ndarray:
     if len(feature.categories) == 2:
         block = np.column_stack([1 - block, block])
     words = np.array(feature.categories, dtype=object)[block.argmax(axis=1)]
-    return np.where(block.max(axis=1) == 1, words, None)
+    words[block.max(axis=1) != 1] = None
+    return words

@@ -40,4 +40,4 @@ def prediction_table(
 
 def label_lists(Y: Labels, names: Sequence[str]) -> list[str]:
     """Each row's label names as one text."""
-    return ["; ".join(names[label] for label in np.flatnonzero(row)) for row in Y]
+    return ["; ".join(names[label] for label in np.flatnonzero(row).tolist()) for row in Y]

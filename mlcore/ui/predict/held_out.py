@@ -5,6 +5,7 @@ import pandas as pd
 import streamlit as st
 
 from mlcore.arrays import Floats, Labels
+from mlcore.data.errors import counted
 from mlcore.evaluation.metrics import METRICS, all_metrics
 from mlcore.experiments.fitting import Fit
 from mlcore.prediction.table import label_lists, prediction_table
@@ -36,6 +37,13 @@ def show_metrics(truth: Labels, predicted: Labels, scores: Floats) -> None:
             value = values[metric.name]
             shown = None if np.isnan(value) else f"{value:.3f}"
             st.metric(metric.heading, shown, help=metric.help, width=160)
+    if unseen := int(np.sum(~truth.any(axis=0) & ~predicted.any(axis=0))):
+        elements.notes(
+            [
+                f"Macro-F1 gives full marks for {counted(unseen, 'label')} that none of these rows "
+                "has or is given."
+            ]
+        )
 
 
 def show_predictions(
@@ -58,7 +66,7 @@ def show_predictions(
     for name in words.columns.intersection(["predicted labels", "true labels"]):
         words[name] = words[name].replace("", "–")
         longest = max(len(name), words[name].str.len().max())
-        columns[name] = st.column_config.TextColumn(width=int(min(20 + 6.6 * longest, 260)))
+        columns[name] = st.column_config.TextColumn(width=int(min(20 + 6.6 * longest, 320)))
     elements.table(
         pd.concat([words, scores], axis=1),
         key=key,

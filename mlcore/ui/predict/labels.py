@@ -24,6 +24,7 @@ _TERMS = {
     "precision": "Precision",
     "recall": "Recall",
     "F1": "F1",
+    "threshold": "Threshold rule",
 }
 
 
@@ -139,7 +140,8 @@ def show_mix_ups(fit: Fit) -> None:
 
 
 def _report(fit: Fit) -> pd.DataFrame:
-    return diagnosis.label_report(fit.truth, fit.predicted, fit.trial.data.label_names)
+    report = diagnosis.label_report(fit.truth, fit.predicted, fit.trial.data.label_names)
+    return report.assign(threshold=fit.thresholds.cutoffs)
 
 
 def _index(point: dict[str, Any]) -> int:

@@ -31,10 +31,12 @@ def show_worst(fit: Fit) -> None:
         missed=label_lists(missed[at], data.label_names),
         added=label_lists(added[at], data.label_names),
     )[["row", "errors", "missed", "added"]].rename(columns={"added": "wrongly given"})
+    cutoffs = np.unique(fit.thresholds.cutoffs)
+    threshold = f"the threshold is {cutoffs[0]:.3g}" if len(cutoffs) == 1 else "thresholds vary"
     with st.container(horizontal=True, vertical_alignment="center"):
         st.caption(
             f"Held-out rows with an error: {len(worst):,} of {len(test):,}. Most errors come "
-            "first, then the surest. A label's score is in brackets."
+            f"first, then the surest. Scores are in brackets; {threshold}."
         )
         elements.download_csv("Data", listed, "worst-rows", type="tertiary")
     with st.container(gap="xsmall"):
@@ -63,7 +65,7 @@ def _known_as(fit: Fit, row: int) -> str:
 def _scored(fit: Fit, position: int, wrong: Labels) -> str:
     names, labels = fit.trial.data.label_names, np.flatnonzero(wrong)
     shown = [
-        f"{literal(names[label])}\u00a0({fit.scores[position, label]:.2f})"
+        f"{literal(names[label])}\u00a0({fit.scores[position, label]:z.2f})"
         for label in labels[:MOST_LABELS]
     ]
     more = len(labels) - MOST_LABELS
@@ -78,5 +80,5 @@ def _links(method: str, row: int, label: int) -> None:
         address.link("label-clusters", wording, values, icon=":material/how_to_vote:")
     if method not in VOTERS:
         wording = "Its boosted features" if method in BOOSTED else "MLL-BCT's features"
-        values = {"label": label, "row": row}
+        values = {"view": "row", "label": label, "row": row}
         address.link("boosted-features", wording, values, icon=":material/forest:")
