@@ -10,6 +10,7 @@ from mlcore.evaluation.metrics import all_metrics
 from mlcore.evaluation.splits import Protocol
 from mlcore.methods.base import label_scores
 from mlcore.methods.registry import get_method
+from mlcore.methods.scaling import FeatureScaler
 from tests.real_data import material, mulan_pair
 
 NAMES = ("hamming_loss", "ranking_loss", "one_error", "average_precision", "micro_f1")
@@ -84,6 +85,12 @@ def test_llsf_repeats_the_independent_figures_on_mulans_files(name, expected):
     data = mulan_pair(name)
     found = measure(data, "llsf", Protocol("given").splits(data, seed=0))
     assert {metric: found[metric] for metric in expected} == pytest.approx(expected, abs=1e-4)
+
+
+def test_llsf_dl_on_unscaled_yeast_agrees_with_the_independent_implementation(monkeypatch):
+    monkeypatch.setattr(FeatureScaler, "transform", lambda self, X: X)
+    found = measure(whole("yeast"), "llsf-dl", half_splits(whole("yeast")))
+    assert list(found.values()) == pytest.approx([0.206, 0.270, 0.338, 0.682, 0.623], abs=0.001)
 
 
 def test_reels_last_step_takes_rare_labels_for_correlated():
