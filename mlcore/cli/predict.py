@@ -1,0 +1,28 @@
+"""``mlcore predict``: a saved model's scores and labels for a file of new rows."""
+
+import sys
+from argparse import ArgumentParser, Namespace
+
+from mlcore.cli.options import tell
+from mlcore.cli.output import output_path
+from mlcore.data.errors import counted
+from mlcore.data.spreadsheet import spreadsheet_csv
+from mlcore.prediction.model_file import load_model
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("model", metavar="MODEL", help="from `mlcore train` or the Predict page")
+    parser.add_argument("rows", metavar="ROWS", help="a data file, with or without its labels")
+    parser.add_argument("--out", metavar="CSV", help="where to write (default: standard output)")
+    parser.add_argument("--encoding", help="the text encoding of ROWS, if the guess is wrong")
+
+
+def run(options: Namespace) -> int:
+    out = output_path(options.out, options.model, options.rows) if options.out else None
+    table = load_model(options.model).predict(options.rows, out=out, encoding=options.encoding)
+    tell(table.attrs["notes"])
+    if out:
+        tell([f"Wrote the predictions for {counted(len(table), 'row')} to {out}."])
+    else:
+        sys.stdout.buffer.write(spreadsheet_csv(table))
+    return 0

@@ -1,0 +1,34 @@
+"""``mlcore train``: fit one method on a data set, and save the model."""
+
+from argparse import ArgumentParser, Namespace
+
+from mlcore.cli.options import (
+    add_data_options,
+    add_method_options,
+    chosen_data,
+    chosen_entrant,
+    tell,
+)
+from mlcore.cli.output import output_path
+from mlcore.data.errors import counted
+from mlcore.prediction.trained import train_model
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add_data_options(parser)
+    add_method_options(parser)
+    parser.add_argument("--out", metavar="MODEL", required=True, help="the model file to write")
+
+
+def run(options: Namespace) -> int:
+    entrant = chosen_entrant(options)
+    out = output_path(options.out, options.train, options.labels)
+    data, method = chosen_data(options), entrant.method
+    model = train_model(
+        data, method.name, entrant.setting, threshold_rule=entrant.rule, seed=options.seed
+    )
+    model.save(out)
+    title, rows = method.describe(entrant.setting, data.n_labels), model.about["rows"]
+    tell(model.estimator.notes_)
+    tell([f"Saved {title}, fitted on {counted(rows, 'row')} of {data.name}, to {out}."])
+    return 0
