@@ -127,11 +127,12 @@ def test_the_lessons_answers_come_from_the_models(visitor):
     visitor.open(f"/learn?lesson=mll-bct&{SETTING}&answer-stages=yes")
     expect(visitor.main).to_contain_text("20 original + 8 cluster + 20 new = 48.")
     row, *_, score, _ = visitor.rows("widened-rows")[-1]
-    assert score == f"{whole().predict_proba(PHOTOS.X[[int(row)]])[0, BOAT]:.3f}"
+    assert float(score) == pytest.approx(whole().predict_proba(PHOTOS.X[[int(row)]])[0, BOAT])
 
     visitor.click("Does it help?").run_if_asked()
     expect(visitor.main).to_contain_text("The first split of")
     for shown, model in zip(visitor.rows("verdict")[2:], (MLLBCT, CrossFittedMLLBCT), strict=True):
         some = TEST[PHOTOS.Y[TEST].any(axis=1)]
         scores = whole(model).predict_proba(PHOTOS.X[some])
-        assert shown[1] == f"{label_ranking_average_precision_score(PHOTOS.Y[some], scores):.3f}"
+        expected = label_ranking_average_precision_score(PHOTOS.Y[some], scores)
+        assert float(shown[1]) == pytest.approx(expected)
