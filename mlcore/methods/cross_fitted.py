@@ -94,7 +94,6 @@ class CrossFittedMLLBCT(StagedEstimator):
     def _fit(self, shared: SharedStages) -> Self:
         Y, seed = shared.Y, model_seed(self.random_state)
         self.scaler_, self.layout_ = shared.scaler, shared.layout
-        self.row_grouper_ = shared.grouper(random_state=self.random_state)
         self.frequencies_ = Y.mean(axis=0)
         self.log_odds_ = logit((Y.sum(axis=0) + 0.5) / (len(Y) + 1))
 
@@ -104,7 +103,9 @@ class CrossFittedMLLBCT(StagedEstimator):
             own_seed = label_seed(seed, y)
             return FoldTrees.grow(matrix, y, self.feature_ratio, n_trees, self.n_folds, own_seed)
 
-        self.fold_trees_ = [each and each.first(self.n_trees) for each in shared.trees(self, grow)]
+        grouping = {"random_state": self.random_state}
+        self.row_grouper_, grown = shared.groups_and_trees(self, grouping, grow)
+        self.fold_trees_ = [each and each.first(self.n_trees) for each in grown]
         self.ridge_, left_out = None, None
         if self.use_ridge and len(Y) > 1:
             self.ridge_, left_out = shared.once(

@@ -98,16 +98,15 @@ class MLLBCT(StagedEstimator):
     def _fit(self, shared: SharedStages) -> Self:
         seed = model_seed(self.random_state)
         self.scaler_, self.layout_ = shared.scaler, shared.layout
-        self.row_grouper_ = shared.grouper(**self._stage_1_options())
-        rows = StageRows(shared.X, self.row_grouper_.groups_, self.row_grouper_.n_groups_)
-        grouped = BinnedRows(rows.grouped)
 
         def grow(matrix: xgboost.DMatrix, y: Labels, n_trees: int) -> LeafTrees | None:
             if not can_split(y):
                 return None
             return LeafTrees.grow(matrix, y, self.feature_ratio, n_trees, label_seed(seed, y))
 
-        grown = shared.trees(self, grow)
+        self.row_grouper_, grown = shared.groups_and_trees(self, self._stage_1_options(), grow)
+        rows = StageRows(shared.X, self.row_grouper_.groups_, self.row_grouper_.n_groups_)
+        grouped = BinnedRows(rows.grouped)
 
         def fit_label(label: int) -> LabelModel | None:
             trees, y = grown[label], shared.Y[:, label]

@@ -2,6 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator, Sequence
+from functools import partial
+from operator import call
 from typing import Any, Self, TypeVar
 
 import numpy as np
@@ -16,7 +18,7 @@ from mlcore.methods.boosting.binning import BinnedRows
 from mlcore.methods.boosting.layout import TreeLayout
 from mlcore.methods.boosting.training import MOST_TREES
 from mlcore.methods.scaling import FeatureScaler
-from mlcore.parallel import parallel_map
+from mlcore.parallel import one_blas_thread, parallel_map
 
 Result = TypeVar("Result")
 
@@ -88,17 +90,26 @@ class SharedStages:
             self._made[key] = make()
         return self._made[key]
 
-    def grouper(self, **options: Any) -> RowGrouper:
-        return self.once(tuple(options.items()), lambda: RowGrouper(**options).fit(self.scaled))
-
-    def trees(
-        self, model: StagedEstimator, grow: Callable[[xgboost.DMatrix, Labels, int], Result]
-    ) -> list[Result]:
-        """``grow(matrix, y, n_trees)`` for each label, with trees enough for every model."""
+    def groups_and_trees(
+        self,
+        model: StagedEstimator,
+        grouping: dict[str, Any],
+        grow: Callable[[xgboost.DMatrix, Labels, int], Result],
+    ) -> tuple[RowGrouper, list[Result]]:
+        """Stage 1, and each label's ``grow(matrix, y, n_trees)`` with trees for every model."""
+        grouper = RowGrouper(**grouping)
+        group = partial(self.once, tuple(grouping.items()), partial(grouper.fit, self.scaled))
         key = model._stage_2_key()
         if key not in self._latest_trees:
             most = max(m.n_trees for m in (model, *self._models) if m._stage_2_key() == key)
             rows = BinnedRows(self.X)
-            grown = parallel_map(lambda y: grow(rows.matrix(), y, most), self.Y.T, model.n_jobs)
-            self._latest_trees = {key: grown}
-        return self._latest_trees[key]
+
+            def grow_label(y: Labels) -> Result:
+                return grow(rows.matrix(), y, most)
+
+            # Stage 1 is a Python loop on one core, so stage 2 starts on the others meanwhile.
+            jobs = [group, *(partial(grow_label, y) for y in self.Y.T)]
+            with one_blas_thread:
+                self._latest_trees = {key: parallel_map(call, jobs, model.n_jobs)[1:]}
+        with one_blas_thread:
+            return group(), self._latest_trees[key]
