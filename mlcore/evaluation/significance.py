@@ -6,6 +6,7 @@ splits it had: splits share their rows, so they are not independent.
 
 import math
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import combinations
 
 import numpy as np
@@ -101,7 +102,7 @@ def wilcoxon_pairs(gains: pd.DataFrame) -> pd.DataFrame:
         wins, losses = int((differences > 0).sum()), int((differences < 0).sum())
         statistic, p = math.nan, 1.0
         if wins + losses and len(differences) > 1:
-            statistic, p = map(float, stats.wilcoxon(differences, zero_method="zsplit"))
+            statistic, p = _signed_rank(tuple(differences))
         lead = np.sign(differences) @ stats.rankdata(np.abs(differences))
         point = int(np.sign(lead)) if p < ALPHA and wins + losses >= MIN_DIFFERENCES else 0
         ties = len(differences) - wins - losses
@@ -114,6 +115,13 @@ def wilcoxon_scores(pairs: pd.DataFrame, methods: list[str]) -> pd.Series:
     """The score of MLL-BCT's paper: a method's significant wins less its significant losses."""
     won, lost = (pairs.groupby(side)["point"].sum() for side in ("first", "second"))
     return (won.reindex(methods, fill_value=0) - lost.reindex(methods, fill_value=0)).astype(int)
+
+
+@lru_cache(maxsize=4096)
+def _signed_rank(differences: tuple[float, ...]) -> tuple[float, float]:
+    """Kept, because with ties SciPy goes through every choice of signs, and pages rerun."""
+    test = stats.wilcoxon(differences, zero_method="zsplit")
+    return float(test.statistic), float(test.pvalue)
 
 
 def _standard_error(ranks: pd.DataFrame) -> float:

@@ -57,7 +57,7 @@ def file_stem(number: int, data: Dataset) -> str:
 
 def split_files(tasks: Sequence[Task]) -> dict[str, bytes]:
     """For each data set: its rows, each row's role in each split, and a table for the scores."""
-    files = {}
+    files: dict[str, bytes] = {}
     for number, task in enumerate(tasks, 1):
         data, stem = task.data, file_stem(number, task.data)
         roles = pd.concat(

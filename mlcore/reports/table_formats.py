@@ -8,7 +8,7 @@ from mlcore.data.spreadsheet import spreadsheet_csv
 from mlcore.reports.exhibits import Table
 
 # Characters across a page of 10-point type. A wider table gets small type and two-line cells.
-_PAGE_WIDTH = 72
+_PAGE_WIDTH = 80
 _GREEK = {"α": "alpha", "β": "beta", "γ": "gamma", "λ": "lambda", "ρ": "rho", "σ": "sigma"}
 _MATHS = _GREEK | {"τ": "tau", "χ": "chi", "±": "pm", "×": "times", "∞": "infty", "≻": "succ"}
 _MATHS |= {"↑": "uparrow", "↓": "downarrow", "†": "dagger"}
@@ -39,13 +39,20 @@ def as_latex(table: Table) -> str:
     wide = width > _PAGE_WIDTH
 
     def cell(text: str) -> str:
-        lines = re.split(r" (?=[±(])", text, maxsplit=1) if wide else [text]
-        stacked = r"\\".join(map(_latex, lines))
-        return (
-            f"\\begin{{tabular}}{{@{{}}c@{{}}}}{stacked}\\end{{tabular}}" if lines[1:] else stacked
+        # A deviation goes under its mean and rank, and a remark in brackets under its name.
+        parts = re.fullmatch(r"(\S+) (± \S+) (\(\S+\))", text)
+        lines = (
+            [f"{parts[1]} {parts[3]}", parts[2]]
+            if parts
+            else re.split(r"(?<=\D) (?=\()", text, maxsplit=1)
         )
+        if not wide or len(lines) == 1:
+            return _latex(text)
+        stacked = r"\\".join(map(_latex, lines))
+        return f"\\begin{{tabular}}[t]{{@{{}}l@{{}}}}{stacked}\\end{{tabular}}"
 
-    body = [" & ".join(row) + r" \\" for row in _cells(table, cell, r"\textbf{{\boldmath {}}}")]
+    end = r" \\[2pt]" if wide else r" \\"
+    body = [" & ".join(row) + end for row in _cells(table, cell, r"\textbf{{\boldmath {}}}")]
     if table.summary:
         body.insert(-1, r"\midrule")
     return "\n".join(
@@ -54,7 +61,7 @@ def as_latex(table: Table) -> str:
             r"\begin{table}[htbp]",
             r"\centering",
             f"\\caption{{{_latex(table.title)}. {_latex(table.note)}}}",
-            f"\\label{{tab:{table.slug}}}",
+            f"\\label{{tab:{table.slug}}}\\smallskip",
             *[r"\scriptsize\setlength{\tabcolsep}{3pt}"] * wide,
             f"\\begin{{tabular}}{{{'l' * table.names}{'c' * (len(table.header) - table.names)}}}",
             r"\toprule",
@@ -124,6 +131,8 @@ def _cells(table: Table, escape: Callable[[str], str], bold: str) -> list[list[s
 
 def _latex(text: str) -> str:
     escaped = _one_line(text).translate(_LATEX)
+    if re.fullmatch(r"-[\d.]+", escaped):
+        return f"$-${escaped[1:]}"
     # Doubled hyphens and apostrophes would be set as dashes and quotation marks.
     return re.sub(r"([-'])(?=\1)", r"\1{}", escaped).replace("–", "--")
 

@@ -7,6 +7,7 @@ from sklearn.metrics import f1_score
 from mlcore import BinaryRelevance, load_dataset
 from mlcore.cli import main
 from mlcore.evaluation.splits import Protocol
+from mlcore.experiments.runner import run_trials
 from mlcore.locations import app_root
 
 OWN_MODULE = """
@@ -87,6 +88,18 @@ def test_a_failure_loses_no_other_result_and_a_second_run_fits_only_what_is_miss
     assert "3 stored, 3 to do" in capsys.readouterr().err
     assert run(project, '"br", "MODULE:Tree"') == 0
     assert len((project / "fits").read_text()) == 3 + 3
+
+
+def test_ctrl_c_keeps_what_is_done(project, capsys, monkeypatch):
+    def interrupted(*arguments):
+        yield next(run_trials(*arguments))
+        raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch:
+        patch.setattr("mlcore.cli.run.run_trials", interrupted)
+        assert run(project, '"majority"') == 130
+    assert run(project, '"majority"') == 0
+    assert "1 stored, 2 to do" in capsys.readouterr().err
 
 
 def test_when_everything_fails_the_reason_is_given(project, capsys):

@@ -38,7 +38,8 @@ def run_live(
 ) -> Shown | None:
     """``experiment`` on the sources of these names, as far as it has come."""
     datasets: list[Dataset] = []
-    entries, uploads = [], {}
+    entries: list[DataEntry] = []
+    uploads = {}
     sample = state.current_sample()
     for number, name in enumerate(names, 1):
         whole, data = sources.load(name), sources.load(name, sample)

@@ -96,7 +96,9 @@ def _show_added(results: Results, name: str, position: int) -> None:
             "here. It is ranked on each data set where it has them all.",
             width="stretch",
         )
-        st.button("Remove", f"remove-{position}", on_click=desk().scores.pop, args=(name, None))
+        if st.button("Remove", f"remove-{position}"):
+            del desk().scores[name]
+            st.rerun()
 
 
 def _names(results: Results) -> set[str]:
