@@ -124,8 +124,8 @@ def show_mix_ups(fit: Fit) -> None:
     top = pairs.iloc[0]
     n_missed = round(top["rows"] / top["share of misses"])
     st.markdown(
-        f"No mix-up is commoner than **{literal(top['missed'].strip())}** taken for "
-        f"**{literal(top['given instead'].strip())}**: {top['rows']} of its "
+        f"The commonest mix-up is **{literal(top['missed'].strip())}** taken for "
+        f"**{literal(top['given instead'].strip())}**, in {top['rows']} of its "
         f"{counted(n_missed, 'missed row')}.",
         help=explain("Mix-up"),
     )
