@@ -142,7 +142,10 @@ def _best_flip(truth: Labels, predicted: Labels) -> str:
 def _halved(truth: Labels, scores: np.ndarray) -> str:
     ranking, hamming = (
         [ranking_metrics(truth, each)["ranking_loss"] for each in (scores, scores / 2)],
-        [set_metrics(truth, each > 0.5)["hamming_loss"] for each in (scores, scores / 2)],
+        [
+            set_metrics(truth, (each > 0.5).astype(int))["hamming_loss"]
+            for each in (scores, scores / 2)
+        ],
     )
     return (
         f"Ranking loss is {ranking[0]:.2f} before and {ranking[1]:.2f} after, since the order is "

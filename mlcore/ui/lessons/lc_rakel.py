@@ -1,5 +1,7 @@
 """Lesson 4: from random labelsets to labelsets drawn from balanced clusters."""
 
+from typing import Any
+
 import pandas as pd
 import streamlit as st
 
@@ -100,10 +102,11 @@ def _ballot() -> None:
         return
 
     def answer() -> str:
-        t = fit.trial.setting["threshold"]
+        t: Any = fit.trial.setting["threshold"]
         ties = fit.scores == t
         at_least, above = (
-            set_metrics(fit.truth, said)["example_f1"] for said in (fit.scores >= t, fit.scores > t)
+            set_metrics(fit.truth, said.astype(int))["example_f1"]
+            for said in (fit.scores >= t, fit.scores > t)
         )
         return (
             f"The {len(ties):,} test rows have {counted(ties.sum(), 'tie')} at t = {t:g}; the "

@@ -5,7 +5,6 @@ import streamlit as st
 
 from mlcore.data.dataset import Dataset
 from mlcore.evaluation.metrics import METRICS
-from mlcore.methods.registry import Span
 from mlcore.plots import style
 from mlcore.plots.dependence import dependence_curves
 from mlcore.teaching.dependence import N_LABELS, N_TEST, N_TRAIN, dependence_scores
@@ -130,7 +129,7 @@ def _dependence() -> None:
         now = toy_setting("correlation")["correlation"]
         titles = {name: METRICS[name].title for name in ("subset_accuracy", "hamming_loss")}
         metric = METRICS[widgets.segments("Metric", "metric", titles, help=explain("Metric"))]
-    grid = sorted({now, *Span(0.0, MOST_CORRELATION, 0.05).values()})
+    grid = sorted({now} | {step / 20 for step in range(round(20 * MOST_CORRELATION) + 1)})
     setting = (grid, state.current_seed())
     with picture:
         title = "Fitting BR, CC and LP"
