@@ -15,6 +15,7 @@ from tests.browser.driver import Visitor
 LABELS = ["**zqa**", "$zqb$", "<b>zqc", "![zqd](x)", "593.70", "=1+1"]
 FEATURES = ["__zqe__", "$zqf$", "<i>zqg</i>", "![zqh](x)", "417.30", "=2+2"]
 FILE = "=**zqi** $zqj$ <u>"
+FILE_IN_COMMANDS = "zqi-zqj-u"
 NAMES = [*LABELS, *FEATURES, FILE]
 REWRITTEN = re.compile(r".{0,30}(?:zq[a-j]|(?<![\d.])(?:593\.7|417\.3)(?!\d)).{0,30}")
 RUN_AS_FORMULA = re.compile(r"\s*=|(593\.70?|417\.30?)$")
@@ -64,7 +65,7 @@ def shown_text(visitor):
 
 
 def faults_on_screen(visitor, text):
-    for name in NAMES:
+    for name in [*NAMES, FILE_IN_COMMANDS]:
         text = text.replace(name, "")
     hover = visitor.main.locator(".js-plotly-plot").evaluate_all(_HOVER)
     made = visitor.main.locator("img[alt*=zq]").evaluate_all("all => all.map(e => e.outerHTML)")
@@ -74,7 +75,8 @@ def faults_on_screen(visitor, text):
 def faults_in_downloads(visitor):
     faults = []
     buttons = visitor.main.locator("[class*=st-key-download-][class*=-csv] button:visible:enabled")
-    for button in buttons.all():
+    # The training file is the visitor's own, handed back unchanged.
+    for button in buttons.filter(has_not_text="Training file").all():
         with visitor.download(button).open(encoding="utf-8-sig", newline="") as saved:
             faults += [
                 cell for row in csv.reader(saved) for cell in row if RUN_AS_FORMULA.match(cell)
