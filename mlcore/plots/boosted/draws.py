@@ -29,7 +29,7 @@ def draws_figure(draws: Draws) -> go.Figure:
             "hovertemplate": f"Tree %{{x}} {verb} %{{text}}<extra></extra>",
         }
 
-    width = float(np.clip(520 / n_trees, 2, 12))
+    width = float(np.clip(360 / n_trees, 1.5, 10))
     bar = {"symbol": "line-ns", "size": 9, "line": {"color": style.BLUE, "width": width}}
     dot = {"size": float(np.clip(width, 3, 7)), "color": style.faint(style.GREY, 0.75)}
     rows = style.name_axis(names, 24) | {"range": [len(names) - 0.4, -0.6]}

@@ -32,6 +32,7 @@ def correlation_figure(found: Redundancy, kept: Integers) -> go.Figure:
         "x": kept + 1,
         "y": np.full(len(kept), 0.5 - 0.025 * size),
         "marker": {"symbol": "triangle-down", "size": 9, "color": style.GREEN},
+        "cliponaxis": False,
         "showlegend": True,
         "hovertemplate": "Tree %{x} is kept<extra></extra>",
     }

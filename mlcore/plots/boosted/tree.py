@@ -49,9 +49,10 @@ def tree_figure(nodes: pd.DataFrame, path: Sequence[int]) -> go.Figure:
             "hoverinfo": "text",
         }
 
+    # The deeper a question, the less room is left of a narrow window.
     asked = [
-        f"{style.plain(feature, 26)} {style.plain(condition)}?"
-        for feature, condition in zip(questions["feature"], questions["condition"], strict=True)
+        f"{style.plain(feature, max(10, 44 - 7 * depth - len(test)))} {style.plain(test)}?"
+        for feature, test, depth in questions[["feature", "condition", "depth"]].to_numpy()
     ]
     found = [
         f"{value:+.3f}  ({k:,} of {n:,})"

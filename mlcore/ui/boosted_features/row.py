@@ -52,7 +52,7 @@ def show_row(study: LabelStudy) -> None:
 def _walk(study: LabelStudy, row: int) -> None:
     start, end = study.margins[row, [0, -1]]
     final = row_score(study, row)
-    pushes = ", ".join(f"{kind} {push:+.2f}" for kind, push in final.pushes.items())
+    pushes = ", ".join(f"{kind} {push:+z.2f}" for kind, push in final.pushes.items())
     says_yes = final.score > MLL_BCT.cutoff
     decision = f"above {MLL_BCT.cutoff}: yes" if says_yes else f"not above {MLL_BCT.cutoff}: no"
     st.markdown(

@@ -19,7 +19,7 @@ def show_spaces(study: LabelStudy) -> None:
     original, new = original_space(study), new_space(study)
     st.markdown(
         "The new columns are made to pull the training rows apart. Whatever the held-out rows do "
-        f"not follow is **overfitting**. {_gains(original.auc, new.auc)}",
+        f"not follow is **overfitting**. {_gap(new.auc)}",
         help=f"AUC: {explain('AUC')}",
     )
     left, right = st.columns(2, gap="medium")
@@ -46,13 +46,12 @@ def show_spaces(study: LabelStudy) -> None:
     note_thinning(study)
 
 
-def _gains(original: dict[str, float], new: dict[str, float]) -> str:
-    if np.isnan(new[HELD_OUT]):
+def _gap(auc: dict[str, float]) -> str:
+    if np.isnan(auc[HELD_OUT]):
         return "Here the held-out rows are all of one class, so they cannot tell."
-    training, held_out = (new[part] - original[part] for part in (TRAINING, HELD_OUT))
     return (
-        f"Here the AUC changes by **{training:+.3f}** on training rows and by **{held_out:+.3f}** "
-        "on held-out rows."
+        f"In the new space the AUC is **{auc[TRAINING]:.3f}** on training rows and "
+        f"**{auc[HELD_OUT]:.3f}** on held-out rows."
     )
 
 
