@@ -239,8 +239,8 @@ def _verdict() -> None:
         gains = precision.iloc[:, 1:].sub(precision.iloc[:, 0], axis="index")
         paper, ours = gains.mean()
         text = (
-            f"Against stage 3 alone, average precision changes by {paper:+.3f} with the paper's "
-            f"form and by {ours:+.3f} with the cross-fitted one. "
+            f"Against stage 3 alone, average precision changes by {paper:+z.3f} with the paper's "
+            f"form and by {ours:+z.3f} with the cross-fitted one. "
         )
         if len(gains) == 1:
             return text + "One split is too little to bet on. The next lesson shows why."
