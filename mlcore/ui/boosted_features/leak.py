@@ -46,7 +46,10 @@ def show_leak(study: LabelStudy) -> tuple[dict[str, float], dict[str, float]] | 
     if fit is None:
         return None
     with right:
-        reading = "No row's trees have seen it, so the upper picture is a fair sample of new rows."
+        reading = (
+            "No row's trees have seen it, so the upper picture does not flatter. A held-out row "
+            "gets the mean of all folds' trees, and can do better."
+        )
         our_auc = _show_margins(study, ours, span, reading, "cross-fitted-margins")
     held_out = study.y[study.split.test]
     if min(held_out.sum(), (1 - held_out).sum()) < _FEW_ROWS:
