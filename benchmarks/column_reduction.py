@@ -1,12 +1,13 @@
 """What MLL-BCT's ``kept_share`` does to its scores and its fit time.
 
-    MLCORE_DATA=FOLDER python -m benchmarks.column_reduction
+    MLCORE_DATA=FOLDER python -m benchmarks.column_reduction [SET ...]
 
 Times are CPU seconds of a fit on one thread.
 """
 
-import argparse
+import sys
 import tempfile
+from collections.abc import Sequence
 from pathlib import Path
 
 import pandas as pd
@@ -17,10 +18,10 @@ from benchmarks.timed_fits import METRICS, PROTOCOL, Registered, mean_results, r
 SHARES = (1.0, 0.5, 0.1)
 
 
-def main(folder: Path | None = None) -> None:
+def main(sets: Sequence[str] = SETS) -> None:
     methods = {f"kept {share}": Registered("mll-bct", {"kept_share": share}) for share in SHARES}
     with tempfile.TemporaryDirectory() as scratch:
-        means = mean_results(SETS, methods, folder or Path(scratch))
+        means = mean_results(sets, methods, Path(scratch))
     for metric in METRICS:
         table = pd.concat([means[metric], means[metric].mean().to_frame("mean").T])
         print(f"\n{metric}, {PROTOCOL.describe()}\n{table.round(3).to_string()}")
@@ -29,6 +30,4 @@ def main(folder: Path | None = None) -> None:
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--keep", type=Path, metavar="FOLDER", help="keep and reuse each fit here")
-    main(parser.parse_args().keep)
+    main(sys.argv[1:] or SETS)
