@@ -102,7 +102,8 @@ def _run_with_progress(
             if done > stored and (due or not left or done == stored + 1):
                 shown, pace = now, (now - started) / (done - stored)
                 line = f"{done} of {len(trials)} done"
-                if left:
+                # The first fits also pay for the imports, so they tell little of the pace.
+                if left and done - stored >= 5:
                     line += f", now on {outcome.trial.data.name}"
                     line += f"; {rough_duration(left * pace)} left at this pace"
                 end = "\033[K\r" if on_terminal and left else "\033[K" * on_terminal + "\n"

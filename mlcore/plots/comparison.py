@@ -19,12 +19,10 @@ def comparison_points(standings: Standings) -> pd.DataFrame:
     return points.dropna(subset="mean").reset_index(names=["dataset", "method"])
 
 
-def comparison_figure(
-    points: pd.DataFrame, methods: Sequence[str], metric: Metric, across: int = 3
-) -> go.Figure:
+def comparison_figure(points: pd.DataFrame, methods: Sequence[str], metric: Metric) -> go.Figure:
     """Each panel has its own scale, as data sets differ far more than methods do."""
     panels = list(points.groupby("dataset", sort=False))
-    across = max(1, min(across, len(panels)))
+    across = 2 if len(panels) == 4 else max(1, min(3, len(panels)))
     down = max(1, -(-len(panels) // across))
     panel_height = LINE_HEIGHT * len(methods) + 12
     height = down * (panel_height + PANEL_GAP) - PANEL_GAP

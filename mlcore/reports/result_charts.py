@@ -17,7 +17,7 @@ from mlcore.plots.sensitivity import sensitivity_figure
 from mlcore.reports.exhibits import Chart
 
 
-def metric_chart(standings: Standings, across: int = 3) -> Chart:
+def metric_chart(standings: Standings) -> Chart:
     points = comparison_points(standings)
     side = "right" if standings.metric.higher_is_better else "left"
     return Chart(
@@ -25,7 +25,7 @@ def metric_chart(standings: Standings, across: int = 3) -> Chart:
         title=standings.metric.heading,
         note=f"Each point is a mean, with one standard deviation over the splits to either side; "
         f"further {side} is better, and a star is the best.",
-        figure=comparison_figure(points, list(standings.mean.columns), standings.metric, across),
+        figure=comparison_figure(points, list(standings.mean.columns), standings.metric),
         data=points,
     )
 

@@ -91,7 +91,8 @@ def as_html(table: Table) -> str:
     body = [row(cells, "td") for cells in _cells(table, cell, "<b>{}</b>")]
     foot = f"<tfoot>{body.pop()}</tfoot>" if table.summary else ""
     return (
-        f'<div class="results"><table><caption>{html.escape(table.title)}</caption>'
+        f'<div class="results{" crowded" * (len(table.header) > 7)}"><table>'
+        f"<caption>{html.escape(table.title)}</caption>"
         f"<thead>{row(list(map(html.escape, table.header)), 'th')}</thead>"
         f"<tbody>{''.join(body)}</tbody>{foot}</table></div>"
     )
@@ -106,6 +107,8 @@ TABLE_STYLE = """
 .results .name {text-align: left}
 .results th.name {white-space: nowrap}
 .results span {white-space: nowrap}
+.results.crowded span {display: block}
+.results.crowded td {line-height: 1.3}
 .results thead, .results tfoot {border-block: 1.5px solid #888}
 .results tbody tr {border-bottom: 1px solid #8884}
 .results td:has(b) {background: #56b4e933}

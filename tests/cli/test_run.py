@@ -1,3 +1,4 @@
+import re
 import shutil
 
 import pandas as pd
@@ -7,6 +8,8 @@ from sklearn.metrics import f1_score
 from mlcore import BinaryRelevance, load_dataset
 from mlcore.cli import main
 from mlcore.evaluation.splits import Protocol
+from mlcore.experiments.file_reading import parse_experiment
+from mlcore.experiments.preparation import checked_trials, load_datasets
 from mlcore.experiments.runner import run_trials
 from mlcore.locations import app_root
 
@@ -135,3 +138,11 @@ def test_the_users_own_experiment_file_is_not_overwritten(project, capsys):
     assert run(project, '"majority"', out=".") == 2
     assert "would overwrite your own" in capsys.readouterr().err
     assert (project / "experiment.toml").read_text() == "# mine"
+
+
+@pytest.mark.parametrize("number", range(2))
+def test_the_manuals_examples_pass_every_check(number):
+    manual = (app_root() / "docs" / "experiments.md").read_text("utf-8")
+    experiment = parse_experiment(re.findall(r"```toml\n(.*?)```", manual, re.S)[number].encode())
+    trials = checked_trials(experiment, load_datasets(experiment))
+    assert len(trials) == (2 * 3 * 5, 2 * 7 * 3)[number]

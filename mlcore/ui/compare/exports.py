@@ -54,6 +54,7 @@ def _exported(shown: Shown) -> dict[str, bytes]:
 
 
 def _offer(label: str, content: Callable[[], bytes], file_name: str, words: str) -> None:
-    with st.container(horizontal=True, vertical_alignment="center"):
-        download(label, content, file_name, width=190)
-        st.markdown(words, width="stretch")
+    left, right = st.columns([1, 4], vertical_alignment="center")
+    with left:
+        download(label, content, file_name, width="stretch")
+    right.markdown(words)

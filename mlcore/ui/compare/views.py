@@ -32,7 +32,7 @@ def show(shown: Shown) -> None:
     results = scores.with_added(shown.results)
     bar = st.container(horizontal=True, vertical_alignment="center")
     with bar:
-        view = widgets.segments("View", "view", _VIEWS, label_visibility="collapsed")
+        view = widgets.segments("View", "view", _VIEWS, label_visibility="collapsed", wrap=True)
     if view == "datasets":
         show_table(dataset_table(results.datasets))
     elif view == "scores":
@@ -55,7 +55,11 @@ def show(shown: Shown) -> None:
         if part.swept:
             _show_sweep(results, part)
         for position, standings in enumerate(chosen):
-            _show_metric(standings, f"compare-{standings.metric.name}" if position else "compare")
+            key = f"compare-{standings.metric.name}" if position else "compare"
+            if part.swept:
+                show_table(metric_table(standings), key)
+            else:
+                _show_metric(standings, key)
         if len(per_metric) > 1:
             show_table(overview_table(list(per_metric.values())), "overview")
         notes(shown.notes)
