@@ -85,10 +85,12 @@ def vote_bars(votes: pd.DataFrame) -> go.Figure:
                 "marker": {"color": colour, "pattern": {"shape": pattern}},
             }
         )
+    # Slanted the other way, the last name would overflow and be dropped.
+    names = style.name_axis(votes["label"].tolist(), 20) | {"tickangle": -40}
     return style.figure(
         traces,
-        height=320,
+        height=370,
         showlegend=len(traces) > 1,
-        xaxis=style.name_axis(votes["label"].tolist(), 20) if named else {"title": "Votes"},
+        xaxis=names if named else {"title": "Votes"},
         yaxis={"title": "Votes" if named else "Labels"},
     )

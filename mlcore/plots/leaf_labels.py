@@ -58,6 +58,7 @@ def agreement_figure(table: pd.DataFrame) -> go.Figure:
         "x": chance,
         "marker": {"color": style.GREY, "pattern": {"shape": "/"}},
         "error_x": {
+            "color": style.VERMILION,
             "array": table["high"].to_numpy() - chance,
             "arrayminus": chance - table["low"].to_numpy(),
         },

@@ -53,7 +53,7 @@ def errors_figure(errors: pd.DataFrame) -> go.Figure:
     return style.figure(
         traces,
         height=340,
-        xaxis=style.name_axis(names, limit=16, most=20),
+        xaxis=style.name_axis(names, limit=16, most=20) | {"tickangle": -40},
         yaxis={"title": "Wrong answers", "tickformat": ".0%"},
     )
 

@@ -17,9 +17,10 @@ def show_steps() -> None:
     replay = Replay(drawn.clustered.passes, drawn.cap)
     move = stepper("Move", "move", 0, replay.last, 0, explain("K-means move"))
     moment = replay.at(move)
-    with st.container(horizontal=True, vertical_alignment="center"):
-        with st.container(key="narration"):
-            st.markdown(replay.narrate(moment, [f"*{elements.literal(n.strip())}*" for n in names]))
+    words, jumps = st.columns([5, 2], vertical_alignment="center")
+    with words.container(key="narration"):
+        st.markdown(replay.narrate(moment, [f"*{elements.literal(n.strip())}*" for n in names]))
+    with jumps.container(horizontal=True, horizontal_alignment="right"):
         _jump("Next eviction", replay.next_eviction(move), explain("Eviction"))
         _jump("Next pass", replay.next_pass(move), explain("K-means pass"))
 
