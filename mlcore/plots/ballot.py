@@ -71,8 +71,8 @@ def ballot_chart(ballot: Ballot, labels: Integers, homes: Integers, threshold: f
     return style.figure(
         traces,
         height=130 + 23 * max(len(labels), 6),
-        xaxis=style.name_axis((models + 1).tolist(), most=12)
-        | {"domain": [0, 0.74], "title": "Model"},
+        xaxis=style.name_axis((models + 1).tolist(), most=6)
+        | {"domain": [0, 0.74], "title": "Model", "tickangle": 0},
         xaxis2={"domain": [0.78, 1], "range": [0, 1.02], "title": "Share of yes", "dtick": 0.5},
         yaxis=left,
         yaxis2=left
