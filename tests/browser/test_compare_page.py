@@ -11,6 +11,8 @@ from mlcore.cli import main
 from mlcore.data.library import load_named
 from mlcore.experiments.presets import recorded_folder
 from tests.browser.driver import ROOT
+from tests.data.mirror import mirror
+from tests.real_data import material
 
 QUICK = "/compare?methods=br,majority&splits=2"
 NAME = "**x** $a$ <b>"
@@ -93,6 +95,23 @@ def test_a_preset_waits_for_its_button_and_says_what_stands_in_for_absent_data(v
     assert header[1:] == ["LC-RAKEL", "RAkEL", "BR", "CC", "ML-kNN"]
     assert rows[1][0] == "digits (sample of 120 rows)"
     assert sum(map(float, rows[-1][1:])) == 15
+
+
+def test_a_presets_data_sets_are_one_click_away(own_server, new_visitor):
+    files = {f"/flags/{path.name}": path.read_bytes() for path in material("data/flags").iterdir()}
+    with mirror(files) as address:
+        visitor = new_visitor(own_server(MLCORE_MIRROR=address, no_proxy="127.0.0.1"))
+        visitor.open("/compare?study=sensitivity&form=quick")
+        download = visitor.main.get_by_role("button", name="Download them")
+        download.click()
+        expect(visitor.main.get_by_text("Could not download emotions")).to_be_visible()
+        expect(visitor.main.get_by_text("Without them it runs on flags.")).to_be_visible()
+        files |= {
+            f"/emotions/{p.name}": p.read_bytes() for p in material("data/emotions").iterdir()
+        }
+        download.click()
+        expect(download).to_have_count(0)
+        expect(visitor.main.get_by_role("button", name="Run the experiment")).to_be_visible()
 
 
 def test_a_long_comparison_fills_in_outlives_a_reload_and_can_be_cancelled(visitor):

@@ -16,6 +16,7 @@ from mlcore.ui.compare.running import Shown, finished, run_live
 from mlcore.ui.elements import literal
 
 _FORMS = {"recorded": "Recorded results", "quick": "Quick run", "full": "Full run"}
+_FAILURE = "compare-download-failure"
 
 _recorded = cache(read_folder)
 
@@ -50,6 +51,8 @@ def _offer_download(missing: list[str], used: list[str]) -> None:
             f"Not on this machine: {', '.join(missing)}. Without them it runs on {', '.join(used)}."
         )
         clicked = st.button("Download them", icon=":material/download:")
+    if failure := st.session_state.pop(_FAILURE, None):
+        st.error(literal(failure))
     if not clicked:
         return
     bar = st.progress(0.0)
@@ -58,6 +61,5 @@ def _offer_download(missing: list[str], used: list[str]) -> None:
             bar.progress(done / len(missing), f"Downloading {name}…")
             catalogue.download(catalogue.entries()[name])
     except DatasetError as error:
-        bar.error(literal(error))
-    else:
-        st.rerun()
+        st.session_state[_FAILURE] = str(error)
+    st.rerun()
