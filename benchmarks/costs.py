@@ -13,7 +13,6 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.optimize import lsq_linear
 
-from benchmarks.generated import mediamill_shaped
 from mlcore.data.library import load_named
 from mlcore.evaluation.splits import Protocol
 from mlcore.experiments.batches import run_batch
@@ -21,8 +20,7 @@ from mlcore.experiments.estimates import relative_size
 from mlcore.experiments.units import Unit
 from mlcore.methods.registry import METHODS
 
-SETS = ("photos", "digits", "emotions", "birds", "scene", "yeast", "medical", "cal500", "corel5k")
-GENERATED_ROWS = 3_000
+SETS = ("photos", "digits", "emotions", "yeast", "medical", "cal500", "corel5k", "arts1")
 
 
 def processor_seconds(unit: Unit) -> float:
@@ -34,7 +32,7 @@ def processor_seconds(unit: Unit) -> float:
 
 
 def main(methods: Sequence[str]) -> None:
-    sets = [*map(load_named, SETS), mediamill_shaped(GENERATED_ROWS)]
+    sets = list(map(load_named, SETS))
     for name in methods:
         units = [
             Unit(data, METHODS[name], {}, Protocol("repeats", 1).splits(data, 0)[0], 0)
@@ -45,10 +43,10 @@ def main(methods: Sequence[str]) -> None:
         seconds = np.log([processor_seconds(unit) for unit in units])
         sizes = np.log([[np.e, *relative_size(unit)] for unit in units])
         # Time grows at least in step with the rows, whatever overheads hide that on small sets.
-        law = lsq_linear(sizes, seconds, bounds=([-np.inf, 1, 0, 0], np.inf)).x
+        law = lsq_linear(sizes, seconds, bounds=([-np.inf, 1, 0, 0, 0], np.inf)).x
         miss = np.exp(np.abs(sizes @ law - seconds).max())
-        powers = f"rows={law[1]:.1f}, values={law[2]:.1f}, labels={law[3]:.1f}"
-        print(f"{name}: Cost({np.exp(law[0]):.2g}, {powers}), at worst {miss:.1f}x off", flush=True)
+        cost = f"Cost({np.exp(law[0]):.2g}, {tuple(law[1:].round(1).tolist())})"
+        print(f"{name}: {cost}, at worst {miss:.1f}x off", np.exp(seconds).round(2), flush=True)
 
 
 if __name__ == "__main__":

@@ -14,10 +14,10 @@ def estimate_seconds(units: Iterable[Unit]) -> float:
     return sum(map(_batch_seconds, make_batches(units))) / core_count() ** 0.8
 
 
-def relative_size(unit: Unit) -> tuple[float, float, float]:
-    """Training rows, stored values in a row, and labels, as multiples of those in ``Cost``."""
-    data = unit.data
-    return len(unit.split.train) / 1000, data.X.size / data.n_rows / 100, data.n_labels / 10
+def relative_size(unit: Unit) -> tuple[float, ...]:
+    """The four sizes of ``Cost``, as multiples of those at which it gives its seconds."""
+    data, n_rows = unit.data, len(unit.split.train)
+    return n_rows / 1000, data.n_features / 100, data.X.size / data.n_rows / 100, data.n_labels / 10
 
 
 def _batch_seconds(batch: Batch) -> float:
@@ -31,12 +31,12 @@ def _batch_seconds(batch: Batch) -> float:
 
 
 def _unit_seconds(unit: Unit) -> float:
-    cost, (rows, values, labels) = unit.method.cost, relative_size(unit)
+    cost = unit.method.cost
     defaults: dict[str, Any] = unit.method.defaults(unit.data.n_labels)
     effort = prod(
         (unit.setting.get(name) or defaults[name]) / defaults[name] for name in cost.effort
     )
-    return cost.seconds * rows**cost.rows * values**cost.values * labels**cost.labels * effort
+    return cost.seconds * prod(map(pow, relative_size(unit), cost.powers)) * effort
 
 
 def rough_duration(seconds: float) -> str:

@@ -55,6 +55,9 @@ def chart(
         if points and on_click:
             on_click(points[0])
 
+    if on_click:
+        # Streamlit sets this only after the first draw, which can lose the first click.
+        figure.layout.clickmode = "event+select"
     config = {
         "displaylogo": False,
         "showSendToCloud": False,

@@ -105,16 +105,14 @@ class Cost:
 
     Attributes
     ----------
-    seconds : CPU time at the defaults, on 1,000 rows of 100 stored values with 10 labels.
-    rows, values, labels : the powers of those sizes by which the time grows.
+    seconds : CPU time at the defaults, on 1,000 training rows of 100 features with 10 labels.
+    powers : how the time grows with the rows, the features, a row's stored values and the labels.
     effort : parameters to which the time is proportional.
     nested : a parameter whose smaller values come free with the fit of a larger one.
     """
 
     seconds: float = 1.0
-    rows: float = 1.0
-    values: float = 0.5
-    labels: float = 1.0
+    powers: tuple[float, float, float, float] = (1, 0, 0.5, 1)
     effort: tuple[str, ...] = ()
     nested: str | None = None
 
