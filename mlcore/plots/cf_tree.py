@@ -131,8 +131,6 @@ def tree_figure(
         height=height,
         showlegend=False,
         hovermode="closest",
-        # Streamlit sets this itself after the first drawing, but can lose it and miss a click.
-        clickmode="event+select",
         margin={"l": 10, "r": 10, "t": 10, "b": 10},
         xaxis={"visible": False, "range": [-0.7, len(leaves) - 0.3]},
         yaxis={

@@ -31,7 +31,6 @@ def row_map(table: pd.DataFrame, by: str, chosen_leaf: int | None, height: int =
     return style.figure(
         [rows, _numbers(table, by, 400)],
         height=height,
-        clickmode="event+select",
         showlegend=False,
         margin={"l": 10, "r": 10, "t": 10, "b": 10},
         xaxis=_NO_AXIS,

@@ -37,7 +37,8 @@ def run() -> None:
         for path, title, _ in PAGES
     ]
     page = st.navigation(pages, position="hidden")
-    st.set_page_config(f"{page.title} · Multi-Label Lab", ":material/label:", "wide", 230)
+    # A Material icon here would be fetched from Google.
+    st.set_page_config(f"{page.title} · Multi-Label Lab", "🏷️", "wide", 230)
     st.html(_STYLE)
     address.enter(page.url_path)
     with st.sidebar:

@@ -1,6 +1,6 @@
 """MLL-BCT, its cross-fitted form and the plain tree baselines."""
 
-from mlcore.methods.registry.declaration import Method, Parameter, Span
+from mlcore.methods.registry.declaration import Cost, Method, Parameter, Span
 
 FEATURE_RATIO = Parameter(
     "feature_ratio",
@@ -92,6 +92,7 @@ METHODS: tuple[Method, ...] = (
         "mlcore.methods.mll_bct:MLLBCT",
         (FEATURE_RATIO, N_TREES, KEPT_SHARE, *STAGE_1),
         strict=True,
+        cost=Cost(2.4, (1, 0, 0.6, 0.8), ("n_trees",)),
     ),
     Method(
         "mll-bct-cross-fitted",
@@ -120,6 +121,7 @@ METHODS: tuple[Method, ...] = (
             ),
         ),
         strict=True,
+        cost=Cost(6.7, (1, 0, 0.6, 0.8), ("n_trees", "n_folds")),
     ),
     Method(
         "br-xgboost",
@@ -154,6 +156,7 @@ METHODS: tuple[Method, ...] = (
             ),
         ),
         strict=True,
+        cost=Cost(0.8, (1, 0, 0.7, 0.8), ("n_trees",)),
     ),
     Method(
         "extra-trees",
@@ -179,5 +182,6 @@ METHODS: tuple[Method, ...] = (
             ),
         ),
         strict=True,
+        cost=Cost(2.1, (1, 0, 0, 0.4), ("n_trees",)),
     ),
 )

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from mlcore.methods.registry.declaration import Method, Parameter, Span, Value
+from mlcore.methods.registry.declaration import Cost, Method, Parameter, Span, Value
 
 
 def _powers(base: float, low: int, high: int) -> tuple[Value, ...]:
@@ -138,6 +138,7 @@ METHODS: tuple[Method, ...] = (
         "One SVM for each label, on distances to centres of its positive and negative rows.",
         "mlcore.methods.lift:LIFT",
         (_CLUSTER_RATIO, *_SVM),
+        cost=Cost(0.64, (1, 0.1, 0.5, 0.8)),
     ),
     Method(
         "reel",
@@ -145,6 +146,7 @@ METHODS: tuple[Method, ...] = (
         "LIFT, where each label also borrows the other labels' features that a lasso picks.",
         "mlcore.methods.reel:REEL",
         (_CLUSTER_RATIO, *_REEL, *_SVM),
+        cost=Cost(0.87, (1, 0, 0.5, 0.8)),
     ),
     Method(
         "llsf",
@@ -152,6 +154,7 @@ METHODS: tuple[Method, ...] = (
         "A sparse linear model, in which unrelated labels are pushed towards different features.",
         "mlcore.methods.llsf:LLSF",
         (_ALPHA, _BETA, _RHO),
+        cost=Cost(0.043, (1, 0.5, 0, 0.5)),
     ),
     Method(
         "llsf-dl",
@@ -164,6 +167,7 @@ METHODS: tuple[Method, ...] = (
             _GAMMA,
             _RHO,
         ),
+        cost=Cost(0.037, (1, 0.5, 0, 0.9)),
     ),
     Method(
         "lf-lplc",
@@ -171,5 +175,6 @@ METHODS: tuple[Method, ...] = (
         "Our reconstruction from the abstract: LIFT, with rows borrowed from correlated labels.",
         "mlcore.methods.lf_lplc:LFLPLC",
         (_CLUSTER_RATIO, *_LF_LPLC, *_SVM),
+        cost=Cost(0.43, (1.1, 0, 0.5, 0.9)),
     ),
 )

@@ -1,6 +1,6 @@
 """LC-RAKEL, RAkEL and the baselines of that paper."""
 
-from mlcore.methods.registry.declaration import Method, Parameter, Span, Value
+from mlcore.methods.registry.declaration import Cost, Method, Parameter, Span, Value
 
 # Past this a labelset has nearly as many classes as the data has rows.
 _LARGEST_OFFERED_K = 20
@@ -61,6 +61,7 @@ METHODS: tuple[Method, ...] = (
         "Small labelsets, with one label from each balanced label cluster, vote on every label.",
         "mlcore.methods.lc_rakel:LCRakel",
         _ENSEMBLE,
+        cost=Cost(0.24, (1.5, 0, 0.4, 1.1), ("labelset_size", "n_models"), nested="n_models"),
     ),
     Method(
         "rakel",
@@ -68,6 +69,7 @@ METHODS: tuple[Method, ...] = (
         "Small labelsets, drawn at random, vote on every label.",
         "mlcore.methods.rakel:Rakel",
         _ENSEMBLE,
+        cost=Cost(0.43, (1.4, 0, 0.3, 1), ("labelset_size", "n_models"), nested="n_models"),
     ),
     Method(
         "br",
@@ -75,6 +77,7 @@ METHODS: tuple[Method, ...] = (
         "Binary relevance: one linear SVM for each label, blind to the other labels.",
         "mlcore.methods.binary_relevance:BinaryRelevance",
         cutoff=0.0,
+        cost=Cost(0.11, (1.5, 0, 0.3, 0.8)),
     ),
     Method(
         "cc",
@@ -82,12 +85,14 @@ METHODS: tuple[Method, ...] = (
         "Classifier chain: one linear SVM for each label, which also sees the earlier labels.",
         "mlcore.methods.classifier_chain:ClassifierChain",
         cutoff=0.0,
+        cost=Cost(0.12, (1.7, 0, 0.2, 1.1)),
     ),
     Method(
         "lp",
         "LP",
         "Label powerset: each combination of labels is one class of a multi-class SVM.",
         "mlcore.methods.label_powerset:LabelPowerset",
+        cost=Cost(0.1, (1.5, 0, 0.2, 1)),
     ),
     Method(
         "ml-knn",
@@ -114,11 +119,13 @@ METHODS: tuple[Method, ...] = (
                 main=False,
             ),
         ),
+        cost=Cost(0.038, (1.1, 0.2, 0, 0.1)),
     ),
     Method(
         "majority",
         "Majority",
         "The do-nothing baseline: it ignores the features and gives each label's usual answer.",
         "mlcore.methods.majority:Majority",
+        cost=Cost(0.006, (1, 0.1, 0.3, 0.2)),
     ),
 )
