@@ -1,0 +1,35 @@
+from urllib.parse import urlsplit
+
+import pytest
+from playwright.sync_api import expect
+
+PAGES = ["/", "/data", "/learn", "/label-clusters", "/cf-tree", "/boosted-features", "/tune"]
+PAGES += ["/compare", "/predict"]
+
+
+@pytest.mark.parametrize("address", PAGES)
+def test_each_address_draws_a_table_or_described_chart_without_a_click_or_a_network(
+    address, visitor
+):
+    hosts = set()
+    visitor.page.on("request", lambda request: hosts.add(urlsplit(request.url).hostname))
+    expect(visitor.open(address).main.locator(".js-plotly-plot, td").first).to_be_attached()
+    for chart in visitor.main.get_by_test_id("stPlotlyChart").all():
+        assert chart.locator(".js-plotly-plot").evaluate("chart => chart._fullData.length")
+        assert len(chart.get_attribute("aria-label")) > 20
+    assert hosts - {None} == {"127.0.0.1"}
+
+
+def test_the_data_set_seed_and_sliders_follow_the_visitor_forward_and_back(visitor):
+    visitor.open("/label-clusters?data=digits&seed=7&view=distances").slide("Labelset size", 1)
+    visitor.go_to("Home")
+    expect(visitor.main).to_contain_text("first rows of digits")
+    expect(visitor.sidebar.get_by_role("spinbutton", name="Seed")).to_have_value("7")
+    assert "lc-rakel.labelset_size=4" in visitor.page.url
+    assert "view=" not in visitor.page.url
+
+    visitor.page.go_back()
+    expect(visitor.chart("label-distances")).to_be_visible()
+    expect(visitor.settle().slider("Labelset size")).to_have_value("4")
+    visitor.page.go_forward()
+    expect(visitor.chart("first-labels")).to_be_visible()
