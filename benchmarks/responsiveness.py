@@ -25,6 +25,7 @@ BLANK = "blank page"
 # The address and the slider.
 REPAINTS = {
     "/tune, k": ("/tune", "Labelset size"),
+    "/tune, m beside a sweep of k": ("/tune", "Models"),
     "/tune, T": ("/tune?method=mll-bct&sweep=n_trees&mll-bct.n_trees=100", "Trees per label"),
     "/label-clusters, k": ("/label-clusters", "Labelset size"),
     "/cf-tree, threshold": ("/cf-tree", "CF-Tree threshold"),
@@ -41,8 +42,11 @@ st.plotly_chart(go.Figure(go.Scatter(y=[x**power for x in range(20)])), key="cha
 _WATCH = """
 window.times = {};
 addEventListener("keydown", () => times.pressed = Date.now(), true);
-new MutationObserver(() => times.changed = Date.now())
-  .observe(document, {subtree: true, childList: true, characterData: true});
+new MutationObserver(changes => {
+  // A table's canvas holds a hidden copy for screen readers, which follows after a pause.
+  if (changes.some(change => !change.target.parentElement?.closest("canvas")
+                             && change.target.tagName !== "CANVAS")) times.changed = Date.now();
+}).observe(document, {subtree: true, childList: true, characterData: true});
 """
 
 MakeServer = Callable[[Path], Server]

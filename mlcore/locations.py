@@ -1,11 +1,13 @@
 """Where the app's own files and the user's stored files are."""
 
 import os
+from functools import cache
 from pathlib import Path
 
 from platformdirs import user_data_path
 
 
+@cache
 def app_root() -> Path:
     """The folder with ``app.py``, ``pages`` and ``sample_data``: in the wheel, or the checkout."""
     package = Path(__file__).resolve().parent

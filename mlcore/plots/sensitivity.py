@@ -21,13 +21,12 @@ def sensitivity_figure(
     metrics: Sequence[str],
     *,
     default: Value,
-    current: Value = None,
     across: int = 3,
 ) -> go.Figure:
     """Means with a band of one deviation, a star on each curve's best, and the default as a line.
 
     ``summary`` is from ``sweeps.summarise(results, ["series", parameter.name])``; each ``series``
-    is one curve. ``current`` rings the first curve's point at that value.
+    is one curve.
     """
     across = min(across, len(metrics)) if len(metrics) != 4 else 2
     down = -(-len(metrics) // across)
@@ -44,7 +43,7 @@ def sensitivity_figure(
             chosen = (columns["metric"] == metric) & (columns["series"] == name)
             points = [columns[key][chosen] for key in (parameter.name, "mean", "sd")]
             if chosen.any():
-                curve = _curve(*points, metric, position, default, None if position else current)
+                curve = _curve(*points, metric, position, default)
                 curve[-1] |= {"name": style.plain(name, 48), "showlegend": panel == 0}
                 traces += [
                     trace | {"xaxis": x, "yaxis": y, "legendgroup": str(position)}
@@ -66,6 +65,8 @@ def sensitivity_figure(
         }
         if is_number and _spans_orders(columns[parameter.name]):
             layout[f"xaxis{number}"]["type"] = "log"
+        elif type(default) is int and np.ptp(columns[parameter.name]) <= 5:
+            layout[f"xaxis{number}"]["dtick"] = 1
         layout[f"yaxis{number}"] = {
             "domain": [max(0.0, top - (1 + gap) / down + gap), top],
             "anchor": x,
@@ -93,6 +94,21 @@ def sensitivity_figure(
     )
 
 
+def ring_css(within: str, curve: pd.Series, value: Value) -> str:
+    """A style rule that rings ``value`` on each panel's first curve, whose values are ``curve``.
+
+    As part of the figure, a moving ring would have the browser draw every panel anew.
+    """
+    values = list(dict.fromkeys(curve))
+    if value not in values:
+        return ""
+    # A curve of numbers comes after its band.
+    trace = 1 if isinstance(value, str | bool) else 2
+    point = f".trace:nth-child({trace}) .point:nth-child({values.index(value) + 1})"
+    ring = f"stroke: {style.WRONG} !important; stroke-width: 6px !important; paint-order: stroke"
+    return f"{within} .scatterlayer {point} {{{ring}}}"
+
+
 def _spans_orders(values: np.ndarray) -> bool:
     return bool(len(values)) and values.min() > 0 and values.max() >= 100 * values.min()
 
@@ -104,14 +120,12 @@ def _curve(
     metric: str,
     position: int,
     default: Value,
-    current: Value,
 ) -> list[dict[str, Any]]:
     """The band, and then the line with its markers."""
     colour, spread = style.colour(position), np.nan_to_num(deviations)
     is_number = not isinstance(default, str | bool)
     x = values.tolist() if is_number else [str(value) for value in values]
     is_best = np.arange(len(x)) == best_position(means, metric, values == default)
-    is_current = values == current
     line: dict[str, Any] = {
         "type": "scatter",
         "mode": "lines+markers" if is_number else "markers",
@@ -121,9 +135,9 @@ def _curve(
         "line": {"color": colour, "dash": style.dash(position)},
         "marker": {
             "symbol": np.where(is_best, "star", style.symbol(position)).tolist(),
-            "size": np.where(is_best, 17, np.where(is_current, 11, 7)).tolist(),
+            "size": np.where(is_best, 17, 8).tolist(),
             "opacity": 1,
-            "line": {"color": style.WRONG, "width": np.where(is_current, 2.5, 0).tolist()},
+            "line": {"width": 0},
         },
         "hovertemplate": "%{x}: %{y:.4f} ± %{customdata:.4f}",
     }

@@ -49,9 +49,11 @@ def chart(
     it can write to the address. ``data`` is None only for a drawing that has none.
     """
     name = f"chart-{key}"
+    clicks = st.session_state.get(f"{name}-clicks", 0)
 
     def clicked() -> None:
         points = st.session_state[name]["selection"]["points"]
+        st.session_state[f"{name}-clicks"] = clicks + 1
         if points and on_click:
             on_click(points[0])
 
@@ -63,6 +65,8 @@ def chart(
         "showSendToCloud": False,
         "modeBarButtonsToRemove": ["select2d", "lasso2d"],
         "toImageButtonOptions": {"format": "svg", "filename": key},
+        # A changed config drops the selection, or a second click on a point would only undo it.
+        "clicks": clicks,
     }
     st.plotly_chart(
         figure,

@@ -164,8 +164,11 @@ class Visitor:
         """Click a marker of a scatter trace, as a mouse would."""
         self.chart(key).scroll_into_view_if_needed()
         x, y = self.chart(key).evaluate(_POINT, [trace, point])
-        self.page.mouse.move(x + 1, y + 1)
-        self.page.mouse.click(x, y, delay=80)
+        self.page.mouse.move(x, y)
+        # Plotly clicks what it has last seen hovered, and looks only every 50 ms.
+        self.page.wait_for_timeout(300)
+        self.page.mouse.down()
+        self.page.mouse.up()
         return self.settle()
 
     def metrics(self):

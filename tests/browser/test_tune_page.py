@@ -60,10 +60,22 @@ def test_a_mistyped_address_gives_the_defaults(visitor):
     assert visitor.metrics() == shown(means("lc-rakel"))
 
 
+def ringed(visitor):
+    """Where each marker with an outline stands."""
+    markers = visitor.chart("sweep").locator(".scatterlayer .point")
+    return markers.evaluate_all(
+        "all => all.filter(p => getComputedStyle(p).strokeWidth != '0px').map(p => p.__data__.x)"
+    )
+
+
 def test_a_click_on_a_curve_or_a_cell_moves_the_sliders(visitor):
     visitor.open("/tune?splits=2&range-labelset_size=2,4&range-n_models=6,12").run_if_asked()
     visitor.click_point("sweep", trace=1, point=2)
     expect(visitor.slider("Labelset size")).to_have_value("4")
+    assert ringed(visitor) == [4] * 6
+    assert ringed(visitor.slide("Labelset size", -1)) == [3] * 6
+    assert ringed(visitor.slide("Labelset size", 2)) == []
+    assert ringed(visitor.click_point("sweep", trace=1, point=2)) == [4] * 6
 
     visitor.click("Heatmap").run_if_asked()
     cells, targets = visitor.traces("heatmap")

@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 import pandas as pd
+import plotly.graph_objects as go
 import streamlit as st
 
 from mlcore.data.dataset import Dataset
@@ -13,7 +14,7 @@ from mlcore.experiments.plans import Entrant, plan, results_table
 from mlcore.experiments.sweeps import best_position, summarise
 from mlcore.experiments.units import Trial
 from mlcore.methods.registry import METHODS, Parameter, Value
-from mlcore.plots.sensitivity import sensitivity_figure
+from mlcore.plots.sensitivity import ring_css, sensitivity_figure
 from mlcore.teaching.glossary import explain
 from mlcore.ui import address, results, sources, state, widgets
 from mlcore.ui.elements import chart, download_csv, table
@@ -65,9 +66,13 @@ def show(bench: Bench) -> None:
         value = point["x"] if point["x"] in values else by_text.get(point["x"])
         move_sliders(bench, {parameter.name: value})
 
-    current = bench.entrant.setting[parameter.name]
+    own = summary[summary["series"] == trials[0].tags["series"]]
+    ring = ring_css(
+        ".st-key-chart-sweep", own[parameter.name], bench.entrant.setting[parameter.name]
+    )
+    st.html(f"<style>{ring}</style>")
     chart(
-        sensitivity_figure(summary, parameter, metrics, default=default, current=current),
+        _figure(summary, method.name, parameter.name, metrics, default),
         f"Each plot is one metric's mean over {bench.protocol.describe()}, with a band of one "
         "deviation: the star is the best value, the dotted line the paper's default and the ring "
         "your slider, which a click moves.",
@@ -75,7 +80,6 @@ def show(bench: Bench) -> None:
         data=summary,
         on_click=clicked,
     )
-    own = summary[summary["series"] == trials[0].tags["series"]]
     grid_cautions(bench, own, {parameter: values}, complete=len(outcomes) == len(trials))
     table(
         _table(summary, parameter, metrics, default),
@@ -83,6 +87,15 @@ def show(bench: Bench) -> None:
         alt="The sweep's means and deviations",
     )
     download_csv("Every split's values", per_split, "sweep-per-split", type="tertiary")
+
+
+@st.cache_resource(max_entries=64, show_spinner=False)
+def _figure(
+    summary: pd.DataFrame, method: str, parameter: str, metrics: list[str], default: Value
+) -> go.Figure:
+    return sensitivity_figure(
+        summary, METHODS[method].parameter(parameter), metrics, default=default
+    )
 
 
 def _extras(bench: Bench) -> tuple[list[str], list[Dataset], list[Entrant]]:
