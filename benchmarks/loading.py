@@ -1,7 +1,8 @@
 """How the time and memory of loading grow with a file. All rows but arts1's are generated.
 
 Run ``python -m benchmarks.loading``. With MLCORE_DATA set to a folder that has arts1, it is
-measured too. Each load runs in a process of its own, and time is CPU time.
+measured too. Time is CPU time. Ten loads of a small file take turns with one of a file ten times
+as long, so that both meet the same ups and downs of the machine.
 """
 
 import gzip
@@ -27,6 +28,7 @@ from mlcore.data.loading import load_dataset
 # The larger size has mediamill's shape.
 ROWS, FEATURES, LABELS = 43_907, 120, 101
 MOST_GROWTH = 12
+RUNS = 2
 MOST_ARTS1_MEGABYTES = 1024
 
 Result = TypeVar("Result")
@@ -58,15 +60,16 @@ def write(ending: str, n_rows: int, path: Path) -> None:
         path.write_bytes(gzip.compress(content, 1) if "gz" in ending else content)
 
 
-def load(path: Path, labels: int | None) -> tuple[float, float]:
-    """The best of three loads in CPU seconds, and the process's peak in megabytes."""
+def load(paths: list[Path], labels: int | None) -> tuple[pd.Series, float]:
+    """Each file's mean CPU seconds, and the process's peak in megabytes."""
     seconds = []
-    for _ in range(3):
+    for path in paths:
         start = time.process_time()
         load_dataset(path, labels)
         seconds.append(time.process_time() - start)
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-    return min(seconds), peak / (2**20 if sys.platform == "darwin" else 2**10)
+    means = pd.Series(seconds).groupby(np.array(paths), sort=False).mean()
+    return means, peak / (2**20 if sys.platform == "darwin" else 2**10)
 
 
 def apart(work: Callable[..., Result], *arguments: object) -> Result:
@@ -82,19 +85,19 @@ def main() -> int:
     sizes = {"arff": ROWS, "sparse.arff": ROWS, "csv": ROWS, "csv.gz": ROWS, "xlsx": ROWS // 20}
     with tempfile.TemporaryDirectory() as folder:
         for ending, n_rows in sizes.items():
-            path, seconds = Path(folder, f"generated.{ending}"), []
-            for size in (n_rows // 10, n_rows):
-                apart(write, ending, size, path)
-                taken, peak = apart(load, path, -LABELS)
-                seconds.append(taken)
-            missed |= seconds[1] > MOST_GROWTH * seconds[0]
+            small, large = (Path(folder, f"{size}.{ending}") for size in ("small", "large"))
+            apart(write, ending, n_rows // 10, small)
+            apart(write, ending, n_rows, large)
+            seconds, peak = apart(load, RUNS * [*5 * [small], large, *5 * [small]], -LABELS)
+            growth = seconds[large] / seconds[small]
+            missed |= growth > MOST_GROWTH
             print(
-                f"{ending:12} {n_rows:7,} {path.stat().st_size / 2**20:8.0f} {seconds[1]:8.2f} "
-                f"{seconds[1] / seconds[0]:6.1f}x {peak:8.0f}"
+                f"{ending:12} {n_rows:7,} {large.stat().st_size / 2**20:8.0f} "
+                f"{seconds[large]:8.2f} {growth:6.1f}x {peak:8.0f}"
             )
     for listed in listed_sets():
         if listed.name == "arts1":
-            taken, peak = apart(load, listed.path, None)
+            (taken,), peak = apart(load, [listed.path], None)
             missed |= peak >= MOST_ARTS1_MEGABYTES
             print(
                 f"arts1: {taken:.2f} s, peak {peak:.0f} MB (target: under {MOST_ARTS1_MEGABYTES})."

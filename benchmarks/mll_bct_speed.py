@@ -5,11 +5,13 @@
 Both fit on a set's training file and predict its test file, on all cores. That needs an idle
 machine: XGBoost's own threads crawl on a busy one, which flatters us many times over.
 ``--one-thread`` compares CPU time on one thread instead, and holds on any machine.
+The two take turns, and each time is the median of its runs.
 """
 
 import argparse
 import sys
 import time
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 
 import numpy as np
@@ -26,6 +28,7 @@ from mlcore.methods.mll_bct import MLLBCT
 SETS = ("emotions", "scene", "yeast", "medical", "genbase")
 TARGET_SPEED_UP = 6
 MOST_PRECISION_LOST = 0.005
+RUNS = 3
 
 
 def plain_scores(X: Matrix, Y: Labels, X_test: Matrix, n_jobs: int) -> Floats:
@@ -67,12 +70,14 @@ def measure(name: str, n_jobs: int) -> dict[str, float]:
     n = data.n_train
     versions: dict[str, Callable[..., Floats]] = {"plain": plain_scores, "ours": our_scores}
     clock = time.process_time if n_jobs == 1 else time.perf_counter
-    row = {}
-    for version, score in versions.items():
+    runs = defaultdict(list)
+    for version, score in RUNS * list(versions.items()):
         start = clock()
         scores = score(data.X[:n], data.Y[:n], data.X[n:], n_jobs)
-        row[f"{version} s"] = clock() - start
-        row[f"{version} precision"] = ranking_metrics(data.Y[n:], scores)["average_precision"]
+        runs[f"{version} s"].append(clock() - start)
+        precision = ranking_metrics(data.Y[n:], scores)["average_precision"]
+        runs[f"{version} precision"].append(precision)
+    row = pd.DataFrame(runs).median().to_dict()
     return {**row, "speed-up": row["plain s"] / row["ours s"]}
 
 

@@ -10,6 +10,9 @@ from mlcore.arrays import Floats, Integers
 from mlcore.clustering.clustering_feature import centroid, radius, squared_length
 from mlcore.parallel import checkpoint
 
+# A split measures from this many CFs at once: all of a usual node's, in bounded memory.
+_BLOCK = 16
+
 
 @dataclass(eq=False)
 class Node:
@@ -31,8 +34,9 @@ class Node:
         self.cfs, self.centroids = cfs, centroid(cfs)
 
     def add_to(self, position: int, cf: Floats) -> None:
-        self.cfs[position] += cf
-        self.centroids[position] = centroid(self.cfs[position])
+        held = self.cfs[position]
+        held += cf
+        np.divide(held[2:], held[0], out=self.centroids[position])
 
     def squared_distances(self, point: Floats) -> Floats:
         return squared_length(self.centroids - point)
@@ -85,10 +89,10 @@ class CFTree:
         if radius(nearest + cf) <= self.threshold:
             leaf.add_to(position, cf)
             return Insertion(path, nearest, True, [], path[-1])
-        leaf.hold(np.vstack([leaf.cfs, cf]))
+        leaf.hold(np.concatenate([leaf.cfs, cf[None]]))
         splits = self._split_upward(path)
         # A split keeps the entries' order, so the new one is the last of one of the halves.
-        if splits and not np.array_equal(leaf.cfs[-1], cf):
+        if splits and (leaf.cfs[-1] != cf).any():
             number = splits[0][1]
         return Insertion(path, nearest, False, splits, (number, len(self.nodes[number].cfs) - 1))
 
@@ -152,7 +156,8 @@ class CFTree:
                 self.nodes.append(Node(sums, pair))
             else:
                 parent, position = self.nodes[path[depth - 1][0]], path[depth - 1][1]
-                parent.hold(np.vstack([parent.cfs[:position], sums, parent.cfs[position + 1 :]]))
+                before, after = parent.cfs[:position], parent.cfs[position + 1 :]
+                parent.hold(np.concatenate([before, sums, after]))
                 parent.children[position : position + 1] = pair
         return splits
 
@@ -178,7 +183,8 @@ class CFTree:
 
     def _sides(self, node: Node) -> np.ndarray:
         """The two farthest CFs are seeds, and the others join the nearer. True: with the second."""
-        gaps = np.array([node.squared_distances(point) for point in node.centroids])
+        blocks = (node.centroids[at : at + _BLOCK, None] for at in range(0, len(node.cfs), _BLOCK))
+        gaps = np.concatenate([node.squared_distances(block) for block in blocks])
         first, second = divmod(int(gaps.argmax()) or 1, len(gaps))
         side = gaps[second] < gaps[first]
         side[first], side[second] = False, True

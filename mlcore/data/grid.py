@@ -32,18 +32,19 @@ def read_grid(file: str, rows: Iterator[Row], mark: str | None, *, ragged: bool 
     header = start[n_above - 1][1] if n_above else []
     lines: list[int] = []
     body = _checked(file, chain(start[n_above:], rows), len(names), header, ragged, lines, notes)
-    blocks: list[Cells] = [np.empty((0, len(names)), dtype=np.dtypes.StringDType())]
+    # Each column lies in one piece, or reading down a long one would miss the processor's cache.
+    blocks: list[Cells] = [np.empty((len(names), 0), dtype=np.dtypes.StringDType())]
     while block := list(islice(body, _BLOCK_CELLS // len(names) + 1)):
-        cells = np.array(block, dtype=np.dtypes.StringDType())
+        cells = np.array(list(zip(*block, strict=True)), dtype=np.dtypes.StringDType())
         blocks.append(np.strings.strip(np.strings.replace(cells, "\N{NO-BREAK SPACE}", " ")))
-    grid = np.concatenate(blocks)
+    grid = np.concatenate(blocks, axis=1)
     del blocks
 
     columns: dict[str, Cells] = {}
-    for at, name in enumerate(names):
-        if name or (grid[:, at] != "").any():
+    for at, (name, column) in enumerate(zip(names, grid, strict=True)):
+        if name or (column != "").any():
             name = name or (f"(column {at + 1})" if columns else "(index)")
-            columns[name if name not in columns else f"{name} {at + 1}"] = grid[:, at]
+            columns[name if name not in columns else f"{name} {at + 1}"] = column
     table = typed_table(file, columns, np.array(lines), mark)
     table.notes[:0] = notes
     return table
