@@ -41,7 +41,7 @@ def main(methods: Sequence[str]) -> None:
         # The first fit pays for imports.
         processor_seconds(units[0])
         seconds = np.log([processor_seconds(unit) for unit in units])
-        sizes = np.log([[np.e, *relative_size(unit)] for unit in units])
+        sizes = np.log([[np.exp(1), *relative_size(unit)] for unit in units])
         # Time grows at least in step with the rows, whatever overheads hide that on small sets.
         law = lsq_linear(sizes, seconds, bounds=([-np.inf, 1, 0, 0, 0], np.inf)).x
         miss = np.exp(np.abs(sizes @ law - seconds).max())

@@ -92,7 +92,7 @@ class Search:
         default = self._default_setting
         values = {p.name: p.values_for(self.trial.data.n_labels) for p in self._parameters}
         # Optuna picks positions on the sliders, so that any result can be set on them.
-        space = {
+        space: dict[str, optuna.distributions.BaseDistribution] = {
             name: optuna.distributions.CategoricalDistribution(range(len(offered)))
             if isinstance(offered[0], str | bool)
             else optuna.distributions.IntDistribution(0, len(offered) - 1)

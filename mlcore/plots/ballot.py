@@ -1,5 +1,7 @@
 """One row's ballot: every vote on the left, the tally against the threshold on the right."""
 
+from typing import Any
+
 import numpy as np
 import plotly.graph_objects as go
 
@@ -24,7 +26,7 @@ def ballot_chart(ballot: Ballot, labels: Integers, homes: Integers, threshold: f
     votes = ballot.votes[np.ix_(labels, models)]
     names = np.array([style.plain(name) for name in tally["label"]])
     size = float(np.clip(380 / max(len(models), 1), 7, 14))
-    traces = []
+    traces: list[dict[str, Any]] = []
     for vote, word, marker in (
         (1, "yes", {"symbol": "circle", "color": style.POSITIVE}),
         (0, "no", {"symbol": "circle-open", "color": style.NEGATIVE}),

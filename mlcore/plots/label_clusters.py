@@ -48,7 +48,7 @@ def cluster_map(
                 points[labels],
                 name=f"Cluster {cluster + 1}" if cluster >= 0 else "Not placed",
                 marker={"size": size} | (look if cluster >= 0 else waiting),
-                hovertext=[style.plain(names[label]) for label in labels],
+                hovertext=[style.plain(names[label]) for label in labels.tolist()],
                 hoverinfo="text+name",
                 showlegend=centres is None,
             )

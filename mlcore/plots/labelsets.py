@@ -52,7 +52,7 @@ def labelset_columns(
                 "x": models[held],
                 "y": rows[members[held]],
                 "text": [style.plain(names[label]) for label in members[held]],
-                "marker": {"size": 10} | (look if clusters else {"color": style.GREY}),
+                "marker": {"size": 10, **(look if clusters else {"color": style.GREY})},
                 "hovertemplate": "Model %{x} holds %{text}<extra></extra>",
             }
         )

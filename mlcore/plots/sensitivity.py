@@ -41,9 +41,9 @@ def sensitivity_figure(
         x, y = f"x{number}", f"y{number}"
         for position, name in enumerate(names):
             chosen = (columns["metric"] == metric) & (columns["series"] == name)
-            points = [columns[key][chosen] for key in (parameter.name, "mean", "sd")]
+            values, means, sds = (columns[key][chosen] for key in (parameter.name, "mean", "sd"))
             if chosen.any():
-                curve = _curve(*points, metric, position, default)
+                curve = _curve(values, means, sds, metric, position, default)
                 curve[-1] |= {"name": style.plain(name, 48), "showlegend": panel == 0}
                 traces += [
                     trace | {"xaxis": x, "yaxis": y, "legendgroup": str(position)}

@@ -66,7 +66,7 @@ def name_axis(names: Sequence[str], limit: int = 28, most: int = 60) -> dict[str
 
 def figure(traces: Sequence[Any], height: int = 380, **layout: Any) -> go.Figure:
     """A figure of traces (plain dicts are quickest), in type that can be read on a projector."""
-    base = {
+    base: dict[str, Any] = {
         "height": height,
         "margin": {"l": 10, "r": 10, "t": 36, "b": 10},
         "font": {"size": 14},

@@ -103,6 +103,10 @@ def _start(work: Work, *, asked: bool) -> Job:
     return BOARD.start(visitor(), work.key, job, produce)
 
 
+def _start_and_wait(work: Work) -> None:
+    _start(work, asked=True).ended.wait(PATIENCE_SECONDS)
+
+
 def _cancel(key: str) -> None:
     if job := BOARD.get(visitor(), key):
         job.stop.set()
@@ -122,7 +126,8 @@ def _offer(slot: str, work: Work, button: str, cancelled: Job | None) -> None:
             "Resume" if cancelled else button,
             key=f"start-{slot}",
             type="primary",
-            on_click=lambda: _start(work, asked=True).ended.wait(PATIENCE_SECONDS),
+            on_click=_start_and_wait,
+            args=(work,),
         )
         size = 1000 if work.rows >= 2000 else 300
         if work.rows >= 1.5 * size and work.seconds > UNASKED_SECONDS:

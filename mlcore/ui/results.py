@@ -72,7 +72,7 @@ def fitted(slot: str, trial: Trial, *, button: str = "Fit the model") -> Fit | N
         [unit for unit in inner if unit.key not in stored],
         button="Learn the thresholds",
     )
-    return thresholds and Fit(trial, fit[0], fit[1], thresholds)
+    return Fit(trial, fit[0], fit[1], thresholds) if thresholds else None
 
 
 def computed(

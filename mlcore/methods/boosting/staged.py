@@ -108,7 +108,7 @@ class SharedStages:
                 return grow(rows.matrix(), y, most)
 
             # Stage 1 is a Python loop on one core, so stage 2 starts on the others meanwhile.
-            jobs = [group, *(partial(grow_label, y) for y in self.Y.T)]
+            jobs: list[Any] = [group, *(partial(grow_label, y) for y in self.Y.T)]
             with one_blas_thread:
                 self._latest_trees = {key: parallel_map(call, jobs, model.n_jobs)[1:]}
         with one_blas_thread:

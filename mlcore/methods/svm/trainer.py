@@ -70,13 +70,11 @@ class SVMTrainer:
 
     def fit_classes(self, targets: list[Integers], n_jobs: int | None) -> list[Any]:
         """A model for each target: two or more classes, numbered from 0 and all present."""
-        if self.gram is None:
+        if (gram := self.gram) is None:
             return self._one_against_the_rest(targets, n_jobs)
         # The threads run libsvm and nothing else. Small NumPy calls would fight over the GIL.
         problems = zip(targets, self._merged_weights(targets), strict=True)
-        solutions = parallel_map(
-            lambda problem: binding.solve(self.gram, *problem), problems, n_jobs
-        )
+        solutions = parallel_map(lambda problem: binding.solve(gram, *problem), problems, n_jobs)
         return [self._folded(solution) for solution in solutions]
 
     def _one_against_the_rest(self, targets: list[Integers], n_jobs: int | None) -> list[Any]:

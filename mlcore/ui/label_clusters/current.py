@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import streamlit as st
 from numpy.random import RandomState
@@ -45,11 +46,8 @@ class Drawn:
 
 
 def current_draws() -> Drawn:
-    data, split, setting = (
-        state.current_data(),
-        state.current_split(),
-        state.current_setting(LC_RAKEL),
-    )
+    data, split = state.current_data(), state.current_split()
+    setting: dict[str, Any] = state.current_setting(LC_RAKEL)
     key = f"{data.fingerprint} {split.key}"
     sizes = setting["labelset_size"], setting["n_models"]
     return _draws(key, _training_labels(key), *sizes, state.current_seed())

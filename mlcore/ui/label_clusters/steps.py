@@ -1,5 +1,7 @@
 """Balanced k-means, move by move, beside plain k-means."""
 
+from typing import Any
+
 import streamlit as st
 
 from mlcore.plots.label_clusters import cluster_map
@@ -25,7 +27,7 @@ def show_steps() -> None:
         _jump("Next pass", replay.next_pass(move), explain("K-means pass"))
 
     centres, plain = replay.passes[moment.round].centres, drawn.plain_clusters
-    sides = (
+    sides: tuple[Any, ...] = (
         (
             "balanced",
             f"Balanced, cap {drawn.cap}",

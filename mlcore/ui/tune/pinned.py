@@ -32,7 +32,7 @@ def show(bench: Bench) -> None:
     outcomes = results.outcomes("sweep", "Scoring the pinned settings", trials)
     rows = []
     for name, cells in summarise(results_table(outcomes), ["method"]).groupby("metric", sort=False):
-        gains = METRICS[name].gain(cells["mean"])
+        gains = cells["mean"].map(METRICS[name].gain).to_numpy()
         is_best = np.isclose(gains, gains.max(), rtol=0, atol=1e-12) & (len(cells) > 1)
         texts = {
             letters[cell.method]: cell_text(cell.mean, cell.sd) + " ★" * bool(best)
