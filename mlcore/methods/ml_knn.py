@@ -5,17 +5,12 @@ from typing import Any, Self
 
 import numpy as np
 from scipy import sparse
-from sklearn.utils import gen_batches
-from sklearn.utils.extmath import row_norms
 
 from mlcore.arrays import Floats, Integers, Labels, Matrix, dense
 from mlcore.checks import check_number
 from mlcore.methods.base import MultiLabelEstimator
+from mlcore.methods.neighbours import nearest_rows
 from mlcore.methods.scaling import FeatureScaler
-from mlcore.methods.svm.models import inner_products
-from mlcore.parallel import one_blas_thread, parallel_map
-
-_DISTANCES_AT_ONCE = 2_000_000
 
 
 class MLkNN(MultiLabelEstimator):
@@ -91,22 +86,7 @@ class MLkNN(MultiLabelEstimator):
 
     def _nearest(self, X: Matrix | None, k: int) -> Integers:
         """Rows x k training rows, nearest first. None asks for each training row's *other* rows."""
-        queries = self.rows_ if X is None else X
-        lengths = row_norms(self.rows_, squared=True)
-
-        def search(rows: slice) -> Integers:
-            # A query's own length shifts all its distances alike. Rounding lets equal ones tie.
-            distances = (lengths - 2 * inner_products(queries[rows], self.rows_)).round(10)
-            if X is None:
-                np.fill_diagonal(distances[:, rows], np.inf)
-            limit = np.partition(distances, k - 1, axis=1)[:, [k - 1]]
-            row, near = np.nonzero(distances <= limit)
-            near = near[np.lexsort((distances[row, near], row))]
-            return near[np.searchsorted(row, np.arange(len(distances)))[:, None] + np.arange(k)]
-
-        batches = gen_batches(queries.shape[0], max(1, _DISTANCES_AT_ONCE // len(lengths)))
-        with one_blas_thread:
-            return np.vstack(parallel_map(search, batches, self.n_jobs))
+        return nearest_rows(self.rows_, X, k, self.n_jobs)
 
     def _counts(self, neighbours: Integers) -> Integers:
         counts = np.zeros((len(neighbours), self.labels_.shape[1]), dtype=np.intp)
