@@ -12,7 +12,7 @@ from mlcore import MLLBCT, CrossFittedMLLBCT
 from mlcore.clustering.row_groups import RowGrouper
 from mlcore.evaluation.metrics import all_metrics
 from mlcore.methods import cross_fitted
-from mlcore.methods.boosting import fold_trees, kernel_ridge
+from mlcore.methods.boosting import fold_trees, kernel_ridge, recent_groupers
 from mlcore.methods.boosting.binning import BinnedRows
 from mlcore.methods.boosting.fold_trees import FoldTrees, stratified_folds
 from mlcore.methods.boosting.kernel_ridge import KernelRidge
@@ -115,6 +115,7 @@ def test_shared_work_is_done_once_and_changes_no_number(rows, monkeypatch):
         {"use_ridge": False},
     ]
     separate = [model(**setting).fit(X, Y).predict_proba(X_test) for setting in settings]
+    monkeypatch.setattr(recent_groupers, "_recent", {})
     fits = Counter()
 
     def count(owner, name, key):

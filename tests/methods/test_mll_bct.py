@@ -12,6 +12,7 @@ from sklearn.datasets import make_multilabel_classification
 from mlcore import MLLBCT
 from mlcore.clustering.row_groups import RowGrouper
 from mlcore.evaluation.metrics import ranking_metrics
+from mlcore.methods.boosting import recent_groupers
 from mlcore.methods.boosting.binning import MAX_BINS, BinnedRows
 from mlcore.methods.boosting.label_model import least_redundant
 from mlcore.methods.boosting.leaf_trees import LeafTrees, tree_tables
@@ -103,6 +104,7 @@ def test_shared_work_is_done_once_and_changes_no_number(rows, monkeypatch):
         {"kept_share": 0.2},
     ]
     separate = [model(**setting).fit(X, Y).predict_proba(X_test) for setting in settings]
+    monkeypatch.setattr(recent_groupers, "_recent", {})
     fits = Counter()
     grow, group = LeafTrees.grow, RowGrouper.fit
 
@@ -124,6 +126,13 @@ def test_shared_work_is_done_once_and_changes_no_number(rows, monkeypatch):
     for position, scores in enumerate(separate):
         np.testing.assert_array_equal(shared[position], scores)
     assert len({scores.tobytes() for scores in separate}) == len(settings)
+
+    [(_, later)] = MLLBCT.score_variants([model(**settings[1])], X.copy(), Y, X_test)
+    np.testing.assert_array_equal(later, separate[1])
+    assert fits["cf-tree"] == 1
+    list(MLLBCT.score_variants([model()], X[::-1], Y, X_test))
+    list(MLLBCT.score_variants([model(n_clusters=3)], X, Y, X_test))
+    assert fits["cf-tree"] == 3
 
 
 def test_kept_share_narrows_the_final_classifier(rows):

@@ -16,6 +16,7 @@ from mlcore.clustering.row_groups import RowGrouper
 from mlcore.methods.base import MultiLabelEstimator
 from mlcore.methods.boosting.binning import BinnedRows
 from mlcore.methods.boosting.layout import TreeLayout
+from mlcore.methods.boosting.recent_groupers import remembered_grouper
 from mlcore.methods.boosting.training import MOST_TREES
 from mlcore.methods.scaling import FeatureScaler
 from mlcore.parallel import one_blas_thread, parallel_map
@@ -49,7 +50,7 @@ class StagedEstimator(MultiLabelEstimator):
         for position, model in enumerate(models):
             model._check_options()
             sharing[model._stage_2_key()].append(position)
-        shared = SharedStages(*cls()._check_training(X, Y), models)
+        shared = SharedStages(*cls()._check_training(X, Y), models, remember=True)
         for positions in sharing.values():
             for position in positions:
                 # A copy, so that a long sweep holds one fitted model at a time.
@@ -76,9 +77,13 @@ class SharedStages:
     Attributes
     ----------
     X, scaled : the rows as ``layout`` and as ``scaler`` give them.
+    remember : whether stage 1 is shared with earlier and later runs in this process.
     """
 
-    def __init__(self, X: Matrix, Y: Labels, models: Sequence[StagedEstimator]) -> None:
+    def __init__(
+        self, X: Matrix, Y: Labels, models: Sequence[StagedEstimator], remember: bool = False
+    ) -> None:
+        self.remember = remember
         self.scaler, self.layout = FeatureScaler().fit(X), TreeLayout().fit(X)
         self.X, self.scaled, self.Y = self.layout.transform(X), self.scaler.transform(X), Y
         self._models = models
@@ -97,8 +102,7 @@ class SharedStages:
         grow: Callable[[xgboost.DMatrix, Labels, int], Result],
     ) -> tuple[RowGrouper, list[Result]]:
         """Stage 1, and each label's ``grow(matrix, y, n_trees)`` with trees for every model."""
-        grouper = RowGrouper(**grouping)
-        group = partial(self.once, tuple(grouping.items()), partial(grouper.fit, self.scaled))
+        group = partial(self.once, tuple(grouping.items()), partial(self._stage_1, grouping))
         key = model._stage_2_key()
         if key not in self._latest_trees:
             most = max(m.n_trees for m in (model, *self._models) if m._stage_2_key() == key)
@@ -113,3 +117,8 @@ class SharedStages:
                 self._latest_trees = {key: parallel_map(call, jobs, model.n_jobs)[1:]}
         with one_blas_thread:
             return group(), self._latest_trees[key]
+
+    def _stage_1(self, grouping: dict[str, Any]) -> RowGrouper:
+        if self.remember:
+            return remembered_grouper(self.scaled, grouping)
+        return RowGrouper(**grouping).fit(self.scaled)
