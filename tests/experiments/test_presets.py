@@ -52,7 +52,8 @@ def test_the_first_recorded_split_replays(study, monkeypatch):
     values = collect(experiment, [], list(run_trials(checked_trials(experiment, datasets)))).values
     both = values.merge(recorded.values, on=["dataset", "method", "split", "metric"])
     assert len(both) == len(values) > 0
-    # Other versions of the libraries may draw other random numbers.
-    now = stamped(experiment, datasets).versions
-    tolerance = 1e-9 if now == experiment.versions else 0.08
-    assert both["value_x"].tolist() == pytest.approx(both["value_y"].tolist(), abs=tolerance)
+    gaps = (both["value_x"] - both["value_y"]).abs()
+    assert gaps.max() < 0.08
+    # Other versions may draw other random numbers, and other processors round k-means' ties.
+    if stamped(experiment, datasets).versions == experiment.versions:
+        assert gaps[~both["method"].isin(["lift", "reel", "lf-lplc", "k-means"])].max() < 1e-9

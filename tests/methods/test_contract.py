@@ -63,7 +63,9 @@ def assert_sound(method, model, X_test, n_labels):
 
 def test_every_public_estimator_is_in_the_registry():
     declared = {method.estimator.rpartition(":")[2] for method in METHODS.values()}
-    assert set(mlcore.__all__) - {"load_dataset", "DatasetError"} <= declared
+    estimators = {name for name in mlcore.__all__ if hasattr(getattr(mlcore, name), "fit")}
+    assert "LCRakel" in estimators
+    assert estimators <= declared
 
 
 def test_scores_and_predictions_follow_the_registrys_rule(method):
