@@ -20,7 +20,8 @@ from mlcore.ui.elements import literal, notes
 from mlcore.ui.server import BOARD, visitor
 
 _STRIP_STYLE = """<style>
-.metric-strip {display: grid; gap: .35rem .5rem; margin: 0 0 .4rem; padding: 0; line-height: 1.25;
+.metric-strip {display: grid; gap: .35rem .5rem; margin: 0 0 .4rem; line-height: 1.25;
+  padding: 0 !important;
   grid-template-columns: repeat(auto-fill, minmax(max(6.6rem, 15%), 1fr))}
 .metric-strip dt {font-size: .8rem; font-weight: 400; white-space: nowrap}
 .metric-strip dd {margin: 0; font-size: 1.15rem; font-weight: 600; white-space: nowrap}
