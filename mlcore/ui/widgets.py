@@ -2,6 +2,9 @@
 
 ``key`` is the query parameter. A value that the address lacks, or that is not on offer, gives
 ``default``. Further keywords go to the Streamlit widget.
+
+Each widget also gets its current value as Streamlit's default. A value set through the state is
+sent only once, so a slow browser that first draws the widget a run later would reset it.
 """
 
 from collections.abc import Callable, Mapping, Sequence
@@ -38,13 +41,13 @@ def slider(
         return low
     value = read_number(key, default, low, high)
     binding = _bind(key, value, default, (low, high, step))
-    return st.slider(label, low, high, step=step, **binding, **more)
+    return st.slider(label, low, high, value, step, **binding, **more)
 
 
 def number(label: str, key: str, low: int, high: int, default: int, **more: Any) -> int:
     value = read_number(key, default, low, high)
     return st.number_input(
-        label, low, high, step=1, **_bind(key, value, default, (low, high)), **more
+        label, low, high, value, 1, **_bind(key, value, default, (low, high)), **more
     )
 
 
@@ -53,8 +56,9 @@ def stops(label: str, key: str, options: Sequence[Option], default: Option, **mo
     if len(options) == 1:
         st.caption(f"{label}: {options[0]}, the only possible value.")
         return options[0]
-    binding = _bind(key, read_choice(key, options, default), default, tuple(options))
-    return st.select_slider(label, options, format_func=address.as_text, **binding, **more)
+    value = read_choice(key, options, default)
+    binding = _bind(key, value, default, tuple(options))
+    return st.select_slider(label, options, value, format_func=address.as_text, **binding, **more)
 
 
 def span(
@@ -67,24 +71,25 @@ def span(
     ends = [option for option in options if address.as_text(option) in texts]
     value = (ends[0], ends[-1]) if ends else default
     binding = _bind(key, value, default, tuple(options))
-    # Only a pair given as ``value`` makes Streamlit draw two ends.
-    return st.select_slider(
-        label, options, value=default, format_func=address.as_text, **binding, **more
-    )
+    return st.select_slider(label, options, value, format_func=address.as_text, **binding, **more)
 
 
 def select(
     label: str, key: str, options: Mapping[Option, str], default: Option | None = None, **more: Any
 ) -> Option:
     """A drop-down list of {value: wording}. The wording is shown as typed."""
-    return _choose(st.selectbox, label, key, options, default, more)
+    value, keywords = _choice(key, options, default)
+    return st.selectbox(label, list(options), list(options).index(value), **keywords, **more)
 
 
 def segments(
     label: str, key: str, options: Mapping[Option, str], default: Option | None = None, **more: Any
 ) -> Option:
     """A row of buttons of {value: wording}, as for a page's views. The wording is Markdown."""
-    return _choose(st.segmented_control, label, key, options, default, {"required": True, **more})
+    value, keywords = _choice(key, options, default)
+    return st.segmented_control(
+        label, list(options), default=value, required=True, **keywords, **more
+    )
 
 
 def several(
@@ -96,24 +101,24 @@ def several(
     parts = dict.fromkeys((text or "").split(","))
     value = list(default) if text is None else [by_text[part] for part in parts if part in by_text]
     binding = _bind(key, value, list(default), tuple(options.items()))
-    return st.multiselect(label, list(options), format_func=_wording(options), **binding, **more)
+    return st.multiselect(
+        label, list(options), value, format_func=_wording(options), **binding, **more
+    )
 
 
 def toggle(label: str, key: str, default: bool = False, **more: Any) -> bool:
-    return st.toggle(label, **_bind(key, read_choice(key, (True, False), default), default), **more)
+    value = read_choice(key, (True, False), default)
+    return st.toggle(label, value, **_bind(key, value, default), **more)
 
 
-def _choose(
-    widget: Callable[..., Any],
-    label: str,
-    key: str,
-    options: Mapping[Option, str],
-    default: Option | None,
-    more: dict[str, Any],
-) -> Option:
+def _choice(
+    key: str, options: Mapping[Option, str], default: Option | None
+) -> tuple[Option, dict[str, Any]]:
+    """The chosen option, and the keywords of its widget."""
     first = next(iter(options)) if default is None else default
-    binding = _bind(key, read_choice(key, list(options), first), first, tuple(options.items()))
-    return widget(label, list(options), format_func=_wording(options), **binding, **more)
+    value = read_choice(key, list(options), first if first in options else next(iter(options)))
+    binding = _bind(key, value, first, tuple(options.items()))
+    return value, {"format_func": _wording(options), **binding}
 
 
 def _wording(options: Mapping[Option, str]) -> Callable[[Option], str]:

@@ -1,3 +1,4 @@
+import re
 from urllib.parse import urlsplit
 
 import pytest
@@ -33,3 +34,17 @@ def test_the_data_set_seed_and_sliders_follow_the_visitor_forward_and_back(visit
     expect(visitor.settle().slider("Labelset size")).to_have_value("4")
     visitor.page.go_forward()
     expect(visitor.chart("first-labels")).to_be_visible()
+
+
+def test_a_browser_that_draws_a_control_a_run_late_keeps_the_links_setting(visitor):
+    held = []
+    visitor.page.route(re.compile("/Multiselect"), lambda route: held.append(route))
+    visitor.open("/compare?methods=br,majority&splits=2", wait=False)
+    table = visitor.page.locator(".st-key-table-compare")
+    table.wait_for()
+    visitor.click("Data sets", wait=False)
+    table.wait_for(state="detached")
+    [route] = held
+    route.continue_()
+    assert visitor.settle().click("Results").rows("compare")[0] == ["Data set", "BR", "Majority"]
+    expect(visitor.main.get_by_test_id("stMultiSelect").first).to_contain_text("Majority")
