@@ -34,9 +34,8 @@ class Node:
         self.cfs, self.centroids = cfs, centroid(cfs)
 
     def add_to(self, position: int, cf: Floats) -> None:
-        held = self.cfs[position]
-        held += cf
-        np.divide(held[2:], held[0], out=self.centroids[position])
+        self.cfs[position] += cf
+        self.centroids[position] = centroid(self.cfs[position])
 
     def squared_distances(self, point: Floats) -> Floats:
         return squared_length(self.centroids - point)

@@ -1,10 +1,13 @@
 """Lesson 3: three ways to turn a multi-label problem into ordinary ones."""
 
+from typing import Any
+
 import pandas as pd
 import streamlit as st
 
 from mlcore.data.dataset import Dataset
 from mlcore.evaluation.metrics import METRICS
+from mlcore.methods.registry import Span
 from mlcore.plots import style
 from mlcore.plots.dependence import dependence_curves
 from mlcore.teaching.dependence import N_LABELS, N_TEST, N_TRAIN, dependence_scores
@@ -129,7 +132,8 @@ def _dependence() -> None:
         now = toy_setting("correlation")["correlation"]
         titles = {name: METRICS[name].title for name in ("subset_accuracy", "hamming_loss")}
         metric = METRICS[widgets.segments("Metric", "metric", titles, help=explain("Metric"))]
-    grid = sorted({now} | {step / 20 for step in range(round(20 * MOST_CORRELATION) + 1)})
+    steps: tuple[Any, ...] = Span(0.0, MOST_CORRELATION, 0.05).values()
+    grid = sorted({now, *steps})
     setting = (grid, state.current_seed())
     with picture:
         title = "Fitting BR, CC and LP"
