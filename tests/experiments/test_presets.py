@@ -53,7 +53,7 @@ def test_the_first_recorded_split_replays(study, monkeypatch):
     both = values.merge(recorded.values, on=["dataset", "method", "split", "metric"])
     assert len(both) == len(values) > 0
     gaps = (both["value_x"] - both["value_y"]).abs()
-    assert gaps.max() < 0.08
+    assert (gaps < 0.08).all()
     # Other versions may draw other random numbers, and other processors round k-means' ties.
     if stamped(experiment, datasets).versions == experiment.versions:
-        assert gaps[~both["method"].isin(["lift", "reel", "lf-lplc", "k-means"])].max() < 1e-9
+        assert (gaps[~both["method"].isin(["lift", "reel", "lf-lplc", "k-means"])] < 1e-9).all()
