@@ -73,12 +73,14 @@ def _raised_threshold(tree: CFTree, excess: float, data_radius: float) -> float:
 
 def _typical_merge(tree: CFTree) -> float:
     """The radius at which half of the leaves could merge two of their entries."""
-    tightest = []
-    for leaf in tree.leaves():
-        cfs = tree.nodes[leaf].cfs
-        if len(cfs) > 1:
-            tightest.append(min(radius(cfs[i] + cfs[:i]).min() for i in range(1, len(cfs))))
-    return float(np.median(tightest))
+    entries = tree.entries()
+    sizes = np.array([len(tree.nodes[leaf].cfs) for leaf in tree.leaves()])
+    leaf_of = np.repeat(np.arange(len(sizes)), sizes)
+    tightest = np.full(len(sizes), np.inf)
+    for apart in range(1, sizes.max()):
+        first = np.flatnonzero(leaf_of[:-apart] == leaf_of[apart:])
+        np.minimum.at(tightest, leaf_of[first], radius(entries[first] + entries[first + apart]))
+    return float(np.median(tightest[sizes > 1]))
 
 
 def ward(entries: Floats, n_clusters: int) -> Integers:

@@ -34,8 +34,13 @@ class Node:
         self.cfs, self.centroids = cfs, centroid(cfs)
 
     def add_to(self, position: int, cf: Floats) -> None:
-        self.cfs[position] += cf
-        self.centroids[position] = centroid(self.cfs[position])
+        held = self.cfs[position]
+        held += cf
+        np.divide(held[2:], held[0], out=self.centroids[position])
+
+    def append(self, cf: Floats, point: Floats) -> None:
+        self.cfs = np.concatenate([self.cfs, cf[None]])
+        self.centroids = np.concatenate([self.centroids, point[None]])
 
     def squared_distances(self, point: Floats) -> Floats:
         return squared_length(self.centroids - point)
@@ -79,7 +84,8 @@ class CFTree:
         if not self.nodes:
             self.nodes.append(Node(np.array([cf])))
             return Insertion([], None, False, [], (0, 0))
-        path = self.path(centroid(cf))
+        point = centroid(cf)
+        path = self.path(point)
         for number, position in path[:-1]:
             self.nodes[number].add_to(position, cf)
         number, position = path[-1]
@@ -88,7 +94,7 @@ class CFTree:
         if radius(nearest + cf) <= self.threshold:
             leaf.add_to(position, cf)
             return Insertion(path, nearest, True, [], path[-1])
-        leaf.hold(np.concatenate([leaf.cfs, cf[None]]))
+        leaf.append(cf, point)
         splits = self._split_upward(path)
         # A split keeps the entries' order, so the new one is the last of one of the halves.
         if splits and (leaf.cfs[-1] != cf).any():

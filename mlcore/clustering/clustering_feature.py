@@ -36,9 +36,10 @@ def centroid(cf: Floats) -> Floats:
 
 def radius(cf: Floats) -> Floats:
     """sqrt(SS / N - |LS / N|²): the root mean square distance of the rows from their centroid."""
-    mean_square = square_sum(cf) / count(cf)
+    # Of one CF, these are scalars, whose arithmetic is many times quicker than an array's.
+    mean_square = square_sum(cf)[()] / count(cf)[()]
     spread = mean_square - squared_length(centroid(cf))
-    return np.sqrt(np.abs(spread) * (spread > _ROUNDING * mean_square))
+    return np.sqrt(abs(spread) * (spread > _ROUNDING * mean_square))
 
 
 def squared_length(vectors: Floats) -> Floats:

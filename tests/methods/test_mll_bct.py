@@ -14,6 +14,7 @@ from mlcore.clustering.row_groups import RowGrouper
 from mlcore.evaluation.metrics import ranking_metrics
 from mlcore.methods.boosting import recent_groupers
 from mlcore.methods.boosting.binning import MAX_BINS, BinnedRows
+from mlcore.methods.boosting.column_draws import ColumnDraws
 from mlcore.methods.boosting.label_model import least_redundant
 from mlcore.methods.boosting.leaf_trees import LeafTrees, tree_tables
 from mlcore.methods.br_xgboost import BRXGBoost
@@ -57,6 +58,24 @@ def test_each_tree_starts_with_the_best_of_the_features_that_it_drew(ratio, n_dr
         used = np.array(tree["split_indices"])[np.array(tree["left_children"]) >= 0]
         assert used[0] == allowed.argmax()
         assert allowed[used].all()
+
+
+def test_the_shortcuts_into_xgboost_agree_with_its_python_interface(rows, monkeypatch):
+    X, Y, _ = rows
+
+    def grow():
+        return LeafTrees.grow(BinnedRows(X.astype("f")).matrix(), Y[:, 0], 0.3, 12, seed=1)
+
+    def set_float_info(draws, tree):
+        draws._matrix.set_float_info("feature_weights", draws._all_weights[tree])
+
+    ours = grow()
+    monkeypatch.setattr(ColumnDraws, "hand_over", set_float_info)
+    public = tree_tables(grow().booster)
+    assert tree_tables(ours.booster) == public
+    for values, tree in zip(ours.node_values, public, strict=True):
+        expected = np.float32(tree["split_conditions"])
+        np.testing.assert_array_equal(values[: len(expected)], expected)
 
 
 def test_our_bins_give_xgboosts_own_trees_when_every_value_has_a_bin():

@@ -29,13 +29,16 @@ class BinnedRows:
 
     def matrix_with(self, columns: Floats) -> xgboost.DMatrix:
         """A new matrix, with more columns on the right."""
-        edges = None if self._edges is None else with_columns(self._edges, _bin_edges(columns))
-        return _quantised(with_columns(self._X, columns), edges)
+        X = with_columns(self._X, columns)
+        if self._edges is None:
+            # The booster bins it, without the four calls back into Python of a quantised one.
+            return xgboost.DMatrix(X, nthread=1)
+        return _quantised(X, with_columns(self._edges, _bin_edges(columns)))
 
 
 def _quantised(X: Matrix, edges: Floats | None) -> xgboost.DMatrix:
     # XGBoost takes bins only from another matrix. With so few rows, each value starts a bin.
-    ref = None if edges is None else _quantised(edges, None)
+    ref = None if edges is None else xgboost.DMatrix(edges, nthread=1)
     if not sparse.issparse(X):
         # XGBoost reads a CSR matrix with every entry filled twice as fast as the same array.
         n_rows, width = X.shape

@@ -9,12 +9,14 @@ import numpy as np
 import xgboost
 
 from mlcore.arrays import Floats, Integers
+from mlcore.methods.boosting.column_draws import ColumnDraws
 from mlcore.methods.boosting.training import boost
 
 DEPTH = 3
 LEARNING_RATE = 0.1
-# XGBoost samples columns by weight. This one against 0 leaves it no choice.
-_CERTAIN = np.float32(1e20)
+_LARGE_ANSWER = 2**16
+# In XGBoost's UBJSON: the key, then an array of big-endian floats after its length.
+_NODE_VALUES = re.compile(rb"split_conditions\[\$d#L(.{8})", re.DOTALL)
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,15 +45,10 @@ class LeafTrees:
         n_drawn = max(1, round(feature_ratio * width))
         lots = np.random.RandomState(seed).random_sample((n_trees, width))
         drawn = lots <= np.partition(lots, n_drawn - 1, axis=1)[:, [n_drawn - 1]]
-        weights = drawn * _CERTAIN
         # XGBoost rounds the number of columns down.
         share = min(1.0, (n_drawn + 0.5) / width)
         options = {"max_depth": DEPTH, "learning_rate": LEARNING_RATE, "colsample_bytree": share}
-
-        def hand_over_draw(tree: int) -> None:
-            matrix.set_float_info("feature_weights", weights[tree])
-
-        booster = boost(matrix, y, n_trees, seed, options, hand_over_draw)
+        booster = boost(matrix, y, n_trees, seed, options, ColumnDraws(matrix, drawn).hand_over)
         return cls(booster, _node_values(booster), np.packbits(drawn, axis=1))
 
     def first(self, n_trees: int) -> "LeafTrees":
@@ -69,8 +66,10 @@ class LeafTrees:
 
     def leaves(self, rows: xgboost.DMatrix) -> Integers:
         """Rows x trees: the number of the node at which the row ends."""
-        # A booster holds on to its last answer, so we ask a copy: megabytes for each label.
-        reached = self.booster[:].predict(rows, pred_leaf=True, validate_features=False)
+        # A booster holds on to its last answer, so a large one is asked of a copy.
+        large = rows.num_row() * len(self.node_values) > _LARGE_ANSWER
+        booster = self.booster[:] if large else self.booster
+        reached = booster.predict(rows, pred_leaf=True, validate_features=False)
         return reached.reshape(rows.num_row(), -1).astype(np.intp)
 
     def values(self, leaves: Integers) -> Floats:
@@ -85,9 +84,10 @@ def tree_tables(booster: xgboost.Booster) -> list[dict[str, Any]]:
 
 
 def _node_values(booster: xgboost.Booster) -> Floats:
-    # Picking this one list out of each tree takes a third of the time of parsing them all.
-    lists = re.findall(rb'"split_conditions":(\[[^]]*])', booster.save_raw("json"))
+    # Picking this one list out of each tree is many times quicker than ``tree_tables``.
+    saved = booster.save_raw("ubj")
     table = np.zeros((booster.num_boosted_rounds(), 2 ** (DEPTH + 1) - 1), dtype=np.float32)
-    for row, values in zip(table, json.loads(b"[%s]" % b",".join(lists)), strict=True):
-        row[: len(values)] = values
+    for row, found in zip(table, _NODE_VALUES.finditer(saved), strict=True):
+        n_nodes = int.from_bytes(found[1])
+        row[:n_nodes] = np.frombuffer(saved, ">f4", n_nodes, found.end())
     return table
