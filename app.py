@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from mlcore.ui import server, shell
+from mlcore.ui import plotly_view, server, shell
 
 
 def main() -> None:
@@ -13,6 +13,7 @@ def main() -> None:
 app = st.App(
     main,
     lifespan=server.lifespan,
+    routes=plotly_view.ROUTES,
     middleware=server.MIDDLEWARE,
     on_script_error=shell.show_error,
 )

@@ -12,7 +12,6 @@ import tempfile
 import time
 from collections.abc import Callable
 from pathlib import Path
-from statistics import median
 
 import pandas as pd
 from playwright.sync_api import Browser, sync_playwright
@@ -20,8 +19,8 @@ from playwright.sync_api import Browser, sync_playwright
 from tests.browser.driver import Server, Visitor, launch_chromium
 
 MOST_RATIO = 2
-MOVES, STARTS = 10, 3
-BLANK = "blank page"
+MOVES, STARTS = 20, 3
+BLANK, APP = "blank page, s", "app, s"
 # The address and the slider.
 REPAINTS = {
     "/tune, k": ("/tune", "Labelset size"),
@@ -43,10 +42,16 @@ _WATCH = """
 window.times = {};
 addEventListener("keydown", () => times.pressed = Date.now(), true);
 new MutationObserver(changes => {
+  if (changes.some(isSeen)) times.changed = Date.now();
+}).observe(document, {subtree: true, childList: true, characterData: true, attributes: true});
+
+function isSeen({type, target}) {
+  const element = target.closest ? target : target.parentElement;
+  // A chart's marks move by their attributes.
+  if (type === "attributes") return element.closest(".js-plotly-plot");
   // A table's canvas holds a hidden copy for screen readers, which follows after a pause.
-  if (changes.some(change => !change.target.parentElement?.closest("canvas")
-                             && change.target.tagName !== "CANVAS")) times.changed = Date.now();
-}).observe(document, {subtree: true, childList: true, characterData: true});
+  return !element?.closest("canvas");
+}
 """
 
 MakeServer = Callable[[Path], Server]
@@ -80,36 +85,40 @@ def cold_start(browser: Browser, server: Server) -> float:
     return seconds
 
 
-def repaint(visitor: Visitor, slider: str) -> float:
-    seconds = []
-    for move in range(2 + MOVES):
-        visitor.slide(slider, (-1) ** move).run_if_asked()
-        seconds.append(visitor.page.evaluate("times.changed - times.pressed") / 1000)
-    return median(seconds[2:])
+def repaints_in_turn(sliders: dict[str, tuple[Visitor, str]]) -> pd.Series:
+    """Taking turns, so that a machine whose speed wanders treats all alike."""
+
+    def repaint(visitor: Visitor, slider: str, step: int) -> float:
+        visitor.slide(slider, step).run_if_asked()
+        return visitor.page.evaluate("times.changed - times.pressed") / 1000
+
+    moves = [
+        {name: repaint(*slider, (-1) ** move) for name, slider in sliders.items()}
+        for move in range(2 + MOVES)
+    ]
+    return pd.DataFrame(moves[2:]).median()
 
 
-def repaints(browser: Browser, folder: Path) -> pd.Series:
+def repaints(browser: Browser, folder: Path) -> pd.DataFrame:
     seconds = {}
-    with blank_server(folder / "blank") as server:
-        visitor = watching(browser, server)
-        arrive(visitor, "/")
-        seconds[BLANK] = repaint(visitor, "Power")
-        visitor.context.close()
-    with Server(folder / "app") as server:
-        visitor = watching(browser, server)
+    with blank_server(folder / "blank") as blank, Server(folder / "app") as app:
+        peer, visitor = watching(browser, blank), watching(browser, app)
         for name, (address, slider) in REPAINTS.items():
-            seconds[name] = repaint(visitor.open(address).run_if_asked(), slider)
+            arrive(peer, "/")
+            visitor.open(address).run_if_asked()
+            seconds[name] = repaints_in_turn({BLANK: (peer, "Power"), APP: (visitor, slider)})
+        peer.context.close()
         visitor.context.close()
-    return pd.Series(seconds)
+    return pd.DataFrame(seconds).T
 
 
-def cold_starts(browser: Browser, folder: Path) -> pd.Series:
-    servers: dict[str, MakeServer] = {BLANK: blank_server, "/": Server}
+def cold_starts(browser: Browser, folder: Path) -> pd.DataFrame:
+    servers: dict[str, MakeServer] = {BLANK: blank_server, APP: Server}
     runs = [
         {name: cold_start(browser, make(folder / f"cold-{run}")) for name, make in servers.items()}
         for run in range(STARTS)
     ]
-    return pd.DataFrame(runs).median()
+    return pd.DataFrame({"/": pd.DataFrame(runs).median()}).T
 
 
 def beside_a_long_run(browser: Browser, folder: Path) -> tuple[float, float]:
@@ -120,14 +129,15 @@ def beside_a_long_run(browser: Browser, folder: Path) -> tuple[float, float]:
         owner.open(LONG_RUN).click("Fill the heatmap", wait=False)
         owner.page.locator(".st-key-progress-sweep").wait_for()
         owner.context.close()
-        seconds, interrupted = repaint(other, "Labelset size"), time.perf_counter()
+        seconds = repaints_in_turn({APP: (other, "Labelset size")})[APP]
+        interrupted = time.perf_counter()
     other.context.close()
     return seconds, time.perf_counter() - interrupted
 
 
-def report(title: str, seconds: pd.Series) -> bool:
-    table = pd.DataFrame({"s": seconds, "ratio": seconds / seconds[BLANK]})
-    print(f"{title} (at most {MOST_RATIO}x)", table.round(2).to_string(), sep="\n", flush=True)
+def report(title: str, seconds: pd.DataFrame) -> bool:
+    table = seconds.assign(ratio=seconds[APP] / seconds[BLANK])
+    print(f"{title} (at most {MOST_RATIO}x)", table.round(3).to_string(), sep="\n", flush=True)
     return bool(table["ratio"].max() <= MOST_RATIO)
 
 

@@ -79,7 +79,6 @@ def tree_figure(
             "hovertext": np.array([f"{title}: N = {n}, radius {r:.3f}" for title, n, r in facts]),
             "hoverinfo": "text",
             "marker": marker,
-            "unselected": {"marker": {"opacity": 1}, "textfont": {"color": "black"}},
         }
 
     numbers = column["leaf"][leaves].astype(str).tolist()
@@ -121,7 +120,6 @@ def tree_figure(
                 "line": {"width": 3},
                 "opacity": 1,
             },
-            "unselected": {"marker": {"opacity": 1}},
         },
     ]
     depth = y[leaves[0]]

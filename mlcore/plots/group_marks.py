@@ -1,8 +1,10 @@
 """The colours and markers of ``style`` for many points at once.
 
-Plotly checks an array of numbers far quicker than a list of colour or marker names.
+Plotly checks names and marker codes one at a time. It takes colours as an array of numbers, and
+markers in the packed form of plotly.js, without that.
 """
 
+from base64 import b64encode
 from typing import Any
 
 import numpy as np
@@ -23,5 +25,6 @@ def group_colours(groups: Integers) -> dict[str, Any]:
 
 def group_marks(groups: Integers) -> dict[str, Any]:
     """``group_colours``, and ``style.symbol`` of each point's group."""
-    codes = np.array([_SYMBOL_CODES[name] for name in style.SYMBOLS])
-    return group_colours(groups) | {"symbol": codes[groups % len(codes)]}
+    codes = np.array([_SYMBOL_CODES[name] for name in style.SYMBOLS], dtype=np.uint8)
+    packed = b64encode(codes[groups % len(codes)].tobytes()).decode()
+    return group_colours(groups) | {"symbol": {"dtype": "u1", "bdata": packed}}

@@ -160,13 +160,16 @@ def cluster_sizes(clusters: Groups, cap: int, height: int = 400) -> go.Figure:
     line = {"dash": "dash", "color": style.GREY, "width": 2}
     label = {"text": f"cap {cap}", "textposition": "end", "yanchor": "bottom"}
     span = {"xref": "paper", "x0": 0, "x1": 1, "y0": cap, "y1": cap}
+    # Plotly would draw the chart twice to find its margins.
+    steady = {"automargin": False}
     return style.figure(
         [bars],
         height,
-        xaxis={"title": "Cluster", "tickvals": numbers},
-        yaxis={"title": "Labels", "range": [0, 1.15 * top], "dtick": 1 if top < 6 else None},
+        xaxis=steady | {"title": "Cluster", "tickvals": numbers},
+        yaxis=steady
+        | {"title": "Labels", "range": [0, 1.15 * top], "dtick": 1 if top < 6 else None},
         shapes=[{"type": "line", "line": line, "label": label, **span}],
-        margin={"l": 10, "r": 10, "t": 10, "b": 10},
+        margin={"l": 72, "r": 10, "t": 10, "b": 66},
     )
 
 

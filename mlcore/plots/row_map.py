@@ -118,7 +118,6 @@ def _rows(table: pd.DataFrame, by: str) -> dict[str, Any]:
         "hovertext": np.array(["Row {} ({}): leaf {}, cluster {}".format(*each) for each in facts]),
         "hoverinfo": "text",
         "marker": group_marks(table[by].to_numpy() - 1) | {"size": 6, "line": {"width": 0}},
-        "unselected": {"marker": {"opacity": 0.7}},
     }
 
 
@@ -168,7 +167,6 @@ def _numbers(table: pd.DataFrame, by: str, width: int) -> dict[str, Any]:
         "textfont": {"color": "black", "size": 12},
         "hoverinfo": "skip",
         "marker": {"symbol": "square", "size": 17, "color": "white", "line": outline},
-        "unselected": {"marker": {"opacity": 1}, "textfont": {"color": "black"}},
     }
 
 

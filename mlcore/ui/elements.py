@@ -10,6 +10,7 @@ import plotly.graph_objects as go
 import streamlit as st
 
 from mlcore.data.spreadsheet import spreadsheet_csv
+from mlcore.ui import plotly_view
 
 _PUNCTUATION = re.compile(f"([{re.escape(string.punctuation)}])")
 # Links, arrows, dashes and icons are made from the text even when it is escaped.
@@ -48,34 +49,7 @@ def chart(
     ``key`` also names the downloads. ``on_click`` gets the clicked point before the next run, so
     it can write to the address. ``data`` is None only for a drawing that has none.
     """
-    name = f"chart-{key}"
-    clicks = st.session_state.get(f"{name}-clicks", 0)
-
-    def clicked() -> None:
-        points = st.session_state[name]["selection"]["points"]
-        st.session_state[f"{name}-clicks"] = clicks + 1
-        if points and on_click:
-            on_click(points[0])
-
-    if on_click:
-        # Streamlit sets this only after the first draw, which can lose the first click.
-        figure.layout.clickmode = "event+select"
-    config = {
-        "displaylogo": False,
-        "showSendToCloud": False,
-        "modeBarButtonsToRemove": ["select2d", "lasso2d"],
-        "toImageButtonOptions": {"format": "svg", "filename": key},
-        # A changed config drops the selection, or a second click on a point would only undo it.
-        "clicks": clicks,
-    }
-    st.plotly_chart(
-        figure,
-        key=name,
-        alt=alt or re.sub(r"\\(.)|\*\*", r"\1", reading),
-        config=config,
-        on_select=clicked if on_click else "ignore",
-        selection_mode="points",
-    )
+    plotly_view.show(figure, key, alt or re.sub(r"\\(.)|\*\*", r"\1", reading), on_click)
     with st.container(horizontal=True, wrap=False, vertical_alignment="center"):
         st.caption(reading)
         if data is not None:

@@ -12,6 +12,7 @@ from starlette.requests import Request
 from starlette.responses import Response
 
 from mlcore.experiments.jobs import JobBoard
+from mlcore.ui.bursts import in_bursts
 
 BOARD = JobBoard()
 COOKIE = "mlcore_visitor"
@@ -38,7 +39,7 @@ async def _give_cookie(request: Request, call_next: RequestResponseEndpoint) -> 
     return response
 
 
-MIDDLEWARE = [Middleware(BaseHTTPMiddleware, dispatch=_give_cookie)]
+MIDDLEWARE = [Middleware(BaseHTTPMiddleware, dispatch=_give_cookie), Middleware(in_bursts)]
 
 
 @asynccontextmanager

@@ -213,7 +213,7 @@ _QUIET = """() => {
   const all = selector => [...document.querySelectorAll(selector)];
   const busy = all('[data-testid=stApp]')[0]?.dataset.testScriptState !== 'notRunning'
     || all('[class*=st-key-progress-], [data-testid=stSkeleton], [data-stale=true]').length
-    || all('[data-testid=stPlotlyChart]').some(chart => !chart.querySelector('.main-svg'));
+    || all('.stBidiComponent, .stPlotlyChart').some(chart => !chart.querySelector('.main-svg'));
   window.quietSince = busy ? null : (window.quietSince ?? performance.now());
   return !busy && performance.now() - window.quietSince > 600;
 }"""

@@ -25,7 +25,6 @@ def draws_figure(draws: Draws) -> go.Figure:
             "y": features,
             "text": shown[features],
             "marker": marker,
-            "unselected": {"marker": {"opacity": 1}},
             "hovertemplate": f"Tree %{{x}} {verb} %{{text}}<extra></extra>",
         }
 

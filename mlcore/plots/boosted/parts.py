@@ -94,7 +94,6 @@ def _dots(rows: pd.DataFrame, x: str, y: str) -> list[dict[str, Any]]:
                 "color": _COLOURS[truth],
                 "opacity": 0.8,
             },
-            "unselected": {"marker": {"opacity": 0.8}},
             "customdata": some["row"].tolist(),
             "hovertemplate": "Row %{customdata}<extra></extra>",
         }

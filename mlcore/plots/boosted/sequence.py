@@ -53,7 +53,6 @@ def leaf_values_figure(values: Floats, margins: Floats) -> go.Figure:
         "x": trees[1:],
         "y": values,
         "marker": {"color": np.where(values > 0, style.BLUE, style.VERMILION)},
-        "unselected": {"marker": {"opacity": 1}},
         "hovertemplate": "Tree %{x} gives %{y:+.3f}<extra></extra>",
     }
     running = {

@@ -72,12 +72,9 @@ def show_metrics(bench: Bench) -> None:
     strip = st.empty()
     outcomes = results.outcomes("setting", "This setting", trials, button="Score this setting")
     summary = summarise(results_table(outcomes), ["method"])
+    rows = summary.to_numpy().tolist() if len(outcomes) == len(trials) else []
     own, usual = (
-        {
-            row.metric: (row.mean, row.sd)
-            for row in summary[summary["method"] == entrant.name].itertuples()
-            if len(outcomes) == len(trials)
-        }
+        {metric: (mean, sd) for method, metric, mean, sd, _ in rows if method == entrant.name}
         for entrant in (bench.entrant, baseline)
     )
     cells = "".join(

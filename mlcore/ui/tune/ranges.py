@@ -37,11 +37,12 @@ def move_sliders(bench: Bench, setting: Setting) -> None:
 
 def best_point(bench: Bench, cells: pd.DataFrame, axes: Axes) -> dict | None:
     """The best of the main metric's rows in a summary, with its parameters, mean and deviation."""
-    cells = cells[cells["metric"] == bench.metric.name]
-    if cells.empty:
+    rows = np.flatnonzero(cells["metric"] == bench.metric.name)
+    if not len(rows):
         return None
-    at = best_position(cells["mean"].to_numpy(), bench.metric.name, _is_default(bench, cells, axes))
-    return cells.iloc[[at]].to_dict("records")[0]
+    means, is_default = cells["mean"].to_numpy(), _is_default(bench, cells, axes)
+    best = rows[best_position(means[rows], bench.metric.name, is_default[rows])]
+    return dict(zip(cells.columns, cells.to_numpy(object)[best], strict=True))
 
 
 def grid_cautions(bench: Bench, cells: pd.DataFrame, axes: Axes, *, complete: bool) -> None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import pandas as pd
@@ -12,7 +13,7 @@ from mlcore.data.dataset import Dataset
 from mlcore.evaluation.metrics import METRICS
 from mlcore.experiments.plans import Entrant, plan, results_table
 from mlcore.experiments.sweeps import best_position, summarise
-from mlcore.experiments.units import Trial
+from mlcore.experiments.units import Outcome, Trial, digest
 from mlcore.methods.registry import METHODS, Parameter, Value
 from mlcore.plots.sensitivity import ring_css, sensitivity_figure
 from mlcore.teaching.glossary import explain
@@ -55,11 +56,13 @@ def show(bench: Bench) -> None:
     outcomes = results.outcomes(
         "sweep", f"The sweep of {parameter.short}", trials, button="Run the sweep"
     )
-    per_split = results_table(outcomes)
-    if per_split.empty:
+    measured = [outcome for outcome in outcomes if outcome.metrics]
+    if not measured:
         return
-    summary = summarise(per_split, ["series", parameter.name])
     default = parameter.default_for(n_labels)
+    inputs = [[outcome.trial.key, outcome.trial.tags] for outcome in measured]
+    key = digest([inputs, method.name, parameter.name, metrics, default])
+    summary, figure, cells = _views(key, measured, parameter, metrics, default)
     by_text = {str(value): value for value in values}
 
     def clicked(point: dict[str, Any]) -> None:
@@ -72,7 +75,7 @@ def show(bench: Bench) -> None:
     )
     st.html(f"<style>{ring}</style>")
     chart(
-        _figure(summary, method.name, parameter.name, metrics, default),
+        figure,
         f"Each plot is one metric's mean over {bench.protocol.describe()}, with a band of one "
         "deviation: the star is the best value, the dotted line the paper's default and the ring "
         "your slider, which a click moves.",
@@ -81,21 +84,19 @@ def show(bench: Bench) -> None:
         on_click=clicked,
     )
     grid_cautions(bench, own, {parameter: values}, complete=len(outcomes) == len(trials))
-    table(
-        _table(summary, parameter, metrics, default),
-        key="sweep",
-        alt="The sweep's means and deviations",
-    )
+    table(cells, key="sweep", alt="The sweep's means and deviations")
+    per_split = partial(results_table, measured)
     download_csv("Every split's values", per_split, "sweep-per-split", type="tertiary")
 
 
 @st.cache_resource(max_entries=64, show_spinner=False)
-def _figure(
-    summary: pd.DataFrame, method: str, parameter: str, metrics: list[str], default: Value
-) -> go.Figure:
-    return sensitivity_figure(
-        summary, METHODS[method].parameter(parameter), metrics, default=default
-    )
+def _views(
+    key: str, _outcomes: list[Outcome], _parameter: Parameter, _metrics: list[str], _default: Value
+) -> tuple[pd.DataFrame, go.Figure, pd.DataFrame]:
+    """The summary, its figure and its table, which the swept parameter's slider leaves alone."""
+    summary = summarise(results_table(_outcomes), ["series", _parameter.name])
+    figure = sensitivity_figure(summary, _parameter, _metrics, default=_default)
+    return summary, figure, _table(summary, _parameter, _metrics, _default)
 
 
 def _extras(bench: Bench) -> tuple[list[str], list[Dataset], list[Entrant]]:

@@ -1,0 +1,77 @@
+"""Sending a quick run's elements to the browser together.
+
+Streamlit sends each element as the script makes it, and the browser renders the page again after
+every few. On a quick run, those renders cost more than the run itself.
+"""
+
+import asyncio
+from collections import deque
+from contextlib import suppress
+
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
+
+# After this long, a run's elements leave as they come, so that a slow page shows its progress.
+HOLD_SECONDS = 0.15
+# Only messages this short are opened. News of a run's start or end is far shorter.
+_SHORT_BYTES = 200
+
+
+def in_bursts(app: ASGIApp) -> ASGIApp:
+    """Middleware that changes when messages leave, but never their content or order."""
+
+    async def serve(scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "websocket":
+            return await app(scope, receive, send)
+        outbox = _Outbox(send)
+        try:
+            await app(scope, receive, outbox.post)
+        finally:
+            outbox.stop_holding()
+
+    return serve
+
+
+class _Outbox:
+    def __init__(self, send: Send) -> None:
+        self._send, self._sending = send, asyncio.Lock()
+        self._held: deque[Message] = deque()
+        self._hold: asyncio.Task | None = None
+
+    async def post(self, message: Message) -> None:
+        self._held.append(message)
+        running = _says_running(message)
+        if running is False or message["type"] != "websocket.send":
+            self.stop_holding()
+        if not self._hold:
+            await self._flush()
+            if running:
+                self._hold = asyncio.create_task(self._flush_later())
+
+    def stop_holding(self) -> None:
+        if self._hold:
+            self._hold.cancel()
+        self._hold = None
+
+    async def _flush_later(self) -> None:
+        await asyncio.sleep(HOLD_SECONDS)
+        self._hold = None
+        # The browser has left. Streamlit learns of that by itself.
+        with suppress(OSError, RuntimeError):
+            await self._flush()
+
+    async def _flush(self) -> None:
+        async with self._sending:
+            while self._held:
+                await self._send(self._held.popleft())
+
+
+def _says_running(message: Message) -> bool | None:
+    """Whether a run has started or ended, or None for any other message."""
+    content = message.get("bytes")
+    if not content or len(content) > _SHORT_BYTES:
+        return None
+    news = ForwardMsg.FromString(content)
+    if not news.HasField("session_status_changed"):
+        return None
+    return news.session_status_changed.script_is_running
