@@ -15,7 +15,9 @@ def test_each_address_draws_a_table_or_described_chart_without_a_click_or_a_netw
     hosts = set()
     visitor.page.on("request", lambda request: hosts.add(urlsplit(request.url).hostname))
     expect(visitor.open(address).main.locator(".js-plotly-plot, td").first).to_be_attached()
-    for chart in visitor.main.get_by_test_id("stPlotlyChart").all():
+    charts = visitor.main.get_by_role("figure").all()
+    assert len(charts) == visitor.main.locator(".js-plotly-plot").count()
+    for chart in charts:
         assert chart.locator(".js-plotly-plot").evaluate("chart => chart._fullData.length")
         assert len(chart.get_attribute("aria-label")) > 20
     assert hosts - {None} == {"127.0.0.1"}
@@ -48,3 +50,26 @@ def test_a_browser_that_draws_a_control_a_run_late_keeps_the_links_setting(visit
     route.continue_()
     assert visitor.settle().click("Results").rows("compare")[0] == ["Data set", "BR", "Majority"]
     expect(visitor.main.get_by_test_id("stMultiSelect").first).to_contain_text("Majority")
+
+
+def test_a_choice_survives_a_move_from_a_browser_that_still_has_its_old_wording(visitor):
+    held, lagging = [], False
+
+    def relay(socket):
+        def from_server(message):
+            held.append(lambda: socket.send(message))
+            while held and not lagging:
+                held.pop(0)()
+
+        socket.connect_to_server().on_message(from_server)
+
+    visitor.page.route_web_socket(re.compile("/stream"), relay)
+    leaf = visitor.open("/cf-tree?leaf=1").main.get_by_role("combobox", name="Leaf")
+    old_wording, lagging = leaf.input_value(), True
+    for _ in range(4):
+        visitor.slide("CF-Tree threshold", 1, wait=False).page.wait_for_timeout(1000)
+    lagging = False
+    visitor.slide("CF-Tree threshold", 1)
+    assert visitor.page.url.endswith("leaf=1")
+    assert leaf.input_value().startswith("Leaf 1 ")
+    assert leaf.input_value() != old_wording
