@@ -56,8 +56,10 @@ def tree_figure(
     """``path`` is nodes to join by a heavy line. ``marked`` nodes get a frame, as does the entry
     at that position among all entries. A leaf's and its entries' ``customdata`` is its number."""
     column = {name: table[name].to_numpy() for name in table}
-    kind, x, y = column["kind"], column["x"], column["y"]
+    kind, y = column["kind"], column["y"]
     inner, leaves, entries = (np.flatnonzero(kind == k) for k in ("inner node", "leaf", "entry"))
+    # From 0 to 1 for any number of leaves, so that the axis need not be drawn again.
+    x = (column["x"] + 0.7) / (len(leaves) + 0.4)
     row_of = {column["node"][row]: row for row in (*inner, *leaves)}
     edges = [(row_of[column["parent"][r]], r) for r in row_of.values() if column["parent"][r] >= 0]
     numbered = len(leaves) <= _MOST_NUMBERED
@@ -130,7 +132,7 @@ def tree_figure(
         showlegend=False,
         hovermode="closest",
         margin={"l": 10, "r": 10, "t": 10, "b": 10},
-        xaxis={"visible": False, "range": [-0.7, len(leaves) - 0.3]},
+        xaxis={"visible": False, "range": [0, 1]},
         yaxis={
             "range": [max(y.max(), depth + 1.5) + 0.3, -0.35],
             "tickvals": list(levels),

@@ -43,7 +43,7 @@ def grid_figure(
         "ygap": 2,
         "hoverinfo": "skip",
     }
-    # A heatmap reports no clicks, so unseen markers lie over its cells.
+    # Unseen markers name each cell and take its click, also while the cell is empty.
     rows, columns = np.indices(z.shape).reshape(2, -1).tolist()
     targets = {
         "type": "scatter",

@@ -28,13 +28,14 @@ def row_map(table: pd.DataFrame, by: str, chosen_leaf: int | None, height: int =
     if chosen_leaf is not None:
         chosen = table["leaf"].to_numpy() == chosen_leaf
         rows["marker"] |= {"size": np.where(chosen, 10, 6), "opacity": np.where(chosen, 1, 0.3)}
+    numbers = _numbers(table, by, 400)
     return style.figure(
-        [rows, _numbers(table, by, 400)],
+        [rows, numbers],
         height=height,
         showlegend=False,
         margin={"l": 10, "r": 10, "t": 10, "b": 10},
-        xaxis=_NO_AXIS,
-        yaxis=_NO_AXIS,
+        xaxis=_NO_AXIS | {"range": _range(rows["x"])},
+        yaxis=_NO_AXIS | {"range": _range(np.append(rows["y"], numbers["y"]))},
     )
 
 

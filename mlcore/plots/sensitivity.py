@@ -1,6 +1,6 @@
 """How metrics move with one parameter: a plot for each metric."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -13,6 +13,8 @@ from mlcore.methods.registry import Parameter, Value
 from mlcore.plots import style
 
 PANEL_HEIGHT = 185
+# The ends of each metric's axis.
+Limits = Mapping[str, tuple[float, float]]
 
 
 def sensitivity_figure(
@@ -22,11 +24,12 @@ def sensitivity_figure(
     *,
     default: Value,
     across: int = 3,
+    limits: Limits | None = None,
 ) -> go.Figure:
     """Means with a band of one deviation, a star on each curve's best, and the default as a line.
 
     ``summary`` is from ``sweeps.summarise(results, ["series", parameter.name])``; each ``series``
-    is one curve.
+    is one curve. ``limits`` are from ``steady_limits``.
     """
     across = min(across, len(metrics)) if len(metrics) != 4 else 2
     down = -(-len(metrics) // across)
@@ -71,6 +74,7 @@ def sensitivity_figure(
             "domain": [max(0.0, top - (1 + gap) / down + gap), top],
             "anchor": x,
             "nticks": 5,
+            "range": (limits or {}).get(metric),
             "tickfont": {"size": 13},
             "zeroline": False,
         }
@@ -92,6 +96,28 @@ def sensitivity_figure(
         margin={"l": 0, "r": 10, "t": 30 + 30 * several, "b": 40},
         **layout,
     )
+
+
+def steady_limits(summary: pd.DataFrame, metrics: Sequence[str], before: Limits) -> Limits:
+    """Axes that hold every band. They stay as ``before``, or grow, while the bands fill half.
+
+    The eye can then follow a curve as a slider moves it.
+    """
+    names, means = summary["metric"].to_numpy(), summary["mean"].to_numpy()
+    spread, limits = np.nan_to_num(summary["sd"].to_numpy()), {}
+    for metric in metrics:
+        drawn = (names == metric) & np.isfinite(means)
+        if not drawn.any():
+            continue
+        low, high = float((means - spread)[drawn].min()), float((means + spread)[drawn].max())
+        width = max(high - low, 0.001)
+        fresh = low - 0.15 * width, high + 0.15 * width
+        bottom, top = before.get(metric, fresh)
+        # The star needs some room.
+        bottom = bottom if bottom <= low - 0.03 * width else fresh[0]
+        top = top if top >= high + 0.03 * width else fresh[1]
+        limits[metric] = (bottom, top) if top - bottom <= 2 * width else fresh
+    return limits
 
 
 def ring_css(within: str, curve: pd.Series, value: Value) -> str:

@@ -6,6 +6,8 @@ const FULL_SCREEN_ICON = {
   height: 20,
   path: "M1 1h7v2H3v5H1zM12 1h7v7h-2V3h-5zM1 12h2v5h5v2H1zM17 12h2v7h-7v-2h5z",
 };
+// Scatter traces alone, without their axes: half the time of a whole redraw.
+const AT_ONCE = { transition: { duration: 0 }, frame: { duration: 0, redraw: false } };
 const views = new WeakMap();
 let loading;
 
@@ -36,19 +38,32 @@ class View {
     await this.draw();
   }
 
-  async draw() {
+  // In turn: a hidden tab holds an animation back, which would later undo a newer figure.
+  draw() {
+    const newest = () => this.drawNewest();
+    this.drawing = Promise.resolve(this.drawing).then(newest, newest);
+    return this.drawing;
+  }
+
+  async drawNewest() {
     if (!this.size || !window.Plotly) return;
     const { figure, name } = this.component.data;
     const look = template(getComputedStyle(this.frame));
-    const wanted = figure + JSON.stringify(look);
-    if (wanted === this.drawn) return;
-    const isFirst = !this.drawn;
-    this.drawn = wanted;
+    const before = this.drawn;
+    this.drawn = { figure, look };
+    if (same(before, this.drawn)) return;
     const { data, layout } = JSON.parse(figure);
+    const axesHold = !this.zoomed && same(before?.look, look);
+    if (axesHold && onlyMarksMove(JSON.parse(before.figure), { data, layout })) {
+      return Plotly.animate(this.plot, { data }, AT_ONCE);
+    }
     // Plotly starts afresh when it sees another config.
     this.config ??= this.makeConfig(name);
     await Plotly.react(this.plot, data, { ...layout, ...this.size, template: look }, this.config);
-    if (isFirst) this.plot.on("plotly_click", ({ points }) => this.report(points[0]));
+    this.zoomed = false;
+    if (before) return;
+    this.plot.on("plotly_click", ({ points }) => this.report(points[0]));
+    this.plot.on("plotly_relayout", () => (this.zoomed = true));
   }
 
   resize({ width, height }) {
@@ -84,6 +99,34 @@ class View {
     this.size = undefined;
     Plotly.purge(this.plot);
   }
+}
+
+function same(one, other) {
+  return JSON.stringify(one) === JSON.stringify(other);
+}
+
+// Whether axes and all else can stay as they are. A legend copies the marks, so it cannot.
+function onlyMarksMove(before, { data, layout }) {
+  const keepsAxis = (trace, old, letter) =>
+    same(trace[letter], old[letter]) ||
+    layout[`${letter}axis${trace[`${letter}axis`]?.slice(1) ?? ""}`]?.range;
+  return (
+    layout.showlegend === false &&
+    same(layout, before.layout) &&
+    same(data.map(outline), before.data.map(outline)) &&
+    data.every(
+      (trace, at) =>
+        trace.type === "scatter" && [..."xy"].every((xy) => keepsAxis(trace, before.data[at], xy)),
+    )
+  );
+}
+
+// A trace without its arrays and sizes. An animation would leave an emptied trace standing.
+function outline(value) {
+  if (Array.isArray(value) || value?.bdata !== undefined) return [value.length === 0];
+  if (typeof value === "number") return 0;
+  if (typeof value !== "object" || !value) return value;
+  return Object.entries(value).map(([key, part]) => [key, outline(part)]);
 }
 
 function loadPlotly(src) {

@@ -160,6 +160,10 @@ class Visitor:
         """The traces that a chart has drawn, with their arrays as lists."""
         return self.chart(key).evaluate(_TRACES)
 
+    def drawing(self, key):
+        """A chart's shapes and words as the browser holds them, in the order of painting."""
+        return self.chart(key).evaluate(_DRAWING)
+
     def click_point(self, key, trace, point):
         """Click a marker of a scatter trace, as a mouse would."""
         self.chart(key).scroll_into_view_if_needed()
@@ -231,3 +235,9 @@ _TRACES = """chart => {
   return chart._fullData.map(t => Object.fromEntries(
     fields.filter(f => t[f] !== undefined).map(f => [f, list(t[f])])));
 }"""
+
+_DRAWING = """chart => [...chart.querySelectorAll('.main-svg :is(path, text)')].map(shape => {
+  const {fill, stroke, strokeWidth, opacity, fontSize} = getComputedStyle(shape);
+  const place = ['d', 'x', 'y', 'transform'].map(name => shape.getAttribute(name));
+  return [shape.textContent, ...place, fill, stroke, strokeWidth, opacity, fontSize].join('|');
+})"""

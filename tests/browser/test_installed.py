@@ -54,6 +54,7 @@ def test_the_app_and_the_command_line_work_anywhere(package, tmp_path, new_visit
     with Server(tmp_path / "home", command=[mlcore, "app"], cwd=tmp_path) as server:
         visitor = new_visitor(server).open("/label-clusters?data=digits")
         assert len(visitor.rows("clusters")) == 1 + 3
+        assert visitor.traces("label-map")
         assert len(visitor.open("/compare?study=lc-rakel").rows("compare")) > 3
         visitor.page.close()
     assert "URL: http://127.0.0.1:" in server.log.read_text()

@@ -15,7 +15,7 @@ from mlcore.experiments.plans import Entrant, plan, results_table
 from mlcore.experiments.sweeps import best_position, summarise
 from mlcore.experiments.units import Outcome, Trial, digest
 from mlcore.methods.registry import METHODS, Parameter, Value
-from mlcore.plots.sensitivity import ring_css, sensitivity_figure
+from mlcore.plots.sensitivity import Limits, ring_css, sensitivity_figure, steady_limits
 from mlcore.teaching.glossary import explain
 from mlcore.ui import address, results, sources, state, widgets
 from mlcore.ui.elements import chart, download_csv, table
@@ -62,7 +62,9 @@ def show(bench: Bench) -> None:
     default = parameter.default_for(n_labels)
     inputs = [[outcome.trial.key, outcome.trial.tags] for outcome in measured]
     key = digest([inputs, method.name, parameter.name, metrics, default])
-    summary, figure, cells = _views(key, measured, parameter, metrics, default)
+    summary, cells = _tables(key, measured, parameter, metrics, default)
+    limits = steady_limits(summary, metrics, st.session_state.get("_sweep-limits", {}))
+    st.session_state["_sweep-limits"] = limits
     by_text = {str(value): value for value in values}
 
     def clicked(point: dict[str, Any]) -> None:
@@ -75,7 +77,7 @@ def show(bench: Bench) -> None:
     )
     st.html(f"<style>{ring}</style>")
     chart(
-        figure,
+        _figure(digest([key, limits]), summary, parameter, metrics, default, limits),
         f"Each plot is one metric's mean over {bench.protocol.describe()}, with a band of one "
         "deviation: the star is the best value, the dotted line the paper's default and the ring "
         "your slider, which a click moves.",
@@ -90,13 +92,24 @@ def show(bench: Bench) -> None:
 
 
 @st.cache_resource(max_entries=64, show_spinner=False)
-def _views(
+def _tables(
     key: str, _outcomes: list[Outcome], _parameter: Parameter, _metrics: list[str], _default: Value
-) -> tuple[pd.DataFrame, go.Figure, pd.DataFrame]:
-    """The summary, its figure and its table, which the swept parameter's slider leaves alone."""
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The summary and its table, which the swept parameter's own slider leaves alone."""
     summary = summarise(results_table(_outcomes), ["series", _parameter.name])
-    figure = sensitivity_figure(summary, _parameter, _metrics, default=_default)
-    return summary, figure, _table(summary, _parameter, _metrics, _default)
+    return summary, _table(summary, _parameter, _metrics, _default)
+
+
+@st.cache_resource(max_entries=64, show_spinner=False)
+def _figure(
+    key: str,
+    _summary: pd.DataFrame,
+    _parameter: Parameter,
+    _metrics: list[str],
+    _default: Value,
+    _limits: Limits,
+) -> go.Figure:
+    return sensitivity_figure(_summary, _parameter, _metrics, default=_default, limits=_limits)
 
 
 def _extras(bench: Bench) -> tuple[list[str], list[Dataset], list[Entrant]]:
