@@ -26,13 +26,13 @@ def test_the_tree_and_map_after_a_move_equal_those_of_its_link(visitor, new_visi
     visitor.open("/cf-tree?leaf=1").page.evaluate(_COUNT_SHORTCUTS)
     other = new_visitor()
     moves = [("CF-Tree threshold", 1), ("CF-Tree threshold", 2), ("CF-Tree threshold", -4)]
-    # With so many leaves the map drops its numbers.
-    for move in [*moves, ("Branching factor", -5), ("Branching factor", 5)]:
+    for move in [*moves, ("Branching factor", -6)]:
         visitor.slide(*move)
         other.open(visitor.page.url.removeprefix(visitor.server.url))
         for key in ("cf-tree", "row-map", "leaf-labels"):
             assert visitor.drawing(key) == other.drawing(key), (move, key)
     assert visitor.page.evaluate("shortcuts") >= len(moves)
+    assert not visitor.chart("row-map").locator(".textpoint").count(), "too many leaves to number"
 
 
 def test_a_sweep_after_a_move_equals_a_whole_redraw(visitor):
