@@ -61,7 +61,7 @@ def sensitivity_figure(
             "type": "linear" if is_number else "category",
             "title": {
                 "text": parameter.short if panel + across >= len(metrics) else "",
-                "standoff": 2,
+                "standoff": 14,
             },
             "tickfont": {"size": 13},
             "zeroline": False,
@@ -93,7 +93,7 @@ def sensitivity_figure(
         height + 70 + 30 * several,
         showlegend=several,
         legend={"orientation": "h", "x": 0, "y": 1 + 28 / height, "yanchor": "bottom"},
-        margin={"l": 0, "r": 10, "t": 30 + 30 * several, "b": 40},
+        margin={"l": 0, "r": 10, "t": 30 + 30 * several, "b": 52},
         **layout,
     )
 
