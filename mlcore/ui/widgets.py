@@ -7,7 +7,7 @@ Each widget also gets its current value as Streamlit's default. A value set thro
 sent only once, so a slow browser that first draws the widget a run later would reset it.
 """
 
-from collections.abc import Callable, Container, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, TypeVar
 
 import streamlit as st
@@ -100,7 +100,7 @@ def several(
     by_text = {address.as_text(option): option for option in options}
     parts = dict.fromkeys((text or "").split(","))
     value = list(default) if text is None else [by_text[part] for part in parts if part in by_text]
-    binding = _bind(key, value, list(default), tuple(options.items()), options)
+    binding = _bind(key, value, list(default), options)
     return st.multiselect(
         label, list(options), value, format_func=_wording(options), **binding, **more
     )
@@ -117,7 +117,7 @@ def _choice(
     """The chosen option, and the keywords of its widget."""
     first = next(iter(options)) if default is None else default
     value = read_choice(key, list(options), first if first in options else next(iter(options)))
-    binding = _bind(key, value, first, tuple(options.items()), options)
+    binding = _bind(key, value, first, options)
     return value, {"format_func": _wording(options), **binding}
 
 
@@ -131,21 +131,20 @@ def _wording(options: Mapping[Option, str]) -> Callable[[Option], str]:
     return lambda option: distinct.get(option, str(option))
 
 
-def _bind(
-    key: str, value: object, default: object, offer: object = None, options: Container | None = None
-) -> dict[str, Any]:
+def _bind(key: str, value: object, default: object, offer: object = None) -> dict[str, Any]:
     """The keywords that tie a widget to the address, having set it to ``value``."""
     state, name = st.session_state, f"address-{key}"
     drawn = state.setdefault("_drawn", {})
+    shown = [tuple(offer.items()) if isinstance(offer, Mapping) else offer]
     # Setting it on every run would pull a slider back from under the hand that is moving it.
-    if name not in state or state[name] != value or drawn.get(key) != [offer]:
-        state[name], drawn[key] = value, [offer]
+    if name not in state or state[name] != value or drawn.get(key) != shown:
+        state[name], drawn[key] = value, shown
 
     def changed() -> None:
         new = state[name]
         chosen = new if isinstance(new, list) else [new]
         # A browser that is a run behind sends an option's old wording, which comes through as text.
-        if options is None or all(each in options for each in chosen):
+        if not isinstance(offer, Mapping) or all(each in offer for each in chosen):
             address.write({key: None if new == default else new})
 
     return {"key": name, "on_change": changed}
