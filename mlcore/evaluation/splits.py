@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -12,6 +13,8 @@ from mlcore.arrays import Integers
 from mlcore.data.dataset import Dataset
 
 MAX_SEED = 2**32 - 1
+# Each set's latest stratified draw. One can take seconds, and a page asks at every slider move.
+_stratified: WeakKeyDictionary[Dataset, tuple[object, list[Integers]]] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,7 +92,11 @@ class Protocol:
             )
         n_test = min(max(round(self.test_share * n_rows), 1), n_rows - 1)
         if self.stratified:
-            return self._stratified_tests(data, n_test, seed)
+            drawn_for, tests = _stratified.get(data, (None, []))
+            if drawn_for != (self, seed):
+                tests = self._stratified_tests(data, n_test, seed)
+                _stratified[data] = (self, seed), tests
+            return tests
         # RandomState's stream is frozen, so a seed gives the same splits under any later NumPy.
         random = np.random.RandomState(seed)
         if self.kind == "folds":

@@ -45,6 +45,22 @@ def test_stratified_folds_share_each_label_out_more_evenly():
     assert unevenness(True) < unevenness(False) / 3
 
 
+def test_stratified_rows_are_drawn_once_until_the_data_protocol_or_seed_changes(monkeypatch):
+    drawn, draw = [], Protocol._stratified_tests
+    monkeypatch.setattr(Protocol, "_stratified_tests", lambda *a: drawn.append(a) or draw(*a))
+    data, reversed_labels = replace(PHOTOS), replace(PHOTOS, Y=PHOTOS.Y[::-1])
+    requests = [(data, 3, 0), (data, 3, 1), (data, 4, 1), (reversed_labels, 4, 1)]
+
+    def keys(data, count, seed):
+        return tuple(
+            split.key for split in Protocol("folds", count, stratified=True).splits(data, seed)
+        )
+
+    pairs = [(keys(*request), keys(*request)) for request in requests]
+    assert all(first == again for first, again in pairs)
+    assert len(drawn) == len(set(pairs)) == len(requests)
+
+
 def test_the_given_test_file_is_the_last_rows():
     (split,) = Protocol("given").splits(replace(PHOTOS, n_train=300), 0)
     assert list(split.test) == list(range(300, 400))
