@@ -1,7 +1,8 @@
 """Sending a quick run's elements to the browser together.
 
 Streamlit sends each element as the script makes it, and the browser renders the page again after
-every few. On a quick run, those renders cost more than the run itself.
+every few. On a quick run, those renders cost more than the run itself. The news that the script is
+running waits too, which spares the browser from marking every element stale and then fresh again.
 """
 
 import asyncio
@@ -13,8 +14,6 @@ from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 
 # After this long, a run's elements leave as they come, so that a slow page shows its progress.
 HOLD_SECONDS = 0.15
-# Only messages this short are opened. News of a run's start or end is far shorter.
-_SHORT_BYTES = 200
 
 
 def in_bursts(app: ASGIApp) -> ASGIApp:
@@ -40,12 +39,13 @@ class _Outbox:
 
     async def post(self, message: Message) -> None:
         self._held.append(message)
-        running = _says_running(message)
-        if running is False or message["type"] != "websocket.send":
+        news = ForwardMsg.FromString(message.get("bytes") or b"")
+        if _ends_a_run(news) or message["type"] != "websocket.send":
             self.stop_holding()
         if not self._hold:
             await self._flush()
-            if running:
+            # Despite its name, this message opens every run.
+            if news.HasField("new_session"):
                 self._hold = asyncio.create_task(self._flush_later())
 
     def stop_holding(self) -> None:
@@ -66,12 +66,6 @@ class _Outbox:
                 await self._send(self._held.popleft())
 
 
-def _says_running(message: Message) -> bool | None:
-    """Whether a run has started or ended, or None for any other message."""
-    content = message.get("bytes")
-    if not content or len(content) > _SHORT_BYTES:
-        return None
-    news = ForwardMsg.FromString(content)
-    if not news.HasField("session_status_changed"):
-        return None
-    return news.session_status_changed.script_is_running
+def _ends_a_run(news: ForwardMsg) -> bool:
+    is_status = news.HasField("session_status_changed")
+    return is_status and not news.session_status_changed.script_is_running

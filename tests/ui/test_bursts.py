@@ -16,6 +16,12 @@ def element(text):
     return message(content)
 
 
+def opening():
+    content = bursts.ForwardMsg()
+    content.new_session.name = "app"
+    return message(content)
+
+
 def status(running):
     content = bursts.ForwardMsg()
     content.session_status_changed.script_is_running = running
@@ -41,7 +47,7 @@ def sent_after_each(messages, pause=0.0):
     return sent, counts
 
 
-RUN = [status(True), element("short"), element("long " * 100), status(False), element("later")]
+RUN = [opening(), status(True), element("result"), status(False), element("later")]
 
 
 def test_a_quick_runs_elements_leave_at_its_end(monkeypatch):
