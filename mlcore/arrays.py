@@ -11,6 +11,8 @@ Floats: TypeAlias = NDArray[np.floating[Any]]
 Integers: TypeAlias = NDArray[np.integer[Any]]
 # Rows x labels, 0/1.
 Labels: TypeAlias = NDArray[np.integer[Any]]
+# A table by its columns' names, where making a DataFrame would slow a slider down.
+Columns: TypeAlias = dict[str, NDArray[Any]]
 
 
 def dense(X: Matrix) -> Floats:

@@ -5,9 +5,9 @@ from itertools import pairwise
 from typing import Any
 
 import numpy as np
-import pandas as pd
 import plotly.graph_objects as go
 
+from mlcore.arrays import Columns
 from mlcore.clustering.cf_tree import CFTree
 from mlcore.clustering.clustering_feature import count, radius
 from mlcore.plots import style
@@ -17,7 +17,7 @@ _MOST_NUMBERED = 24
 _ENTRY_GAP = 0.3
 
 
-def tree_table(tree: CFTree) -> pd.DataFrame:
+def tree_table(tree: CFTree) -> Columns:
     """A row for each node and entry, with its ``N``, ``radius`` and place (``x``, ``y``).
 
     ``node`` is the node's number in the tree, or for an entry that of its leaf.
@@ -42,11 +42,12 @@ def tree_table(tree: CFTree) -> pd.DataFrame:
         return x
 
     place(tree.root, -1, 0)
-    return pd.DataFrame(rows, columns=["kind", "node", "parent", "leaf", "N", "radius", "x", "y"])
+    names = ("kind", "node", "parent", "leaf", "N", "radius", "x", "y")
+    return dict(zip(names, map(np.array, zip(*rows, strict=True)), strict=True))
 
 
 def tree_figure(
-    table: pd.DataFrame,
+    table: Columns,
     *,
     path: Sequence[int] = (),
     marked: Sequence[int] = (),
@@ -55,13 +56,12 @@ def tree_figure(
 ) -> go.Figure:
     """``path`` is nodes to join by a heavy line. ``marked`` nodes get a frame, as does the entry
     at that position among all entries. A leaf's and its entries' ``customdata`` is its number."""
-    column = {name: table[name].to_numpy() for name in table}
-    kind, y = column["kind"], column["y"]
+    kind, y = table["kind"], table["y"]
     inner, leaves, entries = (np.flatnonzero(kind == k) for k in ("inner node", "leaf", "entry"))
     # From 0 to 1 for any number of leaves, so that the axis need not be drawn again.
-    x = (column["x"] + 0.7) / (len(leaves) + 0.4)
-    row_of = {column["node"][row]: row for row in (*inner, *leaves)}
-    edges = [(row_of[column["parent"][r]], r) for r in row_of.values() if column["parent"][r] >= 0]
+    x = (table["x"] + 0.7) / (len(leaves) + 0.4)
+    row_of = {table["node"][row]: row for row in (*inner, *leaves)}
+    edges = [(row_of[table["parent"][r]], r) for r in row_of.values() if table["parent"][r] >= 0]
     numbered = len(leaves) <= _MOST_NUMBERED
     box = 22 if len(leaves) <= 18 else max(5, 400 // len(leaves))
 
@@ -71,19 +71,19 @@ def tree_figure(
         return {"name": name, "mode": "lines", "x": xs, "y": ys, "line": line, "hoverinfo": "skip"}
 
     def dots(name: str, rows: np.ndarray, titles: Sequence[str], **marker: Any) -> dict[str, Any]:
-        facts = zip(titles, column["N"][rows], column["radius"][rows], strict=True)
+        facts = zip(titles, table["N"][rows], table["radius"][rows], strict=True)
         return {
             "name": name,
             "mode": "markers",
             "x": x[rows],
             "y": y[rows],
-            "customdata": column["leaf"][rows].tolist(),
-            "hovertext": np.array([f"{title}: N = {n}, radius {r:.3f}" for title, n, r in facts]),
+            "customdata": table["leaf"][rows].tolist(),
+            "hovertext": [f"{title}: N = {n}, radius {r:.3f}" for title, n, r in facts],
             "hoverinfo": "text",
             "marker": marker,
         }
 
-    numbers = column["leaf"][leaves].astype(str).tolist()
+    numbers = table["leaf"][leaves].astype(str).tolist()
     leaf_boxes = dots(
         "leaves", leaves, [f"Leaf {n}" for n in numbers], symbol="square", size=box, color="white"
     )
@@ -91,7 +91,7 @@ def tree_figure(
     if numbered:
         font = {"color": "black", "size": 13 if box > 20 else 10}
         leaf_boxes |= {"mode": "markers+text", "text": numbers, "textfont": font}
-    sizes = column["N"][entries]
+    sizes = table["N"][entries]
     entry_sizes = min(box, 7) + min(box - 5, 12) * np.sqrt((sizes - 1) / max(sizes.max() - 1, 12))
     framed = [row_of[number] for number in marked]
     framed += [] if marked_entry is None else [entries[marked_entry]]
@@ -104,10 +104,10 @@ def tree_figure(
         dots(
             "entries",
             entries,
-            [f"Entry in leaf {leaf}" for leaf in column["leaf"][entries]],
+            [f"Entry in leaf {leaf}" for leaf in table["leaf"][entries]],
             size=entry_sizes,
             opacity=1,
-            **group_marks(column["leaf"][entries] - 1),
+            **group_marks(table["leaf"][entries] - 1),
         ),
         {
             "name": "marked",
@@ -129,6 +129,7 @@ def tree_figure(
     return style.figure(
         [{"type": "scatter", **trace} for trace in traces if len(trace["x"])],
         height=height,
+        spelled_out=True,
         showlegend=False,
         hovermode="closest",
         margin={"l": 10, "r": 10, "t": 10, "b": 10},

@@ -62,6 +62,7 @@ def cluster_map(
     return style.figure(
         traces,
         height,
+        spelled_out=True,
         title={"text": title, "font": {"size": 16}},
         xaxis={"visible": False, "range": x_range},
         yaxis={"visible": False, "range": y_range, "scaleanchor": "x"},
@@ -150,7 +151,7 @@ def cluster_sizes(clusters: Groups, cap: int, height: int = 400) -> go.Figure:
         "type": "bar",
         "x": numbers,
         "y": sizes,
-        "text": sizes,
+        "text": list(map(str, sizes)),
         "textposition": "inside",
         "textangle": 0,
         "marker": {"color": [style.colour(number - 1) for number in numbers]},
@@ -162,12 +163,13 @@ def cluster_sizes(clusters: Groups, cap: int, height: int = 400) -> go.Figure:
     span = {"xref": "paper", "x0": 0, "x1": 1, "y0": cap, "y1": cap}
     # Plotly would draw the chart twice to find its margins.
     steady = {"automargin": False}
+    whole = {"dtick": 1} if top < 6 else {}
     return style.figure(
         [bars],
         height,
-        xaxis=steady | {"title": "Cluster", "tickvals": numbers},
-        yaxis=steady
-        | {"title": "Labels", "range": [0, 1.15 * top], "dtick": 1 if top < 6 else None},
+        spelled_out=True,
+        xaxis=steady | {"title": {"text": "Cluster"}, "tickvals": numbers},
+        yaxis=steady | whole | {"title": {"text": "Labels"}, "range": [0, 1.15 * top]},
         shapes=[{"type": "line", "line": line, "label": label, **span}],
         margin={"l": 72, "r": 10, "t": 10, "b": 66},
     )

@@ -3,10 +3,9 @@
 from typing import Any
 
 import numpy as np
-import pandas as pd
 import plotly.graph_objects as go
 
-from mlcore.arrays import Floats, Integers
+from mlcore.arrays import Columns, Floats, Integers
 from mlcore.clustering.clustering_feature import centroid, count
 from mlcore.plots import style
 from mlcore.plots.group_marks import group_colours, group_marks
@@ -16,22 +15,24 @@ _MOST_NUMBERED = 32
 _NO_AXIS = {"showticklabels": False, "showgrid": False, "zeroline": False}
 
 
-def map_table(study: RowTree) -> pd.DataFrame:
+def map_table(study: RowTree) -> Columns:
     """``assignments`` of the rows that are drawn, with ``x`` and ``y``."""
     x, y = study.on_map(study.points[study.shown_rows]).T
-    return study.assignments().iloc[study.shown_rows].assign(x=x, y=y)
+    columns = study.assignment_columns()
+    return {name: column[study.shown_rows] for name, column in columns.items()} | {"x": x, "y": y}
 
 
-def row_map(table: pd.DataFrame, by: str, chosen_leaf: int | None, height: int = 340) -> go.Figure:
+def row_map(table: Columns, by: str, chosen_leaf: int | None, height: int = 340) -> go.Figure:
     """Rows marked ``by`` leaf or cluster. A row's ``customdata`` is its leaf."""
     rows = _rows(table, by)
     if chosen_leaf is not None:
-        chosen = table["leaf"].to_numpy() == chosen_leaf
+        chosen = table["leaf"] == chosen_leaf
         rows["marker"] |= {"size": np.where(chosen, 10, 6), "opacity": np.where(chosen, 1, 0.3)}
     numbers = _numbers(table, by, 400)
     return style.figure(
         [rows, numbers],
         height=height,
+        spelled_out=True,
         showlegend=False,
         margin={"l": 10, "r": 10, "t": 10, "b": 10},
         xaxis=_NO_AXIS | {"range": _range(rows["x"])},
@@ -68,12 +69,12 @@ def growth_map(
     )
 
 
-def phases_figure(study: RowTree, table: pd.DataFrame) -> go.Figure:
+def phases_figure(study: RowTree, table: Columns) -> go.Figure:
     """The four phases in four panels with the same axes. ``table`` is ``map_table``'s."""
     birch = study.birch
     grown, entries = (birch.grown or birch.tree).entries(), birch.tree.entries()
     largest = count(entries).max()
-    biggest_first = np.argsort(-count(grown), kind="stable")[: len(table)]
+    biggest_first = np.argsort(-count(grown), kind="stable")[: len(table["row"])]
     panels = {
         f"1. Grow<br>{len(grown):,} entries": _entries(
             study, grown[biggest_first], None, "", largest
@@ -107,18 +108,18 @@ def phases_figure(study: RowTree, table: pd.DataFrame) -> go.Figure:
     return style.figure(traces, 340, showlegend=False, margin=margin, **layout)
 
 
-def _rows(table: pd.DataFrame, by: str) -> dict[str, Any]:
-    facts = zip(table["row"], table["part"], table["leaf"], table["cluster"], strict=True)
+def _rows(table: Columns, by: str) -> dict[str, Any]:
+    facts = zip(*(table[name].tolist() for name in ("row", "part", "leaf", "cluster")), strict=True)
     return {
         "type": "scatter",
         "name": "rows",
         "mode": "markers",
-        "x": table["x"].to_numpy(),
-        "y": table["y"].to_numpy(),
-        "customdata": table["leaf"].to_numpy(),
-        "hovertext": np.array(["Row {} ({}): leaf {}, cluster {}".format(*each) for each in facts]),
+        "x": table["x"],
+        "y": table["y"],
+        "customdata": table["leaf"],
+        "hovertext": ["Row {} ({}): leaf {}, cluster {}".format(*each) for each in facts],
         "hoverinfo": "text",
-        "marker": group_marks(table[by].to_numpy() - 1) | {"size": 6, "line": {"width": 0}},
+        "marker": group_marks(table[by] - 1) | {"size": 6, "line": {"width": 0}},
     }
 
 
@@ -144,12 +145,12 @@ def _entries(
     }
 
 
-def _numbers(table: pd.DataFrame, by: str, width: int) -> dict[str, Any]:
+def _numbers(table: Columns, by: str, width: int) -> dict[str, Any]:
     """Each group's number at the middle of its rows, or as near above as is free.
 
     ``width`` is the map's, roughly, in pixels. Annotations would draw far more slowly.
     """
-    groups, places = table[by].to_numpy(), table[["x", "y"]].to_numpy()
+    groups, places = table[by], np.column_stack([table["x"], table["y"]])
     numbers = np.unique(groups)
     numbers = numbers if len(numbers) <= _MOST_NUMBERED else numbers[:0]
     middles = np.reshape([np.median(places[groups == n], axis=0) for n in numbers], (-1, 2))

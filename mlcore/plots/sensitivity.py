@@ -74,10 +74,11 @@ def sensitivity_figure(
             "domain": [max(0.0, top - (1 + gap) / down + gap), top],
             "anchor": x,
             "nticks": 5,
-            "range": (limits or {}).get(metric),
             "tickfont": {"size": 13},
             "zeroline": False,
         }
+        if limits and metric in limits:
+            layout[f"yaxis{number}"]["range"] = list(limits[metric])
         layout["annotations"].append(
             {"text": METRICS[metric].heading, "showarrow": False, "font": {"size": 14}}
             | {"xref": f"{x} domain", "x": 0.5, "yref": f"{y} domain", "y": 1, "yanchor": "bottom"}
@@ -91,6 +92,7 @@ def sensitivity_figure(
     return style.figure(
         traces,
         height + 70 + 30 * several,
+        spelled_out=True,
         showlegend=several,
         legend={"orientation": "h", "x": 0, "y": 1 + 28 / height, "yanchor": "bottom"},
         margin={"l": 0, "r": 10, "t": 30 + 30 * several, "b": 52},
@@ -120,7 +122,7 @@ def steady_limits(summary: pd.DataFrame, metrics: Sequence[str], before: Limits)
     return limits
 
 
-def ring_css(within: str, curve: pd.Series, value: Value) -> str:
+def ring_css(within: str, curve: Sequence[Value], value: Value) -> str:
     """A style rule that rings ``value`` on each panel's first curve, whose values are ``curve``.
 
     As part of the figure, a moving ring would have the browser draw every panel anew.

@@ -64,8 +64,14 @@ def name_axis(names: Sequence[str], limit: int = 28, most: int = 60) -> dict[str
     }
 
 
-def figure(traces: Sequence[Any], height: int = 380, **layout: Any) -> go.Figure:
-    """A figure of traces (plain dicts are quickest), in type that can be read on a projector."""
+def figure(
+    traces: Sequence[Any], height: int = 380, *, spelled_out: bool = False, **layout: Any
+) -> go.Figure:
+    """A figure of traces (plain dicts are quickest), in type that can be read on a projector.
+
+    Plotly's checks take most of the time to build one. A figure that follows a slider skips them
+    by being ``spelled_out``: free of the shorthands that they expand, as its test must show.
+    """
     base: dict[str, Any] = {
         "height": height,
         "margin": {"l": 10, "r": 10, "t": 36, "b": 10},
@@ -82,4 +88,4 @@ def figure(traces: Sequence[Any], height: int = 380, **layout: Any) -> go.Figure
     for name in layout:
         if name.startswith(("xaxis", "yaxis")) and "_" not in name:
             layout[name] = {"tickfont": {"size": 14}, "automargin": True, **layout[name]}
-    return go.Figure(list(traces), layout)
+    return go.Figure(list(traces), layout, _validate=not spelled_out)

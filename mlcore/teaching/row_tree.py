@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from mlcore.arrays import Floats, Integers
+from mlcore.arrays import Columns, Floats, Integers
 from mlcore.clustering.birch import Birch
 from mlcore.clustering.row_groups import RowGrouper
 from mlcore.data.dataset import Dataset
@@ -82,6 +82,9 @@ class RowTree:
         return self._plane[2]
 
     def assignments(self) -> pd.DataFrame:
+        return pd.DataFrame(self.assignment_columns())
+
+    def assignment_columns(self) -> Columns:
         """Every row's leaf and cluster, and after them the file's identifiers if it has any."""
         places = {
             "row": np.arange(self.data.n_rows),
@@ -90,10 +93,10 @@ class RowTree:
             "cluster": self.clusters + 1,
         }
         identifiers = {
-            f"{name} in the file" if name in places else name: values
+            f"{name} in the file" if name in places else name: np.asarray(values, dtype=object)
             for name, values in self.data.identifiers.items()
         }
-        return pd.DataFrame(places | identifiers)
+        return places | identifiers
 
     def descent(self, row: int) -> pd.DataFrame:
         """For each ``node`` on a row's way down: ``among`` how many CFs, and the nearest two."""

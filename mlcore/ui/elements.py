@@ -3,12 +3,13 @@
 import re
 import string
 from collections.abc import Callable, Iterable
-from typing import Any
+from typing import Any, TypeAlias
 
 import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
 
+from mlcore.arrays import Columns
 from mlcore.data.spreadsheet import spreadsheet_csv
 from mlcore.ui import plotly_view
 
@@ -16,6 +17,8 @@ _PUNCTUATION = re.compile(f"([{re.escape(string.punctuation)}])")
 # Links, arrows, dashes and icons are made from the text even when it is escaped.
 _REWRITTEN = re.compile(r"(?<=:)(?=\S)|(?<=\S)(?=@)|(?<=www)(?=\.)|(?<=[<>~-])(?=[>=-])")
 _WORD_JOINER = "\u2060"
+
+Data: TypeAlias = pd.DataFrame | Columns | Callable[[], pd.DataFrame | Columns]
 
 
 def literal(text: object) -> str:
@@ -40,7 +43,7 @@ def chart(
     reading: str,
     *,
     key: str,
-    data: pd.DataFrame | Callable[[], pd.DataFrame] | None,
+    data: Data | None,
     alt: str | None = None,
     on_click: Callable[[dict[str, Any]], None] | None = None,
 ) -> None:
@@ -62,13 +65,11 @@ def table(frame: Any, *, key: str, alt: str, **more: Any) -> None:
         st.dataframe(frame, alt=alt, **{"hide_index": True, **more})
 
 
-def download_csv(
-    label: str, frame: pd.DataFrame | Callable[[], pd.DataFrame], name: str, **look: Any
-) -> None:
+def download_csv(label: str, data: Data, name: str, **look: Any) -> None:
     """A button for ``name``.csv. A callable runs only on the click, and cannot use Streamlit."""
 
     def content() -> bytes:
-        return spreadsheet_csv(frame() if callable(frame) else frame)
+        return spreadsheet_csv(pd.DataFrame(data() if callable(data) else data))
 
     download(label, content, f"{name}.csv", **look)
 

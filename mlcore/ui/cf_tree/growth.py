@@ -1,6 +1,5 @@
 """Phase 1, one row at a time."""
 
-import numpy as np
 import streamlit as st
 
 from mlcore.clustering.clustering_feature import count, of_rows
@@ -80,9 +79,9 @@ def _pictures(study: RowTree, growth: Growth, row: int, with_map: bool) -> None:
         data=nodes,
     )
     if with_map:
-        leaves = nodes.loc[nodes["kind"] == "entry", "leaf"]
+        leaves = nodes["leaf"][nodes["kind"] == "entry"]
         chart(
-            growth_map(study, entries, np.asarray(leaves) - 1, row, joined, height=260),
+            growth_map(study, entries, leaves - 1, row, joined, height=260),
             "The entries on the map of the rows, marked by leaf. The cross is the newest row.",
             key="growing-map",
             data=None,

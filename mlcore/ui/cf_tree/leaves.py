@@ -82,7 +82,8 @@ def _map(study: RowTree, leaf: int) -> None:
     options = {"leaf": "By leaf", "cluster": "By final cluster"}
     by = widgets.segments("Colour by", "colour", options, label_visibility="collapsed")
     rows = map_table(study)
-    some = f" of {len(rows):,} drawn" if len(rows) < study.data.n_rows else ""
+    n_drawn = len(study.shown_rows)
+    some = f" of {n_drawn:,} drawn" if n_drawn < study.data.n_rows else ""
     larger = f", larger if it is in leaf {leaf}" if leaf else ""
     chart(
         row_map(rows, by, leaf or None, height=288),

@@ -64,7 +64,8 @@ def show_distances() -> None:
 
 def show_labels(table: pd.DataFrame, key: str, alt: str, **more: Any) -> None:
     """A table of numbers and lists of labels, with all spare width going to the lists."""
-    narrow = {name: st.column_config.Column(pinned=True) for name in table.select_dtypes("number")}
+    numbers = [name for name, dtype in table.dtypes.items() if dtype.kind in "iuf"]
+    narrow = {name: st.column_config.Column(pinned=True) for name in numbers}
     elements.table(table, key=key, alt=alt, column_config=narrow, **more)
 
 
