@@ -1,6 +1,8 @@
 """Which values a sweep tries, and what its results say."""
 
-from collections.abc import Sequence
+import math
+import statistics
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 import pandas as pd
@@ -33,6 +35,17 @@ def summarise(results: pd.DataFrame, by: Sequence[str]) -> pd.DataFrame:
     values = results.groupby([*by, "metric"], sort=False)["value"]
     summary = {"mean": values.mean(), "sd": values.std(), "splits": values.count()}
     return pd.DataFrame(summary).reset_index()
+
+
+def summarise_one(splits: Sequence[Mapping[str, float]]) -> dict[str, tuple[float, float]]:
+    """What ``summarise`` gives for one setting, far sooner: each metric's mean and deviation."""
+    summary = {}
+    for name in splits[0] if splits else ():
+        values = [split[name] for split in splits if not math.isnan(split[name])]
+        mean = statistics.fmean(values) if values else math.nan
+        squares = sum((value - mean) ** 2 for value in values)
+        summary[name] = mean, math.sqrt(squares / (len(values) - 1)) if values[1:] else math.nan
+    return summary
 
 
 def best_position(means: np.ndarray, metric: str, is_default: np.ndarray) -> int:

@@ -1,6 +1,7 @@
 """Controls for the shared state: methods, their parameters, the threshold rule and the protocol."""
 
 from collections.abc import Sequence
+from contextlib import nullcontext
 from typing import Any
 
 import streamlit as st
@@ -36,7 +37,7 @@ def parameter_controls(
     """Those parameters, ``across`` in a row. Gives the whole setting."""
     width = min(len(names), across)
     for start in range(0, len(names), across):
-        columns = st.columns(width, gap="medium") if width > 1 else [st.container()]
+        columns: Sequence[Any] = st.columns(width, gap="medium") if width > 1 else [nullcontext()]
         for column, name in zip(columns, names[start:], strict=False):
             with column:
                 parameter_control(method, name, n_labels)

@@ -10,7 +10,7 @@ from mlcore.plots.parameter_grid import grid_figure
 from mlcore.teaching.glossary import explain
 from mlcore.ui import results, widgets
 from mlcore.ui.elements import chart
-from mlcore.ui.tune.panel import Bench
+from mlcore.ui.tune.panel import Bench, show_cautions
 from mlcore.ui.tune.ranges import best_point, grid_cautions, move_sliders, range_control
 
 
@@ -49,4 +49,4 @@ def show(bench: Bench) -> None:
         data=summary,
         on_click=clicked,
     )
-    grid_cautions(bench, cells, axes, complete=complete)
+    show_cautions(grid_cautions(bench, cells, axes) if complete else [])

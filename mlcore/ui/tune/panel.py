@@ -11,8 +11,8 @@ from mlcore.data.dataset import Dataset
 from mlcore.evaluation.metrics import METRICS, Metric
 from mlcore.evaluation.splits import Protocol
 from mlcore.experiments.cautions import baseline_caution
-from mlcore.experiments.plans import Entrant, plan, results_table
-from mlcore.experiments.sweeps import summarise
+from mlcore.experiments.plans import Entrant, plan
+from mlcore.experiments.sweeps import summarise_one
 from mlcore.methods.registry import get_method
 from mlcore.teaching.glossary import explain
 from mlcore.ui import address, controls, pins, results, state, widgets
@@ -71,16 +71,17 @@ def show_metrics(bench: Bench) -> None:
     trials = plan([bench.data], [bench.entrant, baseline], bench.protocol, bench.seed)
     strip = st.empty()
     outcomes = results.outcomes("setting", "This setting", trials, button="Score this setting")
-    summary = summarise(results_table(outcomes), ["method"])
-    rows = summary.to_numpy().tolist() if len(outcomes) == len(trials) else []
+    measured = [each for each in outcomes if each.metrics] if len(outcomes) == len(trials) else []
     own, usual = (
-        {metric: (mean, sd) for method, metric, mean, sd, _ in rows if method == entrant.name}
+        summarise_one([o.metrics for o in measured if o.trial.tags["method"] == entrant.name])
         for entrant in (bench.entrant, baseline)
     )
     cells = "".join(
         _cell(metric, *own.get(name, (np.nan, np.nan))) for name, metric in METRICS.items()
     )
-    strip.html(f'{_STRIP_STYLE}<dl class="metric-strip">{cells}</dl>')
+    # Apart, as a style sheet that came anew with every setting would restyle the page.
+    st.html(_STRIP_STYLE)
+    strip.html(f'<dl class="metric-strip">{cells}</dl>')
     with st.container(gap=None):
         first = [outcome for outcome in outcomes if outcome.trial is trials[0]]
         notes(f"First split: {note}" for outcome in first for note in outcome.notes)

@@ -10,7 +10,7 @@ from mlcore.experiments.sweeps import best_position, sweep_values
 from mlcore.methods.registry import Parameter, Setting, Value
 from mlcore.teaching.glossary import explain
 from mlcore.ui import address, state, widgets
-from mlcore.ui.tune.panel import Bench, show_cautions
+from mlcore.ui.tune.panel import Bench
 
 Axes = Mapping[Parameter, Sequence[Value]]
 
@@ -45,15 +45,16 @@ def best_point(bench: Bench, cells: pd.DataFrame, axes: Axes) -> dict | None:
     return dict(zip(cells.columns, cells.to_numpy(object)[best], strict=True))
 
 
-def grid_cautions(bench: Bench, cells: pd.DataFrame, axes: Axes, *, complete: bool) -> None:
+def grid_cautions(bench: Bench, cells: pd.DataFrame, axes: Axes) -> list[str]:
+    """For a grid whose results are all in."""
     best, cautions = best_point(bench, cells, axes), []
-    if best and complete:
+    if best:
         for parameter, values in axes.items():
             cautions += edge_caution(parameter, best[parameter.name], values, bench.data.n_labels)
         at_default = _is_default(bench, cells, axes) & (cells["metric"] == bench.metric.name)
         for default in cells.loc[at_default, "mean"]:
             cautions += spread_caution(bench.metric, best["mean"], default, best["sd"])
-    show_cautions(cautions)
+    return cautions
 
 
 def _is_default(bench: Bench, cells: pd.DataFrame, axes: Axes) -> np.ndarray:

@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
+import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
@@ -19,7 +20,7 @@ from mlcore.plots.sensitivity import Limits, ring_css, sensitivity_figure, stead
 from mlcore.teaching.glossary import explain
 from mlcore.ui import address, results, sources, state, widgets
 from mlcore.ui.elements import chart, download_csv, table
-from mlcore.ui.tune.panel import Bench, cell_text
+from mlcore.ui.tune.panel import Bench, cell_text, show_cautions
 from mlcore.ui.tune.ranges import grid_cautions, move_sliders, range_control
 
 # Those that each paper reports.
@@ -32,6 +33,15 @@ _SET_METRICS = (
     "macro_f1",
 )
 _RANKING_METRICS = ("hamming_loss", "ranking_loss", "one_error", "average_precision", "micro_f1")
+
+
+class _Findings(NamedTuple):
+    """What the swept slider leaves alone. ``drawn`` are the values of the first curve."""
+
+    summary: pd.DataFrame
+    cells: pd.DataFrame
+    drawn: list[Value]
+    cautions: list[str]
 
 
 def show(bench: Bench) -> None:
@@ -61,8 +71,11 @@ def show(bench: Bench) -> None:
         return
     default = parameter.default_for(n_labels)
     inputs = [[outcome.trial.key, outcome.trial.tags] for outcome in measured]
-    key = digest([inputs, method.name, parameter.name, metrics, default])
-    summary, cells = _tables(key, measured, parameter, metrics, default)
+    complete = len(outcomes) == len(trials)
+    key = digest([inputs, method.name, parameter.name, values, metrics, bench.metric.name])
+    series = trials[0].tags["series"]
+    findings = _findings(key, bench, measured, parameter, values, metrics, series)
+    summary = findings.summary
     limits = steady_limits(summary, metrics, st.session_state.get("_sweep-limits", {}))
     st.session_state["_sweep-limits"] = limits
     by_text = {str(value): value for value in values}
@@ -71,10 +84,7 @@ def show(bench: Bench) -> None:
         value = point["x"] if point["x"] in values else by_text.get(point["x"])
         move_sliders(bench, {parameter.name: value})
 
-    own = summary[summary["series"] == trials[0].tags["series"]]
-    ring = ring_css(
-        ".st-key-chart-sweep", own[parameter.name], bench.entrant.setting[parameter.name]
-    )
+    ring = ring_css(".st-key-chart-sweep", findings.drawn, bench.entrant.setting[parameter.name])
     st.html(f"<style>{ring}</style>")
     chart(
         _figure(digest([key, limits]), summary, parameter, metrics, default, limits),
@@ -85,19 +95,30 @@ def show(bench: Bench) -> None:
         data=summary,
         on_click=clicked,
     )
-    grid_cautions(bench, own, {parameter: values}, complete=len(outcomes) == len(trials))
-    table(cells, key="sweep", alt="The sweep's means and deviations")
+    show_cautions(findings.cautions if complete else [])
+    table(findings.cells, key="sweep", alt="The sweep's means and deviations")
     per_split = partial(results_table, measured)
     download_csv("Every split's values", per_split, "sweep-per-split", type="tertiary")
 
 
 @st.cache_resource(max_entries=64, show_spinner=False)
-def _tables(
-    key: str, _outcomes: list[Outcome], _parameter: Parameter, _metrics: list[str], _default: Value
-) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """The summary and its table, which the swept parameter's own slider leaves alone."""
+def _findings(
+    key: str,
+    _bench: Bench,
+    _outcomes: list[Outcome],
+    _parameter: Parameter,
+    _values: Sequence[Value],
+    _metrics: list[str],
+    _series: str,
+) -> _Findings:
     summary = summarise(results_table(_outcomes), ["series", _parameter.name])
-    return summary, _table(summary, _parameter, _metrics, _default)
+    own = summary[summary["series"].to_numpy() == _series]
+    return _Findings(
+        summary,
+        _table(summary, _parameter, _metrics, _parameter.default_for(_bench.data.n_labels)),
+        own[_parameter.name].tolist(),
+        grid_cautions(_bench, own, {_parameter: _values}),
+    )
 
 
 @st.cache_resource(max_entries=64, show_spinner=False)
@@ -159,13 +180,17 @@ def _table(
 ) -> pd.DataFrame:
     """A row for each value and a column for each metric, with a star on each curve's best."""
     rows: dict[tuple, dict[str, str]] = {}
-    several = summary["series"].nunique() > 1
-    for (series, metric), curve in summary[summary["metric"].isin(metrics)].groupby(
-        ["series", "metric"], sort=False
-    ):
-        values, means = curve[parameter.name].to_numpy(), curve["mean"].to_numpy()
+    names, measures, *columns = (
+        summary[name].to_numpy() for name in ("series", "metric", parameter.name, "mean", "sd")
+    )
+    several = len(set(names)) > 1
+    for series, metric in dict.fromkeys(zip(names, measures, strict=True)):
+        if metric not in metrics:
+            continue
+        curve = np.flatnonzero((names == series) & (measures == metric))
+        values, means, deviations = (column[curve] for column in columns)
         best = best_position(means, metric, values == default)
-        for at, (value, deviation) in enumerate(zip(values.tolist(), curve["sd"], strict=True)):
+        for at, (value, deviation) in enumerate(zip(values.tolist(), deviations, strict=True)):
             shown = address.as_text(value) + " (default)" * (value == default)
             row = rows.setdefault((series, value), {"Curve": series} if several else {})
             row[parameter.short] = shown
