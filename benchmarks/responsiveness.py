@@ -2,9 +2,10 @@
 
     python -m benchmarks.responsiveness
 
-A repaint lasts from the key press that moves a slider to the page's last change. Each slider goes
-back and forth between two settings that it has shown before. A cold start lasts from launching the
-server, with nothing stored, to the last change of its first page in a new browser profile.
+A repaint lasts from the key press that moves a slider to the page's last change. A slider either
+goes back and forth between two settings, or onward through settings that this server has not shown.
+A cold start lasts from launching the server, with nothing stored, to the last change of its first
+page in a new browser profile.
 """
 
 import sys
@@ -12,22 +13,42 @@ import tempfile
 import time
 from collections.abc import Callable
 from pathlib import Path
+from typing import NamedTuple
 
 import pandas as pd
 from playwright.sync_api import Browser, sync_playwright
 
 from tests.browser.driver import Server, Visitor, launch_chromium
 
+
+class Moves(NamedTuple):
+    """A slider's steps, taken at each of the addresses. The first few only warm the page up."""
+
+    slider: str
+    addresses: list[str]
+    steps: list[int] = [1, -1] * 11
+
+
 MOST_RATIO = 2
-MOVES, STARTS = 20, 3
+WARM_UP, STARTS = 2, 3
 BLANK, APP = "blank page, s", "app, s"
-# The address and the slider.
+K, THRESHOLD = "Labelset size", "CF-Tree threshold"
+STORED = Moves("Models", ["/tune?seed=1"], [1] * 22)
 REPAINTS = {
-    "/tune, k": ("/tune", "Labelset size"),
-    "/tune, m beside a sweep of k": ("/tune", "Models"),
-    "/tune, T": ("/tune?method=mll-bct&sweep=n_trees&mll-bct.n_trees=100", "Trees per label"),
-    "/label-clusters, k": ("/label-clusters", "Labelset size"),
-    "/cf-tree, threshold": ("/cf-tree", "CF-Tree threshold"),
+    "/tune, k": Moves(K, ["/tune"]),
+    "/tune, T": Moves(
+        "Trees per label", ["/tune?method=mll-bct&sweep=n_trees&mll-bct.n_trees=100"]
+    ),
+    "/tune, m beside a sweep of k": Moves("Models", ["/tune"]),
+    "/tune, m, onward": STORED,
+    "/label-clusters, k": Moves(K, ["/label-clusters"]),
+    "/label-clusters, k, onward": Moves(
+        K, [f"/label-clusters?lc-rakel.labelset_size=1&seed={seed}" for seed in (1, 2)], [1] * 11
+    ),
+    "/cf-tree, threshold": Moves(THRESHOLD, ["/cf-tree"]),
+    "/cf-tree, threshold, onward": Moves(
+        THRESHOLD, ["/cf-tree?mll-bct.cf_threshold=0.05&seed=1"], [1] * 23
+    ),
 }
 LONG_RUN = "/tune?data=digits&method=mll-bct&view=heatmap&protocol=repeats&splits=30"
 
@@ -85,28 +106,36 @@ def cold_start(browser: Browser, server: Server) -> float:
     return seconds
 
 
-def repaints_in_turn(sliders: dict[str, tuple[Visitor, str]]) -> pd.Series:
-    """Taking turns, so that a machine whose speed wanders treats all alike."""
+def repaint(visitor: Visitor, slider: str, step: int) -> float:
+    visitor.slide(slider, step).run_if_asked()
+    return visitor.page.evaluate("times.changed - times.pressed") / 1000
 
-    def repaint(visitor: Visitor, slider: str, step: int) -> float:
-        visitor.slide(slider, step).run_if_asked()
-        return visitor.page.evaluate("times.changed - times.pressed") / 1000
 
-    moves = [
-        {name: repaint(*slider, (-1) ** move) for name, slider in sliders.items()}
-        for move in range(2 + MOVES)
-    ]
-    return pd.DataFrame(moves[2:]).median()
+def repaints_in_turn(visitor: Visitor, moves: Moves, peer: Visitor | None = None) -> pd.Series:
+    """Taking turns with ``peer``, so that a machine whose speed wanders treats both alike."""
+    seconds = []
+    for address in moves.addresses:
+        if peer:
+            arrive(peer, "/")
+        visitor.open(address).run_if_asked()
+        seconds += [
+            {
+                BLANK: repaint(peer, "Power", (-1) ** number) if peer else None,
+                APP: repaint(visitor, moves.slider, step),
+            }
+            for number, step in enumerate(moves.steps)
+        ][WARM_UP:]
+    return pd.DataFrame(seconds, dtype=float).median()
 
 
 def repaints(browser: Browser, folder: Path) -> pd.DataFrame:
-    seconds = {}
+    with Server(folder / "app") as earlier:
+        visitor = watching(browser, earlier)
+        repaints_in_turn(visitor, STORED)
+        visitor.context.close()
     with blank_server(folder / "blank") as blank, Server(folder / "app") as app:
         peer, visitor = watching(browser, blank), watching(browser, app)
-        for name, (address, slider) in REPAINTS.items():
-            arrive(peer, "/")
-            visitor.open(address).run_if_asked()
-            seconds[name] = repaints_in_turn({BLANK: (peer, "Power"), APP: (visitor, slider)})
+        seconds = {name: repaints_in_turn(visitor, moves, peer) for name, moves in REPAINTS.items()}
         peer.context.close()
         visitor.context.close()
     return pd.DataFrame(seconds).T
@@ -125,11 +154,10 @@ def beside_a_long_run(browser: Browser, folder: Path) -> tuple[float, float]:
     """Another visitor's repaint while a run has every core, and the time that Ctrl-C takes."""
     with Server(folder / "busy") as server:
         owner, other = watching(browser, server), watching(browser, server)
-        other.open("/label-clusters")
         owner.open(LONG_RUN).click("Fill the heatmap", wait=False)
         owner.page.locator(".st-key-progress-sweep").wait_for()
         owner.context.close()
-        seconds = repaints_in_turn({APP: (other, "Labelset size")})[APP]
+        seconds = repaints_in_turn(other, REPAINTS["/label-clusters, k"])[APP]
         interrupted = time.perf_counter()
     other.context.close()
     return seconds, time.perf_counter() - interrupted
