@@ -1,8 +1,10 @@
 """Sending a quick run's elements to the browser together.
 
 Streamlit sends each element as the script makes it, and the browser renders the page again after
-every few. On a quick run, those renders cost more than the run itself. The news that the script is
-running waits too, which spares the browser from marking every element stale and then fresh again.
+every few. On a quick run, those renders cost more than the run itself.
+
+The news that the script is running is dropped if the run has ended by then. The browser would mark
+every element as stale and then as fresh, and paint the whole page each time.
 """
 
 import asyncio
@@ -13,11 +15,11 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 
 # After this long, a run's elements leave as they come, so that a slow page shows its progress.
-HOLD_SECONDS = 0.15
+HOLD_SECONDS = 0.25
 
 
 def in_bursts(app: ASGIApp) -> ASGIApp:
-    """Middleware that changes when messages leave, but never their content or order."""
+    """Middleware that holds messages back, and keeps their content and order."""
 
     async def serve(scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "websocket":
@@ -36,11 +38,18 @@ class _Outbox:
         self._send, self._sending = send, asyncio.Lock()
         self._held: deque[Message] = deque()
         self._hold: asyncio.Task | None = None
+        self._running: Message | None = None
 
     async def post(self, message: Message) -> None:
         self._held.append(message)
         news = ForwardMsg.FromString(message.get("bytes") or b"")
-        if _ends_a_run(news) or message["type"] != "websocket.send":
+        if news.session_status_changed.script_is_running:
+            self._running = message
+        elif news.HasField("session_status_changed"):
+            if self._running in self._held:
+                self._held.remove(self._running)
+            self.stop_holding()
+        elif message["type"] != "websocket.send":
             self.stop_holding()
         if not self._hold:
             await self._flush()
@@ -64,8 +73,3 @@ class _Outbox:
         async with self._sending:
             while self._held:
                 await self._send(self._held.popleft())
-
-
-def _ends_a_run(news: ForwardMsg) -> bool:
-    is_status = news.HasField("session_status_changed")
-    return is_status and not news.session_status_changed.script_is_running

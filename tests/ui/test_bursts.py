@@ -50,9 +50,15 @@ def sent_after_each(messages, pause=0.0):
 RUN = [opening(), status(True), element("result"), status(False), element("later")]
 
 
-def test_a_quick_runs_elements_leave_at_its_end(monkeypatch):
+def test_a_quick_runs_elements_leave_at_its_end_without_the_news_that_it_is_running(monkeypatch):
     monkeypatch.setattr(bursts, "HOLD_SECONDS", 60)
-    assert sent_after_each(RUN) == (RUN, [1, 1, 1, 4, 5])
+    assert sent_after_each(RUN) == ([RUN[0], *RUN[2:]], [1, 1, 1, 3, 4])
+
+
+def test_the_end_of_a_run_that_was_reported_as_running_is_reported_too(monkeypatch):
+    monkeypatch.setattr(bursts, "HOLD_SECONDS", 60)
+    interrupted = [status(True), opening(), element("result"), status(False)]
+    assert sent_after_each(interrupted) == (interrupted, [1, 2, 2, 4])
 
 
 def test_a_slow_runs_elements_leave_as_they_come(monkeypatch):
