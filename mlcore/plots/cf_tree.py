@@ -5,7 +5,6 @@ from itertools import pairwise
 from typing import Any
 
 import numpy as np
-import plotly.graph_objects as go
 
 from mlcore.arrays import Columns
 from mlcore.clustering.cf_tree import CFTree
@@ -53,7 +52,7 @@ def tree_figure(
     marked: Sequence[int] = (),
     marked_entry: int | None = None,
     height: int = 340,
-) -> go.Figure:
+) -> style.Sketch:
     """``path`` is nodes to join by a heavy line. ``marked`` nodes get a frame, as does the entry
     at that position among all entries. A leaf's and its entries' ``customdata`` is its number."""
     kind, y = table["kind"], table["y"]
@@ -126,10 +125,9 @@ def tree_figure(
     ]
     depth = y[leaves[0]]
     levels = {0: "root", depth: "leaves", depth + 0.5: "entries"}
-    return style.figure(
+    return style.sketch(
         [{"type": "scatter", **trace} for trace in traces if len(trace["x"])],
         height=height,
-        spelled_out=True,
         showlegend=False,
         hovermode="closest",
         margin={"l": 10, "r": 10, "t": 10, "b": 10},

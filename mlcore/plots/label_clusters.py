@@ -33,7 +33,7 @@ def cluster_map(
     step: Step | None = None,
     height: int = 400,
     title: str = "",
-) -> go.Figure:
+) -> style.Sketch:
     """Labels by cluster, with any that have none yet in outline, and ``step`` as a line."""
     points = layout.positions
     homes = cluster_of_label(clusters, len(names))
@@ -59,10 +59,9 @@ def cluster_map(
     low, high = np.nanmin(points, axis=0), np.nanmax(points, axis=0)
     pad = max((high - low).max(), 1) * np.array([0.22, 0.09])
     x_range, y_range = np.column_stack([low - pad, high + pad]).tolist()
-    return style.figure(
+    return style.sketch(
         traces,
         height,
-        spelled_out=True,
         title={"text": title, "font": {"size": 16}},
         xaxis={"visible": False, "range": x_range},
         yaxis={"visible": False, "range": y_range, "scaleanchor": "x"},
@@ -144,7 +143,7 @@ def _names(
     )
 
 
-def cluster_sizes(clusters: Groups, cap: int, height: int = 400) -> go.Figure:
+def cluster_sizes(clusters: Groups, cap: int, height: int = 400) -> style.Sketch:
     """A bar for each cluster against the cap."""
     numbers, sizes = list(range(1, len(clusters) + 1)), [len(labels) for labels in clusters]
     bars = {
@@ -164,10 +163,9 @@ def cluster_sizes(clusters: Groups, cap: int, height: int = 400) -> go.Figure:
     # Plotly would draw the chart twice to find its margins.
     steady = {"automargin": False}
     whole = {"dtick": 1} if top < 6 else {}
-    return style.figure(
+    return style.sketch(
         [bars],
         height,
-        spelled_out=True,
         xaxis=steady | {"title": {"text": "Cluster"}, "tickvals": numbers},
         yaxis=steady | whole | {"title": {"text": "Labels"}, "range": [0, 1.15 * top]},
         shapes=[{"type": "line", "line": line, "label": label, **span}],

@@ -22,17 +22,16 @@ def map_table(study: RowTree) -> Columns:
     return {name: column[study.shown_rows] for name, column in columns.items()} | {"x": x, "y": y}
 
 
-def row_map(table: Columns, by: str, chosen_leaf: int | None, height: int = 340) -> go.Figure:
+def row_map(table: Columns, by: str, chosen_leaf: int | None, height: int = 340) -> style.Sketch:
     """Rows marked ``by`` leaf or cluster. A row's ``customdata`` is its leaf."""
     rows = _rows(table, by)
     if chosen_leaf is not None:
         chosen = table["leaf"] == chosen_leaf
         rows["marker"] |= {"size": np.where(chosen, 10, 6), "opacity": np.where(chosen, 1, 0.3)}
     numbers = _numbers(table, by, 400)
-    return style.figure(
+    return style.sketch(
         [rows, numbers],
         height=height,
-        spelled_out=True,
         showlegend=False,
         margin={"l": 10, "r": 10, "t": 10, "b": 10},
         xaxis=_NO_AXIS | {"range": _range(rows["x"])},

@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-import plotly.graph_objects as go
 
 from mlcore.evaluation.metrics import METRICS
 from mlcore.experiments.sweeps import best_position
@@ -25,7 +24,7 @@ def sensitivity_figure(
     default: Value,
     across: int = 3,
     limits: Limits | None = None,
-) -> go.Figure:
+) -> style.Sketch:
     """Means with a band of one deviation, a star on each curve's best, and the default as a line.
 
     ``summary`` is from ``sweeps.summarise(results, ["series", parameter.name])``; each ``series``
@@ -89,10 +88,9 @@ def sensitivity_figure(
             | {"xref": x, "x0": at, "x1": at, "yref": f"{y} domain", "y0": 0, "y1": 1}
         )
     several = len(names) > 1
-    return style.figure(
+    return style.sketch(
         traces,
         height + 70 + 30 * several,
-        spelled_out=True,
         showlegend=several,
         legend={"orientation": "h", "x": 0, "y": 1 + 28 / height, "yanchor": "bottom"},
         margin={"l": 0, "r": 10, "t": 30 + 30 * several, "b": 52},

@@ -6,7 +6,7 @@ white and on black. Beyond them, and in print, the marker or dash carries the di
 
 import html
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, TypeAlias
 
 import plotly.graph_objects as go
 
@@ -19,6 +19,9 @@ DIVERGING = [[0, VERMILION], [0.5, "#E8E8E8"], [1, BLUE]]
 # Seven markers and five dashes against eight colours: pairs repeat only after 56 and 40.
 SYMBOLS = ("circle", "square", "diamond", "triangle-up", "cross", "triangle-down", "star")
 DASHES = ("solid", "dash", "dot", "dashdot", "longdash")
+
+# A figure's ``data`` and ``layout`` as plotly.js takes them. ``go.Figure`` accepts one too.
+Sketch: TypeAlias = dict[str, Any]
 
 
 def colour(index: int) -> str:
@@ -64,13 +67,15 @@ def name_axis(names: Sequence[str], limit: int = 28, most: int = 60) -> dict[str
     }
 
 
-def figure(
-    traces: Sequence[Any], height: int = 380, *, spelled_out: bool = False, **layout: Any
-) -> go.Figure:
-    """A figure of traces (plain dicts are quickest), in type that can be read on a projector.
+def figure(traces: Sequence[Any], height: int = 380, **layout: Any) -> go.Figure:
+    """A figure of traces (plain dicts are quickest), in type that can be read on a projector."""
+    return go.Figure(**sketch(traces, height, **layout))
 
-    Plotly's checks take most of the time to build one. A figure that follows a slider skips them
-    by being ``spelled_out``: free of the shorthands that they expand, as its test must show.
+
+def sketch(traces: Sequence[Any], height: int = 380, **layout: Any) -> Sketch:
+    """``figure`` without Plotly's checks and copies, which are too slow to follow a slider.
+
+    It must be free of the shorthands that the checks expand, as its test has to show.
     """
     base: dict[str, Any] = {
         "height": height,
@@ -88,4 +93,4 @@ def figure(
     for name in layout:
         if name.startswith(("xaxis", "yaxis")) and "_" not in name:
             layout[name] = {"tickfont": {"size": 14}, "automargin": True, **layout[name]}
-    return go.Figure(list(traces), layout, _validate=not spelled_out)
+    return {"data": list(traces), "layout": layout}

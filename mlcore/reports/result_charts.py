@@ -4,6 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 import pandas as pd
+import plotly.graph_objects as go
 
 from mlcore.evaluation.metrics import METRICS
 from mlcore.evaluation.ranking import Standings
@@ -34,7 +35,7 @@ def sensitivity_chart(results: Results, part: Part, dataset: str) -> Chart:
     """A sweep on one data set, with a panel for each metric."""
     parameter, summary = _curves(results, part, dataset)
     metrics = results.experiment.metrics
-    figure = sensitivity_figure(summary, parameter, metrics, default=parameter.default)
+    figure = go.Figure(sensitivity_figure(summary, parameter, metrics, default=parameter.default))
     has_default = bool(part.swept[0].entry.method)
     if not has_default:
         figure.layout.shapes = ()

@@ -11,6 +11,7 @@ import streamlit as st
 
 from mlcore.arrays import Columns
 from mlcore.data.spreadsheet import spreadsheet_csv
+from mlcore.plots.style import Sketch
 from mlcore.ui import plotly_view
 
 _PUNCTUATION = re.compile(f"([{re.escape(string.punctuation)}])")
@@ -39,7 +40,7 @@ def notes(sentences: Iterable[str]) -> None:
 
 
 def chart(
-    figure: go.Figure,
+    figure: go.Figure | Sketch,
     reading: str,
     *,
     key: str,

@@ -18,6 +18,8 @@ from starlette.requests import Request
 from starlette.responses import FileResponse
 from starlette.routing import Route
 
+from mlcore.plots.style import Sketch
+
 # The browser makes a template from its theme. One here would be copied into every figure.
 plotly.io.templates.default = None
 # Relative, so that it holds under any base path.
@@ -25,7 +27,10 @@ _LIBRARY = f"plotly-{plotly.__version__}.min.js"
 
 
 def show(
-    figure: go.Figure, name: str, alt: str, on_click: Callable[[dict[str, Any]], None] | None
+    figure: go.Figure | Sketch,
+    name: str,
+    alt: str,
+    on_click: Callable[[dict[str, Any]], None] | None,
 ) -> None:
     """``on_click`` gets the point's ``x``, ``y`` and any ``customdata``."""
     key = f"chart-{name}"
@@ -34,14 +39,15 @@ def show(
         if on_click and (point := st.session_state[key].get("click")):
             on_click(point)
 
+    sketch = figure.to_dict() if isinstance(figure, go.Figure) else figure
     data = {
-        "figure": figure.to_json(validate=False),
+        "figure": plotly.io.json.to_json_plotly(sketch),
         "name": name,
         "alt": alt,
         "clickable": on_click is not None,
         "library": _LIBRARY,
     }
-    _component()(key=key, data=data, height=figure.layout.height, on_click_change=clicked)
+    _component()(key=key, data=data, height=sketch["layout"]["height"], on_click_change=clicked)
 
 
 @cache

@@ -7,7 +7,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-import plotly.graph_objects as go
 import streamlit as st
 
 from mlcore.data.dataset import Dataset
@@ -17,6 +16,7 @@ from mlcore.experiments.sweeps import best_position, summarise
 from mlcore.experiments.units import Outcome, Trial, digest
 from mlcore.methods.registry import METHODS, Parameter, Value
 from mlcore.plots.sensitivity import Limits, ring_css, sensitivity_figure, steady_limits
+from mlcore.plots.style import Sketch
 from mlcore.teaching.glossary import explain
 from mlcore.ui import address, results, sources, state, widgets
 from mlcore.ui.elements import chart, download_csv, table
@@ -129,7 +129,7 @@ def _figure(
     _metrics: list[str],
     _default: Value,
     _limits: Limits,
-) -> go.Figure:
+) -> Sketch:
     return sensitivity_figure(_summary, _parameter, _metrics, default=_default, limits=_limits)
 
 

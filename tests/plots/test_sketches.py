@@ -1,4 +1,4 @@
-"""Figures that skip Plotly's checks must be the same with them."""
+"""Sketches skip Plotly's checks, and must be the same with them."""
 
 import json
 
@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 import pytest
+from plotly.io.json import to_json_plotly
 
 from mlcore.data.library import load_named
 from mlcore.evaluation.metrics import METRICS
@@ -23,17 +24,16 @@ from mlcore.teaching.row_tree import grow_row_tree
 PHOTOS = load_named("photos")
 
 
-def changed_by_checks(figure):
-    def content(of):
-        return json.loads(of.to_json(validate=False))
-
-    plain = figure.to_dict()
-    return content(figure) != content(go.Figure(plain["data"], plain["layout"]))
+def changed_by_checks(sketch):
+    as_sent = json.loads(to_json_plotly(sketch))
+    checked = json.loads(go.Figure(as_sent).to_json())
+    checked["layout"].pop("template", None)
+    return checked != as_sent
 
 
 def test_a_shorthand_is_caught():
-    assert changed_by_checks(style.figure([], spelled_out=True, title="Short"))
-    assert not changed_by_checks(style.figure([], spelled_out=True, title={"text": "Long"}))
+    assert changed_by_checks(style.sketch([], title="Short"))
+    assert not changed_by_checks(style.sketch([], title={"text": "Long"}))
 
 
 @pytest.mark.parametrize("threshold", [0.05, 0.6, 1.5])
