@@ -55,10 +55,12 @@ def tree_figure(
 ) -> style.Sketch:
     """``path`` is nodes to join by a heavy line. ``marked`` nodes get a frame, as does the entry
     at that position among all entries. A leaf's and its entries' ``customdata`` is its number."""
-    kind, y = table["kind"], table["y"]
+    kind = table["kind"]
     inner, leaves, entries = (np.flatnonzero(kind == k) for k in ("inner node", "leaf", "entry"))
-    # From 0 to 1 for any number of leaves, so that the axis need not be drawn again.
+    depth = table["y"][leaves[0]]
+    # From 0 to 1 for any tree, so that the axes need not be drawn again.
     x = (table["x"] + 0.7) / (len(leaves) + 0.4)
+    y = (table["y"] + 0.35) / (max(table["y"].max(), depth + 1.5) + 0.65)
     row_of = {table["node"][row]: row for row in (*inner, *leaves)}
     edges = [(row_of[table["parent"][r]], r) for r in row_of.values() if table["parent"][r] >= 0]
     numbered = len(leaves) <= _MOST_NUMBERED
@@ -94,6 +96,7 @@ def tree_figure(
     entry_sizes = min(box, 7) + min(box - 5, 12) * np.sqrt((sizes - 1) / max(sizes.max() - 1, 12))
     framed = [row_of[number] for number in marked]
     framed += [] if marked_entry is None else [entries[marked_entry]]
+    levels = {y.min(): "root", y[leaves[0]]: "leaves", y[entries[0]]: "entries"}
     traces = [
         lines("branches", edges, color=style.GREY, width=1),
         lines("chain", list(pairwise(leaves)), color=style.GREY, width=1, dash="dot"),
@@ -122,21 +125,23 @@ def tree_figure(
                 "opacity": 1,
             },
         },
+        {
+            "name": "levels",
+            "mode": "text",
+            "x": [0] * len(levels),
+            "y": list(levels),
+            "text": list(levels.values()),
+            "textposition": "middle left",
+            "cliponaxis": False,
+            "hoverinfo": "skip",
+        },
     ]
-    depth = y[leaves[0]]
-    levels = {0: "root", depth: "leaves", depth + 0.5: "entries"}
     return style.sketch(
         [{"type": "scatter", **trace} for trace in traces if len(trace["x"])],
         height=height,
         showlegend=False,
         hovermode="closest",
-        margin={"l": 10, "r": 10, "t": 10, "b": 10},
+        margin={"l": 56, "r": 10, "t": 10, "b": 10},
         xaxis={"visible": False, "range": [0, 1]},
-        yaxis={
-            "range": [max(y.max(), depth + 1.5) + 0.3, -0.35],
-            "tickvals": list(levels),
-            "ticktext": list(levels.values()),
-            "showgrid": False,
-            "zeroline": False,
-        },
+        yaxis={"visible": False, "range": [1, 0]},
     )

@@ -15,6 +15,7 @@ from mlcore.teaching.labelset_tables import cluster_of_label
 
 _NAME_LENGTH = 20
 _MOST_NAMES = 40
+_KEY_AXIS = {"visible": False, "range": [0, 1], "fixedrange": True}
 # Where a name's middle lies, in halves of its own width and height.
 _SIDES = {
     "top center": (0, 2),
@@ -38,23 +39,18 @@ def cluster_map(
     points = layout.positions
     homes = cluster_of_label(clusters, len(names))
     size = 14 if len(names) <= 30 else 9 if len(names) <= 120 else 6
-    traces = []
-    for cluster in [*range(len(clusters)), -1]:
-        labels = np.flatnonzero(homes == cluster)
-        look = {"color": style.colour(cluster), "symbol": style.symbol(cluster)}
-        waiting = {"color": style.GREY, "symbol": "circle-open"}
-        traces.append(
-            _scatter(
-                points[labels],
-                name=f"Cluster {cluster + 1}" if cluster >= 0 else "Not placed",
-                marker={"size": size} | (look if cluster >= 0 else waiting),
-                hovertext=[style.plain(names[label]) for label in labels.tolist()],
-                hoverinfo="text+name",
-                showlegend=centres is None,
-            )
+    homed = ["Not placed" if home < 0 else f"Cluster {home + 1}" for home in homes]
+    traces = [
+        _scatter(
+            points,
+            name="Labels",
+            marker={"size": size} | _looks(homes.tolist()),
+            hovertext=list(map(style.plain, names)),
+            customdata=homed,
+            hovertemplate="%{hovertext}<extra>%{customdata}</extra>",
         )
-    if centres:
-        traces += _centres(points, centres, step)
+    ]
+    traces += _centres(points, centres, step) if centres else [_key(len(clusters))]
     traces.append(_names(layout, names, step, height - 90))
     low, high = np.nanmin(points, axis=0), np.nanmax(points, axis=0)
     pad = max((high - low).max(), 1) * np.array([0.22, 0.09])
@@ -62,9 +58,38 @@ def cluster_map(
     return style.sketch(
         traces,
         height,
+        showlegend=False,
         title={"text": title, "font": {"size": 16}},
         xaxis={"visible": False, "range": x_range},
         yaxis={"visible": False, "range": y_range, "scaleanchor": "x"},
+        xaxis2=_KEY_AXIS | {"overlaying": "x"},
+        yaxis2=_KEY_AXIS | {"overlaying": "y"},
+    )
+
+
+def _looks(clusters: Sequence[int]) -> dict[str, list[str]]:
+    """A grey ring stands for -1, no cluster."""
+    return {
+        "color": [style.GREY if each < 0 else style.colour(each) for each in clusters],
+        "symbol": ["circle-open" if each < 0 else style.symbol(each) for each in clusters],
+    }
+
+
+def _key(n_clusters: int) -> dict[str, Any]:
+    """Each cluster's mark, above the map. With a legend, a new k would draw the whole map again."""
+    numbers = range(n_clusters)
+    word = "Cluster " if n_clusters <= 4 else ""
+    return _scatter(
+        np.array([[0.02 + 0.98 * n / (4 if word else max(n_clusters, 10)), 1.04] for n in numbers]),
+        name="Key",
+        mode="markers+text",
+        marker={"size": 13} | _looks(numbers),
+        text=[f"{word}{number + 1}" for number in numbers],
+        textposition="middle right",
+        xaxis="x2",
+        yaxis="y2",
+        cliponaxis=False,
+        hoverinfo="skip",
     )
 
 
@@ -89,7 +114,6 @@ def _centres(points: Floats, centres: Groups, step: Step | None) -> list[dict[st
             textfont={"color": colours, "size": 18},
             marker=marker | {"size": 24, "line": {"width": 2.5}},
             hovertemplate="Centre %{text}<extra></extra>",
-            showlegend=False,
         )
     ]
     if step:
@@ -104,7 +128,6 @@ def _centres(points: Floats, centres: Groups, step: Step | None) -> list[dict[st
                 line={"color": colour, "width": 3, "dash": "dot" if evicted else "solid"},
                 marker={"symbol": "arrow", "angleref": "previous", "size": 16, "standoff": 8},
                 hoverinfo="skip",
-                showlegend=False,
             )
         )
     return traces
@@ -139,7 +162,6 @@ def _names(
         textfont={"size": 13},
         cliponaxis=False,
         hoverinfo="skip",
-        showlegend=False,
     )
 
 
@@ -162,14 +184,13 @@ def cluster_sizes(clusters: Groups, cap: int, height: int = 400) -> style.Sketch
     span = {"xref": "paper", "x0": 0, "x1": 1, "y0": cap, "y1": cap}
     # Plotly would draw the chart twice to find its margins.
     steady = {"automargin": False}
-    whole = {"dtick": 1} if top < 6 else {}
     return style.sketch(
         [bars],
         height,
-        xaxis=steady | {"title": {"text": "Cluster"}, "tickvals": numbers},
-        yaxis=steady | whole | {"title": {"text": "Labels"}, "range": [0, 1.15 * top]},
+        xaxis=steady | {"title": {"text": "Cluster"}, "tickvals": numbers, "tickangle": 0},
+        yaxis={"visible": False, "range": [0, 1.15 * top]},
         shapes=[{"type": "line", "line": line, "label": label, **span}],
-        margin={"l": 72, "r": 10, "t": 10, "b": 66},
+        margin={"l": 10, "r": 10, "t": 10, "b": 66},
     )
 
 

@@ -46,7 +46,7 @@ class _Outbox:
         if news.session_status_changed.script_is_running:
             self._running = message
         elif news.HasField("session_status_changed"):
-            if self._running in self._held:
+            if self._running and self._running in self._held:
                 self._held.remove(self._running)
             self.stop_holding()
         elif message["type"] != "websocket.send":

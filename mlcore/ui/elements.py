@@ -1,5 +1,6 @@
 """Charts, tables, downloads and users' text, shown the same way on every page."""
 
+import html
 import re
 import string
 from collections.abc import Callable, Iterable
@@ -64,6 +65,21 @@ def table(frame: Any, *, key: str, alt: str, **more: Any) -> None:
     """A DataFrame or Styler, with its cells and headers as typed."""
     with st.container(key=f"table-{key}"):
         st.dataframe(frame, alt=alt, **{"hide_index": True, **more})
+
+
+def plain_table(frame: pd.DataFrame, *, key: str, alt: str) -> None:
+    """A short table that follows a slider. It draws sooner than ``table``, but cannot be sorted."""
+
+    def row(cells: Iterable[object], tag: str) -> str:
+        return "<tr>" + "".join(f"<{tag}>{html.escape(str(c))}</{tag}>" for c in cells) + "</tr>"
+
+    body = "".join(row(cells, "td") for cells in frame.to_numpy(object))
+    # The class is the one that ``table`` gets from its key.
+    st.html(
+        f'<div class="plain-table st-key-table-{key}" tabindex="0">'
+        f'<table aria-label="{html.escape(alt)}"><thead>{row(frame.columns, "th")}</thead>'
+        f"<tbody>{body}</tbody></table></div>"
+    )
 
 
 def download_csv(label: str, data: Data, name: str, **look: Any) -> None:

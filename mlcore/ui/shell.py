@@ -28,6 +28,12 @@ _STYLE = """<style>
 [data-testid="stHeader"] button {pointer-events: auto}
 [data-testid="stToolbar"] {pointer-events: none}
 [data-testid="stCaptionContainer"] {opacity: 0.85}
+.plain-table {overflow: auto; max-height: 32rem; border: 1px solid #8884; border-radius: .5rem}
+.plain-table table {width: 100%; border-collapse: collapse; font-size: .875rem}
+.plain-table :is(th, td) {padding: .4rem .5rem; text-align: left; vertical-align: top}
+.plain-table :is(th, td:not(:last-child)) {white-space: nowrap}
+.plain-table th {font-weight: 600}
+.plain-table td {border-top: 1px solid #8884}
 </style>"""
 
 

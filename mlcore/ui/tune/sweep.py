@@ -19,7 +19,7 @@ from mlcore.plots.sensitivity import Limits, ring_css, sensitivity_figure, stead
 from mlcore.plots.style import Sketch
 from mlcore.teaching.glossary import explain
 from mlcore.ui import address, results, sources, state, widgets
-from mlcore.ui.elements import chart, download_csv, table
+from mlcore.ui.elements import chart, download_csv, plain_table
 from mlcore.ui.tune.panel import Bench, cell_text, show_cautions
 from mlcore.ui.tune.ranges import grid_cautions, move_sliders, range_control
 
@@ -96,7 +96,7 @@ def show(bench: Bench) -> None:
         on_click=clicked,
     )
     show_cautions(findings.cautions if complete else [])
-    table(findings.cells, key="sweep", alt="The sweep's means and deviations")
+    plain_table(findings.cells, key="sweep", alt="The sweep's means and deviations")
     per_split = partial(results_table, measured)
     download_csv("Every split's values", per_split, "sweep-per-split", type="tertiary")
 
