@@ -2,12 +2,14 @@
 
 import math
 import statistics
-from collections.abc import Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 import pandas as pd
 
 from mlcore.evaluation.metrics import METRICS
+from mlcore.experiments.units import Outcome
 from mlcore.methods.registry import Parameter, Value
 
 MIN_STEPS, MAX_STEPS = 4, 19
@@ -37,14 +39,29 @@ def summarise(results: pd.DataFrame, by: Sequence[str]) -> pd.DataFrame:
     return pd.DataFrame(summary).reset_index()
 
 
-def summarise_one(splits: Sequence[Mapping[str, float]]) -> dict[str, tuple[float, float]]:
-    """What ``summarise`` gives for one setting, far sooner: each metric's mean and deviation."""
+def summarise_outcomes(outcomes: Iterable[Outcome], by: Sequence[str]) -> pd.DataFrame:
+    """``summarise`` of the outcomes' ``results_table``, soon enough to follow a slider."""
+    settings = defaultdict(list)
+    for outcome in outcomes:
+        if outcome.metrics:
+            settings[tuple(outcome.trial.tags[name] for name in by)].append(outcome.metrics)
+    rows = [
+        (*setting, metric, *figures)
+        for setting, splits in settings.items()
+        for metric, figures in summarise_one(splits).items()
+    ]
+    return pd.DataFrame(rows, columns=[*by, "metric", "mean", "sd", "splits"])
+
+
+def summarise_one(splits: Sequence[Mapping[str, float]]) -> dict[str, tuple[float, float, int]]:
+    """One setting's mean, deviation and number of splits, for each metric."""
     summary = {}
     for name in splits[0] if splits else ():
         values = [split[name] for split in splits if not math.isnan(split[name])]
         mean = statistics.fmean(values) if values else math.nan
         squares = sum((value - mean) ** 2 for value in values)
-        summary[name] = mean, math.sqrt(squares / (len(values) - 1)) if values[1:] else math.nan
+        deviation = math.sqrt(squares / (len(values) - 1)) if values[1:] else math.nan
+        summary[name] = mean, deviation, len(values)
     return summary
 
 

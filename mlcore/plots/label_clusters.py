@@ -9,6 +9,7 @@ import plotly.graph_objects as go
 
 from mlcore.arrays import Floats
 from mlcore.clustering.balanced_kmeans import Groups, Step
+from mlcore.data.errors import counted
 from mlcore.plots import style
 from mlcore.teaching.label_map import LabelMap
 from mlcore.teaching.labelset_tables import cluster_of_label
@@ -55,15 +56,17 @@ def cluster_map(
     low, high = np.nanmin(points, axis=0), np.nanmax(points, axis=0)
     pad = max((high - low).max(), 1) * np.array([0.22, 0.09])
     x_range, y_range = np.column_stack([low - pad, high + pad]).tolist()
+    top = 1 if centres else 0.92
     return style.sketch(
         traces,
         height,
         showlegend=False,
         title={"text": title, "font": {"size": 16}},
         xaxis={"visible": False, "range": x_range},
-        yaxis={"visible": False, "range": y_range, "scaleanchor": "x"},
-        xaxis2=_KEY_AXIS | {"overlaying": "x"},
-        yaxis2=_KEY_AXIS | {"overlaying": "y"},
+        yaxis={"visible": False, "range": y_range, "scaleanchor": "x", "domain": [0, top]},
+        xaxis2=_KEY_AXIS | {"anchor": "y2"},
+        yaxis2=_KEY_AXIS | {"anchor": "x2", "domain": [0.92, 1]},
+        margin={"l": 10, "r": 10, "t": 36 if title else 10, "b": 10},
     )
 
 
@@ -80,7 +83,7 @@ def _key(n_clusters: int) -> dict[str, Any]:
     numbers = range(n_clusters)
     word = "Cluster " if n_clusters <= 4 else ""
     return _scatter(
-        np.array([[0.02 + 0.98 * n / (4 if word else max(n_clusters, 10)), 1.04] for n in numbers]),
+        np.array([[0.02 + 0.98 * n / (4 if word else max(n_clusters, 10)), 0.5] for n in numbers]),
         name="Key",
         mode="markers+text",
         marker={"size": 13} | _looks(numbers),
@@ -180,7 +183,7 @@ def cluster_sizes(clusters: Groups, cap: int, height: int = 400) -> style.Sketch
     }
     top = cap + 0.5
     line = {"dash": "dash", "color": style.GREY, "width": 2}
-    label = {"text": f"cap {cap}", "textposition": "end", "yanchor": "bottom"}
+    label = {"text": f"cap: {counted(cap, 'label')}", "textposition": "end", "yanchor": "bottom"}
     span = {"xref": "paper", "x0": 0, "x1": 1, "y0": cap, "y1": cap}
     # Plotly would draw the chart twice to find its margins.
     steady = {"automargin": False}

@@ -67,16 +67,17 @@ def table(frame: Any, *, key: str, alt: str, **more: Any) -> None:
         st.dataframe(frame, alt=alt, **{"hide_index": True, **more})
 
 
-def plain_table(frame: pd.DataFrame, *, key: str, alt: str) -> None:
+def plain_table(frame: pd.DataFrame, *, key: str, alt: str, wrap: bool = False) -> None:
     """A short table that follows a slider. It draws sooner than ``table``, but cannot be sorted."""
 
     def row(cells: Iterable[object], tag: str) -> str:
         return "<tr>" + "".join(f"<{tag}>{html.escape(str(c))}</{tag}>" for c in cells) + "</tr>"
 
     body = "".join(row(cells, "td") for cells in frame.to_numpy(object))
-    # The class is the one that ``table`` gets from its key.
+    # The last class is the one that ``table`` gets from its key.
+    classes = f"plain-table {'wrapped ' * wrap}st-key-table-{key}"
     st.html(
-        f'<div class="plain-table st-key-table-{key}" tabindex="0">'
+        f'<div class="{classes}" tabindex="0">'
         f'<table aria-label="{html.escape(alt)}"><thead>{row(frame.columns, "th")}</thead>'
         f"<tbody>{body}</tbody></table></div>"
     )

@@ -7,7 +7,7 @@ Each widget also gets its current value as Streamlit's default. A value set thro
 sent only once, so a slow browser that first draws the widget a run later would reset it.
 """
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, TypeVar
 
 import streamlit as st
@@ -31,6 +31,14 @@ def read_choice(key: str, options: Sequence[Option], default: Option) -> Option:
     """The address's choice for ``key``, without drawing a widget."""
     text = address.read(key)
     return next((option for option in options if address.as_text(option) == text), default)
+
+
+def read_several(key: str, options: Iterable[Option], default: Sequence[Option]) -> list[Option]:
+    """The address's choices for ``key``, without drawing a widget."""
+    text = address.read(key)
+    by_text = {address.as_text(option): option for option in options}
+    parts = dict.fromkeys((text or "").split(","))
+    return list(default) if text is None else [by_text[part] for part in parts if part in by_text]
 
 
 def slider(
@@ -96,10 +104,7 @@ def several(
     label: str, key: str, options: Mapping[Option, str], default: Sequence[Option], **more: Any
 ) -> list[Option]:
     """Any number of {value: wording}. Values must hold no comma."""
-    text = address.read(key)
-    by_text = {address.as_text(option): option for option in options}
-    parts = dict.fromkeys((text or "").split(","))
-    value = list(default) if text is None else [by_text[part] for part in parts if part in by_text]
+    value = read_several(key, options, default)
     binding = _bind(key, value, list(default), options)
     return st.multiselect(
         label, list(options), value, format_func=_wording(options), **binding, **more

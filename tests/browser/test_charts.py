@@ -35,6 +35,16 @@ def test_the_tree_and_map_after_a_move_equal_those_of_its_link(visitor, new_visi
     assert not visitor.chart("row-map").locator(".textpoint").count(), "too many leaves to number"
 
 
+def test_the_label_map_after_a_move_equals_that_of_its_link(visitor, new_visitor):
+    visitor.open("/label-clusters").page.evaluate(_COUNT_SHORTCUTS)
+    other, moves = new_visitor(), [1, 5, -8]
+    for steps in moves:
+        visitor.slide("Labelset size", steps)
+        other.open(visitor.page.url.removeprefix(visitor.server.url))
+        assert visitor.drawing("label-map") == other.drawing("label-map"), steps
+    assert visitor.page.evaluate("shortcuts") >= len(moves)
+
+
 def test_a_sweep_after_a_move_equals_a_whole_redraw(visitor):
     visitor.open("/tune").run_if_asked().slide("Models", 1).run_if_asked()
     visitor.slide("Models", -1).page.evaluate(_COUNT_SHORTCUTS)

@@ -24,7 +24,10 @@ def traces_of_clusters(visitor, key):
 
 
 def drawn_clusters(visitor, key):
-    return [trace["hovertext"] for trace in traces_of_clusters(visitor, key)]
+    marks, clusters = visitor.traces(key)[0], {}
+    for name, home in zip(marks["hovertext"], marks["customdata"], strict=True):
+        clusters.setdefault(home, []).append(name)
+    return [clusters[home] for home in sorted(clusters) if home != "Not placed"]
 
 
 def test_the_clusters_distances_and_labelsets_follow_the_k_slider(visitor):
@@ -36,7 +39,8 @@ def test_the_clusters_distances_and_labelsets_follow_the_k_slider(visitor):
     clusters = named(model.label_clusters_)
     assert drawn_clusters(visitor, "label-map") == clusters
     assert visitor.traces("cluster-sizes")[0]["y"] == [len(labels) for labels in clusters]
-    expect(visitor.chart("cluster-sizes")).to_contain_text("cap 3")
+    expect(visitor.chart("cluster-sizes")).to_contain_text("cap: 3 labels")
+    expect(visitor.chart("label-map").locator(".x2y2 .point")).to_have_count(5)
 
     [heat] = visitor.click("Distances").traces("label-distances")
     order = [PHOTOS.label_names.index(cell.split(" (")[0]) for cell in heat["x"]]

@@ -38,6 +38,19 @@ def test_it_opens_on_a_sweep_of_k_with_the_default_and_the_best_marked(visitor):
     assert len(per_split) == 7 * 5 * 12
 
 
+def test_a_menu_stays_open_through_a_choice_and_keeps_it_when_closed(visitor):
+    visitor.open("/tune?splits=2&range-labelset_size=2,3&metrics=micro_f1")
+    visitor.click("2-fold cross-validation").slide("Folds", 1).slide("Folds", 1)
+    visitor.page.keyboard.press("Escape")
+    visitor.settle().run_if_asked().click("Add more").choose("Metrics", "Coverage ↓")
+    visitor.main.get_by_role("heading", name="Tune").click()
+    visitor.settle().slide("Labelset size", -1)
+    assert visitor.rows("sweep")[0] == ["k", "Micro-F1 ↑", "Coverage ↓"]
+    expect(visitor.main).to_contain_text("mean over 4-fold cross-validation")
+    visitor.click("4-fold cross-validation")
+    expect(visitor.slider("Folds")).to_have_value("4")
+
+
 def test_sliders_give_the_librarys_numbers_and_a_link_gives_them_again(visitor, new_visitor):
     visitor.open("/tune?splits=2&seed=4&view=pinned")
     assert visitor.metrics() == shown(means("lc-rakel", seed=4))

@@ -1,21 +1,28 @@
 import math
+from types import SimpleNamespace
 
-import numpy as np
 import pandas as pd
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mlcore.experiments.sweeps import summarise, summarise_one
+from mlcore.experiments.plans import results_table
+from mlcore.experiments.sweeps import summarise, summarise_one, summarise_outcomes
+from mlcore.experiments.units import Outcome
 
 SCORES = st.floats(0, 100) | st.just(math.nan)
+# A failed trial has none.
+METRICS = st.fixed_dictionaries({"coverage": SCORES, "micro_f1": SCORES}) | st.just({})
 
 
-@given(st.lists(st.fixed_dictionaries({"coverage": SCORES, "micro_f1": SCORES}), min_size=1))
-def test_one_settings_summary_agrees_with_that_of_a_sweep(splits):
-    results = pd.DataFrame(splits).melt(var_name="metric").assign(method="ours")
-    expected, found = summarise(results, ["method"]), summarise_one(splits)
-    assert list(found) == list(expected["metric"])
-    np.testing.assert_allclose(list(found.values()), expected[["mean", "sd"]], atol=1e-9)
+@given(st.lists(st.tuples(st.sampled_from([3, 2, 10]), METRICS), max_size=12))
+def test_the_quick_summary_agrees_with_that_of_the_table(scored):
+    scored = [(3, {"coverage": 1.0, "micro_f1": 0.5}), *scored]
+    outcomes = [Outcome(SimpleNamespace(tags={"series": "ours", "k": k}), m) for k, m in scored]
+    pd.testing.assert_frame_equal(
+        summarise_outcomes(outcomes, ["series", "k"]),
+        summarise(results_table(outcomes), ["series", "k"]),
+        atol=1e-9,
+    )
 
 
 def test_no_splits_give_no_metrics():

@@ -77,7 +77,7 @@ def show_metrics(bench: Bench) -> None:
         for entrant in (bench.entrant, baseline)
     )
     cells = "".join(
-        _cell(metric, *own.get(name, (np.nan, np.nan))) for name, metric in METRICS.items()
+        _cell(metric, *own.get(name, (np.nan, np.nan))[:2]) for name, metric in METRICS.items()
     )
     # Apart, as a style sheet that came anew with every setting would restyle the page.
     st.html(_STRIP_STYLE)

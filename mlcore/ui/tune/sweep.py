@@ -12,7 +12,7 @@ import streamlit as st
 from mlcore.data.dataset import Dataset
 from mlcore.evaluation.metrics import METRICS
 from mlcore.experiments.plans import Entrant, plan, results_table
-from mlcore.experiments.sweeps import best_position, summarise
+from mlcore.experiments.sweeps import best_position, summarise_outcomes
 from mlcore.experiments.units import Outcome, Trial, digest
 from mlcore.methods.registry import METHODS, Parameter, Value
 from mlcore.plots.sensitivity import Limits, ring_css, sensitivity_figure, steady_limits
@@ -54,7 +54,7 @@ def show(bench: Bench) -> None:
         )
     with extent:
         values = range_control(bench, parameter)
-    with more, st.popover("Add more", width="stretch", help=explain("Overlay")):
+    with more:
         metrics, datasets, others = _extras(bench)
 
     trials = [
@@ -111,7 +111,7 @@ def _findings(
     _metrics: list[str],
     _series: str,
 ) -> _Findings:
-    summary = summarise(results_table(_outcomes), ["series", _parameter.name])
+    summary = summarise_outcomes(_outcomes, ["series", _parameter.name])
     own = summary[summary["series"].to_numpy() == _series]
     return _Findings(
         summary,
@@ -137,13 +137,21 @@ def _extras(bench: Bench) -> tuple[list[str], list[Dataset], list[Entrant]]:
     method = bench.entrant.method
     headings = {name: metric.heading for name, metric in METRICS.items()}
     usual = _SET_METRICS if method.name in ("lc-rakel", "rakel") else _RANKING_METRICS
-    metrics = widgets.several("Metrics", "metrics", headings, usual, help=explain("Metric"))
     choices = {
         name: text for name, text in sources.choices().items() if name != state.current_source()
     }
-    names = widgets.several("Other data sets", "with-data", choices, [], help=explain("Overlay"))
     titles = {name: other.title for name, other in METHODS.items() if other is not method}
-    others = widgets.several("Other methods", "with-methods", titles, [], help=explain("Overlay"))
+    box = st.popover(
+        "Add more", width="stretch", help=explain("Overlay"), key="add-more", on_change="rerun"
+    )
+    if box.open:
+        with box:
+            widgets.several("Metrics", "metrics", headings, usual, help=explain("Metric"))
+            widgets.several("Other data sets", "with-data", choices, [], help=explain("Overlay"))
+            widgets.several("Other methods", "with-methods", titles, [], help=explain("Overlay"))
+    metrics = widgets.read_several("metrics", headings, usual)
+    names = widgets.read_several("with-data", choices, [])
+    others = widgets.read_several("with-methods", titles, [])
     return (
         metrics or [bench.metric.name],
         [bench.data, *(sources.load(name, state.current_sample()) for name in names)],
