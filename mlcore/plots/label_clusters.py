@@ -81,9 +81,10 @@ def _looks(clusters: Sequence[int]) -> dict[str, list[str]]:
 def _key(n_clusters: int) -> dict[str, Any]:
     """Each cluster's mark, above the map. With a legend, a new k would draw the whole map again."""
     numbers = range(n_clusters)
-    word = "Cluster " if n_clusters <= 4 else ""
+    word, across = ("Cluster ", 4) if n_clusters <= 4 else ("", 10)
+    rows, columns = np.divmod(numbers, across)
     return _scatter(
-        np.array([[0.02 + 0.98 * n / (4 if word else max(n_clusters, 10)), 0.5] for n in numbers]),
+        np.column_stack([0.02 + columns / across, 0.8 - 0.6 * rows / max(rows[-1], 1)]),
         name="Key",
         mode="markers+text",
         marker={"size": 13} | _looks(numbers),
@@ -181,7 +182,7 @@ def cluster_sizes(clusters: Groups, cap: int, height: int = 400) -> style.Sketch
         "marker": {"color": [style.colour(number - 1) for number in numbers]},
         "hovertemplate": "Cluster %{x} holds %{y}<extra></extra>",
     }
-    top = cap + 0.5
+    top, ticks = cap + 0.5, numbers if len(numbers) <= 10 else [1, *numbers[4::5]]
     line = {"dash": "dash", "color": style.GREY, "width": 2}
     label = {"text": f"cap: {counted(cap, 'label')}", "textposition": "end", "yanchor": "bottom"}
     span = {"xref": "paper", "x0": 0, "x1": 1, "y0": cap, "y1": cap}
@@ -190,7 +191,7 @@ def cluster_sizes(clusters: Groups, cap: int, height: int = 400) -> style.Sketch
     return style.sketch(
         [bars],
         height,
-        xaxis=steady | {"title": {"text": "Cluster"}, "tickvals": numbers, "tickangle": 0},
+        xaxis=steady | {"title": {"text": "Cluster"}, "tickvals": ticks, "tickangle": 0},
         yaxis={"visible": False, "range": [0, 1.15 * top]},
         shapes=[{"type": "line", "line": line, "label": label, **span}],
         margin={"l": 10, "r": 10, "t": 10, "b": 66},
