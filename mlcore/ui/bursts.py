@@ -3,8 +3,9 @@
 Streamlit sends each element as the script makes it, and the browser renders the page again after
 every few. On a quick run, those renders cost more than the run itself.
 
-The news that the script is running is dropped if the run has ended by then. The browser would mark
-every element as stale and then as fresh, and paint the whole page each time.
+The news that a quick run is going comes after its elements. Otherwise the browser would mark them
+all as stale and then as fresh, and paint the whole page each time. It cannot be left out: after a
+change of page, the browser waits for it.
 """
 
 import asyncio
@@ -19,7 +20,7 @@ HOLD_SECONDS = 0.25
 
 
 def in_bursts(app: ASGIApp) -> ASGIApp:
-    """Middleware that holds messages back, and keeps their content and order."""
+    """Middleware that changes when messages leave, but never their content."""
 
     async def serve(scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "websocket":
@@ -48,6 +49,8 @@ class _Outbox:
         elif news.HasField("session_status_changed"):
             if self._running and self._running in self._held:
                 self._held.remove(self._running)
+                # The last two say that the script has finished, and that it is not running.
+                self._held.insert(-2, self._running)
             self.stop_holding()
         elif message["type"] != "websocket.send":
             self.stop_holding()

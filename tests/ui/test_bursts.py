@@ -1,4 +1,4 @@
-"""A run's messages wait for its end, but not for long, and always keep their order."""
+"""A run's messages wait for its end, but not for long, and none is lost."""
 
 import asyncio
 from concurrent.futures import ThreadPoolExecutor
@@ -28,6 +28,10 @@ def status(running):
     return message(content)
 
 
+def finished():
+    return message(bursts.ForwardMsg(script_finished=bursts.ForwardMsg.FINISHED_SUCCESSFULLY))
+
+
 def sent_after_each(messages, pause=0.0):
     """What the browser got, and how much of it had left after each message."""
     sent, counts = [], []
@@ -47,12 +51,12 @@ def sent_after_each(messages, pause=0.0):
     return sent, counts
 
 
-RUN = [opening(), status(True), element("result"), status(False), element("later")]
+RUN = [opening(), status(True), element("result"), finished(), status(False), element("later")]
 
 
-def test_a_quick_runs_elements_leave_at_its_end_without_the_news_that_it_is_running(monkeypatch):
+def test_a_quick_runs_elements_leave_at_its_end_before_the_news_that_it_is_running(monkeypatch):
     monkeypatch.setattr(bursts, "HOLD_SECONDS", 60)
-    assert sent_after_each(RUN) == ([RUN[0], *RUN[2:]], [1, 1, 1, 3, 4])
+    assert sent_after_each(RUN) == ([RUN[0], RUN[2], RUN[1], *RUN[3:]], [1, 1, 1, 1, 5, 6])
 
 
 def test_the_end_of_a_run_that_was_reported_as_running_is_reported_too(monkeypatch):
@@ -63,7 +67,7 @@ def test_the_end_of_a_run_that_was_reported_as_running_is_reported_too(monkeypat
 
 def test_a_slow_runs_elements_leave_as_they_come(monkeypatch):
     monkeypatch.setattr(bursts, "HOLD_SECONDS", 0)
-    assert sent_after_each(RUN, pause=0.01) == (RUN, [1, 2, 3, 4, 5])
+    assert sent_after_each(RUN, pause=0.01) == (RUN, [1, 2, 3, 4, 5, 6])
 
 
 def test_closing_the_socket_loses_nothing(monkeypatch):
