@@ -78,6 +78,7 @@ def sensitivity_figure(
         }
         if limits and metric in limits:
             layout[f"yaxis{number}"]["range"] = list(limits[metric])
+            layout[f"xaxis{number}"]["range"] = _x_range(columns[parameter.name], default)
         layout["annotations"].append(
             {"text": METRICS[metric].heading, "showarrow": False, "font": {"size": 14}}
             | {"xref": f"{x} domain", "x": 0.5, "yref": f"{y} domain", "y": 1, "yanchor": "bottom"}
@@ -133,6 +134,18 @@ def ring_css(within: str, curve: Sequence[Value], value: Value) -> str:
     point = f".trace:nth-child({trace}) .point:nth-child({values.index(value) + 1})"
     ring = f"stroke: {style.WRONG} !important; stroke-width: 6px !important; paint-order: stroke"
     return f"{within} .scatterlayer {point} {{{ring}}}"
+
+
+def _x_range(values: np.ndarray, default: Value) -> list[float]:
+    """Plotly's own range would shift whenever the star moves to or from an end."""
+    if isinstance(default, str | bool):
+        return [-0.5, len({*values, default}) - 0.5]
+    shown = np.array([*values, default], dtype=float)
+    if _spans_orders(values):
+        shown = np.log10(shown[shown > 0])
+    low, high = float(shown.min()), float(shown.max())
+    margin = 0.09 * (high - low) or 0.5
+    return [low - margin, high + margin]
 
 
 def _spans_orders(values: np.ndarray) -> bool:
