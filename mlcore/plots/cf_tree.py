@@ -59,7 +59,7 @@ def tree_figure(
     inner, leaves, entries = (np.flatnonzero(kind == k) for k in ("inner node", "leaf", "entry"))
     depth = table["y"][leaves[0]]
     # From 0 to 1 for any tree, so that the axes need not be drawn again.
-    x = (table["x"] + 0.7) / (len(leaves) + 0.4)
+    x = 0.02 + 0.96 * (table["x"] + 0.5) / len(leaves)
     y = (table["y"] + 0.35) / (max(table["y"].max(), depth + 1.5) + 0.65)
     row_of = {table["node"][row]: row for row in (*inner, *leaves)}
     edges = [(row_of[table["parent"][r]], r) for r in row_of.values() if table["parent"][r] >= 0]

@@ -3,7 +3,6 @@
 from typing import Any
 
 import numpy as np
-import plotly.graph_objects as go
 
 from mlcore.arrays import Columns, Floats, Integers
 from mlcore.clustering.clustering_feature import centroid, count
@@ -41,7 +40,7 @@ def row_map(table: Columns, by: str, chosen_leaf: int | None, height: int = 340)
 
 def growth_map(
     study: RowTree, entries: Floats, leaves: Integers, row: int, joined: int, height: int = 340
-) -> go.Figure:
+) -> style.Sketch:
     """The entries so far, each in its leaf's colour, with the newest row and its entry."""
     x, y = study.on_map(study.points[study.shown_rows]).T
     ends = study.on_map(np.array([study.points[row], centroid(entries[joined])]))
@@ -57,7 +56,7 @@ def growth_map(
     }
     tag = {"text": f"row {row}", "bgcolor": "white", "font": {"color": "black"}, "standoff": 8}
     tag |= {"bordercolor": style.VERMILION, "arrowcolor": style.VERMILION, "ax": 0, "ay": -32}
-    return style.figure(
+    return style.sketch(
         [_entries(study, entries, leaves, "leaf", largest=30), newest],
         annotations=[tag | {"x": ends[0, 0], "y": ends[0, 1]}],
         height=height,
@@ -68,7 +67,7 @@ def growth_map(
     )
 
 
-def phases_figure(study: RowTree, table: Columns) -> go.Figure:
+def phases_figure(study: RowTree, table: Columns) -> style.Sketch:
     """The four phases in four panels with the same axes. ``table`` is ``map_table``'s."""
     birch = study.birch
     grown, entries = (birch.grown or birch.tree).entries(), birch.tree.entries()
@@ -104,7 +103,7 @@ def phases_figure(study: RowTree, table: Columns) -> go.Figure:
         )
     traces = [*panels.values(), _numbers(table, "cluster", 200) | {"xaxis": "x4", "yaxis": "y4"}]
     margin = {"l": 10, "r": 10, "t": 56, "b": 10}
-    return style.figure(traces, 340, showlegend=False, margin=margin, **layout)
+    return style.sketch(traces, 340, showlegend=False, margin=margin, **layout)
 
 
 def _rows(table: Columns, by: str) -> dict[str, Any]:

@@ -1,13 +1,11 @@
 // The browser's half of plotly_view.py. Streamlit calls the default export for each new figure or
-// theme, with the same parent element.
+// theme, with the same parent element. The functions of plotly_marks.js come before this text.
 
 const FULL_SCREEN_ICON = {
   width: 20,
   height: 20,
   path: "M1 1h7v2H3v5H1zM12 1h7v7h-2V3h-5zM1 12h2v5h5v2H1zM17 12h2v7h-7v-2h5z",
 };
-// Scatter traces alone, without their axes: half the time of a whole redraw.
-const AT_ONCE = { transition: { duration: 0 }, frame: { duration: 0, redraw: false } };
 const views = new WeakMap();
 let loading;
 
@@ -27,6 +25,10 @@ class View {
     this.frame.className = "chart";
     this.frame.style.cssText = "height: 100%; color: var(--st-text-color); overflow: hidden";
     this.plot = this.frame.appendChild(document.createElement("div"));
+    // Hovering, clicking, zooming and downloading are Plotly's, and start with one of these.
+    for (const event of ["pointerenter", "focusin"]) {
+      this.plot.addEventListener(event, () => this.plotlyIsBehind && this.drawWhole());
+    }
     this.watcher = new ResizeObserver(([{ contentRect }]) => this.resize(contentRect));
     this.watcher.observe(this.frame);
   }
@@ -38,38 +40,41 @@ class View {
     await this.draw();
   }
 
-  // In turn: a hidden tab holds an animation back, which would later undo a newer figure.
-  draw() {
-    const newest = () => this.drawNewest();
-    this.drawing = Promise.resolve(this.drawing).then(newest, newest);
-    return this.drawing;
-  }
-
-  async drawNewest() {
+  async draw() {
     if (!this.size || !window.Plotly) return;
-    const { figure, name } = this.component.data;
+    const { figure } = this.component.data;
     const look = template(getComputedStyle(this.frame));
     const before = this.drawn;
-    this.drawn = { figure, look };
-    if (same(before, this.drawn)) return;
+    if (before?.figure === figure && same(before.look, look)) return;
     const { data, layout } = JSON.parse(figure);
-    const axesHold = !this.zoomed && same(before?.look, look);
-    if (axesHold && onlyMarksMove(JSON.parse(before.figure), { data, layout })) {
-      return Plotly.animate(this.plot, { data }, AT_ONCE);
+    this.drawn = { figure, layout, look };
+    const axesHold = !this.zoomed && same([before?.layout, before?.look], [layout, look]);
+    const inUse = this.plot.matches(":hover, :focus-within");
+    if (axesHold && !inUse && onlyMarksFollow(data, layout) && canDrawMarks(this.plot, data)) {
+      this.plotlyIsBehind = true;
+      return drawMarks(this.plot, data);
     }
-    // Plotly starts afresh when it sees another config.
-    this.config ??= this.makeConfig(name);
-    await Plotly.react(this.plot, data, { ...layout, ...this.size, template: look }, this.config);
-    this.zoomed = false;
+    await this.drawWhole();
     if (before) return;
     this.plot.on("plotly_click", ({ points }) => this.report(points[0]));
     this.plot.on("plotly_relayout", () => (this.zoomed = true));
   }
 
+  drawWhole() {
+    if (this.plotlyIsBehind) clearMarks(this.plot);
+    this.plotlyIsBehind = this.zoomed = false;
+    // Plotly writes into what it is given, and starts afresh when it sees another config.
+    const { data, layout } = JSON.parse(this.drawn.figure);
+    this.config ??= this.makeConfig(this.component.data.name);
+    const whole = { ...layout, ...this.size, template: this.drawn.look };
+    return Plotly.react(this.plot, data, whole, this.config);
+  }
+
   resize({ width, height }) {
     if (!width || !height) return;
     this.size = { width, height };
-    if (this.drawn) Plotly.relayout(this.plot, { width, height });
+    if (this.plotlyIsBehind) this.drawWhole();
+    else if (this.drawn) Plotly.relayout(this.plot, { width, height });
     else this.draw();
   }
 
@@ -105,28 +110,10 @@ function same(one, other) {
   return JSON.stringify(one) === JSON.stringify(other);
 }
 
-// Whether axes and all else can stay as they are. A legend copies the marks, so it cannot.
-function onlyMarksMove(before, { data, layout }) {
-  const keepsAxis = (trace, old, letter) =>
-    same(trace[letter], old[letter]) ||
-    layout[`${letter}axis${trace[`${letter}axis`]?.slice(1) ?? ""}`]?.range;
-  return (
-    layout.showlegend === false &&
-    same(layout, before.layout) &&
-    same(data.map(outline), before.data.map(outline)) &&
-    data.every(
-      (trace, at) =>
-        trace.type === "scatter" && [..."xy"].every((xy) => keepsAxis(trace, before.data[at], xy)),
-    )
-  );
-}
-
-// A trace without its arrays and sizes. An animation would leave an emptied trace standing.
-function outline(value) {
-  if (Array.isArray(value) || value?.bdata !== undefined) return [value.length === 0];
-  if (typeof value === "number") return 0;
-  if (typeof value !== "object" || !value) return value;
-  return Object.entries(value).map(([key, part]) => [key, outline(part)]);
+// A legend copies the marks, and an axis without a range fits itself to them.
+function onlyMarksFollow(data, layout) {
+  const hasRange = (trace, letter) => layout[axisName(trace, letter)]?.range;
+  return layout.showlegend === false && data.every((t) => hasRange(t, "x") && hasRange(t, "y"));
 }
 
 function loadPlotly(src) {

@@ -24,6 +24,8 @@ from mlcore.plots.style import Sketch
 plotly.io.templates.default = None
 # Relative, so that it holds under any base path.
 _LIBRARY = f"plotly-{plotly.__version__}.min.js"
+# A component is one module, which cannot import another of ours.
+_SCRIPTS = ("plotly_marks.js", "plotly_view.js")
 
 
 def show(
@@ -53,7 +55,7 @@ def show(
 @cache
 def _component() -> Callable[..., object]:
     # Registered on first use, as the server does not exist yet when this module is imported.
-    script = files("mlcore.ui").joinpath("plotly_view.js").read_text("utf-8")
+    script = "".join(files("mlcore.ui").joinpath(name).read_text("utf-8") for name in _SCRIPTS)
     return st.components.v2.component("plotly_view", js=script, isolate_styles=False)
 
 

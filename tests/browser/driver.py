@@ -158,16 +158,17 @@ class Visitor:
 
     def traces(self, key):
         """The traces that a chart has drawn, with their arrays as lists."""
-        return self.chart(key).evaluate(_TRACES)
+        return self.point_at(key).evaluate(_TRACES)
 
-    def drawing(self, key):
-        """A chart's shapes and words as the browser holds them, in the order of painting."""
-        return self.chart(key).evaluate(_DRAWING)
+    def point_at(self, key):
+        """The chart, once Plotly has caught up with marks that were drawn without it."""
+        self.chart(key).dispatch_event("pointerenter")
+        return self.chart(key)
 
     def click_point(self, key, trace, point):
         """Click a marker of a scatter trace, as a mouse would."""
         self.chart(key).scroll_into_view_if_needed()
-        x, y = self.chart(key).evaluate(_POINT, [trace, point])
+        x, y = self.point_at(key).evaluate(_POINT, [trace, point])
         self.page.mouse.move(x, y)
         # Plotly clicks what it has last seen hovered, and looks only every 50 ms.
         self.page.wait_for_timeout(300)
@@ -235,9 +236,3 @@ _TRACES = """chart => {
   return chart._fullData.map(t => Object.fromEntries(
     fields.filter(f => t[f] !== undefined).map(f => [f, list(t[f])])));
 }"""
-
-_DRAWING = """chart => [...chart.querySelectorAll('.main-svg :is(path, text)')].map(shape => {
-  const {fill, stroke, strokeWidth, opacity, fontSize} = getComputedStyle(shape);
-  const place = ['d', 'x', 'y', 'transform'].map(name => shape.getAttribute(name));
-  return [shape.textContent, ...place, fill, stroke, strokeWidth, opacity, fontSize].join('|');
-})"""

@@ -1,67 +1,125 @@
 """Charts change in place, and then look as if drawn afresh."""
 
+from io import BytesIO
+
+import numpy as np
 import pytest
+from matplotlib.image import imread
 from playwright.sync_api import expect
 
+from mlcore.ui import bursts
 from tests.browser.driver import Server
 
-_COUNT_SHORTCUTS = """() => {
-  const animate = Plotly.animate;
-  window.shortcuts = 0;
-  Plotly.animate = (...given) => (shortcuts++, animate(...given));
-}"""
+THRESHOLD = "CF-Tree threshold"
+# Plotly keeps its data on each mark that it draws.
+_IS_BEHIND = "chart => !chart.querySelector('.scatterlayer .point').__data__"
 _PAPER = "chart => chart.querySelector('.main-svg').style.background"
 
 
-def change_theme(visitor, key, theme):
-    """A new theme draws the whole chart again."""
-    before = visitor.chart(key).evaluate(_PAPER)
-    visitor.page.emulate_media(color_scheme=theme)
-    chart = visitor.chart(key).element_handle()
-    visitor.page.wait_for_function(f"([c, before]) => ({_PAPER})(c) != before", arg=[chart, before])
-    return visitor.settle()
+def picture(visitor, key):
+    return imread(BytesIO(visitor.chart(key).screenshot()))
 
 
-def test_the_tree_and_map_after_a_move_equal_those_of_its_link(visitor, new_visitor):
-    visitor.open("/cf-tree?leaf=1").page.evaluate(_COUNT_SHORTCUTS)
-    other = new_visitor()
-    moves = [("CF-Tree threshold", 1), ("CF-Tree threshold", 2), ("CF-Tree threshold", -4)]
-    for move in [*moves, ("Branching factor", -6)]:
-        visitor.slide(*move)
+def look_alike(one, other):
+    """Rounding can move a letter by a quarter of a pixel."""
+    return one.shape == other.shape and np.abs(one - other).max() < 0.3
+
+
+def plotly_is_behind(visitor, key):
+    return visitor.chart(key).evaluate(_IS_BEHIND)
+
+
+def quick_moves(visitor, other, moves, keys):
+    """Hold the charts after each move to those of its link. Count those drawn without Plotly."""
+    quick = dict.fromkeys(keys, 0)
+    for move in moves:
+        visitor.slide(*move).run_if_asked()
         other.open(visitor.page.url.removeprefix(visitor.server.url))
-        for key in ("cf-tree", "row-map", "leaf-labels"):
-            assert visitor.drawing(key) == other.drawing(key), (move, key)
-    assert visitor.page.evaluate("shortcuts") >= len(moves)
-    assert not visitor.chart("row-map").locator(".textpoint").count(), "too many leaves to number"
+        for key in keys:
+            assert look_alike(picture(visitor, key), picture(other, key)), (move, key)
+            quick[key] += plotly_is_behind(visitor, key)
+    return list(quick.values())
+
+
+@pytest.mark.parametrize(("address", "theme"), [("?leaf=1", "light"), ("?colour=cluster", "dark")])
+def test_the_tree_and_map_after_a_move_equal_those_of_its_link(address, theme, new_visitor):
+    visitor, other = new_visitor(theme=theme).open(f"/cf-tree{address}"), new_visitor(theme=theme)
+    moves = [(THRESHOLD, 1), (THRESHOLD, 10), (THRESHOLD, -12), ("Branching factor", -6)]
+    assert min(quick_moves(visitor, other, moves, ["cf-tree", "row-map"])) >= 2
+
+
+def test_a_row_path_after_a_move_equals_that_of_its_link(visitor, new_visitor):
+    visitor.open("/cf-tree?view=path")
+    assert quick_moves(visitor, new_visitor(), [(THRESHOLD, 2)], ["row-path"]) == [1]
 
 
 def test_the_label_map_after_a_move_equals_that_of_its_link(visitor, new_visitor):
-    visitor.open("/label-clusters").page.evaluate(_COUNT_SHORTCUTS)
-    other, moves = new_visitor(), [1, 5, -8]
-    for steps in moves:
-        visitor.slide("Labelset size", steps)
-        other.open(visitor.page.url.removeprefix(visitor.server.url))
-        assert visitor.drawing("label-map") == other.drawing("label-map"), steps
-    assert visitor.page.evaluate("shortcuts") >= len(moves)
+    moves = [("Labelset size", steps) for steps in (1, 5, -8)]
+    assert quick_moves(visitor.open("/label-clusters"), new_visitor(), moves, ["label-map"]) == [3]
 
 
-def test_a_sweep_after_a_move_equals_a_whole_redraw(visitor):
-    visitor.open("/tune").run_if_asked().slide("Models", 1).run_if_asked()
-    visitor.slide("Models", -1).page.evaluate(_COUNT_SHORTCUTS)
-    before = visitor.drawing("sweep")
-    moved = visitor.slide("Models", 1).drawing("sweep")
-    assert visitor.page.evaluate("shortcuts") == 1
-    assert moved != before
-    assert change_theme(visitor, "sweep", "dark").drawing("sweep") != moved
-    assert change_theme(visitor, "sweep", "light").drawing("sweep") == moved
+@pytest.mark.parametrize("address", ["/tune", "/tune?sweep=threshold&splits=2"])
+def test_a_sweep_after_a_move_is_what_plotly_draws(address, visitor):
+    visitor.open(address).run_if_asked().slide("Models", 1).run_if_asked().slide("Models", -1)
+    before = picture(visitor, "sweep")
+    moved = picture(visitor.slide("Models", 1), "sweep")
+    assert plotly_is_behind(visitor, "sweep")
+    assert not look_alike(moved, before)
+    visitor.point_at("sweep")
+    assert not plotly_is_behind(visitor, "sweep")
+    assert look_alike(picture(visitor, "sweep"), moved)
+
+
+def test_pointing_after_a_move_tells_of_the_new_marks(visitor):
+    chart = visitor.open("/cf-tree").slide(THRESHOLD, 6).chart("cf-tree")
+    assert plotly_is_behind(visitor, "cf-tree")
+    box = chart.locator(".scatterlayer .point").last.bounding_box()
+    visitor.page.mouse.move(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2, steps=3)
+    told = chart.locator(".hoverlayer").filter(has_text="Entry in leaf").text_content()
+    assert told == visitor.traces("cf-tree")[-2]["hovertext"][-1]
+    assert not plotly_is_behind(visitor.slide(THRESHOLD, -1), "cf-tree"), "it is pointed at"
+
+
+def test_a_move_and_back_survives_pointing_a_new_theme_and_a_new_size(visitor):
+    def there_and_back():
+        assert plotly_is_behind(visitor.slide(THRESHOLD, 1).slide(THRESHOLD, -1), "row-map")
+
+    first = picture(visitor.open("/cf-tree"), "row-map")
+    there_and_back()
+    visitor.point_at("row-map")
+    assert look_alike(picture(visitor, "row-map"), first)
+    there_and_back()
+    for theme in ("dark", "light"):
+        chart, before = visitor.chart("row-map"), visitor.chart("row-map").evaluate(_PAPER)
+        visitor.page.emulate_media(color_scheme=theme)
+        changed = f"([chart, before]) => ({_PAPER})(chart) != before"
+        visitor.page.wait_for_function(changed, arg=[chart.element_handle(), before])
+    assert look_alike(picture(visitor.settle(), "row-map"), first)
+    there_and_back()
+    size = visitor.page.viewport_size
+    for width in (1000, size["width"]):
+        visitor.page.set_viewport_size(size | {"width": width})
+        visitor.settle()
+    assert look_alike(picture(visitor, "row-map"), first)
 
 
 def test_a_move_after_zooming_shows_the_whole_chart_again(visitor):
-    whole = visitor.open("/cf-tree").slide("CF-Tree threshold", 1).drawing("row-map")
-    visitor.slide("CF-Tree threshold", -1).chart("row-map").hover()
+    whole = picture(visitor.open("/cf-tree").slide(THRESHOLD, 1), "row-map")
+    visitor.slide(THRESHOLD, -1).chart("row-map").hover()
     visitor.chart("row-map").get_by_role("button", name="Zoom in").click()
     visitor.page.mouse.move(0, 0)
-    assert visitor.slide("CF-Tree threshold", 1).drawing("row-map") == whole
+    assert look_alike(picture(visitor.slide(THRESHOLD, 1), "row-map"), whole)
+
+
+def test_a_chart_never_rests_on_a_copy_that_the_browser_may_have_dropped(visitor):
+    frames = []
+    visitor.page.on(
+        "websocket", lambda socket: socket.on("framereceived", lambda f: frames.append(f))
+    )
+    visitor.open("/cf-tree").slide(THRESHOLD, 1).slide(THRESHOLD, -1)
+    kinds = {bursts.ForwardMsg.FromString(frame).WhichOneof("type") for frame in frames}
+    assert "delta" in kinds
+    assert "ref_hash" not in kinds
 
 
 def test_the_same_mark_can_be_clicked_twice(visitor):
@@ -77,9 +135,9 @@ def test_a_chart_fills_the_screen_and_downloads_as_svg(visitor):
     svg = chart.locator(".main-svg").first
     width = svg.get_attribute("width")
     chart.hover()
-    picture = visitor.download(chart.get_by_role("button", name="Download plot")).read_text()
-    assert picture.startswith("<svg")
-    assert picture.count('class="point"') == len(visitor.traces("cluster-sizes")[0]["x"])
+    saved = visitor.download(chart.get_by_role("button", name="Download plot")).read_text()
+    assert saved.startswith("<svg")
+    assert saved.count('class="point"') == len(visitor.traces("cluster-sizes")[0]["x"])
     for wanted in (str(visitor.page.viewport_size["width"]), width):
         chart.hover()
         chart.get_by_role("button", name="Full screen").click()

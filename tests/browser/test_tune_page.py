@@ -75,7 +75,7 @@ def test_a_mistyped_address_gives_the_defaults(visitor):
 
 def ringed(visitor):
     """Where each marker with an outline stands."""
-    markers = visitor.chart("sweep").locator(".scatterlayer .point")
+    markers = visitor.point_at("sweep").locator(".scatterlayer .point")
     return markers.evaluate_all(
         "all => all.filter(p => getComputedStyle(p).strokeWidth != '0px').map(p => p.__data__.x)"
     )

@@ -16,7 +16,7 @@ from mlcore.methods.registry import METHODS
 from mlcore.plots import style
 from mlcore.plots.cf_tree import tree_figure, tree_table
 from mlcore.plots.label_clusters import cluster_map, cluster_sizes
-from mlcore.plots.row_map import map_table, row_map
+from mlcore.plots.row_map import growth_map, map_table, phases_figure, row_map
 from mlcore.plots.sensitivity import sensitivity_figure, steady_limits
 from mlcore.teaching.label_map import map_labels
 from mlcore.teaching.row_tree import grow_row_tree
@@ -46,6 +46,8 @@ def test_the_cf_tree_and_its_map(threshold):
         tree_figure(tree_table(tree), path=path, marked=path[-1:], marked_entry=0),
         row_map(map_table(study), "leaf", None),
         row_map(map_table(study), "cluster", 1),
+        phases_figure(study, map_table(study)),
+        growth_map(study, tree.entries(), study.birch.entry_clusters, row=0, joined=0),
     ]
     assert not any(map(changed_by_checks, figures))
 
