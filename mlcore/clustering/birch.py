@@ -1,6 +1,6 @@
 """BIRCH's four phases: grow a CF-Tree, condense it, cluster its entries, assign the rows again."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -37,6 +37,11 @@ class Birch:
         """Phase 4."""
         return nearest_centroid(points, self.centres)
 
+    def with_clusters(self, n_clusters: int) -> "Birch":
+        """Phase 3 again, on the same trees."""
+        clusters, centres = _clusters(self.tree, n_clusters)
+        return replace(self, entry_clusters=clusters, centres=centres)
+
 
 def birch(
     points: Floats,
@@ -46,20 +51,30 @@ def birch(
     max_entries: int,
     n_clusters: int,
     keep_grown: bool = False,
+    grown: CFTree | None = None,
 ) -> Birch:
-    """Run the phases on dense rows. ``threshold`` is a share of the radius of all of them."""
+    """Run the phases on dense rows. ``threshold`` is a share of the radius of all of them.
+
+    ``grown`` is phase 1's tree, if these rows and settings have given one before.
+    """
     rows = of_rows(points)
     data_radius = float(radius(rows.sum(axis=0)))
-    tree = grown = CFTree(threshold * data_radius, branching_factor).extend(rows)
+    tree = grown = grown or CFTree(threshold * data_radius, branching_factor).extend(rows)
     rounds = [(tree.threshold, len(tree.entries()))]
     while rounds[-1][1] > max_entries:
         raised = _raised_threshold(tree, rounds[-1][1] / max_entries, data_radius)
         tree = CFTree(raised, branching_factor).extend(tree.entries())
         rounds.append((tree.threshold, len(tree.entries())))
+    kept = grown if keep_grown else None
+    return Birch(data_radius, kept, rounds, tree, *_clusters(tree, n_clusters))
+
+
+def _clusters(tree: CFTree, n_clusters: int) -> tuple[Integers, Floats]:
+    """Each entry's cluster, and the clusters' centroids."""
     entries = tree.entries()
     clusters = ward(entries, n_clusters)
     sums = np.array([entries[clusters == each].sum(axis=0) for each in range(clusters.max() + 1)])
-    return Birch(data_radius, grown if keep_grown else None, rounds, tree, clusters, centroid(sums))
+    return clusters, centroid(sums)
 
 
 def _raised_threshold(tree: CFTree, excess: float, data_radius: float) -> float:

@@ -7,7 +7,7 @@ from threadpoolctl import threadpool_limits
 
 from mlcore.arrays import Floats, Integers, Matrix, dense
 from mlcore.checks import check_choice, check_number
-from mlcore.clustering.birch import birch
+from mlcore.clustering.birch import Birch, birch
 from mlcore.clustering.cf_tree import nearest_centroid
 from mlcore.parallel import one_blas_thread
 
@@ -68,18 +68,23 @@ class RowGrouper:
         check_number("max_entries", self.max_entries, 1, MOST_ENTRIES, whole=True)
         check_number("n_clusters", self.n_clusters, 1, MOST_ENTRIES, whole=True)
 
-    def fit(self, X: Matrix, *, keep_grown: bool = False) -> Self:
-        """``keep_grown`` keeps phase 1's tree in ``birch_.grown``, for drawing."""
+    def fit(self, X: Matrix, *, keep_grown: bool = False, earlier: Self | None = None) -> Self:
+        """``keep_grown`` keeps phase 1's tree in ``birch_.grown``, for drawing.
+
+        ``earlier`` has kept its tree of the same rows and seed. The phases that its settings share
+        with these are not run again.
+        """
         self.check()
         self.notes_: list[str] = []
-        wide = X.shape[1] > WIDEST and self.method != "none"
-        self.directions_ = _main_directions(X, self.random_state) if wide else None
+        self.directions_: Floats | None = earlier.directions_ if earlier else None
+        if X.shape[1] > WIDEST and self.method != "none" and not earlier:
+            self.directions_ = _main_directions(X, self.random_state)
         if self.method == "none":
             self.n_groups_, self.groups_ = 1, self.predict(X)
             return self
         points = self.points(X)
         if self.method == "cf-tree":
-            self.n_groups_ = self._fit_tree(points, keep_grown)
+            self.n_groups_ = self._fit_tree(points, keep_grown, earlier)
         elif self.method == "k-means":
             self.n_groups_ = self._fit_k_means(points)
         else:
@@ -110,15 +115,24 @@ class RowGrouper:
             return self.birch_.tree.leaf_of(points)
         return self.birch_.cluster_of(points)
 
-    def _fit_tree(self, points: Floats, keep_grown: bool) -> int:
-        self.birch_ = birch(
+    def _phases(self, points: Floats, keep_grown: bool, earlier: Self | None) -> Birch:
+        grown, growth = None, (self.threshold, self.branching_factor)
+        if earlier and (earlier.threshold, earlier.branching_factor) == growth:
+            if earlier.max_entries == self.max_entries:
+                return earlier.birch_.with_clusters(self.n_clusters)
+            grown = earlier.birch_.grown
+        return birch(
             points,
             threshold=self.threshold,
             branching_factor=self.branching_factor,
             max_entries=self.max_entries,
             n_clusters=self.n_clusters,
             keep_grown=keep_grown,
+            grown=grown,
         )
+
+    def _fit_tree(self, points: Floats, keep_grown: bool, earlier: Self | None) -> int:
+        self.birch_: Birch = self._phases(points, keep_grown, earlier)
         if self.feature == "leaf":
             return len(self.birch_.tree.leaves())
         found = len(self.birch_.centres)

@@ -71,6 +71,10 @@ class RowTree:
         axes *= np.sign(axes[np.abs(axes).argmax(axis=0), [0, 1]])
         return centre, axes, float(spreads[-2:].sum() / spreads.sum()) if spreads.any() else 1.0
 
+    def is_of(self, data: Dataset, split: Split, seed: int) -> bool:
+        own = self.data.fingerprint, self.split.key, self.grouper.random_state
+        return own == (data.fingerprint, split.key, seed)
+
     def on_map(self, points: Floats) -> Floats:
         """Coordinates along the training rows' two main directions (PCA)."""
         centre, axes, _ = self._plane
@@ -128,15 +132,21 @@ class RowTree:
         return mix.sort_values(["in leaf", "overall"], ascending=False)
 
 
-def grow_row_tree(data: Dataset, split: Split, setting: Setting, seed: int) -> RowTree:
-    """``setting`` holds ``MLLBCT``'s parameters for the CF-Tree."""
+def grow_row_tree(
+    data: Dataset, split: Split, setting: Setting, seed: int, earlier: RowTree | None = None
+) -> RowTree:
+    """``setting`` holds ``MLLBCT``'s parameters for the CF-Tree.
+
+    Any ``earlier`` tree may be given. It saves the work that the two share.
+    """
     from mlcore.methods.scaling import FeatureScaler
 
     options: dict = {name.removeprefix("cf_"): value for name, value in setting.items()}
     training = data.X[split.train]
     scaler = FeatureScaler().fit(training)
     grouper = RowGrouper(**options, random_state=seed)
-    grouper.fit(scaler.transform(training), keep_grown=True)
+    lender = earlier.grouper if earlier and earlier.is_of(data, split, seed) else None
+    grouper.fit(scaler.transform(training), keep_grown=True, earlier=lender)
     points = grouper.points(scaler.transform(data.X))
     found = grouper.birch_
     return RowTree(

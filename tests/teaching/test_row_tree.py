@@ -100,3 +100,41 @@ def test_only_groups_that_follow_the_labels_beat_chance():
     assert agreement(PHOTOS.Y, np.arange(400), seed=0) is None
     deals = [np.random.RandomState(100 + seed).randint(8, size=400) for seed in range(20)]
     assert sum(agreement(PHOTOS.Y, deal, seed=0).p_value <= 0.05 for deal in deals) <= 3
+
+
+def findings(study):
+    birch = study.birch
+    arrays = [birch.grown.entries(), birch.tree.entries(), birch.centres, study.points]
+    return [each.tolist() for each in [*arrays, study.leaves, study.clusters]], study.notes
+
+
+@pytest.mark.parametrize("data", [PHOTOS, WIDE], ids=["dense", "wide and sparse"])
+@pytest.mark.parametrize(
+    ("change", "shared"),
+    [
+        ({"n_clusters": 30}, {"grown", "tree"}),
+        ({"max_entries": 16}, {"grown"}),
+        ({"cf_threshold": 0.6}, set()),
+        ({"branching_factor": 5}, set()),
+    ],
+)
+def test_an_earlier_tree_lends_the_phases_it_shares_and_changes_nothing(data, change, shared):
+    earlier = study_of(data, max_entries=24)
+    before, setting = findings(earlier), {"max_entries": 24} | change
+    study = grow_row_tree(data, earlier.split, setting, 0, earlier)
+    assert findings(study) == findings(study_of(data, **setting))
+    assert findings(earlier) == before
+    trees = ("grown", "tree")
+    assert {t for t in trees if getattr(study.birch, t) is getattr(earlier.birch, t)} == shared
+
+
+def test_a_tree_of_other_rows_or_another_seed_lends_nothing():
+    earlier, other_split = study_of(WIDE), study_of(WIDE, seed=1).split
+    reversed_rows = WIDE.take(np.arange(WIDE.n_rows)[::-1], "reversed")
+    for data, split, seed in [
+        (reversed_rows, earlier.split, 0),
+        (WIDE, other_split, 0),
+        (WIDE, earlier.split, 1),
+    ]:
+        alone = grow_row_tree(data, split, {}, seed)
+        assert findings(grow_row_tree(data, split, {}, seed, earlier)) == findings(alone)

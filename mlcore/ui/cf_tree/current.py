@@ -24,11 +24,14 @@ def current_tree() -> RowTree | None:
     data, split, seed = state.current_data(), state.current_split(), state.current_seed()
     whole_setting = state.current_setting(MLL_BCT)
     setting = {name: whole_setting[name] for name in PARAMETERS}
-    return results.computed(
+    study = results.computed(
         "cf-tree",
         [data.fingerprint, data.name, data.label_names, split.key, setting, seed],
         "Growing the CF-Tree",
-        partial(grow_row_tree, data, split, setting, seed),
+        partial(grow_row_tree, data, split, setting, seed, st.session_state.get("_row-tree")),
         _SECONDS_PER_ROW * len(split.train),
         button="Grow the tree",
     )
+    if study:
+        st.session_state["_row-tree"] = study
+    return study
