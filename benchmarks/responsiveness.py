@@ -49,6 +49,15 @@ REPAINTS = {
     "/cf-tree, threshold, onward": Moves(
         THRESHOLD, ["/cf-tree?mll-bct.cf_threshold=0.05&seed=1"], [1] * 23
     ),
+    "/cf-tree, branching factor, onward": Moves(
+        "Branching factor", ["/cf-tree?mll-bct.branching_factor=2&seed=1"], [1] * 18
+    ),
+    "/cf-tree, most leaf entries, onward": Moves(
+        "Most leaf entries", ["/cf-tree?mll-bct.max_entries=8&seed=1"], [1] * 31
+    ),
+    "/cf-tree, row clusters, onward": Moves(
+        "Row clusters", ["/cf-tree?mll-bct.n_clusters=2&seed=1"], [1] * 22
+    ),
 }
 LONG_RUN = "/tune?data=digits&method=mll-bct&view=heatmap&protocol=repeats&splits=30"
 
