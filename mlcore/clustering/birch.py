@@ -105,12 +105,12 @@ def ward(entries: Floats, n_clusters: int) -> Integers:
     scikit-learn's Ward take no weights, and would count a stray row as much as a dense region.
     """
     groups, owner = entries.copy(), np.arange(len(entries))
+    sizes, centres, is_gone = count(groups), centroid(groups), np.zeros(len(groups), bool)
 
     def costs_of_joining(group: int) -> Floats:
-        sizes, centres = count(groups), centroid(groups)
         weights = sizes * sizes[group] / (sizes + sizes[group])
         costs = weights * squared_length(centres - centres[group])
-        costs[owner != np.arange(len(owner))] = costs[group] = np.inf
+        costs[is_gone] = costs[group] = np.inf
         return costs
 
     costs = np.array([costs_of_joining(group) for group in range(len(groups))])
@@ -118,6 +118,7 @@ def ward(entries: Floats, n_clusters: int) -> Integers:
         checkpoint()
         kept, merged = sorted(divmod(int(costs.argmin()), len(costs)))
         groups[kept] += groups[merged]
+        centres[kept], is_gone[merged] = centroid(groups[kept]), True
         owner[owner == merged] = kept
         costs[merged] = costs[:, merged] = np.inf
         costs[kept] = costs[:, kept] = costs_of_joining(kept)

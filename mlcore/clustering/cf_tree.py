@@ -7,7 +7,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from mlcore.arrays import Floats, Integers
-from mlcore.clustering.clustering_feature import centroid, radius, squared_length
+from mlcore.clustering.clustering_feature import centroid, is_within, squared_length
 from mlcore.parallel import checkpoint
 
 # A split measures from this many CFs at once: all of a usual node's, in bounded memory.
@@ -74,28 +74,24 @@ class CFTree:
         self.root = 0
 
     def extend(self, cfs: Floats) -> Self:
-        for cf in cfs:
+        for cf, point in zip(cfs, centroid(cfs), strict=True):
             checkpoint()
-            self.insert(cf)
+            self._insert(cf, point)
         return self
 
     def insert(self, cf: Floats) -> Insertion:
-        """Add the CF of one row, or of a whole entry of another tree."""
-        if not self.nodes:
-            self.nodes.append(Node(np.array([cf])))
-            return Insertion([], None, False, [], (0, 0))
+        """Add the CF of one row, or of a whole entry of another tree, and tell where it went."""
         point = centroid(cf)
+        if not self.nodes:
+            self._insert(cf, point)
+            return Insertion([], None, False, [], (0, 0))
         path = self.path(point)
-        for number, position in path[:-1]:
-            self.nodes[number].add_to(position, cf)
         number, position = path[-1]
         leaf = self.nodes[number]
         nearest = leaf.cfs[position].copy()
-        if radius(nearest + cf) <= self.threshold:
-            leaf.add_to(position, cf)
+        splits = self._insert(cf, point)
+        if splits is None:
             return Insertion(path, nearest, True, [], path[-1])
-        leaf.append(cf, point)
-        splits = self._split_upward(path)
         # A split keeps the entries' order, so the new one is the last of one of the halves.
         if splits and (leaf.cfs[-1] != cf).any():
             number = splits[0][1]
@@ -146,6 +142,21 @@ class CFTree:
             chosen = nearest_centroid(points[rows], node.centroids)
             waiting += [(child, rows[chosen == i]) for i, child in enumerate(node.children)]
         return reached
+
+    def _insert(self, cf: Floats, point: Floats) -> list[tuple[int, int]] | None:
+        """The splits that it caused, or None if an entry absorbed it."""
+        if not self.nodes:
+            self.nodes.append(Node(np.array([cf])))
+            return []
+        *inner, (number, position) = path = self.path(point)
+        for above, towards in inner:
+            self.nodes[above].add_to(towards, cf)
+        leaf = self.nodes[number]
+        if is_within(leaf.cfs[position] + cf, self.threshold):
+            leaf.add_to(position, cf)
+            return None
+        leaf.append(cf, point)
+        return self._split_upward(path) if len(leaf.cfs) > self.branching_factor else []
 
     def _split_upward(self, path: list[tuple[int, int]]) -> list[tuple[int, int]]:
         splits = []

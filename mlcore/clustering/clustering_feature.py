@@ -1,8 +1,10 @@
 """The clustering feature (CF) of a group of rows: its count N, linear sum LS and square sum SS.
 
 A CF is the vector ``[N, SS, *LS]``, so the CF of two groups together is the sum of their vectors.
-Every function takes one CF, or a matrix with a CF in each row.
+The formulas take one CF, or a matrix with a CF in each row.
 """
+
+import math
 
 import numpy as np
 
@@ -36,10 +38,16 @@ def centroid(cf: Floats) -> Floats:
 
 def radius(cf: Floats) -> Floats:
     """sqrt(SS / N - |LS / N|²): the root mean square distance of the rows from their centroid."""
-    # Of one CF, these are scalars, whose arithmetic is many times quicker than an array's.
-    mean_square = square_sum(cf)[()] / count(cf)[()]
+    mean_square = square_sum(cf) / count(cf)
     spread = mean_square - squared_length(centroid(cf))
     return np.sqrt(abs(spread) * (spread > _ROUNDING * mean_square))
+
+
+def is_within(cf: Floats, threshold: float) -> bool:
+    """``radius(cf) <= threshold`` for one CF, in Python's floats, which are quicker one by one."""
+    n, squares = cf[:2].tolist()
+    spread = squares / n - float(squared_length(cf[2:] / n))
+    return spread <= _ROUNDING * (squares / n) or math.sqrt(spread) <= threshold
 
 
 def squared_length(vectors: Floats) -> Floats:

@@ -8,7 +8,7 @@ from sklearn.metrics import adjusted_rand_score
 
 from mlcore.clustering.birch import birch, ward
 from mlcore.clustering.cf_tree import CFTree
-from mlcore.clustering.clustering_feature import centroid, count, of_rows, radius
+from mlcore.clustering.clustering_feature import centroid, count, is_within, of_rows, radius
 
 
 @st.composite
@@ -43,6 +43,14 @@ def test_the_tree_keeps_its_invariants(points, threshold, branching):
     assert level == [n for n in tree.leaves() if not tree.nodes[n].children] == tree.leaves()
     assert [tree.nodes[leaf].previous for leaf in level] == [None, *level[:-1]]
     assert [level[leaf] for leaf in tree.leaf_of(points)] == [tree.path(p)[-1][0] for p in points]
+
+
+@settings(max_examples=80, deadline=None, derandomize=True)
+@given(point_sets(), st.booleans())
+def test_a_cf_is_within_its_own_radius_and_no_less(points, alike):
+    cf = of_rows(points[[0] * len(points)] if alike else points).sum(axis=0)
+    assert is_within(cf, radius(cf))
+    assert radius(cf) == 0 or not is_within(cf, np.nextafter(radius(cf), 0))
 
 
 @pytest.mark.parametrize("seed", range(4))
