@@ -41,6 +41,7 @@ REPAINTS = {
     ),
     "/tune, m beside a sweep of k": Moves("Models", ["/tune"]),
     "/tune, m, onward": STORED,
+    "/tune, k beside the heatmap": Moves(K, ["/tune?view=heatmap"]),
     "/label-clusters, k": Moves(K, ["/label-clusters"]),
     "/label-clusters, k, onward": Moves(
         K, [f"/label-clusters?lc-rakel.labelset_size=1&seed={seed}" for seed in (1, 2)], [1] * 11

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 import pandas as pd
-import plotly.graph_objects as go
+from plotly.colors import get_colorscale
 
 from mlcore.evaluation.metrics import Metric
 from mlcore.methods.registry import Parameter, Setting, Value
@@ -18,7 +18,7 @@ def grid_figure(
     *,
     best: Setting | None,
     current: Setting,
-) -> go.Figure:
+) -> style.Sketch:
     """A heatmap of ``cells["mean"]``, with gaps where none is in yet. ``axes`` is x, then y.
 
     A click reports x and y as positions in the axes' values.
@@ -36,7 +36,7 @@ def grid_figure(
         "text": text,
         "texttemplate": "%{text}",
         "textfont": {"size": 14},
-        "colorscale": style.SEQUENTIAL,
+        "colorscale": get_colorscale(style.SEQUENTIAL),
         "reversescale": not metric.higher_is_better,
         "showscale": False,
         "xgap": 2,
@@ -60,21 +60,32 @@ def grid_figure(
     frames = []
     if current[across.name] in xs and current[up.name] in ys:
         x, y = xs.index(current[across.name]), ys.index(current[up.name])
-        corners = {"x0": x - 0.5, "x1": x + 0.5, "y0": y - 0.5, "y1": y + 0.5}
-        frames = [{"type": "rect", "line": {"color": style.WRONG, "width": 4}, **corners}]
-    return style.figure(
-        [heatmap, targets],
+        frames = [_frame(x, y)]
+    return style.sketch(
+        [heatmap, targets, *frames],
         height=max(240, 100 + 38 * len(ys)),
         xaxis=_axis(across, xs),
         yaxis=_axis(up, ys),
-        shapes=frames,
         showlegend=False,
         hoverdistance=60,
         margin={"l": 10, "r": 10, "t": 30, "b": 10},
     )
 
 
+def _frame(x: int, y: int) -> dict:
+    """As a shape, a moving frame would have the browser draw the cells anew."""
+    return {
+        "type": "scatter",
+        "name": "sliders",
+        "mode": "lines",
+        "x": [x + step for step in (0, 0.5, 0.5, -0.5, -0.5, 0)],
+        "y": [y + step for step in (0.5, 0.5, -0.5, -0.5, 0.5, 0.5)],
+        "line": {"color": style.WRONG, "width": 4},
+        "hoverinfo": "skip",
+    }
+
+
 def _axis(parameter: Parameter, values: Sequence[Value]) -> dict:
     texts = [f"{value:g}" if isinstance(value, float) else str(value) for value in values]
-    limits = {"title": parameter.label, "range": [-0.55, len(values) - 0.45], "fixedrange": True}
-    return style.name_axis(texts) | limits
+    limits = {"range": [-0.55, len(values) - 0.45], "fixedrange": True}
+    return style.name_axis(texts) | limits | {"title": {"text": parameter.label}}

@@ -74,36 +74,49 @@ def phases_figure(study: RowTree, table: Columns) -> style.Sketch:
     largest = count(entries).max()
     biggest_first = np.argsort(-count(grown), kind="stable")[: len(table["row"])]
     panels = {
-        f"1. Grow<br>{len(grown):,} entries": _entries(
-            study, grown[biggest_first], None, "", largest
-        ),
-        f"2. Condense<br>{len(entries)} entries": _entries(study, entries, None, "", largest),
-        f"3. Cluster<br>{len(birch.centres)} clusters": _entries(
-            study, entries, birch.entry_clusters, "cluster", largest
-        ),
-        f"4. Assign<br>{study.data.n_rows:,} rows": _rows(table, "cluster"),
+        "1. Grow": _entries(study, grown[biggest_first], None, "", largest),
+        "2. Condense": _entries(study, entries, None, "", largest),
+        "3. Cluster": _entries(study, entries, birch.entry_clusters, "cluster", largest),
+        "4. Assign": _rows(table, "cluster"),
     }
+    sizes = len(grown), len(entries), len(birch.centres), study.data.n_rows
+    units = "entries", "entries", "clusters", "rows"
     layout: dict[str, Any] = {"annotations": []}
     frame = _NO_AXIS | {"showline": True, "mirror": True, "linecolor": style.GREY}
+    x_range, y_range, counts = _range(table["x"]), _range(table["y"]), []
     for position, (title, trace) in enumerate(panels.items()):
         axis, left = str(position + 1) if position else "", position * 0.253
-        trace |= {"xaxis": f"x{axis}", "yaxis": f"y{axis}", "name": title}
-        across = {"domain": [left, left + 0.24], "range": _range(table["x"]), "anchor": f"y{axis}"}
+        axes = {"xaxis": f"x{axis}", "yaxis": f"y{axis}"}
+        trace |= axes | {"name": title}
+        across = {"domain": [left, left + 0.24], "range": x_range, "anchor": f"y{axis}"}
         layout[f"xaxis{axis}"] = frame | across
-        layout[f"yaxis{axis}"] = frame | {"range": _range(table["y"]), "anchor": f"x{axis}"}
-        above = {
-            "xref": "paper",
-            "yref": "paper",
-            "xanchor": "center",
-            "yanchor": "bottom",
-            "yshift": 6,
-        }
+        layout[f"yaxis{axis}"] = frame | {"range": y_range, "anchor": f"x{axis}"}
+        above = {"xref": "paper", "yref": "paper", "xanchor": "center", "yanchor": "bottom"}
         layout["annotations"].append(
-            {"text": title, "x": left + 0.12, "y": 1, "showarrow": False, **above}
+            {"text": title, "x": left + 0.12, "y": 1, "yshift": 24, "showarrow": False, **above}
         )
-    traces = [*panels.values(), _numbers(table, "cluster", 200) | {"xaxis": "x4", "yaxis": "y4"}]
+        # As a mark, since a changed annotation would draw all four panels again.
+        words = f"{sizes[position]:,} {units[position]}"
+        counts.append(_over(words, sum(x_range) / 2, y_range[1]) | axes)
+    numbers = _numbers(table, "cluster", 200) | {"xaxis": "x4", "yaxis": "y4"}
+    traces = [*panels.values(), numbers, *counts]
     margin = {"l": 10, "r": 10, "t": 56, "b": 10}
     return style.sketch(traces, 340, showlegend=False, margin=margin, **layout)
+
+
+def _over(words: str, x: float, y: float) -> dict[str, Any]:
+    return {
+        "type": "scatter",
+        "name": "count",
+        "mode": "markers+text",
+        "x": [x],
+        "y": [y],
+        "marker": {"opacity": 0},
+        "text": words,
+        "textposition": "top center",
+        "cliponaxis": False,
+        "hoverinfo": "skip",
+    }
 
 
 def _rows(table: Columns, by: str) -> dict[str, Any]:
@@ -112,8 +125,9 @@ def _rows(table: Columns, by: str) -> dict[str, Any]:
         "type": "scatter",
         "name": "rows",
         "mode": "markers",
-        "x": table["x"],
-        "y": table["y"],
+        # Shorter to send, and still far finer than a pixel.
+        "x": table["x"].round(5),
+        "y": table["y"].round(5),
         "customdata": table["leaf"],
         "hovertext": ["Row {} ({}): leaf {}, cluster {}".format(*each) for each in facts],
         "hoverinfo": "text",

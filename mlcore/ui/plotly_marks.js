@@ -26,13 +26,15 @@ const SYMBOLS = {
 // The length of a dash and of a gap, in line widths.
 const DASHES = { solid: 0, dot: 1, dash: 3 };
 
-// Whether `traces` fit the axes that `plot` has, and hold nothing that only Plotly can draw.
+// Whether scatter `traces` fit the axes that `plot` has, and hold nothing that only Plotly can draw.
 function canDrawMarks(plot, traces) {
   const panels = new Set(traces.map(panelOf));
+  const isNumeric = (trace, letter) =>
+    ["linear", "log"].includes(plot._fullLayout[axisName(trace, letter)].type);
   return (
     panels.size === markLayers(plot).length &&
     [...panels].every((panel) => markLayers(plot, `.${panel}`).length) &&
-    traces.every(isUnderstood)
+    traces.every((trace) => isUnderstood(trace) && isNumeric(trace, "x") && isNumeric(trace, "y"))
   );
 }
 
@@ -40,16 +42,16 @@ function canDrawMarks(plot, traces) {
 function drawMarks(plot, traces) {
   const layout = plot._fullLayout;
   clearMarks(plot);
-  traces.forEach((trace, number) => {
+  for (const trace of traces) {
     const [xs, ys] = [..."xy"].map((letter) => {
       const axis = layout[axisName(trace, letter)];
       return trace[letter].map((value) => (value === null ? NaN : axis.d2p(value)));
     });
     const places = xs.map((x, at) => [x, ys[at]]);
-    const colour = trace.line?.color ?? layout.colorway[number % layout.colorway.length];
+    const colour = trace.line?.color;
     const group = shape("g", { class: "trace", "stroke-miterlimit": 2 });
     if (trace.fill) group.append(shape("path", { d: route(places, "Z"), fill: trace.fillcolor }));
-    if (trace.mode.includes("lines")) group.append(line(places, trace.line ?? {}, colour));
+    if (trace.mode.includes("lines")) group.append(line(places, trace.line));
     const each = (draw) =>
       places.flatMap((place, at) => (place.some(isNaN) ? [] : draw(place, valuesAt(at))));
     if (trace.mode.includes("markers")) {
@@ -60,7 +62,7 @@ function drawMarks(plot, traces) {
       group.append(...each((place, value) => words(place, value, trace, layout.font)));
     }
     markLayers(plot, `.${panelOf(trace)}`)[0].append(group);
-  });
+  }
 }
 
 function clearMarks(plot) {
@@ -80,23 +82,28 @@ function markLayers(plot, panel = "") {
 }
 
 function isUnderstood(trace) {
-  const parts = { ...trace, trace };
-  const all = (values, holds) => [values ?? []].flat().every(holds);
-  const areNumbers = (values) =>
-    Array.isArray(values) && values.every((value) => value === null || typeof value === "number");
+  const { mode, x, y, fill, text, line = {}, marker = {}, textfont = {} } = trace;
+  const parts = { trace, line, marker, textfont };
+  const all = (settings, holds) => settings.flat().every((v) => v === undefined || holds(v));
+  const isNumber = (value) => typeof value === "number";
+  const isText = (value) => typeof value === "string";
   return (
-    trace.type === "scatter" &&
+    isText(mode) &&
     Object.entries(UNDERSTOOD).every(([part, names]) =>
-      Object.keys(parts[part] ?? {}).every((name) => names.includes(name)),
+      Object.keys(parts[part]).every((name) => names.includes(name)),
     ) &&
-    [trace.x, trace.y].every(areNumbers) &&
-    Boolean(trace.mode) &&
-    (!trace.fill || (trace.fill === "toself" && ![...trace.x, ...trace.y].includes(null))) &&
-    all(trace.line?.dash, (dash) => dash in DASHES) &&
-    all(trace.marker?.symbol, (name) => String(name).replace("-open", "") in SYMBOLS) &&
-    all([trace.marker?.color ?? [], trace.marker?.line?.color ?? []].flat(), (c) => c.charAt) &&
+    [x, y].every(Array.isArray) &&
+    all([x, y], (value) => isNumber(value) || (value === null && !fill)) &&
+    (!fill || (fill === "toself" && isText(trace.fillcolor))) &&
+    all([line.dash], (dash) => dash in DASHES) &&
+    all([marker.symbol], (name) => String(name).replace("-open", "") in SYMBOLS) &&
+    all([marker.size, marker.opacity, marker.line?.width, textfont.size], isNumber) &&
+    all([marker.color, marker.line?.color], isText) &&
+    // Plotly picks a colour where none is given.
+    (!mode.includes("lines") || isText(line.color)) &&
+    (!mode.includes("markers") || Boolean(marker.color ?? line.color) || marker.opacity === 0) &&
     // Tags and entities are Plotly's to read.
-    all(trace.text, (text) => !/[<&]/.test(text))
+    all([text], (words) => isText(words) && !/[<&]/.test(words))
   );
 }
 
@@ -105,11 +112,11 @@ function valuesAt(at) {
   return (setting) => (Array.isArray(setting) ? setting[at] : setting);
 }
 
-function line(places, { width = 2, dash = "solid" }, stroke) {
+function line(places, { color, width = 2, dash = "solid" }) {
   return shape("path", {
     d: route(places),
     fill: "none",
-    stroke,
+    stroke: color,
     "stroke-width": width,
     "stroke-dasharray": DASHES[dash] * Math.max(width, 3),
   });
@@ -118,17 +125,23 @@ function line(places, { width = 2, dash = "solid" }, stroke) {
 function marker(place, value, { symbol = "circle", size = 6, color, opacity, line = {} }, colour) {
   const [name, r, fill] = [value(symbol), value(size) / 2, value(color) ?? colour];
   const [isOpen, width] = [name.endsWith("-open"), value(line.width) ?? 0];
-  const corners = SYMBOLS[name.replace("-open", "")].map(([x, y]) => [x * r, y * r]);
-  const circle = `M${r},0A${r},${r} 0 1,1 0,${-r}A${r},${r} 0 0,1 ${r},0Z`;
   return shape("path", {
     class: "point",
     transform: `translate(${place})`,
-    d: corners.length ? route(corners, "Z") : circle,
+    d: outlineOf(name, r),
     fill: isOpen ? "none" : fill,
     stroke: isOpen ? fill : (value(line.color) ?? "none"),
     "stroke-width": isOpen ? width || 1 : width,
     opacity: value(opacity) ?? (Array.isArray(size) ? 0.7 : 1),
   });
+}
+
+function outlineOf(name, r) {
+  const corners = SYMBOLS[name.replace("-open", "")];
+  if (!corners.length) return `M${r},0A${r},${r} 0 1,1 0,${-r}A${r},${r} 0 0,1 ${r},0Z`;
+  // Whole hundredths, as long fractions are slow to write and to read.
+  const scaled = (length) => `${Math.round(100 * r * length)}e-2`;
+  return `M${corners.map(([x, y]) => `${scaled(x)},${scaled(y)}`).join("L")}Z`;
 }
 
 function words([x, y], value, { mode, marker, text, textfont = {}, textposition }, font) {
@@ -157,7 +170,8 @@ function route(places, end = "") {
 }
 
 function aroundCentre(corners, times) {
-  return Array.from({ length: times }, (_, turn) => (2 * Math.PI * turn) / times).flatMap((angle) => {
+  const angles = Array.from({ length: times }, (_, turn) => (2 * Math.PI * turn) / times);
+  return angles.flatMap((angle) => {
     const [cos, sin] = [Math.cos(angle), Math.sin(angle)];
     return corners.map(([x, y]) => [x * cos - y * sin, x * sin + y * cos]);
   });

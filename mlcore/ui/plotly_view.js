@@ -19,7 +19,6 @@ export default async function (component) {
 
 class View {
   constructor(parent) {
-    this.parent = parent;
     this.frame = parent.appendChild(document.createElement("div"));
     this.frame.role = "figure";
     this.frame.className = "chart";
@@ -47,12 +46,14 @@ class View {
     const before = this.drawn;
     if (before?.figure === figure && same(before.look, look)) return;
     const { data, layout } = JSON.parse(figure);
-    this.drawn = { figure, layout, look };
-    const axesHold = !this.zoomed && same([before?.layout, before?.look], [layout, look]);
-    const inUse = this.plot.matches(":hover, :focus-within");
-    if (axesHold && !inUse && onlyMarksFollow(data, layout) && canDrawMarks(this.plot, data)) {
+    const marks = data.filter(isScatter);
+    const backdrop = [layout, look, data.filter((trace) => !isScatter(trace))];
+    this.drawn = { figure, look, backdrop };
+    const onlyMarksMove = same(before?.backdrop, backdrop) && holdsStill(data, layout);
+    const inUse = this.zoomed || this.plot.matches(":hover, :focus-within");
+    if (onlyMarksMove && !inUse && canDrawMarks(this.plot, marks)) {
       this.plotlyIsBehind = true;
-      return drawMarks(this.plot, data);
+      return drawMarks(this.plot, marks);
     }
     await this.drawWhole();
     if (before) return;
@@ -110,8 +111,12 @@ function same(one, other) {
   return JSON.stringify(one) === JSON.stringify(other);
 }
 
+function isScatter(trace) {
+  return trace.type === "scatter";
+}
+
 // A legend copies the marks, and an axis without a range fits itself to them.
-function onlyMarksFollow(data, layout) {
+function holdsStill(data, layout) {
   const hasRange = (trace, letter) => layout[axisName(trace, letter)]?.range;
   return layout.showlegend === false && data.every((t) => hasRange(t, "x") && hasRange(t, "y"));
 }

@@ -48,14 +48,28 @@ def test_the_tree_and_map_after_a_move_equal_those_of_its_link(address, theme, n
     assert min(quick_moves(visitor, other, moves, ["cf-tree", "row-map"])) >= 2
 
 
-def test_a_row_path_after_a_move_equals_that_of_its_link(visitor, new_visitor):
-    visitor.open("/cf-tree?view=path")
-    assert quick_moves(visitor, new_visitor(), [(THRESHOLD, 2)], ["row-path"]) == [1]
+@pytest.mark.parametrize(("view", "key"), [("path", "row-path"), ("phases", "four-phases")])
+def test_another_view_after_a_move_equals_that_of_its_link(view, key, visitor, new_visitor):
+    visitor.open(f"/cf-tree?view={view}")
+    assert quick_moves(visitor, new_visitor(), [(THRESHOLD, 2)], [key]) == [1]
 
 
 def test_the_label_map_after_a_move_equals_that_of_its_link(visitor, new_visitor):
     moves = [("Labelset size", steps) for steps in (1, 5, -8)]
     assert quick_moves(visitor.open("/label-clusters"), new_visitor(), moves, ["label-map"]) == [3]
+
+
+def test_a_heatmap_after_a_move_equals_that_of_its_link(visitor, new_visitor):
+    visitor.open("/tune?view=heatmap&splits=2&range-labelset_size=2,4").run_if_asked()
+    moves = [("Labelset size", 1), ("Labelset size", 1), ("Vote threshold", 2)]
+    assert quick_moves(visitor, new_visitor(), moves, ["heatmap"]) == [2]
+
+
+def test_arrows_and_bold_text_are_left_to_plotly(visitor, new_visitor):
+    visitor.open("/label-clusters?view=steps")
+    assert quick_moves(visitor, new_visitor(), [("Move", 2), ("Move", 1)], ["balanced-kmeans"]) == [
+        0
+    ]
 
 
 @pytest.mark.parametrize("address", ["/tune", "/tune?sweep=threshold&splits=2"])

@@ -91,12 +91,17 @@ def test_a_click_on_a_curve_or_a_cell_moves_the_sliders(visitor):
     assert ringed(visitor.click_point("sweep", trace=1, point=2)) == [4] * 6
 
     visitor.click("Heatmap").run_if_asked()
-    cells, targets = visitor.traces("heatmap")
+    cells, targets = visitor.traces("heatmap")[:2]
     assert not np.isnan(np.array(cells["z"], dtype=float)).any()
     visitor.click_point("heatmap", trace=1, point=targets["text"].index("k = 2, m = 6"))
     expect(visitor.slider("Labelset size")).to_have_value("2")
     expect(visitor.slider("Models")).to_have_value("6")
     assert visitor.metrics()["micro_f1"] == shown(cells["z"][0][0])
+    frame = visitor.traces("heatmap")[2]
+    assert [(min(frame[axis]), max(frame[axis])) for axis in "xy"] == [(-0.5, 0.5)] * 2
+    visitor.slide("Vote threshold", 4).run_if_asked()
+    assert visitor.traces("heatmap")[0]["z"] != cells["z"]
+    assert visitor.metrics()["micro_f1"] == shown(visitor.traces("heatmap")[0]["z"][0][0])
 
 
 def test_curves_of_other_methods_and_data_sets_lie_over_each_other(visitor):

@@ -16,6 +16,7 @@ from mlcore.methods.registry import METHODS
 from mlcore.plots import style
 from mlcore.plots.cf_tree import tree_figure, tree_table
 from mlcore.plots.label_clusters import cluster_map, cluster_sizes
+from mlcore.plots.parameter_grid import grid_figure
 from mlcore.plots.row_map import growth_map, map_table, phases_figure, row_map
 from mlcore.plots.sensitivity import sensitivity_figure, steady_limits
 from mlcore.teaching.label_map import map_labels
@@ -78,3 +79,14 @@ def test_a_sweep_of_every_parameter(method, series):
         default = parameter.default_for(10)
         figure = sensitivity_figure(summary, parameter, metrics, default=default, limits=limits)
         assert not changed_by_checks(figure), parameter.name
+
+
+@pytest.mark.parametrize("filled", [0, 1])
+def test_a_heatmap(filled):
+    axes = {parameter: parameter.sweep_for(10) for parameter in METHODS["mll-bct"].parameters[:2]}
+    first = {parameter.name: values[0] for parameter, values in axes.items()}
+    cells = pd.DataFrame([first | {"mean": 0.5}])[:filled]
+    best = first if filled else None
+    assert not changed_by_checks(
+        grid_figure(cells, axes, METRICS["micro_f1"], best=best, current=first)
+    )

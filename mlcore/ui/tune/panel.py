@@ -19,6 +19,9 @@ from mlcore.ui import address, controls, pins, results, state, widgets
 from mlcore.ui.elements import literal, notes
 from mlcore.ui.server import BOARD, visitor
 
+# Where the session keeps the last heatmap that was filled.
+FULL_HEATMAP = "_full-heatmap"
+
 _STRIP_STYLE = """<style>
 .metric-strip {display: grid; gap: .35rem .5rem; margin: 0 0 .4rem; line-height: 1.25;
   padding: 0 !important;
@@ -123,4 +126,5 @@ def _stored_results() -> None:
 
 def _clear() -> None:
     BOARD.drop(visitor())
+    st.session_state.pop(FULL_HEATMAP, None)
     state.result_store().clear()
