@@ -93,7 +93,7 @@ def phases_figure(study: RowTree, table: Columns) -> style.Sketch:
         layout[f"yaxis{axis}"] = frame | {"range": y_range, "anchor": f"x{axis}"}
         above = {"xref": "paper", "yref": "paper", "xanchor": "center", "yanchor": "bottom"}
         layout["annotations"].append(
-            {"text": title, "x": left + 0.12, "y": 1, "yshift": 24, "showarrow": False, **above}
+            {"text": title, "x": left + 0.12, "y": 1, "yshift": 30, "showarrow": False, **above}
         )
         # As a mark, since a changed annotation would draw all four panels again.
         words = f"{sizes[position]:,} {units[position]}"
@@ -111,7 +111,8 @@ def _over(words: str, x: float, y: float) -> dict[str, Any]:
         "mode": "markers+text",
         "x": [x],
         "y": [y],
-        "marker": {"opacity": 0},
+        # Unseen, it lifts the words clear of the panel's frame.
+        "marker": {"size": 20, "opacity": 0},
         "text": words,
         "textposition": "top center",
         "cliponaxis": False,
