@@ -2,11 +2,11 @@
 
 import streamlit as st
 
-from mlcore.ui import plotly_view, server, shell
+from mlcore.ui.shell import navigation, plotly_view, server
 
 
 def main() -> None:
-    shell.run()
+    navigation.run()
 
 
 # With a plain script, a cold server would run a linked page alone, without the shell.
@@ -15,5 +15,5 @@ app = st.App(
     lifespan=server.lifespan,
     routes=plotly_view.ROUTES,
     middleware=server.MIDDLEWARE,
-    on_script_error=shell.show_error,
+    on_script_error=navigation.show_error,
 )

@@ -13,11 +13,11 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.optimize import lsq_linear
 
-from mlcore.data.library import load_named
+from mlcore.data.sources.library import load_named
+from mlcore.engine.batches import run_batch
+from mlcore.engine.estimates import relative_size
+from mlcore.engine.units import Unit
 from mlcore.evaluation.splits import Protocol
-from mlcore.experiments.batches import run_batch
-from mlcore.experiments.estimates import relative_size
-from mlcore.experiments.units import Unit
 from mlcore.methods.registry import METHODS
 
 SETS = ("photos", "digits", "emotions", "yeast", "medical", "cal500", "corel5k", "arts1")

@@ -19,9 +19,9 @@ from sklearn.svm import SVC
 from skmultilearn.ensemble import RakelO
 
 from mlcore.arrays import Labels, dense
-from mlcore.data.library import load_named
+from mlcore.data.sources.library import load_named
 from mlcore.evaluation.metrics import set_metrics
-from mlcore.methods.lc_rakel import LCRakel
+from mlcore.methods.labelsets.lc_rakel import LCRakel
 
 SETS = ("emotions", "scene", "medical", "genbase")
 TARGET_SPEED_UP = 20

@@ -22,8 +22,8 @@ from scipy import sparse
 
 from mlcore.data import saving
 from mlcore.data.dataset import Dataset
-from mlcore.data.library import listed_sets
 from mlcore.data.loading import load_dataset
+from mlcore.data.sources.library import listed_sets
 
 # The larger size has mediamill's shape.
 ROWS, FEATURES, LABELS = 43_907, 120, 101

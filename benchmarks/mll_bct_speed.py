@@ -20,10 +20,10 @@ from threadpoolctl import threadpool_limits
 from xgboost import XGBClassifier
 
 from mlcore.arrays import Floats, Labels, Matrix, dense
-from mlcore.data.library import load_named
+from mlcore.data.sources.library import load_named
 from mlcore.evaluation.metrics import ranking_metrics
 from mlcore.methods.boosting import leaf_trees, training
-from mlcore.methods.mll_bct import MLLBCT
+from mlcore.methods.boosting.mll_bct import MLLBCT
 
 SETS = ("emotions", "scene", "yeast", "medical", "genbase")
 TARGET_SPEED_UP = 6

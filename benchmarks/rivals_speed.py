@@ -20,12 +20,12 @@ from sklearn.svm import SVC
 from threadpoolctl import threadpool_limits
 
 from mlcore.arrays import Floats, Labels, Matrix
-from mlcore.data.library import load_named
+from mlcore.data.sources.library import load_named
 from mlcore.evaluation.metrics import ranking_metrics
 from mlcore.evaluation.splits import Protocol
+from mlcore.features.scaling import FeatureScaler
 from mlcore.methods.base import label_scores
 from mlcore.methods.registry import label_specific
-from mlcore.methods.scaling import FeatureScaler
 
 SETS = ("emotions", "yeast", "medical", "enron", "cal500", "corel5k", "bibtex", "arts1")
 PEER = "plain LIFT"

@@ -15,7 +15,7 @@ from concurrent.futures import ProcessPoolExecutor
 import pandas as pd
 
 from benchmarks.generated import N_ROWS, mediamill_shaped
-from mlcore.data.library import load_named
+from mlcore.data.sources.library import load_named
 from mlcore.evaluation.metrics import set_metrics
 from mlcore.evaluation.splits import Protocol
 from mlcore.methods.registry import get_method

@@ -12,11 +12,11 @@ from threadpoolctl import threadpool_limits
 
 from mlcore.arrays import dense
 from mlcore.data.dataset import Dataset
-from mlcore.data.library import load_named
+from mlcore.data.sources.library import load_named
+from mlcore.engine.batches import build_model
+from mlcore.engine.units import Unit, digest
 from mlcore.evaluation.metrics import all_metrics
 from mlcore.evaluation.splits import Protocol, Split
-from mlcore.experiments.batches import build_model
-from mlcore.experiments.units import Unit, digest
 from mlcore.methods.base import label_scores
 from mlcore.methods.registry import METHODS, Setting
 

@@ -7,24 +7,28 @@ command line start without waiting for scikit-learn and XGBoost.
 from importlib import import_module
 from typing import Any
 
+from mlcore import moved
+
+moved.keep_importable()
+
 _MODULES = {
     "load_dataset": "data.loading",
     "DatasetError": "data.errors",
-    "train_model": "prediction.trained",
-    "load_model": "prediction.model_file",
-    "LCRakel": "methods.lc_rakel",
-    "Rakel": "methods.rakel",
-    "MLLBCT": "methods.mll_bct",
-    "CrossFittedMLLBCT": "methods.cross_fitted",
-    "BinaryRelevance": "methods.binary_relevance",
-    "ClassifierChain": "methods.classifier_chain",
-    "LabelPowerset": "methods.label_powerset",
-    "MLkNN": "methods.ml_knn",
-    "LIFT": "methods.lift",
-    "REEL": "methods.reel",
-    "LLSF": "methods.llsf",
-    "LLSFDL": "methods.llsf_dl",
-    "LFLPLC": "methods.lf_lplc",
+    "train_model": "models.trained",
+    "load_model": "models.model_file",
+    "LCRakel": "methods.labelsets.lc_rakel",
+    "Rakel": "methods.labelsets.rakel",
+    "MLLBCT": "methods.boosting.mll_bct",
+    "CrossFittedMLLBCT": "methods.boosting.cross_fitted",
+    "BinaryRelevance": "methods.baselines.binary_relevance",
+    "ClassifierChain": "methods.baselines.classifier_chain",
+    "LabelPowerset": "methods.labelsets.label_powerset",
+    "MLkNN": "methods.baselines.ml_knn",
+    "LIFT": "methods.label_specific.lift",
+    "REEL": "methods.label_specific.reel",
+    "LLSF": "methods.label_specific.llsf",
+    "LLSFDL": "methods.label_specific.llsf_dl",
+    "LFLPLC": "methods.label_specific.lf_lplc",
 }
 
 __all__ = list(_MODULES)

@@ -24,7 +24,7 @@ class Cancelled(BaseException):
 
 @contextmanager
 def cancellable(stop: threading.Event) -> Iterator[None]:
-    """Within this block, ``checkpoint`` raises ``Cancelled`` once ``stop`` is set."""
+    """Within this block, ``stop_if_cancelled`` raises ``Cancelled`` once ``stop`` is set."""
     token = _stop.set(stop)
     try:
         yield
@@ -32,7 +32,7 @@ def cancellable(stop: threading.Event) -> Iterator[None]:
         _stop.reset(token)
 
 
-def checkpoint() -> None:
+def stop_if_cancelled() -> None:
     """Call this in any loop that can run for seconds."""
     stop = _stop.get()
     if stop is not None and stop.is_set():
@@ -58,10 +58,10 @@ def thread_count(n_jobs: int | None) -> int:
 def parallel_map(
     function: Callable[[Item], Result], items: Iterable[Item], n_jobs: int | None
 ) -> list[Result]:
-    """``function`` of each item, in order, with a checkpoint before each."""
+    """``function`` of each item, in order, unless the work is cancelled first."""
 
     def checked(item: Item) -> Result:
-        checkpoint()
+        stop_if_cancelled()
         return function(item)
 
     work = list(items)

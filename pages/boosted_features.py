@@ -1,6 +1,5 @@
 """MLL-BCT's stages 2 and 3: one label's boosted trees, its new columns and their use."""
 
-from mlcore.ui import widgets
 from mlcore.ui.boosted_features.current import chosen_study, linked_row
 from mlcore.ui.boosted_features.draws import show_draws
 from mlcore.ui.boosted_features.leak import show_leak
@@ -10,7 +9,8 @@ from mlcore.ui.boosted_features.residuals import show_residuals
 from mlcore.ui.boosted_features.row import show_row
 from mlcore.ui.boosted_features.spaces import show_spaces
 from mlcore.ui.boosted_features.tree import show_boosted_tree
-from mlcore.ui.elements import heading
+from mlcore.ui.shell import widgets
+from mlcore.ui.shell.elements import heading
 
 VIEWS = {
     "draws": ("Feature draws", show_draws),

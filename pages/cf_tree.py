@@ -2,14 +2,14 @@
 
 import streamlit as st
 
-from mlcore.ui import widgets
 from mlcore.ui.cf_tree.chance import show_chance
 from mlcore.ui.cf_tree.current import current_tree, tree_controls
 from mlcore.ui.cf_tree.descent import show_descent
 from mlcore.ui.cf_tree.growth import show_growth
 from mlcore.ui.cf_tree.leaves import show_leaves
 from mlcore.ui.cf_tree.phases import show_phases
-from mlcore.ui.elements import download_csv, heading, notes
+from mlcore.ui.shell import widgets
+from mlcore.ui.shell.elements import download_csv, heading, notes
 
 VIEWS = {
     "leaves": ("Leaves", show_leaves),

@@ -1,9 +1,9 @@
 """Methods side by side: tables, significance tests and the files for a paper."""
 
-from mlcore.teaching.glossary import explain
-from mlcore.ui import widgets
 from mlcore.ui.compare import folder, own, papers, views
-from mlcore.ui.elements import heading
+from mlcore.ui.shell import widgets
+from mlcore.ui.shell.elements import heading
+from mlcore.ui.shell.glossary import explain
 
 STUDIES = {
     "own": "Your comparison",

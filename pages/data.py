@@ -1,9 +1,9 @@
 """Bring a data set, and see what its labels are like."""
 
-from mlcore.ui import state
 from mlcore.ui.data import benchmarks, choices, overview, uploading
 from mlcore.ui.data.label_views import label_views
-from mlcore.ui.elements import heading, notes
+from mlcore.ui.shell import state
+from mlcore.ui.shell.elements import heading, notes
 
 heading("Data", "Bring your own files, or pick a set in the sidebar. Every page uses the same one.")
 uploading.uploader()

@@ -2,9 +2,9 @@
 
 import streamlit as st
 
-from mlcore.plots.label_matrix import label_marks, label_matrix
-from mlcore.ui import address, state
-from mlcore.ui.elements import chart, heading, literal
+from mlcore.ui.lessons.label_matrix import label_marks, label_matrix
+from mlcore.ui.shell import address, state
+from mlcore.ui.shell.elements import chart, heading, literal
 
 STARTS = {
     "New to this?": {

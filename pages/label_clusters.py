@@ -2,12 +2,12 @@
 
 import streamlit as st
 
-from mlcore.ui import controls, elements, state, widgets
 from mlcore.ui.label_clusters.ballot import show_ballot
 from mlcore.ui.label_clusters.clusters import show_clusters, show_distances
 from mlcore.ui.label_clusters.current import LC_RAKEL
 from mlcore.ui.label_clusters.labelsets import show_labelsets
 from mlcore.ui.label_clusters.steps import show_steps
+from mlcore.ui.shell import controls, elements, state, widgets
 
 VIEWS = {
     "clusters": "Clusters",

@@ -1,12 +1,12 @@
 """The current model at work: its errors on held-out rows, new rows, and the model to take away."""
 
-from mlcore.ui import elements, results, widgets
 from mlcore.ui.predict.held_out import show_held_out
 from mlcore.ui.predict.labels import show_curves, show_labels, show_mix_ups
 from mlcore.ui.predict.new_rows import show_new_rows
 from mlcore.ui.predict.panel import model_controls
 from mlcore.ui.predict.saving import show_saving
 from mlcore.ui.predict.worst import show_worst
+from mlcore.ui.shell import elements, results, widgets
 
 HELD_OUT = {
     "held-out": ("Held-out rows", show_held_out),

@@ -2,8 +2,8 @@
 
 import streamlit as st
 
-from mlcore.ui import widgets
-from mlcore.ui.elements import heading
+from mlcore.ui.shell import widgets
+from mlcore.ui.shell.elements import heading
 from mlcore.ui.tune import heatmap, panel, pinned, search, sweep
 
 # Wording, what draws it, and how many parameters the method needs for it.
@@ -17,10 +17,10 @@ VIEWS = {
 heading("Tune", "Move a slider to score that setting on held-out rows, or sweep it over a range.")
 left, right = st.columns([1, 3.1], gap="medium")
 with left:
-    bench = panel.bench_controls()
+    setup = panel.setup_controls()
 with right, st.container(gap="xsmall"):
-    panel.show_metrics(bench)
-    n_parameters = len(bench.entrant.method.parameters)
+    panel.show_metrics(setup)
+    n_parameters = len(setup.recipe.method.parameters)
     offered = {name: view[0] for name, view in VIEWS.items() if n_parameters >= view[2]}
     view = widgets.segments("View", "view", offered, label_visibility="collapsed")
-    VIEWS[view][1](bench)
+    VIEWS[view][1](setup)

@@ -19,7 +19,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     """Run a command. The exit status is 0, 1 if work failed, 2 for bad input, 130 for Ctrl-C."""
     arguments = list(sys.argv[1:] if arguments is None else arguments)
     if arguments[:1] == ["app"]:
-        from mlcore.ui.launcher import launch
+        from mlcore.ui.shell.launcher import launch
 
         return launch(arguments[1:])
     parser = argparse.ArgumentParser(prog="mlcore", description="Multi-Label Lab")

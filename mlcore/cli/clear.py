@@ -2,7 +2,7 @@
 
 from argparse import ArgumentParser, Namespace
 
-from mlcore.experiments.store import ResultStore
+from mlcore.engine.store import ResultStore
 
 
 def add_arguments(parser: ArgumentParser) -> None:

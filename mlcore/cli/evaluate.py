@@ -8,13 +8,13 @@ from mlcore.cli.options import (
     add_data_options,
     add_method_options,
     chosen_data,
-    chosen_entrant,
+    chosen_recipe,
     tell,
 )
+from mlcore.engine.recipe import plan, results_table
+from mlcore.engine.runner import run_trials
 from mlcore.evaluation.metrics import METRICS
 from mlcore.evaluation.splits import Protocol
-from mlcore.experiments.plans import plan, results_table
-from mlcore.experiments.runner import run_trials
 from mlcore.experiments.sweeps import summarise
 
 
@@ -35,10 +35,10 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> int:
-    entrant, protocol = chosen_entrant(options), _protocol(options)
+    recipe, protocol = chosen_recipe(options), _protocol(options)
     data = chosen_data(options, options.test)
-    trials = plan([data], [entrant], protocol, options.seed)
-    title = entrant.method.describe(entrant.setting, data.n_labels)
+    trials = plan([data], [recipe], protocol, options.seed)
+    title = recipe.method.describe(recipe.setting, data.n_labels)
     tell([f"{title} on {data.name}, by {protocol.describe()}."])
     outcomes = []
     told: set[str] = set()

@@ -6,13 +6,13 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from mlcore.checks import check_number
+from mlcore.data.columns.label_choice import parse_labels
 from mlcore.data.dataset import Dataset
-from mlcore.data.label_choice import parse_labels
-from mlcore.data.library import load_named
 from mlcore.data.loading import load_dataset
+from mlcore.data.sources.library import load_named
+from mlcore.engine.recipe import Recipe
 from mlcore.evaluation.splits import MAX_SEED
 from mlcore.evaluation.thresholds import RULES
-from mlcore.experiments.plans import Entrant
 from mlcore.methods.registry import METHODS, get_method
 
 
@@ -62,7 +62,7 @@ def chosen_data(options: Namespace, test: str | None = None) -> Dataset:
     return data
 
 
-def chosen_entrant(options: Namespace) -> Entrant:
+def chosen_recipe(options: Namespace) -> Recipe:
     check_number("seed", options.seed, 0, MAX_SEED, whole=True)
     method, setting = get_method(options.method), {}
     by_letter = {parameter.symbol: parameter for parameter in method.parameters if parameter.symbol}
@@ -72,7 +72,7 @@ def chosen_entrant(options: Namespace) -> Entrant:
             raise ValueError(f"--set {assignment} has no value; write --set {name}=VALUE.")
         parameter = by_letter.get(name) or method.parameter(name)
         setting[parameter.name] = parameter.parse(text)
-    return Entrant(method.name, method, setting, options.threshold_rule)
+    return Recipe(method.name, method, setting, options.threshold_rule)
 
 
 def tell(sentences: Iterable[str]) -> None:

@@ -7,7 +7,7 @@ from mlcore.cli.options import tell
 from mlcore.cli.output import output_path
 from mlcore.data.errors import counted
 from mlcore.data.spreadsheet import spreadsheet_csv
-from mlcore.prediction.model_file import load_model
+from mlcore.models.model_file import load_model
 
 
 def add_arguments(parser: ArgumentParser) -> None:

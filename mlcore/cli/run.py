@@ -10,8 +10,12 @@ from pathlib import Path
 
 from mlcore.cli.options import tell
 from mlcore.data.errors import counted
-from mlcore.experiments.cluster import cluster_backend
-from mlcore.experiments.estimates import rough_duration
+from mlcore.engine.cluster import cluster_backend
+from mlcore.engine.estimates import rough_duration
+from mlcore.engine.runner import Backend, run_trials
+from mlcore.engine.store import ResultStore
+from mlcore.engine.threads import on_threads
+from mlcore.engine.units import Trial, TrialResult
 from mlcore.experiments.file_reading import parse_experiment
 from mlcore.experiments.file_writing import HEADER
 from mlcore.experiments.own_estimator import local_modules
@@ -20,10 +24,6 @@ from mlcore.experiments.presets import PRESETS, preset_file
 from mlcore.experiments.provenance import changes, stamped
 from mlcore.experiments.results import Results, collect, dataset_statistics, fit_notes
 from mlcore.experiments.run_folder import EXPERIMENT_FILE, folder_files
-from mlcore.experiments.runner import Backend, run_trials
-from mlcore.experiments.store import ResultStore
-from mlcore.experiments.threads import on_threads
-from mlcore.experiments.units import Outcome, Trial
 
 STORE_FILE = "store.sqlite"
 # Between lines of progress, on a terminal and in a log.
@@ -85,14 +85,14 @@ def _claim(folder: Path) -> None:
 
 def _run_with_progress(
     trials: Sequence[Trial], store: ResultStore, backend: Backend
-) -> list[Outcome]:
+) -> list[TrialResult]:
     """The outcomes in the order of ``trials``, however they arrive."""
     stored = len(store.outcomes(trials))
     tell(
         [f"{counted(len(trials), 'result')} in all; {stored} stored, {len(trials) - stored} to do."]
     )
     on_terminal = sys.stderr.isatty()
-    outcomes: dict[Trial, Outcome] = {}
+    outcomes: dict[Trial, TrialResult] = {}
     started = shown = time.monotonic()
     try:
         for outcome in run_trials(trials, store, backend):
@@ -116,7 +116,7 @@ def _run_with_progress(
     return [outcomes[trial] for trial in trials]
 
 
-def _report_failures(outcomes: Sequence[Outcome]) -> bool:
+def _report_failures(outcomes: Sequence[TrialResult]) -> bool:
     failures = Counter(
         (outcome.trial.tags["method"], outcome.trial.tags["dataset"], outcome.error)
         for outcome in outcomes

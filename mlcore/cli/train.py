@@ -6,12 +6,12 @@ from mlcore.cli.options import (
     add_data_options,
     add_method_options,
     chosen_data,
-    chosen_entrant,
+    chosen_recipe,
     tell,
 )
 from mlcore.cli.output import output_path
 from mlcore.data.errors import counted
-from mlcore.prediction.trained import train_model
+from mlcore.models.trained import train_model
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -21,14 +21,14 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> int:
-    entrant = chosen_entrant(options)
+    recipe = chosen_recipe(options)
     out = output_path(options.out, options.train, options.labels)
-    data, method = chosen_data(options), entrant.method
+    data, method = chosen_data(options), recipe.method
     model = train_model(
-        data, method.name, entrant.setting, threshold_rule=entrant.rule, seed=options.seed
+        data, method.name, recipe.setting, threshold_rule=recipe.rule, seed=options.seed
     )
     model.save(out)
-    title, rows = method.describe(entrant.setting, data.n_labels), model.about["rows"]
+    title, rows = method.describe(recipe.setting, data.n_labels), model.about["rows"]
     tell(model.estimator.notes_)
     tell([f"Saved {title}, fitted on {counted(rows, 'row')} of {data.name}, to {out}."])
     return 0

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mlcore.arrays import Integers, Labels, Matrix
-from mlcore.data.schema import Schema
+from mlcore.data.columns.schema import Schema
 
 Identifiers = dict[str, NDArray[np.object_]]
 

@@ -6,16 +6,16 @@ from pathlib import Path
 
 import numpy as np
 
-from mlcore.data.bundle import Bundle, list_for, sort_files
+from mlcore.data.columns.inference import infer_schema
+from mlcore.data.columns.label_choice import LabelChoice
+from mlcore.data.columns.rows import Role, Rows, encode_rows
+from mlcore.data.columns.schema import Schema
 from mlcore.data.dataset import Dataset
 from mlcore.data.errors import DatasetError, counted, listing
-from mlcore.data.inference import infer_schema
-from mlcore.data.label_choice import LabelChoice
-from mlcore.data.reading import read_table
-from mlcore.data.rows import Role, Rows, encode_rows
-from mlcore.data.schema import Schema
-from mlcore.data.sources import Source
-from mlcore.data.table import Table
+from mlcore.data.formats.bundle import Bundle, list_for, sort_files
+from mlcore.data.formats.reading import read_table
+from mlcore.data.formats.source import Source
+from mlcore.data.formats.table import Table
 
 
 def load_dataset(

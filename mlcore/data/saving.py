@@ -10,12 +10,12 @@ import numpy as np
 
 from mlcore.arrays import dense
 from mlcore.data import limits
-from mlcore.data.bundle import set_name
-from mlcore.data.column_types import typed_table
+from mlcore.data.columns.inference import not_a_feature
 from mlcore.data.dataset import Dataset, Identifiers
-from mlcore.data.inference import not_a_feature
+from mlcore.data.formats.bundle import set_name
+from mlcore.data.formats.cell_types import typed_table
+from mlcore.data.formats.table import number_text
 from mlcore.data.spreadsheet import spreadsheet_csv
-from mlcore.data.table import number_text
 
 _ESCAPES = str.maketrans({"\\": "\\\\", "'": "\\'", "\n": "\\n", "\r": "\\r", "\t": "\\t"})
 

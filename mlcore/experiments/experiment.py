@@ -57,17 +57,17 @@ class MethodEntry:
     threshold_rule: str | None = None
     extra: bool = False
 
-    def columns(self) -> list["Column"]:
+    def columns(self) -> list["Variant"]:
         swept = [
-            Column(self, {**self.settings, parameter: value}, parameter)
+            Variant(self, {**self.settings, parameter: value}, parameter)
             for parameter, values in self.sweep.items()
             for value in values
         ]
-        return swept or [Column(self, self.settings)]
+        return swept or [Variant(self, self.settings)]
 
 
 @dataclass(frozen=True)
-class Column:
+class Variant:
     """An entry at one setting: a column of the tables. ``swept`` names the parameter varied."""
 
     entry: MethodEntry
@@ -124,7 +124,7 @@ class Experiment:
     description: str = ""
     versions: Mapping[str, str] = field(default_factory=dict)
 
-    def columns(self) -> list[Column]:
+    def columns(self) -> list[Variant]:
         return [column for entry in self.methods for column in entry.columns()]
 
     def describe(self) -> str:

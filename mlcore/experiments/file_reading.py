@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from mlcore.checks import check_number
-from mlcore.data.bundle import DATA_FILE
+from mlcore.data.formats.bundle import DATA_FILE
 from mlcore.evaluation.metrics import METRICS
 from mlcore.evaluation.splits import MAX_SEED, Protocol
 from mlcore.evaluation.thresholds import RULES

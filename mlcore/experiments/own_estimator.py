@@ -7,12 +7,12 @@ from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any
 
-from mlcore.experiments.experiment import Column, Experiment
-from mlcore.experiments.units import digest
+from mlcore.engine.units import digest
+from mlcore.experiments.experiment import Experiment, Variant
 from mlcore.methods.registry import Method
 
 
-def own_method(column: Column, seed: int) -> Method:
+def own_method(column: Variant, seed: int) -> Method:
     """Import the column's estimator, and declare it as the registry would."""
     entry = column.entry
     path, settings = str(entry.estimator), dict(column.settings)

@@ -8,14 +8,14 @@ import numpy as np
 import pandas as pd
 
 from mlcore.arrays import Floats, Integers
+from mlcore.data.columns.label_choice import match_names
 from mlcore.data.dataset import Dataset
 from mlcore.data.errors import counted, listing, quoted
-from mlcore.data.label_choice import match_names
-from mlcore.data.reading import read_table
+from mlcore.data.formats.reading import read_table
+from mlcore.data.formats.source import Source
+from mlcore.data.formats.table import Table
 from mlcore.data.saving import mulan_arff, mulan_xml
-from mlcore.data.sources import Source
 from mlcore.data.spreadsheet import spreadsheet_csv
-from mlcore.data.table import Table
 from mlcore.evaluation.metrics import all_metrics
 from mlcore.evaluation.splits import Protocol, Split
 from mlcore.evaluation.thresholds import Thresholds

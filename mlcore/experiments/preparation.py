@@ -6,12 +6,12 @@ from dataclasses import replace
 import numpy as np
 
 from mlcore.data.dataset import Dataset
-from mlcore.data.library import load_named
 from mlcore.data.loading import load_dataset
-from mlcore.experiments.experiment import Column, DataEntry, Experiment
+from mlcore.data.sources.library import load_named
+from mlcore.engine.recipe import Recipe, plan
+from mlcore.engine.units import Trial
+from mlcore.experiments.experiment import DataEntry, Experiment, Variant
 from mlcore.experiments.file_keys import Mistake, blaming
-from mlcore.experiments.plans import Entrant, plan
-from mlcore.experiments.units import Trial
 from mlcore.methods.registry import METHODS
 
 
@@ -27,15 +27,15 @@ def load_datasets(experiment: Experiment) -> list[Dataset]:
     return datasets
 
 
-def registry_entrant(experiment: Experiment, column: Column) -> Entrant:
+def registry_recipe(experiment: Experiment, column: Variant) -> Recipe:
     rule = column.entry.threshold_rule or experiment.threshold_rule
-    return Entrant(column.name, METHODS[str(column.entry.method)], column.settings, rule)
+    return Recipe(column.name, METHODS[str(column.entry.method)], column.settings, rule)
 
 
 def make_trials(
-    experiment: Experiment, datasets: Sequence[Dataset], entrants: Sequence[Entrant]
+    experiment: Experiment, datasets: Sequence[Dataset], recipes: Sequence[Recipe]
 ) -> list[Trial]:
-    distinct = list({entrant.name: entrant for entrant in entrants}.values())
+    distinct = list({recipe.name: recipe for recipe in recipes}.values())
     return [
         trial
         for entry, data in zip(experiment.datasets, datasets, strict=True)
@@ -52,18 +52,18 @@ def checked_trials(experiment: Experiment, datasets: Sequence[Dataset]) -> list[
     for data in datasets:
         with blaming("given_test" if protocol.kind == "given" else protocol.kind):
             protocol.splits(data, experiment.seed)
-    entrants = []
+    recipes = []
     for number, entry in enumerate(experiment.methods, 1):
         for column in entry.columns():
             if entry.method:
                 _check_ranges(f"methods[{number}]", column, datasets)
-                entrants.append(registry_entrant(experiment, column))
+                recipes.append(registry_recipe(experiment, column))
                 continue
             with blaming(f"methods[{number}].estimator"):
                 method = own_method(column, experiment.seed)
             rule = entry.threshold_rule or experiment.threshold_rule
-            entrants.append(Entrant(column.name, method, rule=rule))
-    return make_trials(experiment, datasets, entrants)
+            recipes.append(Recipe(column.name, method, rule=rule))
+    return make_trials(experiment, datasets, recipes)
 
 
 def _load(entry: DataEntry) -> Dataset:
@@ -80,7 +80,7 @@ def _load(entry: DataEntry) -> Dataset:
     return data.take(rows, f"{data.name} (sample of {entry.rows:,} rows)")
 
 
-def _check_ranges(place: str, column: Column, datasets: Sequence[Dataset]) -> None:
+def _check_ranges(place: str, column: Variant, datasets: Sequence[Dataset]) -> None:
     """Estimators check their settings in ``fit``, which costs nothing on labels that no row has."""
     method = METHODS[str(column.entry.method)]
     data = min(datasets, key=lambda data: data.n_labels)

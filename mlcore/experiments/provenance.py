@@ -1,27 +1,12 @@
 """What a run used, written into its experiment so that a replay can tell what has changed."""
 
-import platform
 from collections.abc import Sequence
 from dataclasses import replace
-from importlib import metadata
 
 from mlcore.data.dataset import Dataset
+from mlcore.engine.versions import software_versions
 from mlcore.experiments.experiment import Experiment, MethodEntry
 from mlcore.methods.registry import METHODS
-
-_PACKAGES = (
-    *("multi-label-lab", "numpy", "scipy", "scikit-learn"),
-    *("xgboost", "xgboost-cpu", "iterative-stratification"),
-)
-
-
-def software_versions() -> dict[str, str]:
-    """Of everything that can move a number."""
-    versions = {"python": platform.python_version()}
-    for package in _PACKAGES:
-        for found in metadata.distributions(name=package):
-            versions.setdefault(package.removesuffix("-cpu"), found.version)
-    return versions
 
 
 def stamped(experiment: Experiment, datasets: Sequence[Dataset]) -> Experiment:

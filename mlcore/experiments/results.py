@@ -9,11 +9,11 @@ import pandas as pd
 
 from mlcore.data.dataset import Dataset
 from mlcore.data.statistics import summarise
+from mlcore.engine.recipe import results_table
+from mlcore.engine.units import TrialResult
 from mlcore.evaluation.metrics import METRICS
 from mlcore.evaluation.ranking import Standings, standings
-from mlcore.experiments.experiment import Column, Experiment
-from mlcore.experiments.plans import results_table
-from mlcore.experiments.units import Outcome
+from mlcore.experiments.experiment import Experiment, Variant
 
 KEY_COLUMNS = ["dataset", "method", "split", "metric"]
 STATISTICS = ("rows", "features", "labels", "cardinality", "density", "labelsets", "mean_ir")
@@ -32,7 +32,7 @@ class Part:
     slug: str
     title: str
     titles: Mapping[str, str]
-    swept: Sequence[Column] = field(default_factory=tuple)
+    swept: Sequence[Variant] = field(default_factory=tuple)
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,7 +69,7 @@ class Results:
             swept = [column for column in entry.columns() if column.swept == name]
             letter = swept[0].letters.get(name, name)
             titles = {column.name: f"{letter} = {column.settings[name]}" for column in swept}
-            held = Column(entry, {k: v for k, v in entry.settings.items() if k != name})
+            held = Variant(entry, {k: v for k, v in entry.settings.items() if k != name})
             parts.append(Part(f"sweep-{number}", f"{held.title} by {letter}", titles, swept))
         return {part.slug: part for part in parts}
 
@@ -95,14 +95,14 @@ def dataset_statistics(data: Dataset) -> dict[str, Any]:
 
 
 def collect(
-    experiment: Experiment, statistics: Sequence[Mapping[str, Any]], outcomes: Sequence[Outcome]
+    experiment: Experiment, statistics: Sequence[Mapping[str, Any]], outcomes: Sequence[TrialResult]
 ) -> Results:
     values = results_table(outcomes)[[*KEY_COLUMNS, "value"]]
     values = values[values["metric"].isin(experiment.metrics)].reset_index(drop=True)
     return Results(experiment, values, pd.DataFrame(statistics))
 
 
-def fit_notes(outcomes: Sequence[Outcome]) -> list[str]:
+def fit_notes(outcomes: Sequence[TrialResult]) -> list[str]:
     """What each method had to say on each data set, on the first split where it said anything."""
     notes: dict[str, str] = {}
     for outcome in outcomes:

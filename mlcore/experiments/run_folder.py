@@ -9,7 +9,7 @@ import pandas as pd
 
 from mlcore.data import limits
 from mlcore.data.errors import listing
-from mlcore.data.sources import Source
+from mlcore.data.formats.source import Source
 from mlcore.data.spreadsheet import spreadsheet_csv, unguard
 from mlcore.experiments.file_reading import parse_experiment
 from mlcore.experiments.file_writing import experiment_text

@@ -7,11 +7,11 @@ from math import prod
 import numpy as np
 import pandas as pd
 
+from mlcore.engine.runner import run_trials
+from mlcore.engine.store import ResultStore
+from mlcore.engine.units import INNER_FOLDS, Trial, digest
 from mlcore.evaluation.metrics import Metric
 from mlcore.experiments.cautions import baseline_caution, edge_caution, spread_caution
-from mlcore.experiments.runner import run_trials
-from mlcore.experiments.store import ResultStore
-from mlcore.experiments.units import INNER_FOLDS, Trial, digest
 from mlcore.methods.registry import Parameter, Setting, Value, get_method
 
 RANDOM_STARTS = 6
@@ -20,7 +20,7 @@ MAX_REPEATS = 50
 
 
 @dataclass(frozen=True)
-class Attempt:
+class Candidate:
     """A setting's mean and deviation over the inner folds; NaN, with the reason, if it failed."""
 
     setting: Setting
@@ -33,8 +33,8 @@ class Attempt:
 class Verdict:
     """The chosen attempt and the default's, with what they and the baseline score when tested."""
 
-    chosen: Attempt
-    default: Attempt
+    chosen: Candidate
+    default: Candidate
     chosen_test: float
     default_test: float
     baseline_test: float
@@ -64,7 +64,7 @@ class Search:
         folds = self.trial.split.inner_folds(INNER_FOLDS, self.trial.seed)
         return [replace(self.trial, setting=setting, split=fold, rule=rule) for fold in folds]
 
-    def run(self, store: ResultStore | None = None) -> Iterator[Attempt | Verdict]:
+    def run(self, store: ResultStore | None = None) -> Iterator[Candidate | Verdict]:
         """Each attempt as it ends, and then the verdict."""
         attempts = []
         for attempt in self._attempts(store):
@@ -85,7 +85,7 @@ class Search:
         n_labels = self.trial.data.n_labels
         return {**self.trial.setting, **{p.name: p.default_for(n_labels) for p in self._parameters}}
 
-    def _attempts(self, store: ResultStore | None) -> Iterator[Attempt]:
+    def _attempts(self, store: ResultStore | None) -> Iterator[Candidate]:
         import optuna
 
         optuna.logging.set_verbosity(optuna.logging.WARNING)
@@ -101,7 +101,7 @@ class Search:
         sampler = optuna.samplers.TPESampler(n_startup_trials=RANDOM_STARTS, seed=self.trial.seed)
         study = optuna.create_study(direction="maximize", sampler=sampler)
         study.enqueue_trial({name: values[name].index(default[name]) for name in values})
-        seen: dict[str, Attempt] = {}
+        seen: dict[str, Candidate] = {}
         limit, repeats = min(self.budget, prod(map(len, values.values()))), 0
         while len(seen) < limit and repeats < MAX_REPEATS:
             asked = study.ask(space)
@@ -113,17 +113,17 @@ class Search:
                 yield seen[key]
             study.tell(asked, np.nan_to_num(self.metric.gain(seen[key].score), nan=-1e9))
 
-    def _attempt(self, setting: Setting, store: ResultStore | None) -> Attempt:
+    def _attempt(self, setting: Setting, store: ResultStore | None) -> Candidate:
         outcomes = list(run_trials(self.inner_trials(setting), store))
         if errors := [outcome.error for outcome in outcomes if outcome.error]:
-            return Attempt(setting, np.nan, np.nan, errors[0])
+            return Candidate(setting, np.nan, np.nan, errors[0])
         # Sorted, so that the sum does not depend on which fold ended first.
         scores = pd.Series(
             [outcome.metrics[self.metric.name] for outcome in outcomes]
         ).sort_values()
-        return Attempt(setting, float(scores.mean()), float(scores.std()))
+        return Candidate(setting, float(scores.mean()), float(scores.std()))
 
-    def _verdict(self, chosen: Attempt, default: Attempt, store: ResultStore | None) -> Verdict:
+    def _verdict(self, chosen: Candidate, default: Candidate, store: ResultStore | None) -> Verdict:
         finalists = [
             replace(self.trial, setting=chosen.setting),
             replace(self.trial, setting=default.setting),

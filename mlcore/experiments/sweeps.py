@@ -8,8 +8,8 @@ from collections.abc import Iterable, Mapping, Sequence
 import numpy as np
 import pandas as pd
 
+from mlcore.engine.units import TrialResult
 from mlcore.evaluation.metrics import METRICS
-from mlcore.experiments.units import Outcome
 from mlcore.methods.registry import Parameter, Value
 
 MIN_STEPS, MAX_STEPS = 4, 19
@@ -39,7 +39,7 @@ def summarise(results: pd.DataFrame, by: Sequence[str]) -> pd.DataFrame:
     return pd.DataFrame(summary).reset_index()
 
 
-def summarise_outcomes(outcomes: Iterable[Outcome], by: Sequence[str]) -> pd.DataFrame:
+def summarise_outcomes(outcomes: Iterable[TrialResult], by: Sequence[str]) -> pd.DataFrame:
     """``summarise`` of the outcomes' ``results_table``, soon enough to follow a slider."""
     settings = defaultdict(list)
     for outcome in outcomes:

@@ -7,10 +7,9 @@ from typing import Any
 import numpy as np
 
 from mlcore.arrays import Columns
-from mlcore.clustering.cf_tree import CFTree
-from mlcore.clustering.clustering_feature import count, radius
+from mlcore.methods.boosting.cf_tree import CFTree, count, radius
 from mlcore.plots import style
-from mlcore.plots.group_marks import group_colours, group_marks
+from mlcore.plots.style import group_colours, group_marks
 
 _MOST_NUMBERED = 24
 _ENTRY_GAP = 0.3

@@ -8,11 +8,11 @@ import numpy as np
 import plotly.graph_objects as go
 
 from mlcore.arrays import Floats
-from mlcore.clustering.balanced_kmeans import Groups, Step
 from mlcore.data.errors import counted
+from mlcore.methods.labelsets.balanced_kmeans import Groups, Step
 from mlcore.plots import style
-from mlcore.teaching.label_map import LabelMap
-from mlcore.teaching.labelset_tables import cluster_of_label
+from mlcore.plots.label_map import LabelMap
+from mlcore.plots.labelset_tables import cluster_of_label
 
 _NAME_LENGTH = 20
 _MOST_NAMES = 40

@@ -6,11 +6,11 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from mlcore.evaluation.metrics import Metric
-from mlcore.experiments.search import Attempt
+from mlcore.experiments.search import Candidate
 from mlcore.plots import style
 
 
-def attempts_table(attempts: Sequence[Attempt], names: Sequence[str]) -> pd.DataFrame:
+def attempts_table(attempts: Sequence[Candidate], names: Sequence[str]) -> pd.DataFrame:
     rows = [
         [number, *(attempt.setting[name] for name in names), attempt.score, attempt.spread]
         for number, attempt in enumerate(attempts, 1)

@@ -10,6 +10,8 @@ from typing import Any, TypeAlias
 
 import plotly.graph_objects as go
 
+from mlcore.arrays import Integers
+
 BLUE, ORANGE, GREEN, PINK = "#0072B2", "#E69F00", "#009E73", "#CC79A7"
 SKY, VERMILION, OLIVE, GREY = "#56B4E9", "#D55E00", "#A6A12B", "#888888"
 PALETTE = (BLUE, ORANGE, GREEN, PINK, SKY, VERMILION, OLIVE, GREY)
@@ -94,3 +96,13 @@ def sketch(traces: Sequence[Any], height: int = 380, **layout: Any) -> Sketch:
         if name.startswith(("xaxis", "yaxis")) and "_" not in name:
             layout[name] = {"tickfont": {"size": 14}, "automargin": True, **layout[name]}
     return {"data": list(traces), "layout": layout}
+
+
+def group_colours(groups: Integers) -> dict[str, list[str]]:
+    """For a marker or its outline: ``style.colour`` of each point's group."""
+    return {"color": list(map(colour, groups.tolist()))}
+
+
+def group_marks(groups: Integers) -> dict[str, list[str]]:
+    """``group_colours``, and ``symbol`` of each point's group."""
+    return group_colours(groups) | {"symbol": list(map(symbol, groups.tolist()))}

@@ -10,7 +10,7 @@ MISSING = "–"
 
 
 @dataclass(frozen=True)
-class Table:
+class ReportTable:
     """All text is plain, whatever it holds.
 
     Attributes

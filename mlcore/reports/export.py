@@ -9,10 +9,10 @@ from mlcore.data.spreadsheet import spreadsheet_csv
 from mlcore.experiments.file_reading import experiment_source
 from mlcore.experiments.results import Results
 from mlcore.experiments.run_folder import EXPERIMENT_FILE, folder_files
-from mlcore.parallel import checkpoint
+from mlcore.parallel import stop_if_cancelled
 from mlcore.plots.vector import as_svg
 from mlcore.reports.contents import sections
-from mlcore.reports.exhibits import Chart, Table
+from mlcore.reports.exhibits import Chart, ReportTable
 from mlcore.reports.table_formats import FORMATS, TABLE_STYLE, as_html
 
 REPORT_FILE = "report.html"
@@ -33,7 +33,7 @@ def export_files(results: Results, folder: Path = Path()) -> dict[str, bytes]:
         links.append(f'<a href="#section-{number}">{escape(section.title)}</a>')
         body.append(f'<h2 id="section-{number}">{escape(section.title)}</h2>')
         for item in section.items:
-            checkpoint()
+            stop_if_cancelled()
             body.append(f"<p>{escape(item)}</p>" if isinstance(item, str) else _add(item, files))
     experiment = results.experiment
     page = [
@@ -57,9 +57,9 @@ def exported_paths(report: str) -> list[str]:
     return [place.format(slug) for slug in slugs for place in places]
 
 
-def _add(item: Table | Chart, files: dict[str, bytes]) -> str:
+def _add(item: ReportTable | Chart, files: dict[str, bytes]) -> str:
     """Put the item's files among ``files``, and give its HTML."""
-    if isinstance(item, Table):
+    if isinstance(item, ReportTable):
         files |= {f"tables/{item.slug}.{suffix}": write(item) for suffix, write in FORMATS.items()}
         shown, caption = as_html(item), item.note
     else:

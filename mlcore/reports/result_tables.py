@@ -6,7 +6,7 @@ import pandas as pd
 
 from mlcore.data.errors import counted
 from mlcore.evaluation.ranking import Standings
-from mlcore.reports.exhibits import MISSING, Table, best_cells, number
+from mlcore.reports.exhibits import MISSING, ReportTable, best_cells, number
 
 # Heading and decimals of each column of datasets.csv.
 _STATISTICS = {
@@ -20,7 +20,7 @@ _STATISTICS = {
 }
 
 
-def metric_table(standings: Standings) -> Table:
+def metric_table(standings: Standings) -> ReportTable:
     """Data sets down, methods across, and the average rank below."""
     mean, deviation, ranks = standings.mean, standings.deviation, standings.ranks
     average = standings.average_ranks.reindex(mean.columns)
@@ -32,7 +32,7 @@ def metric_table(standings: Standings) -> Table:
         for method in mean.columns
         for kind, frame in frames.items()
     }
-    return Table(
+    return ReportTable(
         slug=standings.metric.name,
         title=standings.metric.heading,
         note=_metric_note(standings),
@@ -44,14 +44,14 @@ def metric_table(standings: Standings) -> Table:
     )
 
 
-def overview_table(per_metric: Sequence[Standings]) -> Table:
+def overview_table(per_metric: Sequence[Standings]) -> ReportTable:
     """Metrics down and methods across: the average ranks, or one data set's own values."""
     return _rank_table(per_metric) if len(per_metric[0].mean) > 1 else _values_table(per_metric)
 
 
-def _values_table(per_metric: Sequence[Standings]) -> Table:
+def _values_table(per_metric: Sequence[Standings]) -> ReportTable:
     means = pd.concat(standings.mean for standings in per_metric)
-    return Table(
+    return ReportTable(
         slug="all_metrics",
         title=f"All metrics on {means.index[0]}",
         note="The arrow points in the better direction. The rank is in brackets; the best is bold.",
@@ -64,14 +64,14 @@ def _values_table(per_metric: Sequence[Standings]) -> Table:
     )
 
 
-def _rank_table(per_metric: Sequence[Standings]) -> Table:
+def _rank_table(per_metric: Sequence[Standings]) -> ReportTable:
     methods = per_metric[0].mean.columns
     ranks = pd.DataFrame(
         [standings.average_ranks.reindex(methods) for standings in per_metric],
         index=[standings.metric.title for standings in per_metric],
     )
     ranks.loc["Mean"] = ranks.mean().round(12)
-    return Table(
+    return ReportTable(
         slug="average_ranks",
         title="Average ranks",
         note="The rank on each metric, averaged over the data sets. 1 is the best.",
@@ -83,12 +83,12 @@ def _rank_table(per_metric: Sequence[Standings]) -> Table:
     )
 
 
-def dataset_table(datasets: pd.DataFrame) -> Table:
+def dataset_table(datasets: pd.DataFrame) -> ReportTable:
     rows = [
         [row["dataset"], *(number(row[key], places) for key, (_, places) in _STATISTICS.items())]
         for row in datasets.to_dict("records")
     ]
-    return Table(
+    return ReportTable(
         slug="datasets",
         title="Data sets",
         note="Features are counted after encoding. Cardinality is the mean number of labels in a "

@@ -10,10 +10,10 @@ from mlcore.evaluation.ranking import Standings
 from mlcore.evaluation.significance import ALPHA, MIN_DATASETS, MIN_DIFFERENCES
 from mlcore.plots.critical_difference import critical_difference_figure
 from mlcore.reports import verdicts
-from mlcore.reports.exhibits import MISSING, Chart, Table, best_cells, number, p_value
+from mlcore.reports.exhibits import MISSING, Chart, ReportTable, best_cells, number, p_value
 
 
-def friedman_table(per_metric: Sequence[Standings]) -> Table:
+def friedman_table(per_metric: Sequence[Standings]) -> ReportTable:
     """Like all the functions here, it takes only standings that can be tested."""
     rows, data = [], []
     for standings in per_metric:
@@ -22,7 +22,7 @@ def friedman_table(per_metric: Sequence[Standings]) -> Table:
         figures = [number(test.chi_square, 2), number(test.f, 2), p_value(test.p)]
         rows.append([standings.metric.title, str(n), *figures, verdicts.conclusion(test, n)])
         data.append({"metric": standings.metric.name, "datasets": n, "methods": k, **asdict(test)})
-    return Table(
+    return ReportTable(
         slug="friedman",
         title="Friedman tests",
         note=f"Do the average ranks differ at all? χ² is corrected for ties. F and p are Iman and "
@@ -60,13 +60,13 @@ def difference_chart(standings: Standings) -> Chart:
     )
 
 
-def nemenyi_table(standings: Standings) -> Table:
+def nemenyi_table(standings: Standings) -> ReportTable:
     ranks = standings.complete_ranks
     p = significance.nemenyi(ranks)
     difference = significance.critical_difference(ranks)
     caveat = _caveat(standings)
     below = zip(*(p.to_numpy() < ALPHA).nonzero(), strict=True)
-    return Table(
+    return ReportTable(
         slug=f"nemenyi_{standings.metric.name}",
         title=f"Nemenyi p-values: {standings.metric.title}",
         note=caveat or verdicts.nemenyi_verdict(standings.average_ranks, difference),
@@ -80,13 +80,13 @@ def nemenyi_table(standings: Standings) -> Table:
     )
 
 
-def holm_table(standings: Standings, control: str | None = None) -> Table:
+def holm_table(standings: Standings, control: str | None = None) -> ReportTable:
     """Against ``control``, or else the first method."""
     ranks = standings.complete_ranks
     control = control if control in ranks.columns else ranks.columns[0]
     tests = significance.holm(ranks, str(control))
     caveat = _caveat(standings)
-    return Table(
+    return ReportTable(
         slug=f"holm_{standings.metric.name}",
         title=f"Holm tests against {control}: {standings.metric.title}",
         note=caveat or verdicts.holm_verdict(tests, str(control)),
@@ -100,13 +100,13 @@ def holm_table(standings: Standings, control: str | None = None) -> Table:
     )
 
 
-def pairs_table(standings: Standings) -> Table:
+def pairs_table(standings: Standings) -> ReportTable:
     pairs = significance.wilcoxon_pairs(standings.gains)
     rows = [
         [first, second, f"{wins} / {ties} / {losses}", number(statistic, 1), p_value(p)]
         for first, second, wins, ties, losses, statistic, p, _ in pairs.itertuples(index=False)
     ]
-    return Table(
+    return ReportTable(
         slug=f"wilcoxon_{standings.metric.name}",
         title=f"Wilcoxon signed-rank tests: {standings.metric.title}",
         note=f"A significantly better method is bold. {verdicts.pairs_verdict(pairs)}",
@@ -118,7 +118,7 @@ def pairs_table(standings: Standings) -> Table:
     )
 
 
-def scores_table(per_metric: Sequence[Standings]) -> Table | str:
+def scores_table(per_metric: Sequence[Standings]) -> ReportTable | str:
     """Or, where it could hold nothing but zeros, a sentence that says why."""
     if max(len(standings.gains.dropna(how="all")) for standings in per_metric) < MIN_DIFFERENCES:
         return (
@@ -134,7 +134,7 @@ def scores_table(per_metric: Sequence[Standings]) -> Table | str:
         index=[standings.metric.title for standings in per_metric],
     )
     scores.loc["Total"] = scores.sum()
-    return Table(
+    return ReportTable(
         slug="wilcoxon_scores",
         title="Wilcoxon scores",
         note=verdicts.ordering_verdict(scores.loc["Total"]),

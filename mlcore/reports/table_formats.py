@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable
 
 from mlcore.data.spreadsheet import spreadsheet_csv
-from mlcore.reports.exhibits import Table
+from mlcore.reports.exhibits import ReportTable
 
 # Characters across a page of 10-point type. A wider table gets small type and two-line cells.
 _PAGE_WIDTH = 80
@@ -23,7 +23,7 @@ _LATEX = str.maketrans(
 _MARKDOWN = re.compile(r"[\\`*_\[\]<>|$~&#]")
 
 
-def as_markdown(table: Table) -> str:
+def as_markdown(table: ReportTable) -> str:
     def escape(text: str) -> str:
         return _MARKDOWN.sub(r"\\\g<0>", _one_line(text))
 
@@ -33,7 +33,7 @@ def as_markdown(table: Table) -> str:
     return f"**{escape(table.title)}**\n\n{lines}\n\n{escape(table.note)}\n"
 
 
-def as_latex(table: Table) -> str:
+def as_latex(table: ReportTable) -> str:
     """A ``table`` environment, which needs only the booktabs package."""
     width = sum(max(map(len, column)) + 2 for column in zip(table.header, *table.rows, strict=True))
     wide = width > _PAGE_WIDTH
@@ -75,7 +75,7 @@ def as_latex(table: Table) -> str:
     )
 
 
-def as_html(table: Table) -> str:
+def as_html(table: ReportTable) -> str:
     """The table alone, for ``TABLE_STYLE``."""
 
     def cell(text: str) -> str:
@@ -115,14 +115,14 @@ TABLE_STYLE = """
 """
 
 # By file suffix.
-FORMATS: dict[str, Callable[[Table], bytes]] = {
+FORMATS: dict[str, Callable[[ReportTable], bytes]] = {
     "csv": lambda table: spreadsheet_csv(table.data),
     "md": lambda table: as_markdown(table).encode(),
     "tex": lambda table: as_latex(table).encode(),
 }
 
 
-def _cells(table: Table, escape: Callable[[str], str], bold: str) -> list[list[str]]:
+def _cells(table: ReportTable, escape: Callable[[str], str], bold: str) -> list[list[str]]:
     return [
         [
             bold.format(escape(text)) if (row, column) in table.bold else escape(text)

@@ -11,7 +11,7 @@ from scipy.special import expit
 from sklearn.metrics import label_ranking_average_precision_score, roc_auc_score
 
 from mlcore import MLLBCT, CrossFittedMLLBCT
-from mlcore.data.library import load_named
+from mlcore.data.sources.library import load_named
 from mlcore.evaluation.splits import Protocol
 
 PHOTOS = load_named("photos")

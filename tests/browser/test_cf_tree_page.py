@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from mlcore import MLLBCT
-from mlcore.data.library import load_named
+from mlcore.data.sources.library import load_named
 from mlcore.evaluation.splits import Protocol
 
 PHOTOS = load_named("photos")

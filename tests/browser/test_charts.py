@@ -7,7 +7,7 @@ import pytest
 from matplotlib.image import imread
 from playwright.sync_api import expect
 
-from mlcore.ui import bursts
+from mlcore.ui.shell import bursts
 from tests.browser.driver import Server
 
 THRESHOLD = "CF-Tree threshold"

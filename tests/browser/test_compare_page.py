@@ -8,7 +8,7 @@ import pytest
 from playwright.sync_api import expect
 
 from mlcore.cli import main
-from mlcore.data.library import load_named
+from mlcore.data.sources.library import load_named
 from mlcore.experiments.presets import recorded_folder
 from tests.browser.driver import ROOT
 from tests.data.mirror import mirror

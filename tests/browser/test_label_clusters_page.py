@@ -4,7 +4,7 @@ import numpy as np
 from playwright.sync_api import expect
 
 from mlcore import LCRakel, Rakel
-from mlcore.data.library import load_named
+from mlcore.data.sources.library import load_named
 from mlcore.evaluation.splits import Protocol
 
 PHOTOS = load_named("photos")

@@ -10,7 +10,7 @@ from playwright.sync_api import expect
 from sklearn.metrics import f1_score
 
 from mlcore import LCRakel, load_dataset, load_model
-from tests.prediction.walks import LABELS, walks, written
+from tests.models.walks import LABELS, walks, written
 from tests.real_data import ROOT
 
 PHOTOS = ROOT / "sample_data" / "photos.arff"

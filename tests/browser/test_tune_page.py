@@ -3,17 +3,17 @@ import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
-from mlcore.data.library import load_named
+from mlcore.data.sources.library import load_named
+from mlcore.engine.recipe import Recipe, plan, results_table
+from mlcore.engine.runner import run_trials
 from mlcore.evaluation.splits import Protocol
-from mlcore.experiments.plans import Entrant, plan, results_table
-from mlcore.experiments.runner import run_trials
 from mlcore.methods.registry import get_method
 
 
 def means(name, rule="fixed", seed=0, **setting):
     """What the library gives on the sample, in two folds."""
-    entrant = Entrant(name, get_method(name), setting, rule)
-    trials = plan([load_named("photos")], [entrant], Protocol("folds", 2), seed)
+    recipe = Recipe(name, get_method(name), setting, rule)
+    trials = plan([load_named("photos")], [recipe], Protocol("folds", 2), seed)
     return results_table(run_trials(trials)).groupby("metric")["value"].mean().to_dict()
 
 

@@ -6,7 +6,7 @@ import pytest
 
 from mlcore import LCRakel, load_dataset, load_model
 from mlcore.cli import main
-from tests.prediction.walks import LABELS, walks, written
+from tests.models.walks import LABELS, walks, written
 
 TRAIN = ["train", "walks.csv", "--labels", "-6", "--method", "lc-rakel"]
 

@@ -3,8 +3,8 @@ import pytest
 
 from mlcore import DatasetError, load_dataset
 from mlcore.arrays import dense
-from mlcore.data.arff_dialect import Rewriter
-from mlcore.data.label_choice import LabelsNeeded, parse_labels
+from mlcore.data.columns.label_choice import LabelsNeeded, parse_labels
+from mlcore.data.formats.arff_dialect import Rewriter
 
 LABELS = "@attribute a {0,1}\n@attribute b {0,1}\n"
 HEADER = f"@relation 'r: -C 2'\n{LABELS}@attribute x numeric\n"

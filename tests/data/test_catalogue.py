@@ -6,8 +6,9 @@ from dataclasses import replace
 import pytest
 
 from mlcore import DatasetError
-from mlcore.data import catalogue, saving
-from mlcore.data.library import listed_sets, load_named
+from mlcore.data import saving
+from mlcore.data.sources import catalogue
+from mlcore.data.sources.library import listed_sets, load_named
 from tests.data.mirror import mirror
 from tests.real_data import material
 

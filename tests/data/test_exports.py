@@ -10,8 +10,8 @@ import pytest
 
 from mlcore import DatasetError, load_dataset
 from mlcore.arrays import dense
-from mlcore.data.bundle import find_pair
-from mlcore.data.label_choice import LabelsNeeded
+from mlcore.data.columns.label_choice import LabelsNeeded
+from mlcore.data.formats.bundle import find_pair
 
 LABELS = ["sweet", "très sour"]
 FRAME = pd.DataFrame(

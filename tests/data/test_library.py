@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 
 from mlcore import DatasetError, load_dataset
-from mlcore.data.catalogue import entries
-from mlcore.data.library import listed_sets, load_named
+from mlcore.data.sources.catalogue import entries
+from mlcore.data.sources.library import listed_sets, load_named
 from mlcore.data.statistics import cooccurrence, summarise
 from sample_data.make_digits import make_digits
 from sample_data.make_photos import make_photos
@@ -32,7 +32,10 @@ def test_the_photos_have_correlated_labels_and_a_rare_one():
 
 
 def test_the_default_sample_needs_no_heavy_import():
-    code = "import sys, mlcore.data.library as l; l.load_named('photos'); print(*sys.modules)"
+    code = (
+        "import sys, mlcore.data.sources.library as l; l.load_named('photos')"
+    code += "; print(*sys.modules)"
+    )
     imported = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert not {"sklearn", "scipy", "pandas", "pooch", "openpyxl"}.intersection(imported)
 

@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 
 from mlcore import DatasetError, load_dataset
+from mlcore.data.columns.schema import Schema
+from mlcore.data.formats.source import Source
 from mlcore.data.loading import load_rows
-from mlcore.data.schema import Schema
-from mlcore.data.sources import Source
 
 TRAIN = """id,size,frame,wifi,a,b
 r1,1.5,wood,yes,0,1

@@ -6,7 +6,7 @@ import openpyxl
 import pytest
 
 from mlcore import DatasetError, load_dataset
-from mlcore.data.label_choice import LabelsNeeded
+from mlcore.data.columns.label_choice import LabelsNeeded
 
 
 def with_column(write, cells, separator=",", name="x"):

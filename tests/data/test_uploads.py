@@ -6,9 +6,10 @@ from pathlib import Path
 import pytest
 
 from mlcore import DatasetError
-from mlcore.data import limits, uploads
-from mlcore.data.label_choice import LabelsNeeded
-from mlcore.data.uploads import Choices, UploadStore
+from mlcore.data import limits
+from mlcore.data.columns.label_choice import LabelsNeeded
+from mlcore.data.sources import uploads
+from mlcore.data.sources.uploads import Choices, UploadStore
 
 TABLE = ("walks.csv", b"km,hours,a,b\n1,5,0,1\n2,7,1,0")
 XML = ("walks.xml", b'<labels><label name="a"/><label name="b"/></labels>')

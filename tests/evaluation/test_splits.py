@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mlcore.data.library import load_named
+from mlcore.data.sources.library import load_named
 from mlcore.evaluation.splits import Protocol
 
 PHOTOS = load_named("photos")

@@ -5,13 +5,13 @@ import pandas as pd
 import pytest
 
 from mlcore import MLkNN, load_dataset
-from mlcore.data.sources import Source
+from mlcore.data.formats.source import Source
+from mlcore.engine.runner import run_trials
 from mlcore.experiments import own_scores
 from mlcore.experiments.file_reading import parse_experiment
 from mlcore.experiments.preparation import checked_trials, load_datasets
 from mlcore.experiments.provenance import stamped
 from mlcore.experiments.results import collect, dataset_statistics
-from mlcore.experiments.runner import run_trials
 
 STUDY = b"""
 datasets = [{name = "photos", rows = 90}, {name = "digits", rows = 60, splits = 1}]

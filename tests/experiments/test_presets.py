@@ -2,14 +2,14 @@ from dataclasses import replace
 
 import pytest
 
-from mlcore.data import catalogue
+from mlcore.data.sources import catalogue
+from mlcore.engine.runner import run_trials
 from mlcore.evaluation.splits import Protocol
 from mlcore.experiments.preparation import checked_trials, load_datasets
 from mlcore.experiments.presets import QUICK, STUDIES, load_preset, recorded_folder
 from mlcore.experiments.provenance import stamped
 from mlcore.experiments.results import collect
 from mlcore.experiments.run_folder import read_folder
-from mlcore.experiments.runner import run_trials
 from tests.real_data import material
 
 

@@ -3,14 +3,14 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from mlcore.data.library import load_named
+from mlcore.data.sources.library import load_named
+from mlcore.engine.fitting import fit_thresholds
+from mlcore.engine.units import Trial
 from mlcore.evaluation.metrics import METRICS
 from mlcore.evaluation.splits import Protocol
 from mlcore.experiments.cautions import baseline_caution, edge_caution, spread_caution
-from mlcore.experiments.fitting import fit_thresholds
 from mlcore.experiments.search import Search
 from mlcore.experiments.sweeps import best_position, sweep_values
-from mlcore.experiments.units import Trial
 from mlcore.methods.registry import METHODS, get_method
 
 PHOTOS = load_named("photos")

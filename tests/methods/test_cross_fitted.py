@@ -9,14 +9,13 @@ from scipy.spatial.distance import cdist
 from sklearn.metrics import roc_auc_score
 
 from mlcore import MLLBCT, CrossFittedMLLBCT
-from mlcore.clustering.row_groups import RowGrouper
 from mlcore.evaluation.metrics import all_metrics
-from mlcore.methods import cross_fitted
-from mlcore.methods.boosting import fold_trees, kernel_ridge, recent_groupers
+from mlcore.methods.boosting import cross_fitted, fold_trees, kernel_ridge, recent_groupers
 from mlcore.methods.boosting.binning import BinnedRows
+from mlcore.methods.boosting.br_xgboost import BRXGBoost
 from mlcore.methods.boosting.fold_trees import FoldTrees, stratified_folds
 from mlcore.methods.boosting.kernel_ridge import KernelRidge
-from mlcore.methods.br_xgboost import BRXGBoost
+from mlcore.methods.boosting.row_groups import RowGrouper
 from tests.methods.small_data import learnable
 from tests.real_data import halves, mulan_pair
 

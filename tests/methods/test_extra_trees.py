@@ -6,8 +6,8 @@ from scipy import sparse
 from sklearn.datasets import make_multilabel_classification
 from sklearn.ensemble import ExtraTreesRegressor
 
-from mlcore.methods.extra_trees import ExtraTrees
-from mlcore.methods.scaling import FeatureScaler
+from mlcore.features.scaling import FeatureScaler
+from mlcore.methods.baselines.extra_trees import ExtraTrees
 
 
 @pytest.mark.parametrize("store", [np.asarray, sparse.csr_matrix])

@@ -3,7 +3,7 @@ import pytest
 from scipy import sparse
 
 from mlcore import MLkNN
-from mlcore.methods.ml_knn import one_hot_columns
+from mlcore.methods.baselines.ml_knn import one_hot_columns
 
 
 def test_a_row_is_not_its_own_neighbour_but_its_twin_is():

@@ -10,15 +10,15 @@ from scipy.special import logit
 from sklearn.datasets import make_multilabel_classification
 
 from mlcore import MLLBCT
-from mlcore.clustering.row_groups import RowGrouper
 from mlcore.evaluation.metrics import ranking_metrics
+from mlcore.features.scaling import FeatureScaler
 from mlcore.methods.boosting import recent_groupers
 from mlcore.methods.boosting.binning import MAX_BINS, BinnedRows
+from mlcore.methods.boosting.br_xgboost import BRXGBoost
 from mlcore.methods.boosting.column_draws import ColumnDraws
 from mlcore.methods.boosting.label_model import least_redundant
 from mlcore.methods.boosting.leaf_trees import LeafTrees, tree_tables
-from mlcore.methods.br_xgboost import BRXGBoost
-from mlcore.methods.scaling import FeatureScaler
+from mlcore.methods.boosting.row_groups import RowGrouper
 from tests.real_data import halves, mulan_pair
 
 

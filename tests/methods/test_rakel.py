@@ -11,8 +11,9 @@ from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier
 
 from mlcore import BinaryRelevance, LabelPowerset, LCRakel, Rakel
-from mlcore.methods import lc_rakel
-from mlcore.methods.svm import binding, trainer
+from mlcore.methods.labelsets import lc_rakel
+from mlcore.methods.learners import libsvm as binding
+from mlcore.methods.learners import svm as trainer
 from tests.methods.small_data import learnable
 
 X, Y, X_TEST, _ = learnable(n_labels=8)

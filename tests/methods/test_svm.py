@@ -11,10 +11,11 @@ from sklearn.svm import SVC, LinearSVC
 
 from mlcore import BinaryRelevance, ClassifierChain, LabelPowerset, LCRakel
 from mlcore.methods.base import label_scores
-from mlcore.methods.svm import binding, trainer
-from mlcore.methods.svm.models import PairSupport, PairWeights
-from mlcore.methods.svm.newton import NewtonSolver
-from mlcore.methods.svm.trainer import SVMTrainer
+from mlcore.methods.learners import libsvm as binding
+from mlcore.methods.learners import svm as trainer
+from mlcore.methods.learners.newton import NewtonSolver
+from mlcore.methods.learners.svm import SVMTrainer
+from mlcore.methods.learners.svm_models import PairSupport, PairWeights
 from tests.methods.small_data import learnable
 
 X, Y, X_TEST, Y_TEST = learnable(n_rows=200, n_labels=6)

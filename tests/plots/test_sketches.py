@@ -8,19 +8,19 @@ import plotly.graph_objects as go
 import pytest
 from plotly.io.json import to_json_plotly
 
-from mlcore.data.library import load_named
+from mlcore.data.sources.library import load_named
 from mlcore.evaluation.metrics import METRICS
 from mlcore.evaluation.splits import Protocol
-from mlcore.methods.labelset_draws import draw_from_clusters
+from mlcore.methods.labelsets.draws import draw_from_clusters
 from mlcore.methods.registry import METHODS
 from mlcore.plots import style
 from mlcore.plots.cf_tree import tree_figure, tree_table
 from mlcore.plots.label_clusters import cluster_map, cluster_sizes
+from mlcore.plots.label_map import map_labels
 from mlcore.plots.parameter_grid import grid_figure
-from mlcore.plots.row_map import growth_map, map_table, phases_figure, row_map
+from mlcore.plots.row_tree import grow_row_tree
 from mlcore.plots.sensitivity import sensitivity_figure, steady_limits
-from mlcore.teaching.label_map import map_labels
-from mlcore.teaching.row_tree import grow_row_tree
+from mlcore.ui.cf_tree.row_map import growth_map, map_table, phases_figure, row_map
 
 PHOTOS = load_named("photos")
 

@@ -14,23 +14,23 @@ from sklearn.preprocessing import scale
 
 from mlcore.arrays import dense
 from mlcore.data.dataset import Dataset
+from mlcore.engine.fitting import fit_trial
+from mlcore.engine.units import Trial
 from mlcore.evaluation.splits import Split
-from mlcore.experiments.fitting import fit_trial
-from mlcore.experiments.units import Trial
 from mlcore.methods.registry import METHODS
-from mlcore.teaching.boosted.draws import feature_draws
-from mlcore.teaching.boosted.final_stage import (
+from mlcore.ui.boosted_features.draws import feature_draws
+from mlcore.ui.boosted_features.final_stage import (
     column_gains,
     final_columns,
     kind_shares,
     row_score,
     widened_rows,
 )
-from mlcore.teaching.boosted.leak import cross_fitted_margins, margin_histogram
-from mlcore.teaching.boosted.redundancy import redundancy
-from mlcore.teaching.boosted.spaces import new_space, original_space
-from mlcore.teaching.boosted.study import HELD_OUT, TRAINING, LabelStudy, for_one_label
-from mlcore.teaching.boosted.tree_walk import asked_value, leaf_sum, node_table, row_path
+from mlcore.ui.boosted_features.leak import cross_fitted_margins, margin_histogram
+from mlcore.ui.boosted_features.projection import new_space, original_space
+from mlcore.ui.boosted_features.redundancy import redundancy
+from mlcore.ui.boosted_features.study import HELD_OUT, TRAINING, LabelStudy, for_one_label
+from mlcore.ui.boosted_features.tree import asked_value, leaf_sum, node_table, row_path
 
 N_ROWS, N_TREES = 300, 20
 SPLIT = Split(np.flatnonzero(np.arange(N_ROWS) % 3), np.arange(0, N_ROWS, 3))

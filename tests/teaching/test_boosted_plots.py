@@ -4,13 +4,20 @@ import numpy as np
 import pytest
 
 from mlcore.data.dataset import Dataset
-from mlcore.plots.boosted import draws, parts, redundancy, reliance, sequence, tree
-from mlcore.teaching.boosted.draws import feature_draws
-from mlcore.teaching.boosted.final_stage import column_gains, kind_shares, row_score, widened_rows
-from mlcore.teaching.boosted.leak import margin_histogram
-from mlcore.teaching.boosted.redundancy import redundancy as measure_redundancy
-from mlcore.teaching.boosted.spaces import new_space, original_space
-from mlcore.teaching.boosted.tree_walk import node_table, row_path
+from mlcore.ui.boosted_features import draws, redundancy, reliance, tree
+from mlcore.ui.boosted_features import part_figures as parts
+from mlcore.ui.boosted_features import sequence_figures as sequence
+from mlcore.ui.boosted_features.draws import feature_draws
+from mlcore.ui.boosted_features.final_stage import (
+    column_gains,
+    kind_shares,
+    row_score,
+    widened_rows,
+)
+from mlcore.ui.boosted_features.leak import margin_histogram
+from mlcore.ui.boosted_features.projection import new_space, original_space
+from mlcore.ui.boosted_features.redundancy import redundancy as measure_redundancy
+from mlcore.ui.boosted_features.tree import node_table, row_path
 from tests.teaching.test_boosted_features import N_ROWS, N_TREES, SPLIT, study_of
 
 X = np.random.RandomState(0).normal(size=(N_ROWS, 4))

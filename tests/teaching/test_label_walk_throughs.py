@@ -7,16 +7,16 @@ from hypothesis import strategies as st
 from scipy.spatial.distance import pdist, squareform
 
 from mlcore import LCRakel, Rakel
-from mlcore.clustering.balanced_kmeans import cluster_cap
-from mlcore.data.library import load_named
+from mlcore.data.sources.library import load_named
+from mlcore.engine.fitting import fit_trial
+from mlcore.engine.units import Trial
 from mlcore.evaluation.splits import Protocol
-from mlcore.experiments.fitting import fit_trial
-from mlcore.experiments.units import Trial
+from mlcore.methods.labelsets.balanced_kmeans import cluster_cap
 from mlcore.methods.registry import METHODS
-from mlcore.teaching.ballot import row_ballot
-from mlcore.teaching.kmeans_replay import Replay
-from mlcore.teaching.label_map import map_labels
-from mlcore.teaching.labelset_tables import rows_in_common
+from mlcore.plots.label_map import map_labels
+from mlcore.plots.labelset_tables import rows_in_common
+from mlcore.ui.label_clusters.ballot import row_ballot
+from mlcore.ui.label_clusters.steps import Replay
 
 PHOTOS = load_named("photos")
 

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
 from mlcore.evaluation.metrics import ranking_metrics, set_metrics
-from mlcore.teaching.metric_arithmetic import ranking_fractions, set_fractions, written
+from mlcore.ui.lessons.metric_arithmetic import ranking_fractions, set_fractions, written
 
 
 def tables(shape, most=1):

@@ -7,13 +7,13 @@ from scipy import sparse
 from sklearn.decomposition import PCA
 
 from mlcore import MLLBCT
-from mlcore.clustering.clustering_feature import of_rows
 from mlcore.data.dataset import Dataset
-from mlcore.data.library import load_named
+from mlcore.data.sources.library import load_named
 from mlcore.evaluation.splits import Protocol
-from mlcore.teaching.leaf_agreement import agreement
-from mlcore.teaching.row_tree import grow_row_tree
-from mlcore.teaching.tree_growth import events, n_steps, replay
+from mlcore.methods.boosting.cf_tree import of_rows
+from mlcore.plots.row_tree import grow_row_tree
+from mlcore.ui.cf_tree.chance import agreement
+from mlcore.ui.cf_tree.growth import events, n_steps, replay
 
 PHOTOS = load_named("photos")
 WIDE = Dataset(

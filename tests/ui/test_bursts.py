@@ -3,7 +3,7 @@
 import asyncio
 from concurrent.futures import ThreadPoolExecutor
 
-from mlcore.ui import bursts
+from mlcore.ui.shell import bursts
 
 
 def message(content):

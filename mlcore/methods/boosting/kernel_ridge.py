@@ -12,7 +12,7 @@ from sklearn.utils import gen_batches
 from sklearn.utils.sparsefuncs import mean_variance_axis
 
 from mlcore.arrays import Floats, Labels, Matrix
-from mlcore.parallel import checkpoint, one_blas_thread
+from mlcore.parallel import one_blas_thread, stop_if_cancelled
 
 MOST_LANDMARKS = 2000
 # Rows x landmarks: 400 MB.
@@ -42,9 +42,9 @@ class KernelRidge:
         ridge = RidgeCV(PENALTIES, scoring="neg_mean_squared_error", store_cv_results=True)
         with one_blas_thread:
             kernel = Nystroem(gamma=gamma, n_components=count, random_state=seed).fit(X)
-            checkpoint()
+            stop_if_cancelled()
             features = kernel.transform(X)
-            checkpoint()
+            stop_if_cancelled()
             ridge.fit(features, Y)
             weights = kernel.normalization_.T @ ridge.coef_.reshape(Y.shape[1], -1).T
         left_out = ridge.cv_results_.reshape(*Y.shape, -1)[..., ridge.alpha_ == PENALTIES]

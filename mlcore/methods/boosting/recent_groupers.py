@@ -6,7 +6,7 @@ import threading
 from typing import Any
 
 from mlcore.arrays import Matrix
-from mlcore.clustering.row_groups import RowGrouper
+from mlcore.methods.boosting.row_groups import RowGrouper
 
 _MOST_BYTES = 200 * 2**20
 

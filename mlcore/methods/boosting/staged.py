@@ -12,13 +12,13 @@ from sklearn.base import clone
 
 from mlcore.arrays import Floats, Labels, Matrix
 from mlcore.checks import check_number
-from mlcore.clustering.row_groups import RowGrouper
+from mlcore.features.scaling import FeatureScaler
 from mlcore.methods.base import MultiLabelEstimator
 from mlcore.methods.boosting.binning import BinnedRows
 from mlcore.methods.boosting.layout import TreeLayout
 from mlcore.methods.boosting.recent_groupers import remembered_grouper
+from mlcore.methods.boosting.row_groups import RowGrouper
 from mlcore.methods.boosting.training import MOST_TREES
-from mlcore.methods.scaling import FeatureScaler
 from mlcore.parallel import one_blas_thread, parallel_map
 
 Result = TypeVar("Result")

@@ -10,7 +10,7 @@ from sklearn.utils import check_random_state
 
 from mlcore.arrays import Integers, Labels
 from mlcore.methods.boosting.binning import MAX_BINS
-from mlcore.parallel import checkpoint
+from mlcore.parallel import stop_if_cancelled
 
 MOST_TREES = 10_000
 FINAL_ROUNDS = 100
@@ -41,7 +41,7 @@ def boost(
     fixed = {"objective": "binary:logistic", "max_bin": MAX_BINS, "nthread": 1}
     booster = _Booster({**fixed, "base_score": y.mean(), "seed": seed, **options}, [matrix])
     for round_number in range(n_rounds):
-        checkpoint()
+        stop_if_cancelled()
         if before_round:
             before_round(round_number)
         booster.update(matrix, round_number)

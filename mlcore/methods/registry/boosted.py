@@ -89,7 +89,7 @@ METHODS: tuple[Method, ...] = (
         "mll-bct",
         "MLL-BCT",
         "Clusters the rows, makes features for each label from boosted trees, then runs XGBoost.",
-        "mlcore.methods.mll_bct:MLLBCT",
+        "mlcore.methods.boosting.mll_bct:MLLBCT",
         (FEATURE_RATIO, N_TREES, KEPT_SHARE, *STAGE_1),
         strict=True,
         cost=Cost(2.4, (1, 0, 0.6, 0.8), ("n_trees",)),
@@ -98,7 +98,7 @@ METHODS: tuple[Method, ...] = (
         "mll-bct-cross-fitted",
         "Cross-fitted MLL-BCT (ours)",
         "Our form, not the paper's: its last stage learns from out-of-fold tree and ridge scores.",
-        "mlcore.methods.cross_fitted:CrossFittedMLLBCT",
+        "mlcore.methods.boosting.cross_fitted:CrossFittedMLLBCT",
         (
             FEATURE_RATIO,
             N_TREES,
@@ -127,7 +127,7 @@ METHODS: tuple[Method, ...] = (
         "br-xgboost",
         "BR-XGBoost",
         "One XGBoost classifier for each label: MLL-BCT's last stage, with no added columns.",
-        "mlcore.methods.br_xgboost:BRXGBoost",
+        "mlcore.methods.boosting.br_xgboost:BRXGBoost",
         (
             Parameter(
                 "n_trees",
@@ -162,7 +162,7 @@ METHODS: tuple[Method, ...] = (
         "extra-trees",
         "Extra trees",
         "A forest of trees with random splits, each predicting all labels: a strong baseline.",
-        "mlcore.methods.extra_trees:ExtraTrees",
+        "mlcore.methods.baselines.extra_trees:ExtraTrees",
         (
             Parameter(
                 "n_trees",

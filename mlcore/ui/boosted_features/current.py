@@ -5,14 +5,14 @@ from typing import Any
 import streamlit as st
 
 from mlcore.data.errors import counted
-from mlcore.experiments.fitting import Fit
-from mlcore.experiments.units import digest
+from mlcore.engine.fitting import Fit
+from mlcore.engine.units import digest
 from mlcore.methods.registry import METHODS, Value
-from mlcore.teaching.boosted.study import LabelStudy, for_one_label, most_even_label
-from mlcore.teaching.glossary import explain
-from mlcore.ui import address, controls, results, state, widgets
+from mlcore.ui.boosted_features.study import LabelStudy, for_one_label, most_even_label
 from mlcore.ui.cf_tree.current import MLL_BCT
-from mlcore.ui.elements import literal
+from mlcore.ui.shell import address, controls, results, state, widgets
+from mlcore.ui.shell.elements import literal
+from mlcore.ui.shell.glossary import explain
 
 CROSS_FITTED = METHODS["mll-bct-cross-fitted"]
 _SLIDERS = ("feature_ratio", "n_trees")

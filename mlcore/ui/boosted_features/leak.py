@@ -1,18 +1,51 @@
 """The paper's and the cross-fitted columns side by side: the leak, and its repair."""
 
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 import numpy as np
+import pandas as pd
 import streamlit as st
 
-from mlcore.arrays import Floats
-from mlcore.plots.boosted.parts import histogram_figure
-from mlcore.teaching.boosted.leak import cross_fitted_margins, margin_histogram
-from mlcore.teaching.boosted.study import HELD_OUT, TRAINING, LabelStudy
-from mlcore.teaching.glossary import explain
-from mlcore.ui import results, state
+from mlcore.arrays import Floats, Matrix
+from mlcore.evaluation.splits import Split
 from mlcore.ui.boosted_features.current import CROSS_FITTED, cross_fitted_setting
-from mlcore.ui.elements import chart, notes
+from mlcore.ui.boosted_features.part_figures import histogram_figure
+from mlcore.ui.boosted_features.study import HELD_OUT, TRAINING, LabelStudy
+from mlcore.ui.shell import results, state
+from mlcore.ui.shell.elements import chart, notes
+from mlcore.ui.shell.glossary import explain
+
+if TYPE_CHECKING:
+    from mlcore.methods.boosting.cross_fitted import CrossFittedMLLBCT
+
+_BINS = 24
+
+
+def cross_fitted_margins(
+    model: "CrossFittedMLLBCT", X: Matrix, split: Split, label: int = 0
+) -> Floats:
+    """A margin for each row of ``X``. ``model`` was fitted on ``split.train``."""
+    trees, (train, test) = model.fold_trees_[label], split
+    if trees is None:
+        raise ValueError("This label has too few training rows to cross-fit; choose another.")
+    rows, margins = model.layout_.transform(X), np.empty(X.shape[0])
+    margins[train], margins[test] = trees.out_of_fold(rows[train]), trees.margins(rows[test])
+    return margins
+
+
+def margin_histogram(study: LabelStudy, margins: Floats) -> pd.DataFrame:
+    """By ``part`` and ``truth``, the ``rows`` and their ``share`` in bins about each ``margin``."""
+    edges = np.histogram_bin_edges(margins, _BINS)
+    tables = []
+    for part, rows in study.parts.items():
+        for truth in (0, 1):
+            counts = np.histogram(margins[rows[study.y[rows] == truth]], edges)[0]
+            bins = {"margin": (edges[:-1] + edges[1:]) / 2, "rows": counts}
+            shares = counts / max(counts.sum(), 1)
+            tables.append(pd.DataFrame({"part": part, "truth": truth, **bins, "share": shares}))
+    return pd.concat(tables, ignore_index=True)
+
 
 _FEW_ROWS = 10
 

@@ -1,11 +1,87 @@
 """How much the final classifier leans on the original, cluster and new columns."""
 
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
 import streamlit as st
 
-from mlcore.plots.boosted.reliance import kinds_figure, top_columns_figure
-from mlcore.teaching.boosted.final_stage import NEW, column_gains, kind_shares
-from mlcore.teaching.boosted.study import LabelStudy
-from mlcore.ui.elements import chart
+from mlcore.plots import style
+from mlcore.ui.boosted_features.final_stage import (
+    CLUSTER,
+    KINDS,
+    NEW,
+    ORIGINAL,
+    column_gains,
+    kind_shares,
+)
+from mlcore.ui.boosted_features.study import LabelStudy
+from mlcore.ui.shell.elements import chart
+
+_MOST_COLUMNS = 12
+_LOOKS = {ORIGINAL: (style.GREY, "/"), CLUSTER: (style.ORANGE, "x"), NEW: (style.GREEN, "")}
+
+
+def kinds_figure(kinds: pd.DataFrame) -> go.Figure:
+    """From ``kind_shares``: a bar for a kind's gain, and a diamond for its number of columns."""
+    lines = np.arange(len(kinds))
+    gain = _bars("Share of the gain", kinds["gain"], lines, kinds.index) | {"showlegend": False}
+    fair = {
+        "name": "Its share of the columns",
+        "mode": "markers",
+        "x": kinds["columns"].to_numpy(),
+        "y": lines,
+        "marker": {
+            "symbol": "diamond",
+            "size": 14,
+            "color": "white",
+            "line": {"color": "black", "width": 2},
+        },
+        "cliponaxis": False,
+        "hovertemplate": "%{x:.0%} of the columns<extra></extra>",
+    }
+    ticks = [
+        f"{kind.capitalize()} ({count:,})<br><b>{share:.1%}</b>"
+        for kind, count, share in zip(kinds.index, kinds["count"], kinds["gain"], strict=True)
+    ]
+    return style.figure(
+        [gain, fair],
+        height=360,
+        showlegend=True,
+        bargap=0.45,
+        xaxis={"title": "Share of stage 3's gain", "tickformat": ".0%", "range": [0, 1.02]},
+        yaxis=style.name_axis(KINDS) | {"ticktext": ticks, "range": [len(kinds) - 0.5, -0.5]},
+    )
+
+
+def top_columns_figure(gains: pd.DataFrame) -> go.Figure:
+    """From ``column_gains``."""
+    top = gains.head(_MOST_COLUMNS).reset_index(drop=True)
+    return style.figure(
+        [
+            _bars(kind.capitalize(), some["gain"], some.index.to_numpy(), some["kind"])
+            for kind, some in top.groupby("kind")
+        ],
+        height=360,
+        showlegend=True,
+        barmode="overlay",
+        xaxis={"title": "Share of stage 3's gain", "tickformat": ".0%", "nticks": 6},
+        yaxis=style.name_axis(top["column"].tolist(), 24) | {"range": [len(top) - 0.5, -0.5]},
+    )
+
+
+def _bars(name: str, shares: pd.Series, lines: np.ndarray, kinds: Any) -> dict[str, Any]:
+    colours, patterns = zip(*(_LOOKS[kind] for kind in kinds), strict=True)
+    return {
+        "type": "bar",
+        "name": name,
+        "orientation": "h",
+        "x": shares.to_numpy(),
+        "y": lines,
+        "marker": {"color": colours, "pattern": {"shape": patterns, "fillmode": "overlay"}},
+        "hovertemplate": "%{x:.1%} of the gain<extra></extra>",
+    }
 
 
 def show_reliance(study: LabelStudy) -> None:

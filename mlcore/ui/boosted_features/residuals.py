@@ -4,12 +4,12 @@ import numpy as np
 import streamlit as st
 
 from mlcore.data.errors import counted
-from mlcore.plots.boosted.parts import residual_figure
-from mlcore.plots.boosted.sequence import loss_figure
-from mlcore.teaching.boosted.study import LabelStudy
-from mlcore.teaching.glossary import explain
-from mlcore.ui.elements import chart, notes
-from mlcore.ui.stepper import stepper
+from mlcore.ui.boosted_features.part_figures import residual_figure
+from mlcore.ui.boosted_features.sequence_figures import loss_figure
+from mlcore.ui.boosted_features.study import LabelStudy
+from mlcore.ui.shell.elements import chart, notes
+from mlcore.ui.shell.glossary import explain
+from mlcore.ui.shell.stepper import stepper
 
 
 def show_residuals(study: LabelStudy) -> None:

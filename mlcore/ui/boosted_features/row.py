@@ -4,11 +4,6 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from mlcore.plots.boosted.sequence import leaf_values_figure
-from mlcore.teaching.boosted.final_stage import row_score
-from mlcore.teaching.boosted.leak import cross_fitted_margins
-from mlcore.teaching.boosted.study import TRAINING, LabelStudy
-from mlcore.ui import results, state
 from mlcore.ui.boosted_features.current import (
     CROSS_FITTED,
     current_label,
@@ -16,8 +11,13 @@ from mlcore.ui.boosted_features.current import (
     open_tree,
     row_control,
 )
+from mlcore.ui.boosted_features.final_stage import row_score
+from mlcore.ui.boosted_features.leak import cross_fitted_margins
+from mlcore.ui.boosted_features.sequence_figures import leaf_values_figure
+from mlcore.ui.boosted_features.study import TRAINING, LabelStudy
 from mlcore.ui.cf_tree.current import MLL_BCT
-from mlcore.ui.elements import chart, notes
+from mlcore.ui.shell import results, state
+from mlcore.ui.shell.elements import chart, notes
 
 
 def show_row(study: LabelStudy) -> None:

@@ -6,13 +6,13 @@ import numpy as np
 import streamlit as st
 
 from mlcore.data.errors import counted
-from mlcore.plots.boosted.parts import space_figure
-from mlcore.teaching.boosted.spaces import new_space, original_space
-from mlcore.teaching.boosted.study import HELD_OUT, TRAINING, LabelStudy
-from mlcore.teaching.glossary import explain
-from mlcore.ui import address
+from mlcore.ui.boosted_features.part_figures import space_figure
+from mlcore.ui.boosted_features.projection import new_space, original_space
 from mlcore.ui.boosted_features.residuals import note_thinning
-from mlcore.ui.elements import chart
+from mlcore.ui.boosted_features.study import HELD_OUT, TRAINING, LabelStudy
+from mlcore.ui.shell import address
+from mlcore.ui.shell.elements import chart
+from mlcore.ui.shell.glossary import explain
 
 
 def show_spaces(study: LabelStudy) -> None:

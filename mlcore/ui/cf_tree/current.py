@@ -5,8 +5,8 @@ from functools import partial
 import streamlit as st
 
 from mlcore.methods.registry import METHODS
-from mlcore.teaching.row_tree import RowTree, grow_row_tree
-from mlcore.ui import controls, results, state
+from mlcore.plots.row_tree import RowTree, grow_row_tree
+from mlcore.ui.shell import controls, results, state
 
 MLL_BCT = METHODS["mll-bct"]
 PARAMETERS = ("cf_threshold", "branching_factor", "max_entries", "n_clusters")

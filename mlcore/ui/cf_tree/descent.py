@@ -4,10 +4,10 @@ import numpy as np
 import streamlit as st
 
 from mlcore.plots.cf_tree import tree_figure, tree_table
-from mlcore.teaching.glossary import explain
-from mlcore.teaching.row_tree import RowTree
-from mlcore.ui import widgets
-from mlcore.ui.elements import chart, literal
+from mlcore.plots.row_tree import RowTree
+from mlcore.ui.shell import widgets
+from mlcore.ui.shell.elements import chart, literal
+from mlcore.ui.shell.glossary import explain
 
 
 def show_descent(study: RowTree) -> None:

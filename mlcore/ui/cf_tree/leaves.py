@@ -5,16 +5,16 @@ from typing import Any
 import numpy as np
 import streamlit as st
 
-from mlcore.clustering.clustering_feature import count
 from mlcore.data.errors import counted
+from mlcore.methods.boosting.cf_tree import count
 from mlcore.plots.cf_tree import tree_figure, tree_table
-from mlcore.plots.leaf_labels import label_mix_figure
-from mlcore.plots.row_map import map_table, row_map
-from mlcore.teaching.cf_arithmetic import cf_formula, radius_formula
-from mlcore.teaching.glossary import explain
-from mlcore.teaching.row_tree import RowTree
-from mlcore.ui import address, widgets
-from mlcore.ui.elements import chart, table
+from mlcore.plots.row_tree import RowTree
+from mlcore.ui.cf_tree.arithmetic import cf_formula, radius_formula
+from mlcore.ui.cf_tree.leaf_labels import label_mix_figure
+from mlcore.ui.cf_tree.row_map import map_table, row_map
+from mlcore.ui.shell import address, widgets
+from mlcore.ui.shell.elements import chart, table
+from mlcore.ui.shell.glossary import explain
 
 _MOST_LISTED = 500
 

@@ -3,9 +3,9 @@
 import streamlit as st
 
 from mlcore.data.errors import counted
-from mlcore.plots.row_map import map_table, phases_figure
-from mlcore.teaching.row_tree import RowTree
-from mlcore.ui.elements import chart
+from mlcore.plots.row_tree import RowTree
+from mlcore.ui.cf_tree.row_map import map_table, phases_figure
+from mlcore.ui.shell.elements import chart
 
 
 def show_phases(study: RowTree) -> None:

@@ -4,9 +4,9 @@ from functools import partial
 
 import streamlit as st
 
-from mlcore.reports.exhibits import Chart, Table
+from mlcore.reports.exhibits import Chart, ReportTable
 from mlcore.reports.table_formats import FORMATS, TABLE_STYLE, as_html
-from mlcore.ui.elements import chart, download, literal
+from mlcore.ui.shell.elements import chart, download, literal
 
 _FORMAT_NAMES = {"csv": "CSV", "md": "Markdown", "tex": "LaTeX"}
 # On a phone a chart of several panels scrolls sideways, as squeezing it would hide its points.
@@ -18,7 +18,7 @@ STYLE = f"""<style>{TABLE_STYLE}
 </style>"""
 
 
-def show_table(table: Table, key: str | None = None) -> None:
+def show_table(table: ReportTable, key: str | None = None) -> None:
     with st.container(gap="xsmall"):
         with st.container(key=f"table-{key or table.slug}"):
             st.html(as_html(table))

@@ -8,7 +8,7 @@ from mlcore.data.saving import mulan_zip
 from mlcore.experiments.run_folder import EXPERIMENT_FILE, VALUES_FILE, folder_files
 from mlcore.reports.archive import zipped
 from mlcore.ui.compare.running import Shown
-from mlcore.ui.elements import download
+from mlcore.ui.shell.elements import download
 
 
 def show(shown: Shown) -> None:

@@ -3,16 +3,16 @@
 import streamlit as st
 
 from mlcore.experiments.run_folder import read_uploaded
-from mlcore.teaching.glossary import explain
-from mlcore.ui.compare.desk import desk
+from mlcore.ui.compare.brought import brought
 from mlcore.ui.compare.running import Shown, finished
-from mlcore.ui.elements import literal
+from mlcore.ui.shell.elements import literal
+from mlcore.ui.shell.glossary import explain
 
 _ROUND, _REFUSAL = "compare-folder-round", "compare-folder-refusal"
 
 
 def show() -> Shown | None:
-    if (found := desk().opened) is None:
+    if (found := brought().opened) is None:
         _uploaders()
         return None
     experiment = found.experiment
@@ -20,7 +20,7 @@ def show() -> Shown | None:
         st.markdown(
             f"**{literal(experiment.title)}** :orange-badge[:material/folder: From your folder]"
         )
-        st.button("Open another", on_click=setattr, args=(desk(), "opened", None))
+        st.button("Open another", on_click=setattr, args=(brought(), "opened", None))
     st.caption(literal(f"{experiment.description} {experiment.describe()}"))
     return finished(found)
 
@@ -42,7 +42,7 @@ def _uploaders() -> None:
         st.error(literal(refusal))
     if files:
         try:
-            desk().opened = read_uploaded([(file.name, file.getvalue()) for file in files])
+            brought().opened = read_uploaded([(file.name, file.getvalue()) for file in files])
         except ValueError as error:
             st.session_state[_REFUSAL] = str(error)
         # New keys empty the uploaders.

@@ -6,11 +6,11 @@ import streamlit as st
 
 from mlcore.data.errors import counted
 from mlcore.evaluation.metrics import METRICS
-from mlcore.experiments.experiment import Column, Experiment, MethodEntry
+from mlcore.experiments.experiment import Experiment, MethodEntry, Variant
 from mlcore.methods.registry import METHODS
-from mlcore.teaching.glossary import explain
-from mlcore.ui import address, controls, pins, sources, state, widgets
 from mlcore.ui.compare.running import Shown, run_live
+from mlcore.ui.shell import address, controls, pins, sources, state, widgets
+from mlcore.ui.shell.glossary import explain
 
 DEFAULT_METHODS = ("lc-rakel", "rakel", "mll-bct", "br", "ml-knn")
 
@@ -47,7 +47,7 @@ def show() -> Shown | None:
             rule = controls.rule_control()
         pinned = _pinned(rule)
     entries = [*map(MethodEntry, methods), *varied, *pinned]
-    distinct = {Column(entry, entry.settings).name: entry for entry in entries}
+    distinct = {Variant(entry, entry.settings).name: entry for entry in entries}
     if not distinct:
         st.info("Choose at least one method.")
         return None
@@ -81,15 +81,15 @@ def _varied(methods: Sequence[str], n_labels: int) -> list[MethodEntry]:
 
 
 def _pinned(rule: str) -> list[MethodEntry]:
-    entrants = pins.pinned()
-    label = f"With {counted(len(entrants), 'pinned setting')}"
-    if not entrants or not widgets.toggle(label, "pinned", True, help=explain("Pin")):
+    recipes = pins.pinned()
+    label = f"With {counted(len(recipes), 'pinned setting')}"
+    if not recipes or not widgets.toggle(label, "pinned", True, help=explain("Pin")):
         return []
     return [
         MethodEntry(
-            entrant.method.name,
-            settings={name: value for name, value in entrant.setting.items() if value is not None},
-            threshold_rule=None if entrant.rule == rule else entrant.rule,
+            recipe.method.name,
+            settings={name: value for name, value in recipe.setting.items() if value is not None},
+            threshold_rule=None if recipe.rule == rule else recipe.rule,
         )
-        for entrant in entrants
+        for recipe in recipes
     ]

@@ -5,15 +5,15 @@ from functools import cache
 
 import streamlit as st
 
-from mlcore.data import catalogue
 from mlcore.data.errors import DatasetError
-from mlcore.data.library import listed_sets
+from mlcore.data.sources import catalogue
+from mlcore.data.sources.library import listed_sets
 from mlcore.experiments.presets import QUICK, load_preset, recorded_folder
 from mlcore.experiments.run_folder import read_folder
-from mlcore.teaching.glossary import explain
-from mlcore.ui import sources, state, widgets
 from mlcore.ui.compare.running import Shown, finished, run_live
-from mlcore.ui.elements import literal
+from mlcore.ui.shell import sources, state, widgets
+from mlcore.ui.shell.elements import literal
+from mlcore.ui.shell.glossary import explain
 
 _FORMS = {"recorded": "Recorded results", "quick": "Quick run", "full": "Full run"}
 _FAILURE = "compare-download-failure"

@@ -8,10 +8,10 @@ from pathlib import Path
 from mlcore.data.dataset import Dataset
 from mlcore.experiments.experiment import DataEntry, Experiment
 from mlcore.experiments.own_scores import file_stem
-from mlcore.experiments.preparation import make_trials, registry_entrant
+from mlcore.experiments.preparation import make_trials, registry_recipe
 from mlcore.experiments.provenance import stamped
 from mlcore.experiments.results import Results, collect, dataset_statistics, fit_notes
-from mlcore.ui import results, sources, state
+from mlcore.ui.shell import results, sources, state
 
 _statistics = lru_cache(maxsize=32)(dataset_statistics)
 
@@ -56,8 +56,8 @@ def run_live(
         datasets.append(data)
         entries.append(entry)
     experiment = replace(experiment, datasets=entries)
-    entrants = [registry_entrant(experiment, column) for column in experiment.columns()]
-    trials = make_trials(experiment, datasets, entrants)
+    recipes = [registry_recipe(experiment, column) for column in experiment.columns()]
+    trials = make_trials(experiment, datasets, recipes)
     outcomes = results.outcomes("compare", experiment.title, trials, button=button, ask=ask)
     found = collect(stamped(experiment, datasets), list(map(_statistics, datasets)), outcomes)
     if found.values.empty:

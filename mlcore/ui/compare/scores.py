@@ -5,21 +5,21 @@ from collections.abc import Sequence
 import streamlit as st
 
 from mlcore.data.errors import counted
-from mlcore.data.sources import Source
+from mlcore.data.formats.source import Source
 from mlcore.experiments import own_scores
 from mlcore.experiments.results import Results
 from mlcore.reports.archive import zipped
-from mlcore.teaching.glossary import explain
-from mlcore.ui.compare.desk import desk
+from mlcore.ui.compare.brought import brought
 from mlcore.ui.compare.running import Shown
-from mlcore.ui.elements import download, literal, notes
+from mlcore.ui.shell.elements import download, literal, notes
+from mlcore.ui.shell.glossary import explain
 
 MAX_METHODS = 10
 
 
 def with_added(results: Results) -> Results:
     taken = _names(results)
-    for name, measured in desk().scores.items():
+    for name, measured in brought().scores.items():
         if name not in taken:
             results = own_scores.with_scores(results, name, measured)
     return results
@@ -49,7 +49,7 @@ def show(shown: Shown) -> None:
             )
         with right:
             _score_form(results, tasks)
-    for position, name in enumerate(list(desk().scores)):
+    for position, name in enumerate(list(brought().scores)):
         _show_added(results, name, position)
 
 
@@ -64,7 +64,7 @@ def _score_form(results: Results, tasks: Sequence[own_scores.Task]) -> None:
             submitted = st.form_submit_button("Rank it with the rest", type="primary")
     if not submitted:
         return
-    name, kept = " ".join(name.split()), desk().scores
+    name, kept = " ".join(name.split()), brought().scores
     try:
         if not files:
             raise ValueError("Choose the scores files first.")
@@ -88,7 +88,7 @@ def _show_added(results: Results, name: str, position: int) -> None:
     def n_splits(of: Results, start: int = 0) -> int:
         return len(of.values[start:].drop_duplicates(["dataset", "split"]))
 
-    added = own_scores.with_scores(results, name, desk().scores[name])
+    added = own_scores.with_scores(results, name, brought().scores[name])
     own = n_splits(added, len(results.values))
     with st.container(horizontal=True, vertical_alignment="center", border=True):
         st.markdown(
@@ -97,7 +97,7 @@ def _show_added(results: Results, name: str, position: int) -> None:
             width="stretch",
         )
         if st.button("Remove", f"remove-{position}"):
-            del desk().scores[name]
+            del brought().scores[name]
             st.rerun()
 
 

@@ -8,10 +8,10 @@ from mlcore.evaluation.ranking import Standings
 from mlcore.evaluation.significance import MIN_DATASETS
 from mlcore.reports import significance_tables as tables
 from mlcore.reports.verdicts import why_untested
-from mlcore.teaching.glossary import explain
-from mlcore.ui import address, widgets
 from mlcore.ui.compare.exhibits import show_chart, show_table
-from mlcore.ui.elements import literal
+from mlcore.ui.shell import address, widgets
+from mlcore.ui.shell.elements import literal
+from mlcore.ui.shell.glossary import explain
 
 _PAIRWISE = {"holm": "Holm", "nemenyi": "Nemenyi", "wilcoxon": "Wilcoxon"}
 

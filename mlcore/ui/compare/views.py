@@ -9,12 +9,12 @@ from mlcore.evaluation.ranking import Standings
 from mlcore.experiments.results import Part, Results
 from mlcore.reports.result_charts import metric_chart, sensitivity_chart, sweep_cautions
 from mlcore.reports.result_tables import dataset_table, metric_table, overview_table
-from mlcore.teaching.glossary import explain
-from mlcore.ui import widgets
 from mlcore.ui.compare import exports, scores
 from mlcore.ui.compare.exhibits import STYLE, show_chart, show_table
 from mlcore.ui.compare.running import Shown
-from mlcore.ui.elements import notes
+from mlcore.ui.shell import widgets
+from mlcore.ui.shell.elements import notes
+from mlcore.ui.shell.glossary import explain
 
 _VIEWS = {
     "results": "Results",

@@ -5,10 +5,10 @@ from operator import attrgetter
 import pandas as pd
 import streamlit as st
 
-from mlcore.data import catalogue
 from mlcore.data.errors import DatasetError
-from mlcore.ui import address, sources
-from mlcore.ui.elements import literal, table
+from mlcore.data.sources import catalogue
+from mlcore.ui.shell import address, sources
+from mlcore.ui.shell.elements import literal, table
 
 _COLUMNS = {
     "Set": "name",

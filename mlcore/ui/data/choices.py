@@ -4,15 +4,15 @@ from dataclasses import replace
 
 import streamlit as st
 
+from mlcore.data.columns.label_choice import propose_labels
 from mlcore.data.dataset import Dataset
 from mlcore.data.errors import DatasetError, listing
-from mlcore.data.label_choice import propose_labels
-from mlcore.data.reading import read_table
-from mlcore.data.uploads import Choices, Upload, UploadStore
-from mlcore.teaching.glossary import explain
+from mlcore.data.formats.reading import read_table
+from mlcore.data.sources.uploads import Choices, Upload, UploadStore
 from mlcore.ui.data import uploading
-from mlcore.ui.elements import literal
-from mlcore.ui.server import visitor
+from mlcore.ui.shell.elements import literal
+from mlcore.ui.shell.glossary import explain
+from mlcore.ui.shell.server import visitor
 
 _GUESS = "Guess"
 _ENCODINGS = [_GUESS, "utf-8", "utf-16", "cp1252", "cp1250", "cp1251", "gb18030", "shift_jis"]

@@ -3,10 +3,10 @@
 import streamlit as st
 
 from mlcore.data.dataset import Dataset
-from mlcore.plots import label_statistics as plots
-from mlcore.teaching.glossary import explain
-from mlcore.ui import widgets
-from mlcore.ui.elements import chart, table
+from mlcore.ui.data import label_figures as plots
+from mlcore.ui.shell import widgets
+from mlcore.ui.shell.elements import chart, table
+from mlcore.ui.shell.glossary import explain
 
 _NAMED_LABELSETS = 200
 _MATRIX_SIZES = (12, 30, 60, 150, 400)

@@ -8,11 +8,11 @@ import streamlit as st
 from mlcore.arrays import dense
 from mlcore.data import limits, saving
 from mlcore.data.dataset import Dataset
-from mlcore.data.library import listed_sets
+from mlcore.data.sources.library import listed_sets
 from mlcore.data.statistics import summarise
-from mlcore.teaching.glossary import explain
-from mlcore.ui import state
-from mlcore.ui.elements import download, literal, table
+from mlcore.ui.shell import state
+from mlcore.ui.shell.elements import download, literal, table
+from mlcore.ui.shell.glossary import explain
 
 _SHOWN_ROWS = 20
 _SHOWN_FEATURES = 40

@@ -3,13 +3,13 @@
 import streamlit as st
 
 from mlcore.data import limits
-from mlcore.data.bundle import completes, is_label_list, list_for
+from mlcore.data.columns.label_choice import LabelsNeeded
 from mlcore.data.dataset import Dataset
 from mlcore.data.errors import DatasetError
-from mlcore.data.label_choice import LabelsNeeded
-from mlcore.data.uploads import Choices, Upload, UploadStore
-from mlcore.ui import address, sources, state
-from mlcore.ui.server import visitor
+from mlcore.data.formats.bundle import completes, is_label_list, list_for
+from mlcore.data.sources.uploads import Choices, Upload, UploadStore
+from mlcore.ui.shell import address, sources, state
+from mlcore.ui.shell.server import visitor
 
 # In the session: why the newest files were refused.
 REFUSAL = "data-refusal"

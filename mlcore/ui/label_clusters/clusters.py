@@ -6,10 +6,10 @@ import pandas as pd
 import streamlit as st
 
 from mlcore.plots.label_clusters import cluster_map, cluster_sizes, distance_heatmap
-from mlcore.teaching.label_map import MAX_MAPPED_LABELS
-from mlcore.teaching.labelset_tables import cluster_of_label, cluster_table
-from mlcore.ui import elements, state
+from mlcore.plots.label_map import MAX_MAPPED_LABELS
+from mlcore.plots.labelset_tables import cluster_of_label, cluster_table
 from mlcore.ui.label_clusters.current import current_draws
+from mlcore.ui.shell import elements, state
 
 
 def show_clusters() -> None:

@@ -8,11 +8,16 @@ import streamlit as st
 from numpy.random import RandomState
 
 from mlcore.arrays import Labels
-from mlcore.clustering.balanced_kmeans import Groups, balanced_kmeans, cluster_cap, co_occurrence
-from mlcore.methods.labelset_draws import Draw, draw_at_random, draw_from_clusters
+from mlcore.methods.labelsets.balanced_kmeans import (
+    Groups,
+    balanced_kmeans,
+    cluster_cap,
+    co_occurrence,
+)
+from mlcore.methods.labelsets.draws import Draw, draw_at_random, draw_from_clusters
 from mlcore.methods.registry import METHODS
-from mlcore.teaching.label_map import LabelMap, map_labels
-from mlcore.ui import state
+from mlcore.plots.label_map import LabelMap, map_labels
+from mlcore.ui.shell import state
 
 LC_RAKEL = METHODS["lc-rakel"]
 

@@ -3,13 +3,18 @@
 import pandas as pd
 import streamlit as st
 
-from mlcore.clustering.balanced_kmeans import Groups
-from mlcore.methods.labelset_draws import Draw
-from mlcore.plots.labelsets import MOST_MODELS, MOST_NAMED_LABELS, labelset_columns, vote_bars
-from mlcore.teaching.labelset_tables import labelset_table, rows_in_common
-from mlcore.ui import elements, state
+from mlcore.methods.labelsets.balanced_kmeans import Groups
+from mlcore.methods.labelsets.draws import Draw
+from mlcore.plots.labelset_tables import labelset_table, rows_in_common
 from mlcore.ui.label_clusters.clusters import show_labels
 from mlcore.ui.label_clusters.current import current_draws
+from mlcore.ui.label_clusters.labelset_figures import (
+    MOST_MODELS,
+    MOST_NAMED_LABELS,
+    labelset_columns,
+    vote_bars,
+)
+from mlcore.ui.shell import elements, state
 
 
 def show_labelsets() -> None:

@@ -8,9 +8,8 @@ import streamlit as st
 
 from mlcore.arrays import Labels
 from mlcore.evaluation.metrics import METRICS, label_ranking, ranking_metrics, set_metrics
-from mlcore.plots.metric_lesson import ranking_figure
-from mlcore.teaching.glossary import explain
-from mlcore.teaching.metric_arithmetic import (
+from mlcore.ui.lessons.frame import beside, question
+from mlcore.ui.lessons.metric_arithmetic import (
     COUNTED,
     Fractions,
     best_flip,
@@ -18,9 +17,10 @@ from mlcore.teaching.metric_arithmetic import (
     set_fractions,
     written,
 )
-from mlcore.ui import address, widgets
-from mlcore.ui.elements import chart
-from mlcore.ui.lessons.frame import beside, question
+from mlcore.ui.lessons.metric_figures import ranking_figure
+from mlcore.ui.shell import address, widgets
+from mlcore.ui.shell.elements import chart
+from mlcore.ui.shell.glossary import explain
 
 LABELS = ("sea", "beach", "sun", "boat")
 # A table is in the address as its cells, row after row.

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 
 import pandas as pd
 
+from mlcore.engine.recipe import results_table
+from mlcore.engine.units import Trial
 from mlcore.evaluation.metrics import METRICS
-from mlcore.experiments.plans import results_table
-from mlcore.experiments.units import Trial
-from mlcore.ui import elements, results
+from mlcore.ui.shell import elements, results
 
 
 def show_contest(trials: Sequence[Trial], metrics: Sequence[str], alt: str) -> pd.DataFrame | None:

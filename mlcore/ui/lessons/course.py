@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import streamlit as st
 
-from mlcore.teaching.glossary import glossary
-from mlcore.ui import address, widgets
-from mlcore.ui.elements import literal
-from mlcore.ui.lessons.frame import Step
+from mlcore.ui.lessons.frame import LessonStep
+from mlcore.ui.shell import address, widgets
+from mlcore.ui.shell.elements import literal
+from mlcore.ui.shell.glossary import glossary
 
 
 class Lesson(NamedTuple):
@@ -33,7 +33,7 @@ def choose_lesson() -> str:
     return widgets.segments("Lesson", "lesson", options, label_visibility="collapsed")
 
 
-def steps_of(slug: str) -> tuple[Step, ...]:
+def steps_of(slug: str) -> tuple[LessonStep, ...]:
     return import_module(f"mlcore.ui.lessons.{slug.replace('-', '_')}").STEPS
 
 

@@ -7,13 +7,13 @@ from urllib.parse import urlencode
 import streamlit as st
 
 from mlcore.data.dataset import Dataset
-from mlcore.teaching.glossary import explain
-from mlcore.teaching.toy_data import toy_photos
-from mlcore.ui import address, state, widgets
-from mlcore.ui.elements import download
+from mlcore.ui.lessons.toy_photos import toy_photos
+from mlcore.ui.shell import address, state, widgets
+from mlcore.ui.shell.elements import download
+from mlcore.ui.shell.glossary import explain
 
 
-class Step(NamedTuple):
+class LessonStep(NamedTuple):
     """One idea. ``slug`` is its name in the address."""
 
     slug: str

@@ -7,13 +7,13 @@ import pandas as pd
 import streamlit as st
 
 from mlcore.data.statistics import imbalance_ratios, labelset_counts
-from mlcore.plots import toy_photos as plots
-from mlcore.plots.label_matrix import label_marks, label_matrix
-from mlcore.teaching.glossary import explain
-from mlcore.teaching.toy_data import CLUES
-from mlcore.ui import address, state, widgets
-from mlcore.ui.elements import chart, literal
-from mlcore.ui.lessons.frame import Step, beside, question, toy_data
+from mlcore.ui.lessons import toy_photos as plots
+from mlcore.ui.lessons.frame import LessonStep, beside, question, toy_data
+from mlcore.ui.lessons.label_matrix import label_marks, label_matrix
+from mlcore.ui.lessons.toy_photos import CLUES
+from mlcore.ui.shell import address, state, widgets
+from mlcore.ui.shell.elements import chart, literal
+from mlcore.ui.shell.glossary import explain
 
 _SHOWN_ROWS = 20
 
@@ -177,9 +177,9 @@ def _share(marks: np.ndarray) -> str:
 
 
 STEPS = (
-    Step("many", "Many labels", _many_labels),
-    Step("correlation", "Correlation", _correlation),
-    Step("imbalance", "Imbalance", _imbalance),
-    Step("noise", "Noise", _noise),
-    Step("labelsets", "The long tail", _labelsets),
+    LessonStep("many", "Many labels", _many_labels),
+    LessonStep("correlation", "Correlation", _correlation),
+    LessonStep("imbalance", "Imbalance", _imbalance),
+    LessonStep("noise", "Noise", _noise),
+    LessonStep("labelsets", "The long tail", _labelsets),
 )

@@ -6,15 +6,15 @@ import pandas as pd
 import streamlit as st
 
 from mlcore.data.errors import counted
+from mlcore.engine.recipe import Recipe, plan, results_table
 from mlcore.evaluation.metrics import METRICS, set_metrics
-from mlcore.experiments.plans import Entrant, plan, results_table
 from mlcore.methods.registry import METHODS
-from mlcore.ui import controls, elements, results, state
 from mlcore.ui.label_clusters.ballot import show_ballot
 from mlcore.ui.label_clusters.current import LC_RAKEL, current_draws
 from mlcore.ui.label_clusters.labelsets import show_draw, show_labelsets, show_votes
 from mlcore.ui.label_clusters.steps import show_steps
-from mlcore.ui.lessons.frame import Step, question
+from mlcore.ui.lessons.frame import LessonStep, question
+from mlcore.ui.shell import controls, elements, results, state
 
 _SHOWN_METRICS = ("subset_accuracy", "example_recall", "example_f1", "micro_f1")
 
@@ -125,17 +125,17 @@ def _verdict() -> None:
     )
     controls.parameter_controls(LC_RAKEL, ["labelset_size", "n_models", "threshold"])
     setting = state.current_setting(LC_RAKEL)
-    entrants = [
-        Entrant(f"{method.title}, a tie is {word}", method, setting | {"strict": strict})
+    recipes = [
+        Recipe(f"{method.title}, a tie is {word}", method, setting | {"strict": strict})
         for strict, word in ((False, "yes"), (True, "no"))
         for method in (METHODS["rakel"], LC_RAKEL)
     ]
-    trials = plan([data], entrants, protocol, state.current_seed())
+    trials = plan([data], recipes, protocol, state.current_seed())
     table = results_table(results.outcomes("verdict", "Comparing the two", trials))
     if len(table) < len(trials) * len(METRICS):
         return
     splits = table.pivot(index=["metric", "split"], columns="method", values="value")
-    names = [entrant.name for entrant in entrants]
+    names = [recipe.name for recipe in recipes]
     means = {METRICS[name].heading: splits.loc[name, names].mean() for name in _SHOWN_METRICS}
     shown = pd.DataFrame(means).rename_axis("Method").reset_index().style.format(precision=3)
     elements.table(shown, key="verdict", alt="RAkEL and LC-RAKEL under both rules for a tie")
@@ -157,9 +157,9 @@ def _verdict() -> None:
 
 
 STEPS = (
-    Step("rakel", "Random labelsets", _random_labelsets),
-    Step("clusters", "Balanced clusters", _clusters),
-    Step("labelsets", "One from each", _clustered_labelsets),
-    Step("ballot", "The vote", _ballot),
-    Step("verdict", "Does it help?", _verdict),
+    LessonStep("rakel", "Random labelsets", _random_labelsets),
+    LessonStep("clusters", "Balanced clusters", _clusters),
+    LessonStep("labelsets", "One from each", _clustered_labelsets),
+    LessonStep("ballot", "The vote", _ballot),
+    LessonStep("verdict", "Does it help?", _verdict),
 )

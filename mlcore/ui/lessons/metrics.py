@@ -4,16 +4,20 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
+from mlcore.engine.fitting import Fit
 from mlcore.evaluation.metrics import METRICS, set_metrics
-from mlcore.experiments.fitting import Fit
 from mlcore.methods.registry import METHODS, Span
-from mlcore.plots.metric_lesson import errors_figure, threshold_figure
-from mlcore.teaching.glossary import explain
-from mlcore.teaching.threshold_trade import errors_by_label, threshold_table
-from mlcore.ui import results, state, widgets
-from mlcore.ui.elements import chart, literal
 from mlcore.ui.lessons.answer_tables import show_ranking_metrics, show_set_metrics
-from mlcore.ui.lessons.frame import Step, beside, question
+from mlcore.ui.lessons.frame import LessonStep, beside, question
+from mlcore.ui.lessons.metric_figures import (
+    errors_by_label,
+    errors_figure,
+    threshold_figure,
+    threshold_table,
+)
+from mlcore.ui.shell import results, state, widgets
+from mlcore.ui.shell.elements import chart, literal
+from mlcore.ui.shell.glossary import explain
 
 _THRESHOLDS = Span(0.05, 0.95, 0.05)
 
@@ -112,8 +116,8 @@ def _ratio(counts: pd.Series, whole: str) -> str:
 
 
 STEPS = (
-    Step("flip", "Flip a cell", show_set_metrics),
-    Step("ranking", "Rank the labels", show_ranking_metrics),
-    Step("nothing", "Predict nothing", _predict_nothing),
-    Step("threshold", "Move the threshold", _threshold),
+    LessonStep("flip", "Flip a cell", show_set_metrics),
+    LessonStep("ranking", "Rank the labels", show_ranking_metrics),
+    LessonStep("nothing", "Predict nothing", _predict_nothing),
+    LessonStep("threshold", "Move the threshold", _threshold),
 )

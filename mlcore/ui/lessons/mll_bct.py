@@ -6,15 +6,8 @@ import numpy as np
 import streamlit as st
 
 from mlcore.data.errors import counted
-from mlcore.experiments.plans import Entrant, plan
+from mlcore.engine.recipe import Recipe, plan
 from mlcore.methods.registry import METHODS
-from mlcore.teaching.boosted.draws import feature_draws
-from mlcore.teaching.boosted.final_stage import KINDS, NEW, column_gains, kind_shares, widened_rows
-from mlcore.teaching.boosted.redundancy import ENOUGH, redundancy
-from mlcore.teaching.boosted.study import HELD_OUT, TRAINING, LabelStudy
-from mlcore.teaching.glossary import explain
-from mlcore.teaching.leaf_agreement import verdict
-from mlcore.ui import address, controls, elements, state, widgets
 from mlcore.ui.boosted_features.current import (
     CROSS_FITTED,
     chosen_study,
@@ -22,17 +15,28 @@ from mlcore.ui.boosted_features.current import (
     current_label,
     slider_controls,
 )
-from mlcore.ui.boosted_features.draws import show_draws
+from mlcore.ui.boosted_features.draws import feature_draws, show_draws
+from mlcore.ui.boosted_features.final_stage import (
+    KINDS,
+    NEW,
+    column_gains,
+    kind_shares,
+    widened_rows,
+)
 from mlcore.ui.boosted_features.leak import show_leak
+from mlcore.ui.boosted_features.redundancy import ENOUGH, redundancy
 from mlcore.ui.boosted_features.reliance import show_reliance
 from mlcore.ui.boosted_features.residuals import show_residuals
+from mlcore.ui.boosted_features.study import HELD_OUT, TRAINING, LabelStudy
 from mlcore.ui.boosted_features.tree import show_boosted_tree
-from mlcore.ui.cf_tree.chance import agreements
+from mlcore.ui.cf_tree.chance import agreements, verdict
 from mlcore.ui.cf_tree.current import MLL_BCT, current_tree
 from mlcore.ui.cf_tree.leaves import leaf_control, show_label_mix, show_tree
-from mlcore.ui.elements import literal
 from mlcore.ui.lessons.contest import show_contest
-from mlcore.ui.lessons.frame import Step, question
+from mlcore.ui.lessons.frame import LessonStep, question
+from mlcore.ui.shell import address, controls, elements, state, widgets
+from mlcore.ui.shell.elements import literal
+from mlcore.ui.shell.glossary import explain
 
 _SHOWN_METRICS = ("average_precision", "micro_f1", "ranking_loss", "hamming_loss")
 
@@ -221,8 +225,8 @@ def _verdict() -> None:
         MLL_BCT.name: state.current_setting(MLL_BCT),
         CROSS_FITTED.name: cross_fitted_setting(),
     }
-    entrants = [Entrant(METHODS[name].title, METHODS[name], s) for name, s in settings.items()]
-    trials = plan([data], entrants, protocol, state.current_seed())
+    recipes = [Recipe(METHODS[name].title, METHODS[name], s) for name, s in settings.items()]
+    trials = plan([data], recipes, protocol, state.current_seed())
     trials = [trial for trial in trials if all_splits or trial.split.key == trials[0].split.key]
     splits = show_contest(
         trials, _SHOWN_METRICS, "Stage 3 alone, MLL-BCT and the cross-fitted form"
@@ -254,7 +258,7 @@ def _verdict() -> None:
 
 
 STEPS = (
-    Step(
+    LessonStep(
         "stages",
         "The idea",
         _about_a_label(
@@ -263,8 +267,8 @@ STEPS = (
             _stages,
         ),
     ),
-    Step("leaves", "Group the rows", _leaves),
-    Step(
+    LessonStep("leaves", "Group the rows", _leaves),
+    LessonStep(
         "draws",
         "Draw features",
         _about_a_label(
@@ -272,7 +276,7 @@ STEPS = (
             _draws,
         ),
     ),
-    Step(
+    LessonStep(
         "tree",
         "One tree",
         _about_a_label(
@@ -280,7 +284,7 @@ STEPS = (
             _tree,
         ),
     ),
-    Step(
+    LessonStep(
         "residuals",
         "Boost",
         _about_a_label(
@@ -290,7 +294,7 @@ STEPS = (
             offer_shuffle=True,
         ),
     ),
-    Step(
+    LessonStep(
         "final",
         "Classify",
         _about_a_label(
@@ -299,7 +303,7 @@ STEPS = (
             _final,
         ),
     ),
-    Step(
+    LessonStep(
         "leak",
         "The leak",
         _about_a_label(
@@ -310,5 +314,5 @@ STEPS = (
             offer_shuffle=True,
         ),
     ),
-    Step("verdict", "Does it help?", _verdict),
+    LessonStep("verdict", "Does it help?", _verdict),
 )

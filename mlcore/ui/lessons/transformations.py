@@ -9,13 +9,18 @@ from mlcore.data.dataset import Dataset
 from mlcore.evaluation.metrics import METRICS
 from mlcore.methods.registry import Span
 from mlcore.plots import style
-from mlcore.plots.dependence import dependence_curves
-from mlcore.teaching.dependence import N_LABELS, N_TEST, N_TRAIN, dependence_scores
-from mlcore.teaching.glossary import explain
-from mlcore.teaching.labelset_tables import listed
-from mlcore.teaching.toy_data import toy_photos
-from mlcore.ui import elements, results, state, widgets
-from mlcore.ui.lessons.frame import MOST_CORRELATION, Step, beside, question, toy_setting
+from mlcore.plots.labelset_tables import listed
+from mlcore.ui.lessons.dependence import (
+    N_LABELS,
+    N_TEST,
+    N_TRAIN,
+    dependence_curves,
+    dependence_scores,
+)
+from mlcore.ui.lessons.frame import MOST_CORRELATION, LessonStep, beside, question, toy_setting
+from mlcore.ui.lessons.toy_photos import toy_photos
+from mlcore.ui.shell import elements, results, state, widgets
+from mlcore.ui.shell.glossary import explain
 
 _ROWS_SHOWN = 5
 
@@ -88,7 +93,7 @@ def _chain() -> None:
 
 
 def _powerset() -> None:
-    from mlcore.methods.powerset import powerset_classes
+    from mlcore.methods.labelsets.label_powerset import powerset_classes
 
     words, picture = beside()
     with words:
@@ -164,8 +169,8 @@ def _dependence() -> None:
 
 
 STEPS = (
-    Step("br", "Binary relevance", _binary_relevance),
-    Step("chain", "Chain", _chain),
-    Step("powerset", "Label powerset", _powerset),
-    Step("dependence", "When it matters", _dependence),
+    LessonStep("br", "Binary relevance", _binary_relevance),
+    LessonStep("chain", "Chain", _chain),
+    LessonStep("powerset", "Label powerset", _powerset),
+    LessonStep("dependence", "When it matters", _dependence),
 )

@@ -5,13 +5,20 @@ from functools import partial
 import pandas as pd
 import streamlit as st
 
-from mlcore.plots.doubt import flattery_figure, seeds_figure
-from mlcore.teaching.doubt import grid_trials, held_out_predictions, seed_curves, seed_trials
-from mlcore.teaching.flattery import N_DRAWS, best_of_many
-from mlcore.teaching.glossary import explain
-from mlcore.ui import address, results, state, widgets
-from mlcore.ui.elements import chart, literal
-from mlcore.ui.lessons.frame import Step, beside, question
+from mlcore.ui.lessons.doubt import (
+    N_DRAWS,
+    best_of_many,
+    flattery_figure,
+    grid_trials,
+    held_out_predictions,
+    seed_curves,
+    seed_trials,
+    seeds_figure,
+)
+from mlcore.ui.lessons.frame import LessonStep, beside, question
+from mlcore.ui.shell import address, results, state, widgets
+from mlcore.ui.shell.elements import chart, literal
+from mlcore.ui.shell.glossary import explain
 
 
 def _seeds() -> None:
@@ -124,6 +131,6 @@ def _flattery() -> None:
 
 
 STEPS = (
-    Step("seeds", "Noise between seeds", _seeds),
-    Step("flattery", "The best of many", _flattery),
+    LessonStep("seeds", "Noise between seeds", _seeds),
+    LessonStep("flattery", "The best of many", _flattery),
 )

@@ -4,9 +4,9 @@ from dataclasses import replace
 
 import streamlit as st
 
-from mlcore.experiments.units import Trial
-from mlcore.prediction.trained import TrainedModel, final_split
-from mlcore.ui import elements, results
+from mlcore.engine.units import Trial
+from mlcore.models.trained import TrainedModel, final_split
+from mlcore.ui.shell import elements, results
 
 
 def final_trial(trial: Trial) -> Trial:

@@ -6,10 +6,10 @@ import streamlit as st
 
 from mlcore.arrays import Floats, Labels
 from mlcore.data.errors import counted
+from mlcore.engine.fitting import Fit
 from mlcore.evaluation.metrics import METRICS, all_metrics
-from mlcore.experiments.fitting import Fit
-from mlcore.prediction.table import label_lists, prediction_table
-from mlcore.ui import elements
+from mlcore.models.table import label_lists, prediction_table
+from mlcore.ui.shell import elements
 
 HEADLINE = ("hamming_loss", "subset_accuracy", "micro_f1", "macro_f1", "average_precision")
 MOST_ROWS = 500

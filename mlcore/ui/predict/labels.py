@@ -7,12 +7,12 @@ import pandas as pd
 import streamlit as st
 
 from mlcore.data.errors import counted
-from mlcore.experiments.fitting import Fit
-from mlcore.plots import diagnosis as plots
-from mlcore.prediction import diagnosis
-from mlcore.teaching.glossary import explain
-from mlcore.ui import address, elements, widgets
-from mlcore.ui.elements import literal
+from mlcore.engine.fitting import Fit
+from mlcore.ui.predict import diagnosis
+from mlcore.ui.predict import diagnosis_figures as plots
+from mlcore.ui.shell import address, elements, widgets
+from mlcore.ui.shell.elements import literal
+from mlcore.ui.shell.glossary import explain
 
 MOST_BARS = 20
 MOST_MIXED = 12

@@ -6,20 +6,20 @@ import numpy as np
 import streamlit as st
 
 from mlcore.arrays import Floats
+from mlcore.data.columns.rows import Rows
+from mlcore.data.columns.schema import Schema
 from mlcore.data.dataset import Dataset
 from mlcore.data.errors import DatasetError, counted, listing
+from mlcore.data.formats.source import Source
 from mlcore.data.loading import load_rows
-from mlcore.data.rows import Rows
-from mlcore.data.schema import Schema
-from mlcore.data.sources import Source
-from mlcore.experiments.units import Trial
-from mlcore.prediction.example import example_rows
-from mlcore.prediction.trained import SUFFIX, TrainedModel
-from mlcore.teaching.glossary import explain
-from mlcore.ui import elements, results
-from mlcore.ui.elements import literal
+from mlcore.engine.units import Trial
+from mlcore.models.example import example_rows
+from mlcore.models.trained import SUFFIX, TrainedModel
 from mlcore.ui.predict.final import final_model, final_trial
 from mlcore.ui.predict.held_out import show_metrics, show_predictions
+from mlcore.ui.shell import elements, results
+from mlcore.ui.shell.elements import literal
+from mlcore.ui.shell.glossary import explain
 
 # Streamlit forgets an uploader's file when another view or page is shown.
 _KEPT = "_new_rows"

@@ -2,8 +2,8 @@
 
 import streamlit as st
 
-from mlcore.experiments.units import Trial
-from mlcore.ui import controls, state
+from mlcore.engine.units import Trial
+from mlcore.ui.shell import controls, state
 
 
 def model_controls() -> Trial:

@@ -5,15 +5,15 @@ from functools import partial
 
 import streamlit as st
 
-from mlcore.data.library import listed_sets
-from mlcore.data.sources import Source
-from mlcore.data.uploads import UploadStore
-from mlcore.experiments.units import Trial
-from mlcore.prediction.script import Reading, rebuild_script
-from mlcore.prediction.trained import SUFFIX
-from mlcore.ui import elements, sources, state
+from mlcore.data.formats.source import Source
+from mlcore.data.sources.library import listed_sets
+from mlcore.data.sources.uploads import UploadStore
+from mlcore.engine.units import Trial
+from mlcore.models.script import Reading, rebuild_script
+from mlcore.models.trained import SUFFIX
 from mlcore.ui.predict.final import final_model
-from mlcore.ui.server import visitor
+from mlcore.ui.shell import elements, sources, state
+from mlcore.ui.shell.server import visitor
 
 
 def show_saving(trial: Trial) -> None:

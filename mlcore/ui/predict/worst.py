@@ -5,11 +5,11 @@ import streamlit as st
 
 from mlcore.arrays import Labels
 from mlcore.data.errors import counted
-from mlcore.experiments.fitting import Fit
-from mlcore.prediction.diagnosis import worst_rows
-from mlcore.prediction.table import label_lists
-from mlcore.ui import address, elements
-from mlcore.ui.elements import literal
+from mlcore.engine.fitting import Fit
+from mlcore.models.table import label_lists
+from mlcore.ui.predict.diagnosis import worst_rows
+from mlcore.ui.shell import address, elements
+from mlcore.ui.shell.elements import literal
 
 N_SHOWN = 10
 MOST_LABELS = 8

@@ -8,16 +8,16 @@ import pandas as pd
 import streamlit as st
 
 from mlcore.data.dataset import Dataset
+from mlcore.engine.recipe import Recipe, plan
 from mlcore.evaluation.metrics import METRICS, Metric
 from mlcore.evaluation.splits import Protocol
 from mlcore.experiments.cautions import baseline_caution
-from mlcore.experiments.plans import Entrant, plan
 from mlcore.experiments.sweeps import summarise_one
 from mlcore.methods.registry import get_method
-from mlcore.teaching.glossary import explain
-from mlcore.ui import address, controls, pins, results, state, widgets
-from mlcore.ui.elements import literal, notes
-from mlcore.ui.server import BOARD, visitor
+from mlcore.ui.shell import address, controls, pins, results, state, widgets
+from mlcore.ui.shell.elements import literal, notes
+from mlcore.ui.shell.glossary import explain
+from mlcore.ui.shell.server import BOARD, visitor
 
 # Where the session keeps the last heatmap that was filled.
 FULL_HEATMAP = "_full-heatmap"
@@ -33,17 +33,17 @@ _STRIP_STYLE = """<style>
 
 
 @dataclass(frozen=True)
-class Bench:
+class TuneSetup:
     """What the page's controls stand at."""
 
     data: Dataset
-    entrant: Entrant
+    recipe: Recipe
     protocol: Protocol
     seed: int
     metric: Metric
 
 
-def bench_controls() -> Bench:
+def setup_controls() -> TuneSetup:
     data, method = state.current_data(), controls.method_control()
     setting = controls.setting_controls(method, across=1)
     headings = {name: metric.heading for name, metric in METRICS.items()}
@@ -64,20 +64,20 @@ def bench_controls() -> Bench:
         defaults = state.setting_address(method, dict.fromkeys(setting))
         st.button("Defaults", on_click=address.write, args=(defaults,))
     _stored_results()
-    entrant = Entrant(method.title, method, setting, rule)
-    return Bench(data, entrant, protocol, state.current_seed(), METRICS[metric])
+    recipe = Recipe(method.title, method, setting, rule)
+    return TuneSetup(data, recipe, protocol, state.current_seed(), METRICS[metric])
 
 
-def show_metrics(bench: Bench) -> None:
+def show_metrics(setup: TuneSetup) -> None:
     """All twelve metrics at the current setting, as mean ± deviation over the splits."""
-    baseline = Entrant("baseline", get_method("majority"))
-    trials = plan([bench.data], [bench.entrant, baseline], bench.protocol, bench.seed)
+    baseline = Recipe("baseline", get_method("majority"))
+    trials = plan([setup.data], [setup.recipe, baseline], setup.protocol, setup.seed)
     strip = st.empty()
     outcomes = results.outcomes("setting", "This setting", trials, button="Score this setting")
     measured = [each for each in outcomes if each.metrics] if len(outcomes) == len(trials) else []
     own, usual = (
-        summarise_one([o.metrics for o in measured if o.trial.tags["method"] == entrant.name])
-        for entrant in (bench.entrant, baseline)
+        summarise_one([o.metrics for o in measured if o.trial.tags["method"] == recipe.name])
+        for recipe in (setup.recipe, baseline)
     )
     cells = "".join(
         _cell(metric, *own.get(name, (np.nan, np.nan))[:2]) for name, metric in METRICS.items()
@@ -88,9 +88,9 @@ def show_metrics(bench: Bench) -> None:
     with st.container(gap=None):
         first = [outcome for outcome in outcomes if outcome.trial is trials[0]]
         notes(f"First split: {note}" for outcome in first for note in outcome.notes)
-    name = bench.metric.name
+    name = setup.metric.name
     show_cautions(
-        baseline_caution(bench.metric, own[name][0], usual[name][0]) if own and usual else []
+        baseline_caution(setup.metric, own[name][0], usual[name][0]) if own and usual else []
     )
 
 

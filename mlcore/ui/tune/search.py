@@ -5,19 +5,19 @@ from functools import partial
 import pandas as pd
 import streamlit as st
 
-from mlcore.experiments.estimates import estimate_seconds
-from mlcore.experiments.search import Attempt, Search, Verdict
-from mlcore.experiments.units import INNER_FOLDS
+from mlcore.engine.estimates import estimate_seconds
+from mlcore.engine.units import INNER_FOLDS
+from mlcore.experiments.search import Candidate, Search, Verdict
 from mlcore.plots.search_history import attempts_table, search_figure
-from mlcore.teaching.glossary import explain
-from mlcore.ui import address, background, pins, state, widgets
-from mlcore.ui.elements import chart, literal, table
-from mlcore.ui.tune.panel import Bench, show_cautions
+from mlcore.ui.shell import address, background, pins, state, widgets
+from mlcore.ui.shell.elements import chart, literal, table
+from mlcore.ui.shell.glossary import explain
+from mlcore.ui.tune.panel import TuneSetup, show_cautions
 from mlcore.ui.tune.ranges import move_sliders
 
 
-def show(bench: Bench) -> None:
-    method = bench.entrant.method
+def show(setup: TuneSetup) -> None:
+    method = setup.recipe.method
     left, right = st.columns([3, 2], gap="medium")
     with left:
         labels = {parameter.name: parameter.label for parameter in method.parameters}
@@ -32,10 +32,10 @@ def show(bench: Bench) -> None:
         st.info("Choose at least one parameter to vary.")
         return
 
-    trial = state.current_trial(method, bench.entrant.setting, bench.entrant.rule)
-    search = Search(trial, names, bench.metric, budget)
+    trial = state.current_trial(method, setup.recipe.setting, setup.recipe.rule)
+    search = Search(trial, names, setup.metric, budget)
     st.caption(
-        f"It looks for the best {bench.metric.title} by {INNER_FOLDS}-fold cross-validation within "
+        f"It looks for the best {setup.metric.title} by {INNER_FOLDS}-fold cross-validation within "
         f"the first split's {len(trial.split.train):,} training rows. Only then does it score its "
         f"choice, once, on the {len(trial.split.test):,} held-out rows."
     )
@@ -48,17 +48,17 @@ def show(bench: Bench) -> None:
         produce=partial(search.run, state.result_store()),
         seconds=1.5 * one * (budget + 1),
         total=budget + 1,
-        rows=bench.data.n_rows,
+        rows=setup.data.n_rows,
     )
     with st.container():
         job = background.run("search", work, button="Start the search", ask=True)
     items = list(job.items) if job else []
-    attempts = [item for item in items if isinstance(item, Attempt)]
+    attempts = [item for item in items if isinstance(item, Candidate)]
     verdict = next((item for item in items if isinstance(item, Verdict)), None)
     if attempts:
         tried = attempts_table(attempts, names)
         chart(
-            search_figure(tried, bench.metric, budget, verdict.chosen_test if verdict else None),
+            search_figure(tried, setup.metric, budget, verdict.chosen_test if verdict else None),
             "Each dot is one setting's tuning score, the default first, and the star is what the "
             "best of them scores on rows that the search never saw.",
             key="search",
@@ -67,19 +67,19 @@ def show(bench: Bench) -> None:
     for error in dict.fromkeys(attempt.error for attempt in attempts if attempt.error):
         st.error(literal(f"A setting failed and was passed over: {error}"))
     if verdict:
-        _show_verdict(bench, verdict)
+        _show_verdict(setup, verdict)
 
 
-def _show_verdict(bench: Bench, verdict: Verdict) -> None:
+def _show_verdict(setup: TuneSetup, verdict: Verdict) -> None:
     method, metric, chosen, default = (
-        bench.entrant.method,
-        bench.metric,
+        setup.recipe.method,
+        setup.metric,
         verdict.chosen,
         verdict.default,
     )
     rows = [
         (
-            f"Chosen: {method.describe(chosen.setting, bench.data.n_labels)}",
+            f"Chosen: {method.describe(chosen.setting, setup.data.n_labels)}",
             chosen.score,
             verdict.chosen_test,
         ),
@@ -110,8 +110,8 @@ def _show_verdict(bench: Bench, verdict: Verdict) -> None:
     )
     show_cautions(verdict.cautions)
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.button("Move the sliders there", on_click=move_sliders, args=(bench, chosen.setting))
-        pin = (method, chosen.setting, bench.entrant.rule, bench.data.n_labels)
+        st.button("Move the sliders there", on_click=move_sliders, args=(setup, chosen.setting))
+        pin = (method, chosen.setting, setup.recipe.rule, setup.data.n_labels)
         st.button("Pin this choice", on_click=pins.pin, args=pin, disabled=pins.is_full())
         values = state.setting_address(method, chosen.setting)
         address.link("predict", "Predict with it", values, icon=":material/arrow_forward:")

@@ -10,17 +10,17 @@ import pandas as pd
 import streamlit as st
 
 from mlcore.data.dataset import Dataset
+from mlcore.engine.recipe import Recipe, plan, results_table
+from mlcore.engine.units import Trial, TrialResult, digest
 from mlcore.evaluation.metrics import METRICS
-from mlcore.experiments.plans import Entrant, plan, results_table
 from mlcore.experiments.sweeps import best_position, summarise_outcomes
-from mlcore.experiments.units import Outcome, Trial, digest
 from mlcore.methods.registry import METHODS, Parameter, Value
 from mlcore.plots.sensitivity import Limits, ring_css, sensitivity_figure, steady_limits
 from mlcore.plots.style import Sketch
-from mlcore.teaching.glossary import explain
-from mlcore.ui import address, results, sources, state, widgets
-from mlcore.ui.elements import chart, download_csv, plain_table
-from mlcore.ui.tune.panel import Bench, cell_text, show_cautions
+from mlcore.ui.shell import address, results, sources, state, widgets
+from mlcore.ui.shell.elements import chart, download_csv, plain_table
+from mlcore.ui.shell.glossary import explain
+from mlcore.ui.tune.panel import TuneSetup, cell_text, show_cautions
 from mlcore.ui.tune.ranges import grid_cautions, move_sliders, range_control
 
 # Those that each paper reports.
@@ -44,8 +44,8 @@ class _Findings(NamedTuple):
     cautions: list[str]
 
 
-def show(bench: Bench) -> None:
-    method, n_labels = bench.entrant.method, bench.data.n_labels
+def show(setup: TuneSetup) -> None:
+    method, n_labels = setup.recipe.method, setup.data.n_labels
     choice, extent, more = st.columns([3, 4, 2], vertical_alignment="center")
     with choice:
         labels = {parameter.name: parameter.label for parameter in method.parameters}
@@ -53,15 +53,15 @@ def show(bench: Bench) -> None:
             widgets.select("Sweep", "sweep", labels, help=explain("Sweep"))
         )
     with extent:
-        values = range_control(bench, parameter)
+        values = range_control(setup, parameter)
     with more:
-        metrics, datasets, others = _extras(bench)
+        metrics, datasets, others = _extras(setup)
 
     trials = [
         trial
         for data in datasets
-        for entrant in [bench.entrant, *others]
-        for trial in _curve(bench, data, entrant, parameter, values, len(datasets) > 1)
+        for recipe in [setup.recipe, *others]
+        for trial in _curve(setup, data, recipe, parameter, values, len(datasets) > 1)
     ]
     outcomes = results.outcomes(
         "sweep", f"The sweep of {parameter.short}", trials, button="Run the sweep"
@@ -72,9 +72,9 @@ def show(bench: Bench) -> None:
     default = parameter.default_for(n_labels)
     inputs = [[outcome.trial.key, outcome.trial.tags] for outcome in measured]
     complete = len(outcomes) == len(trials)
-    key = digest([inputs, method.name, parameter.name, values, metrics, bench.metric.name])
+    key = digest([inputs, method.name, parameter.name, values, metrics, setup.metric.name])
     series = trials[0].tags["series"]
-    findings = _findings(key, bench, measured, parameter, values, metrics, series)
+    findings = _findings(key, setup, measured, parameter, values, metrics, series)
     summary = findings.summary
     limits = steady_limits(summary, metrics, st.session_state.get("_sweep-limits", {}))
     st.session_state["_sweep-limits"] = limits
@@ -82,13 +82,13 @@ def show(bench: Bench) -> None:
 
     def clicked(point: dict[str, Any]) -> None:
         value = point["x"] if point["x"] in values else by_text.get(point["x"])
-        move_sliders(bench, {parameter.name: value})
+        move_sliders(setup, {parameter.name: value})
 
-    ring = ring_css(".st-key-chart-sweep", findings.drawn, bench.entrant.setting[parameter.name])
+    ring = ring_css(".st-key-chart-sweep", findings.drawn, setup.recipe.setting[parameter.name])
     st.html(f"<style>{ring}</style>")
     chart(
         _figure(digest([key, limits]), summary, parameter, metrics, default, limits),
-        f"Each plot is one metric's mean over {bench.protocol.describe()}, with a band of one "
+        f"Each plot is one metric's mean over {setup.protocol.describe()}, with a band of one "
         "deviation: the star is the best value, the dotted line the paper's default and the ring "
         "your slider, which a click moves.",
         key="sweep",
@@ -104,8 +104,8 @@ def show(bench: Bench) -> None:
 @st.cache_resource(max_entries=64, show_spinner=False)
 def _findings(
     key: str,
-    _bench: Bench,
-    _outcomes: list[Outcome],
+    _bench: TuneSetup,
+    _outcomes: list[TrialResult],
     _parameter: Parameter,
     _values: Sequence[Value],
     _metrics: list[str],
@@ -133,11 +133,11 @@ def _figure(
     return sensitivity_figure(_summary, _parameter, _metrics, default=_default, limits=_limits)
 
 
-def _extras(bench: Bench) -> tuple[list[str], list[Dataset], list[Entrant]]:
-    method = bench.entrant.method
+def _extras(setup: TuneSetup) -> tuple[list[str], list[Dataset], list[Recipe]]:
+    method = setup.recipe.method
     headings = {name: metric.heading for name, metric in METRICS.items()}
     usual = _SET_METRICS if method.name in ("lc-rakel", "rakel") else _RANKING_METRICS
-    choices = {
+    listed = {
         name: text for name, text in sources.choices().items() if name != state.current_source()
     }
     titles = {name: other.title for name, other in METHODS.items() if other is not method}
@@ -147,37 +147,37 @@ def _extras(bench: Bench) -> tuple[list[str], list[Dataset], list[Entrant]]:
     if box.open:
         with box:
             widgets.several("Metrics", "metrics", headings, usual, help=explain("Metric"))
-            widgets.several("Other data sets", "with-data", choices, [], help=explain("Overlay"))
+            widgets.several("Other data sets", "with-data", listed, [], help=explain("Overlay"))
             widgets.several("Other methods", "with-methods", titles, [], help=explain("Overlay"))
     metrics = widgets.read_several("metrics", headings, usual)
-    names = widgets.read_several("with-data", choices, [])
+    names = widgets.read_several("with-data", listed, [])
     others = widgets.read_several("with-methods", titles, [])
     return (
-        metrics or [bench.metric.name],
-        [bench.data, *(sources.load(name, state.current_sample()) for name in names)],
-        [Entrant(titles[name], METHODS[name], rule=bench.entrant.rule) for name in others],
+        metrics or [setup.metric.name],
+        [setup.data, *(sources.load(name, state.current_sample()) for name in names)],
+        [Recipe(titles[name], METHODS[name], rule=setup.recipe.rule) for name in others],
     )
 
 
 def _curve(
-    bench: Bench,
+    setup: TuneSetup,
     data: Dataset,
-    entrant: Entrant,
+    recipe: Recipe,
     parameter: Parameter,
     values: Sequence[Value],
     name_data: bool,
 ) -> list[Trial]:
     """One curve's trials. A method that lacks the parameter gives a level line, from one fit."""
-    entrant = replace(entrant, setting=state.current_setting(entrant.method, data.n_labels))
-    series = f"{entrant.name} on {data.name}" if name_data else entrant.name
-    if parameter.name in entrant.setting:
-        offered = entrant.method.parameter(parameter.name).values_for(data.n_labels)
+    recipe = replace(recipe, setting=state.current_setting(recipe.method, data.n_labels))
+    series = f"{recipe.name} on {data.name}" if name_data else recipe.name
+    if parameter.name in recipe.setting:
+        offered = recipe.method.parameter(parameter.name).values_for(data.n_labels)
         grid = {parameter.name: [value for value in values if value in offered]}
-        trials = plan([data], [entrant], bench.protocol, bench.seed, grid)
+        trials = plan([data], [recipe], setup.protocol, setup.seed, grid)
     else:
         trials = [
             replace(trial, tags={**trial.tags, parameter.name: value})
-            for trial in plan([data], [entrant], bench.protocol, bench.seed)
+            for trial in plan([data], [recipe], setup.protocol, setup.seed)
             for value in values
         ]
     return [replace(trial, tags={"series": series, **trial.tags}) for trial in trials]

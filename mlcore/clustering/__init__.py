@@ -1,1 +1,0 @@
-"""Balanced k-means over labels, and the CF-Tree over rows."""

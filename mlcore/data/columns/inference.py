@@ -1,0 +1,133 @@
+"""Deciding from the training file what each column is."""
+
+import re
+from collections.abc import Sequence
+from itertools import chain
+
+import numpy as np
+
+from mlcore.data import limits
+from mlcore.data.columns.label_choice import LabelChoice, find_columns, label_columns
+from mlcore.data.columns.label_values import find_tags
+from mlcore.data.columns.schema import Feature, Schema
+from mlcore.data.errors import DatasetError, listing, quoted
+from mlcore.data.formats.table import Column, Table, look_alikes, truth
+
+_INDEX = re.compile(r"unnamed: 0(\.\d+)?|\(index\)", re.IGNORECASE)
+_IDENTIFIER = re.compile(
+    r"(?i:id|index|idx|key|#|n[or]\.?|row([ _]?(id|no|number))?|identifier|.*[ _.-]id|id[ _.-].*)"
+    r"|.*[a-z]I[Dd]"
+)
+_DATE = re.compile(r"(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.](\d{4}|\d\d))($|[ T])")
+# With fewer rows, a value to each row is no sign of an identifier.
+_FEWEST_UNIQUE = 5
+_MOST_CATEGORIES = 1000
+
+
+def infer_schema(
+    table: Table, labels: LabelChoice, ignore: Sequence[str], notes: list[str]
+) -> Schema:
+    ignored = find_columns(table, ignore, "The columns to ignore include")
+    chosen = label_columns(table, labels, notes)
+    tags_column, separator = None, ","
+    if len(chosen) == 1:
+        tags_column = chosen[0]
+        names, separator = find_tags(table, tags_column, notes)
+    else:
+        names = [name for name in chosen if name not in ignored]
+    if len(names) < 2:
+        raise DatasetError(f"{table.file} needs two or more labels. Choose other label columns.")
+    if ignored:
+        notes.append(f"Ignored, as asked: {listing(ignored)}.")
+
+    # Even in a sparse file, each of these has a value in every row.
+    n_full = sum(
+        c.kind != "number" and (c.kind != "nominal" or len(c.categories) != 2)
+        for c in table.columns
+    )
+    limits.CELLS.check(table.n_rows * n_full, table.file)
+    taken = {*chosen, *ignored}
+    features: list[Feature] = []
+    set_aside: dict[str, list[str]] = {}
+    for column in table.columns:
+        if column.name in taken:
+            continue
+        if reason := not_a_feature(table, column):
+            set_aside.setdefault(reason, []).append(column.name)
+        elif column.problem:
+            raise DatasetError(f"{column.problem}, or ignore the column.")
+        else:
+            features.append(_feature(column))
+    notes.extend(f"Not a feature, being {why}: {listing(them)}." for why, them in set_aside.items())
+    if not features:
+        raise DatasetError(
+            f"{table.file} has no feature left beside its labels. Features are numbers or "
+            "categories; turn free text into numbers first."
+        )
+    notes.extend(_feature_notes(table, features))
+    identifiers = sorted(chain(*set_aside.values()), key=table.positions.__getitem__)
+    schema = Schema(
+        tuple(features), tuple(names), tuple(identifiers), tags_column, separator, table.is_sparse
+    )
+    limits.FEATURES.check(len(schema.feature_names), table.file)
+    return schema
+
+
+def not_a_feature(table: Table, column: Column) -> str | None:
+    """Why a column can tell rows apart but teach nothing, if that is so."""
+    if column.kind in ("string", "date"):
+        return "free text" if column.kind == "string" else "a date"
+    if column.kind == "words" and column.categories and all(map(_DATE.match, column.categories)):
+        return "a date"
+    if _INDEX.fullmatch(column.name) or _is_identifier(table, column):
+        return "an identifier"
+    is_varied = len(column.categories) > min(_MOST_CATEGORIES, max(20, table.n_rows / 2))
+    return "free text" if column.kind == "words" and is_varied and not column.problem else None
+
+
+def _is_identifier(table: Table, column: Column) -> bool:
+    """Numbers need a telling name. Text needs only to differ in every row."""
+    is_named = bool(_IDENTIFIER.fullmatch(column.name))
+    if column.kind == "number":
+        if not is_named or len(table.stored(column.name)) < table.n_rows / 2:
+            return False
+    elif len(column.categories) <= 2 or (column.problem and not is_named):
+        return False
+    values = table.numbers(column.name)
+    values = values[~np.isnan(values)]
+    n_distinct = len(np.unique(values))
+    # "id" and "no" are also words in a bag of words, where they take few values.
+    if n_distinct < (3 if is_named else _FEWEST_UNIQUE) or (values != np.round(values)).any():
+        return False
+    may_repeat = column.name.lower() == "id"
+    return n_distinct > len(values) / 2 if may_repeat else n_distinct == len(values)
+
+
+def _feature(column: Column) -> Feature:
+    truths = [truth(text) for text in column.categories]
+    if column.kind == "words" and None not in truths:
+        return Feature(column.name, ("no", "yes"))
+    return Feature(column.name, column.categories[::-1] if truths == [1, 0] else column.categories)
+
+
+def _feature_notes(table: Table, features: list[Feature]) -> list[str]:
+    notes = []
+    if names := [f.name for f in features if len(f.categories) not in (0, 2)]:
+        notes.append(f"Categories became one 0/1 column each (one-hot) in {listing(names)}.")
+    if names := [f.name for f in features if len(f.categories) == 2 and f.categories != ("0", "1")]:
+        notes.append(f"Two values became one 0/1 column in {listing(names)}.")
+    words = (f for f in features if table.column(f.name).kind == "words")
+    if slips := [
+        f"{quoted(f.name)} ({listing(a)})" for f in words if (a := look_alikes(f.categories))
+    ]:
+        notes.append(
+            f"Some values are spelled almost alike, but stay apart: {', '.join(slips[:8])}."
+        )
+    first = features[0]
+    is_long = not first.categories and table.n_rows >= _FEWEST_UNIQUE
+    if is_long and (np.diff(table.numbers(first.name)) == 1).all():
+        notes.append(
+            f"{quoted(first.name)} counts up by one from row to row, but was kept as a feature. "
+            "Ignore it if it only numbers the rows."
+        )
+    return notes

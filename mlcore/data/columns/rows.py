@@ -1,0 +1,71 @@
+"""Any table's rows, encoded by a schema."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from mlcore.arrays import Labels, Matrix
+from mlcore.data.columns.encoding import encode_features
+from mlcore.data.columns.inference import not_a_feature
+from mlcore.data.columns.label_choice import match_names
+from mlcore.data.columns.label_values import Known, read_tags, read_yes_no
+from mlcore.data.columns.schema import Schema
+from mlcore.data.dataset import Identifiers
+from mlcore.data.errors import DatasetError, listing
+from mlcore.data.formats.table import Table
+
+# Only new rows may come without labels.
+Role = Literal["training", "test", "new"]
+
+
+@dataclass(frozen=True, eq=False)
+class Rows:
+    """Every row of a file, in its order.
+
+    ``Y`` is None if the file has no labels. It holds the truth only in the ``labelled`` rows.
+    """
+
+    X: Matrix
+    Y: Labels | None
+    labelled: Known
+    identifiers: Identifiers
+    notes: list[str]
+
+
+def encode_rows(table: Table, schema: Schema, role: Role) -> Rows:
+    """Columns are matched by name, in any order."""
+    inputs = [feature.name for feature in schema.features]
+    found = match_names(table, [*inputs, *schema.label_columns, *schema.identifiers])
+    used = set(found.values())
+    others = [name for name in table.positions if name not in used]
+    absent_labels = [name for name in schema.label_columns if name not in found]
+    absent = [name for name in inputs if name not in found]
+    if absent := absent + ([] if role == "new" else absent_labels):
+        raise DatasetError(
+            f"{table.file} lacks columns that the training data has: {listing(absent)}. "
+            + (f"It has {listing(others)} instead. " if others else "")
+            + "Add or rename them; their values may be left missing."
+        )
+
+    notes: list[str] = []
+    if renamed := [name for wanted, name in found.items() if name != wanted]:
+        notes.append(f"Matched despite letter case or spaces in {table.file}: {listing(renamed)}.")
+    X = encode_features(table, schema, found, notes)
+    if absent_labels:
+        Y, labelled = None, np.zeros(table.n_rows, dtype=bool)
+        if len(absent_labels) < len(schema.label_columns):
+            notes.append(f"{table.file} lacks {listing(absent_labels)}, so no label was read.")
+    elif schema.tags_column is None:
+        Y, labelled = read_yes_no(table, [found[name] for name in schema.labels], notes)
+    else:
+        tags = list(schema.labels)
+        Y, labelled = read_tags(table, found[schema.tags_column], tags, schema.tag_separator, notes)
+
+    carried = {name: found[name] for name in schema.identifiers if name in found}
+    if role == "new" and not table.is_sparse:
+        carried |= {name: name for name in others if not_a_feature(table, table.column(name))}
+    unused = [name for name in others if name not in carried]
+    if unused and role != "training":
+        notes.append(f"Not used in training, so left out of {table.file}: {listing(unused)}.")
+    return Rows(X, Y, labelled, {name: table.texts(own) for name, own in carried.items()}, notes)

@@ -1,0 +1,111 @@
+"""Sorting files that came together into data, test data and a label list."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from mlcore.data import limits
+from mlcore.data.errors import DatasetError, listing
+from mlcore.data.formats.source import Source, stem
+
+DATA_FILE = re.compile(r"[^.~].*\.(arff|csv|tsv|xlsx)(\.(gz|bz2|xz))?", re.IGNORECASE)
+# A word ends where the letters do, or at a capital, as in emotionsTrainSet.
+_EDGE = r"(?:(?<![A-Za-z])|(?![A-Za-z])|(?<=[a-z])(?=[A-Z]))"
+_TRAIN = re.compile(rf"[-_. ]?{_EDGE}(?i:train(ing)?|tra){_EDGE}")
+_TEST = re.compile(rf"[-_. ]?{_EDGE}(?i:test(ing)?|tst){_EDGE}")
+
+
+@dataclass(frozen=True)
+class Bundle:
+    data: Source
+    test: Source | None = None
+    label_list: Source | None = None
+    notes: tuple[str, ...] = ()
+
+    @property
+    def name(self) -> str:
+        return set_name(self.data.name) if self.test else stem(self.data.name)
+
+
+def set_name(file_name: str) -> str:
+    """What a training and a test file's names have in common."""
+    return _TEST.sub("", _TRAIN.sub("", stem(file_name))).strip("-_. ") or "data"
+
+
+def is_workbook(source: Source) -> bool:
+    return source.is_zip() and any(m.filename.startswith("xl/") for m in source.members())
+
+
+def find_pair(names: Sequence[str]) -> tuple[str, str] | None:
+    """The training and the test file, if the names show exactly one of each."""
+    train = [name for name in names if _TRAIN.search(name) and not _TEST.search(name)]
+    test = [name for name in names if _TEST.search(name) and not _TRAIN.search(name)]
+    return (train[0], test[0]) if len(train) == len(test) == 1 else None
+
+
+def list_for(data_name: str, list_names: Sequence[str]) -> str | None:
+    """The XML file with the longest stem that begins the data file's name."""
+    fitting = [name for name in list_names if data_name.lower().startswith(stem(name).lower())]
+    return max(fitting, key=len, default=None)
+
+
+def completes(names: Sequence[str], earlier: Sequence[str]) -> bool:
+    """Whether files are what earlier ones lacked: their label list, or their pair's other half."""
+    data = [name for name in names if not is_label_list(name)]
+    both = data + [name for name in earlier if not is_label_list(name)]
+    is_pair = len(both) == 2 and find_pair(both) is not None
+    return not data or (is_pair and set_name(both[0]) == set_name(both[1]))
+
+
+def is_label_list(name: str) -> bool:
+    return name.lower().endswith(".xml")
+
+
+def sort_files(sources: Sequence[Source]) -> Bundle:
+    """Unpack any zip, and tell the files apart by their names."""
+    files = [file for source in sources for file in _unpacked(source)]
+    size = 0.0
+    for file in files:
+        size += file.megabytes()
+        limits.UNPACKED.check(size, file.name)
+    names = [file.name for file in files]
+    if len(set(names)) < len(names):
+        raise DatasetError(f"Two of these files have the same name: {listing(names)}. Keep one.")
+    lists = {file.name: file for file in files if is_label_list(file.name)}
+    data = {file.name: file for file in files if file.name not in lists}
+    if not data:
+        raise DatasetError(
+            f"There is no data file in {listing(source.name for source in sources)}. Add an ARFF, "
+            "CSV, TSV or xlsx file; save an OpenDocument or Numbers sheet as one of these."
+        )
+    pair = find_pair(list(data))
+    if pair is None and len(data) > 1:
+        raise DatasetError(
+            f"There are several data files: {listing(data)}. Give one, or a pair with “train” and "
+            "“test” in their names."
+        )
+    train, test = pair or (next(iter(data)), None)
+    label_list = next(iter(lists)) if len(lists) == 1 else list_for(train, list(lists))
+    unused = [name for name in names if name not in (train, test, label_list)]
+    return Bundle(
+        data[train],
+        data[test] if test else None,
+        lists[label_list] if label_list else None,
+        (f"These files were not needed: {listing(unused)}.",) if unused else (),
+    )
+
+
+def _unpacked(source: Source) -> list[Source]:
+    if source.is_zip():
+        # Inside a gzip, the search for a zip's index unpacks everything.
+        limits.UNPACKED.check(source.megabytes(), source.name)
+    if not source.is_zip() or is_workbook(source):
+        return [source]
+    members = source.members()
+    limits.FILES.check(len(members), source.name)
+    files = [source.member(member) for member in members]
+    return [
+        file
+        for file in files
+        if DATA_FILE.fullmatch(file.name) or re.fullmatch(r"[^.].*\.xml", file.name, re.IGNORECASE)
+    ]

@@ -1,0 +1,146 @@
+"""Telling a plain table's columns of numbers from its columns of words."""
+
+import re
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mlcore.arrays import Floats, Integers
+from mlcore.data.errors import listing, quoted
+from mlcore.data.formats.numerals import looks_numeric, parse_number, proven_mark
+from mlcore.data.formats.table import Column, Table, truth
+from mlcore.data.spreadsheet import unguard
+
+Cells = NDArray[Any]
+
+_MISSING = ["", "?", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null", "<NA>"]
+# Among words, these may be meant. The last are spreadsheets' errors: #DIV/0!, #WERT!, #NV, Err:502.
+_MISSING_AMONG_NUMBERS = re.compile(
+    r"(?i:[-–—.]|na|n\.a\.|none)|#[^\W\d][\w/]*[!?]|#¡.*!|#N/?[A-Z]|Err:\d+"
+)
+# With no more than this many whole numbers, a column such as 1, 2, 3+ is one of categories.
+_FEW_NUMBERS = 6
+
+
+def typed_table(file: str, cells: dict[str, Cells], lines: Integers, mark: str | None) -> Table:
+    """``mark`` is the decimal mark that the file's separator suggests, if any."""
+    values = np.empty((len(lines), len(cells)), order="F")
+    columns = [Column(name, "number") for name in cells]
+    spelled: dict[int, _Spelled] = {}
+    proven: set[str] = set()
+    for at, (name, texts) in enumerate(cells.items()):
+        numbers = _plain_numbers(texts)
+        fractions = texts[:0] if numbers is None else texts[np.strings.find(texts, ".") >= 0]
+        has_point = any(map(proven_mark, fractions[:1000].tolist()))
+        # Where commas may be decimal, 1.500 may be a thousand and a half.
+        if numbers is None or (len(fractions) and not has_point and mark != "."):
+            spelled[at] = _Spelled(file, name, texts, lines)
+            proven |= spelled[at].marks
+        else:
+            values[:, at] = numbers
+            proven |= {"."} if has_point else set()
+
+    for at, column in spelled.items():
+        columns[at], values[:, at] = column.read(
+            column.marks or proven or column.likely_marks(mark)
+        )
+    return Table(file, columns, values, lines, cells=list(cells.values()))
+
+
+def _plain_numbers(texts: Cells) -> Floats | None:
+    """The quick way, for numbers as programs write them."""
+    if (np.strings.find(texts, "_") >= 0).any():  # Python reads 1_000 as a number.
+        return None
+    for missing in ([], _MISSING):
+        gaps = np.zeros(len(texts), dtype=bool)
+        for text in missing:
+            gaps |= texts == text
+        try:
+            return np.where(gaps, "nan", texts).astype(float) if missing else texts.astype(float)
+        except ValueError:
+            continue
+    return None
+
+
+@dataclass
+class _Spelled:
+    """A column of words, or of numbers as people write them."""
+
+    file: str
+    name: str
+    cells: Cells
+    lines: Integers
+
+    @cached_property
+    def texts(self) -> list[str]:
+        return sorted(set(self.cells.tolist()).difference(_MISSING))
+
+    @cached_property
+    def numerals(self) -> set[str]:
+        return set(filter(looks_numeric, self.texts))
+
+    @cached_property
+    def strays(self) -> set[str]:
+        others = (text for text in self.texts if text not in self.numerals)
+        return {text for text in others if not _MISSING_AMONG_NUMBERS.fullmatch(text)}
+
+    @cached_property
+    def marks(self) -> set[str]:
+        """The decimal marks that its numbers prove."""
+        return set() if self.strays else set(filter(None, map(proven_mark, self.numerals)))
+
+    def likely_marks(self, suggested: str | None) -> set[str]:
+        """What to go by when no number in the file proves its decimal mark."""
+        if any("," in text for text in self.numerals):
+            return set(suggested or "")
+        return set() if suggested == "," else {"."}
+
+    def read(self, marks: set[str]) -> tuple[Column, Floats]:
+        """The column and its values. With no mark, or both, the two must agree."""
+        if self.strays or not self.numerals:
+            return self._words(self._stray_problem())
+        readings = [{t: parse_number(t, mark) for t in self.numerals} for mark in marks or ".,"]
+        numbers = readings[0]
+        if unclear := {text for text in numbers if numbers[text] != readings[-1][text]}:
+            complaint = "is unclear, as both a point and a comma could be the decimal mark here"
+            return self._words(self._problem(unclear, complaint, "Write numbers like 1234.5"))
+        remarks = []
+        if marks == {","} and any("," in text for text in numbers):
+            remarks.append("commas were read as decimal marks")
+        elif any("," in text for text in numbers):
+            remarks.append("commas were read as thousands separators")
+        if marks == {","} and any("." in text for text in numbers):
+            remarks.append("points were read as thousands separators")
+        if any(text.endswith("%") for text in numbers):
+            remarks.append("percentages were read as fractions, so that 50% is 0.5")
+        if gaps := [text for text in self.texts if text not in numbers]:
+            remarks.append(f"{listing(gaps)} was read as missing")
+        return Column(self.name, "number", remarks=tuple(remarks)), self._values(numbers)
+
+    def _words(self, problem: str | None) -> tuple[Column, Floats]:
+        column = Column(self.name, "words", tuple(map(unguard, self.texts)), problem)
+        return column, self._values({text: code for code, text in enumerate(self.texts)})
+
+    def _values(self, by_text: dict[str, Any]) -> Floats:
+        return np.array([by_text.get(text, np.nan) for text in self.cells.tolist()], dtype=float)
+
+    def _stray_problem(self) -> str | None:
+        """A slip among numbers must not turn them into categories, or into an identifier."""
+        n_numbers = sum(text in self.numerals for text in self.cells.tolist())
+        n_strays = sum(text in self.strays for text in self.cells.tolist())
+        are_few = len(self.numerals) <= _FEW_NUMBERS and all(map(str.isdigit, self.numerals))
+        if n_numbers <= n_strays or all(truth(text) is not None for text in self.texts):
+            return None
+        if are_few and n_strays > 1:
+            return None
+        return self._problem(self.strays, "is not a number like the rest", "Correct it")
+
+    def _problem(self, texts: set[str], complaint: str, way_out: str) -> str:
+        row = next(row for row, text in enumerate(self.cells.tolist()) if text in texts)
+        return (
+            f"{self.file}, line {self.lines[row]}: {quoted(self.cells[row])} in the column "
+            f"{quoted(self.name)} {complaint}. {way_out}"
+        )

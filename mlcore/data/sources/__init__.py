@@ -1,0 +1,1 @@
+"""Where data sets come from: the samples, the catalogue and uploads."""

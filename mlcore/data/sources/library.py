@@ -1,0 +1,86 @@
+"""Data sets that go by a name: the samples, those in MLCORE_DATA, and the catalogue's."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Literal
+
+from mlcore.data.dataset import Dataset
+from mlcore.data.errors import DatasetError, listing, quoted
+from mlcore.data.formats.bundle import DATA_FILE, find_pair, set_name
+from mlcore.data.formats.source import stem
+from mlcore.data.loading import load_dataset
+from mlcore.data.sources import catalogue
+from mlcore.locations import app_root
+
+Origin = Literal["sample", "folder", "catalogue"]
+
+_SAMPLES = {
+    "photos": "Generated data: made-up holiday photos, tagged with what they show.",
+    "digits": "Real handwritten digits of 8 × 8 pixels, labelled even, prime, has a loop and more.",
+}
+
+
+@dataclass(frozen=True)
+class ListedSet:
+    name: str
+    origin: Origin
+    description: str
+    path: Path
+    test: Path | None = None
+
+
+def listed_sets() -> list[ListedSet]:
+    """Every set that can be loaded without a download. No data file is opened."""
+    samples = app_root() / "sample_data"
+    found = [ListedSet(n, "sample", text, samples / f"{n}.arff") for n, text in _SAMPLES.items()]
+    if folder := os.environ.get("MLCORE_DATA"):
+        found += _sets_in(Path(folder).expanduser())
+    found += [_downloaded(entry) for entry in catalogue.entries().values() if entry.is_downloaded]
+    by_name: dict[str, ListedSet] = {}
+    for listed in found:
+        by_name.setdefault(listed.name, listed)
+    return list(by_name.values())
+
+
+def load_named(name: str) -> Dataset:
+    """A listed set, or else a catalogue set after downloading it."""
+    listed = {listed.name: listed for listed in listed_sets()}
+    if name not in listed:
+        if name not in catalogue.entries():
+            known = dict.fromkeys([*listed, *catalogue.entries()])
+            raise DatasetError(f"No data set is called {quoted(name)}. Try {listing(known, 30)}.")
+        catalogue.download(catalogue.entries()[name])
+        listed[name] = _downloaded(catalogue.entries()[name])
+    return replace(load_dataset(listed[name].path, test=listed[name].test), name=name)
+
+
+def _downloaded(entry: catalogue.Entry) -> ListedSet:
+    names = [name for name in entry.files if DATA_FILE.fullmatch(name)]
+    paths = [entry.folder / name for name in find_pair(names) or names]
+    return ListedSet(entry.name, "catalogue", entry.description, *paths)
+
+
+def _sets_in(root: Path) -> list[ListedSet]:
+    """Each pair or lone data file is a set. The only one in a subfolder takes the folder's name."""
+    found: dict[str, list[Path]] = {}
+    for folder in [root, *sorted(root.glob("[!.]*/"))]:
+        groups: dict[str, list[str]] = {}
+        for file in sorted(folder.glob("*")):
+            if DATA_FILE.fullmatch(file.name):
+                groups.setdefault(set_name(file.name), []).append(file.name)
+        sets: dict[str, Sequence[str]] = {}
+        for name, files in groups.items():
+            pair = find_pair(files)
+            sets |= {name: pair} if pair else {stem(file): [file] for file in files}
+        for name, chosen in sets.items():
+            if folder != root:
+                name = folder.name if len(sets) == 1 else f"{folder.name}/{name}"
+            found[name] = [folder / file for file in chosen]
+    return [ListedSet(name, "folder", _describe(name), *paths) for name, paths in found.items()]
+
+
+def _describe(name: str) -> str:
+    entry = catalogue.entries().get(name)
+    return entry.description if entry else "From the local data folder."

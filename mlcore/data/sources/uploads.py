@@ -1,0 +1,191 @@
+"""Visitors' files and their choices for them, kept on disk.
+
+Each upload is a folder ``<hash of the owner>/<random id>`` with the files under numbers and a
+``manifest.json``. No name that a visitor gives becomes part of a path.
+"""
+
+import hashlib
+import json
+import os
+import re
+import secrets
+import shutil
+import threading
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import asdict, dataclass, field, replace
+from pathlib import Path
+
+from mlcore.data import limits
+from mlcore.data.dataset import Dataset
+from mlcore.data.errors import DatasetError
+from mlcore.data.formats.bundle import Bundle, is_label_list, sort_files
+from mlcore.data.formats.source import Source
+from mlcore.data.loading import load_bundle
+from mlcore.locations import home
+
+FORMAT_VERSION = 1
+OWNER_MEGABYTES = 1024
+STORE_MEGABYTES = 5 * 1024
+OWNER_UPLOADS = 50
+
+_MANIFEST = "manifest.json"
+_ID = re.compile(r"[0-9a-f]{32}")
+_writing = threading.Lock()
+
+
+@dataclass(frozen=True)
+class Choices:
+    """How to read an upload. None leaves it to the files; a single label column holds tags."""
+
+    labels: list[str] | None = None
+    ignore: list[str] = field(default_factory=list)
+    encoding: str | None = None
+
+
+@dataclass(frozen=True)
+class Upload:
+    """``usable`` says that it loaded when it was last given choices."""
+
+    id: str
+    name: str
+    files: list[str]
+    choices: Choices
+    usable: bool
+    number: int
+
+
+class UploadStore:
+    """``owner`` is a secret that only one browser holds. Without it, an upload does not exist."""
+
+    def __init__(self, root: Path | None = None) -> None:
+        self.root = root or home() / "uploads"
+
+    def list(self, owner: str, *, unfinished: bool = False) -> Sequence[Upload]:
+        """The usable uploads, oldest first. ``unfinished`` adds those that wait for a choice."""
+        found = []
+        for manifest in self._owner_folder(owner).glob(f"*/{_MANIFEST}"):
+            try:
+                found.append(self.get(owner, manifest.parent.name))
+            except DatasetError:
+                found.append(Upload(manifest.parent.name, "unreadable", [], Choices(), False, 0))
+        return sorted((u for u in found if u.usable or unfinished), key=lambda u: u.number)
+
+    def get(self, owner: str, upload_id: str) -> Upload:
+        try:
+            stored = json.loads((self._folder(owner, upload_id) / _MANIFEST).read_bytes())
+            version = stored.pop("version")
+            if version <= FORMAT_VERSION:
+                return Upload(upload_id, **{**stored, "choices": Choices(**stored["choices"])})
+        except (OSError, ValueError, KeyError, TypeError, AttributeError):
+            raise DatasetError("This upload is gone or damaged. Upload the files again.") from None
+        raise DatasetError(
+            f"This upload was stored by a newer Multi-Label Lab (format {version}). Upgrade, or "
+            "upload the files again."
+        )
+
+    def load(self, owner: str, upload_id: str) -> Dataset:
+        upload = self.get(owner, upload_id)
+        bundle, choices = self.bundle(owner, upload), upload.choices
+        return replace(load_bundle(bundle, choices.labels, choices.ignore), name=upload.name)
+
+    def bundle(self, owner: str, upload: Upload) -> Bundle:
+        folder = self._folder(owner, upload.id)
+        sources = [Source.from_path(folder / str(at), name) for at, name in enumerate(upload.files)]
+        return sort_files([replace(s, encoding=upload.choices.encoding) for s in sources])
+
+    def save(
+        self, owner: str, files: Sequence[tuple[str, bytes]], joining: Upload | None = None
+    ) -> Upload:
+        """Keep the (name, content) files of one set. ``choose`` then makes them usable.
+
+        With ``joining``, that upload's files come too, unless they are a label list that is given
+        anew. The new upload may have its name, as it is meant to replace it.
+        """
+        if joining:
+            folder = self._folder(owner, joining.id)
+            has_list = any(is_label_list(name) for name, _ in files)
+            kept = [f for f in enumerate(joining.files) if not (has_list and is_label_list(f[1]))]
+            files = [*((name, (folder / str(at)).read_bytes()) for at, name in kept), *files]
+        size = sum(len(content) for _, content in files) / limits.MEGABYTE
+        limits.UPLOAD.check(size, " with ".join(name for name, _ in files))
+        name = sort_files([Source.from_bytes(*file) for file in files]).name
+        with _writing:
+            earlier = self.list(owner, unfinished=True)
+            self._check_room(owner, size, len(earlier))
+            taken = {other.name for other in earlier if other.usable and other != joining}
+            names = [name, *(f"{name} ({copy})" for copy in range(2, len(earlier) + 2))]
+            upload = Upload(
+                secrets.token_hex(16),
+                next(free for free in names if free not in taken),
+                [name for name, _ in files],
+                Choices(),
+                usable=False,
+                number=earlier[-1].number + 1 if earlier else 1,
+            )
+            try:
+                self._write(owner, upload, [content for _, content in files])
+            except DatasetError:
+                self.delete(owner, upload.id)
+                raise
+        return upload
+
+    def choose(self, owner: str, upload_id: str, choices: Choices) -> Dataset:
+        """Load it with these choices, and keep them if that works."""
+        upload = replace(self.get(owner, upload_id), choices=choices, usable=True)
+        data = load_bundle(self.bundle(owner, upload), choices.labels, choices.ignore)
+        with _writing:
+            self._write(owner, upload)
+        return replace(data, name=upload.name)
+
+    def delete(self, owner: str, upload_id: str) -> None:
+        shutil.rmtree(self._folder(owner, upload_id), ignore_errors=True)
+
+    def _owner_folder(self, owner: str) -> Path:
+        return self.root / hashlib.sha256(owner.encode()).hexdigest()
+
+    def _folder(self, owner: str, upload_id: str) -> Path:
+        if not _ID.fullmatch(upload_id):
+            raise DatasetError("There is no such upload. Choose another data set.")
+        return self._owner_folder(owner) / upload_id
+
+    def _check_room(self, owner: str, size: float, n_earlier: int) -> None:
+        if n_earlier >= OWNER_UPLOADS or _used(self._owner_folder(owner)) + size > OWNER_MEGABYTES:
+            raise DatasetError(
+                f"A visitor may keep {OWNER_UPLOADS} uploads and {OWNER_MEGABYTES:,} MB. Delete "
+                "one of yours first."
+            )
+        if _used(self.root) + size > STORE_MEGABYTES:
+            raise DatasetError(
+                f"This server's {STORE_MEGABYTES:,} MB for uploads are used up. Delete one of "
+                "yours, or ask whoever runs it to clear old ones."
+            )
+
+    def _write(self, owner: str, upload: Upload, contents: Sequence[bytes] = ()) -> None:
+        """The manifest comes last and at once, so an upload is whole or not listed."""
+        folder = self._folder(owner, upload.id)
+        manifest = {"version": FORMAT_VERSION, **asdict(upload)}
+        del manifest["id"]
+        try:
+            if contents:
+                self.root.mkdir(mode=0o700, parents=True, exist_ok=True)
+                folder.mkdir(parents=True)
+            for at, content in enumerate(contents):
+                (folder / str(at)).write_bytes(content)
+            (folder / "next.json").write_text(json.dumps(manifest, indent=2) + "\n")
+            (folder / "next.json").replace(folder / _MANIFEST)
+        except OSError as error:
+            raise DatasetError(
+                f"The upload could not be stored ({error.strerror}). Free some disk space, or set "
+                "MLCORE_HOME to a folder that can be written."
+            ) from error
+
+
+def _used(folder: Path) -> float:
+    """Megabytes in a folder, which other visitors may be deleting from."""
+    size = 0
+    for parent, _, names in os.walk(folder):
+        for name in names:
+            with suppress(FileNotFoundError):
+                size += Path(parent, name).stat().st_size
+    return size / limits.MEGABYTE

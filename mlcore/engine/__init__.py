@@ -1,0 +1,1 @@
+"""From recipes to stored scores: units of work, the runner and its backends."""

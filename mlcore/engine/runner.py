@@ -1,0 +1,116 @@
+"""From trials to outcomes, fitting only what is not stored."""
+
+import threading
+import time
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from pathlib import Path
+
+from mlcore.engine.batches import Batch, UnitResult, make_batches, run_batch
+from mlcore.engine.store import ResultStore
+from mlcore.engine.threads import on_threads
+from mlcore.engine.units import Trial, TrialResult, Unit
+from mlcore.parallel import stop_if_cancelled
+
+# Gives one UnitResult for every unit of the batches, in any order.
+Backend = Callable[[Sequence[Batch]], Iterator[UnitResult]]
+
+
+# Units that some run in this process is fitting now.
+_claimed: set[tuple[Path, str]] = set()
+_claiming = threading.Lock()
+
+
+def run_units(
+    units: Sequence[Unit], store: ResultStore | None = None, backend: Backend = on_threads
+) -> Iterator[UnitResult]:
+    """Each distinct unit's scores: the stored ones first, then the others as they are fitted."""
+    missing = {unit.key: unit for unit in units}
+    if store is None:
+        yield from backend(make_batches(units))
+        return
+    yield from _take_stored(missing, store)
+    batches = make_batches(missing.values())
+    if backend is on_threads:
+        yield from on_threads(batches, partial(_fit_once, store))
+    else:
+        yield from _kept(backend(batches), missing, store)
+
+
+def _fit_once(store: ResultStore, batch: Batch, n_jobs: int) -> Iterator[UnitResult]:
+    """Fit what no other run has fitted meanwhile, or is fitting: a class may open one link."""
+    while batch:
+        with _claiming:
+            mine = {unit.key: unit for unit in batch if (store.path, unit.key) not in _claimed}
+            claims = {(store.path, key) for key in mine}
+            _claimed.update(claims)
+        batch = [unit for unit in batch if unit.key not in mine]
+        try:
+            yield from _take_stored(mine, store)
+            if mine:
+                yield from _kept(run_batch(list(mine.values()), n_jobs), mine, store)
+        finally:
+            with _claiming:
+                _claimed.difference_update(claims)
+        if batch:
+            stop_if_cancelled()
+            time.sleep(0.05)
+
+
+def _take_stored(units: dict[str, Unit], store: ResultStore) -> Iterator[UnitResult]:
+    """Yield the stored units, and remove them from ``units``."""
+    stored = store.stored(list(units.values()))
+    for key in [key for key in units if key in stored]:
+        stop_if_cancelled()
+        # Another writer may have pushed it out since.
+        if finished := store.finished(units[key]):
+            del units[key]
+            yield finished
+
+
+def _kept(
+    results: Iterator[UnitResult], units: dict[str, Unit], store: ResultStore
+) -> Iterator[UnitResult]:
+    for finished in results:
+        store.keep_finished(units[finished.key], finished)
+        yield finished
+
+
+def run_trials(
+    trials: Sequence[Trial], store: ResultStore | None = None, backend: Backend = on_threads
+) -> Iterator[TrialResult]:
+    """One outcome for each trial, as they come."""
+    known = store.outcomes(trials) if store else []
+    yield from known
+
+    measured = {outcome.trial for outcome in known}
+    pending = [trial for trial in trials if trial not in measured]
+    units = [unit for trial in pending for unit in trial.units]
+    waiting_on: dict[str, list[Trial]] = defaultdict(list)
+    for trial in pending:
+        for unit in trial.units:
+            waiting_on[unit.key].append(trial)
+    uses_left = Counter(unit.key for unit in units)
+    arrived: dict[str, UnitResult] = {}
+    for finished in run_units(units, store, backend):
+        arrived[finished.key] = finished
+        for trial in waiting_on[finished.key]:
+            if all(unit.key in arrived for unit in trial.units):
+                yield _outcome(trial, [arrived[unit.key] for unit in trial.units], store)
+                # Scores are large, so they are held no longer than a trial needs them.
+                for unit in trial.units:
+                    uses_left[unit.key] -= 1
+                    if not uses_left[unit.key]:
+                        del arrived[unit.key]
+
+
+def _outcome(trial: Trial, results: list[UnitResult], store: ResultStore | None) -> TrialResult:
+    stop_if_cancelled()
+    if errors := [result.error for result in results if result.scores is None]:
+        return TrialResult(trial, error=errors[0])
+    metrics = trial.measure([result.scores for result in results if result.scores is not None])
+    outcome = TrialResult(trial, metrics, notes=results[0].notes)
+    if store:
+        store.keep_outcome(outcome)
+    return outcome

@@ -1,0 +1,118 @@
+"""The unit of work, and the trial that turns units into metrics."""
+
+import hashlib
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from mlcore.arrays import Floats
+from mlcore.data.dataset import Dataset
+from mlcore.evaluation.metrics import all_metrics
+from mlcore.evaluation.splits import Split
+from mlcore.evaluation.thresholds import Thresholds, check_rule, learn_thresholds
+from mlcore.methods.registry.declaration import DECISION_PARAMETERS, Method, Setting
+
+INNER_FOLDS = 3
+# Raise it when a metric or threshold rule changes: stored scores stay, and are measured anew.
+MEASURE_REVISION = 1
+
+
+@dataclass(frozen=True, eq=False)
+class Unit:
+    """One fit on a split's training rows, giving scores for its test rows."""
+
+    data: Dataset
+    method: Method
+    setting: Setting
+    split: Split
+    seed: int
+
+    @cached_property
+    def key(self) -> str:
+        """Equal for units that must give equal scores, however they were spelled."""
+        defaults = self.method.defaults(self.data.n_labels)
+        given = {
+            name: defaults.get(name) if value is None else value
+            for name, value in self.setting.items()
+        }
+        # Defaults are left out, so that a new parameter does not orphan stored results.
+        changed = {
+            name: value
+            for name, value in given.items()
+            if name not in DECISION_PARAMETERS and (name not in defaults or value != defaults[name])
+        }
+        method = [self.method.name, self.method.revision]
+        return digest([self.data.fingerprint, method, changed, self.split.key, self.seed])
+
+
+@dataclass(frozen=True, eq=False)
+class Trial:
+    """One method and setting, measured on one split.
+
+    ``rule`` says how scores become labels. ``tags`` are this trial's columns in the results
+    table, such as the split's number or a swept parameter's value.
+    """
+
+    data: Dataset
+    method: Method
+    setting: Setting
+    split: Split
+    seed: int
+    rule: str = "fixed"
+    tags: Mapping[str, Any] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        check_rule(self.rule)
+        # No estimator sees these parameters, so a bad one must be refused here.
+        self.method.decision(self.setting, self.data.n_labels)
+
+    @cached_property
+    def units(self) -> list[Unit]:
+        """The test unit, then the inner folds from which a threshold is learned, if one is."""
+        inner = [] if self.rule == "fixed" else self.split.inner_folds(INNER_FOLDS, self.seed)
+        return [
+            Unit(self.data, self.method, self.setting, split, self.seed)
+            for split in (self.split, *inner)
+        ]
+
+    @cached_property
+    def key(self) -> str:
+        return digest([self.units[0].key, self.rule, *self._decision, MEASURE_REVISION])
+
+    @property
+    def _decision(self) -> tuple[float, bool]:
+        return self.method.decision(self.setting, self.data.n_labels)
+
+    def thresholds(self, inner_scores: Sequence[Floats]) -> Thresholds:
+        """From the scores of ``units[1:]``, which hold training rows only."""
+        cutoff, strict = self._decision
+        fixed = Thresholds(np.full(self.data.n_labels, cutoff), strict)
+        if self.rule == "fixed":
+            return fixed
+        rows = np.concatenate([unit.split.test for unit in self.units[1:]])
+        return learn_thresholds(self.rule, self.data.Y[rows], np.vstack(inner_scores), fixed)
+
+    def measure(self, scores: Sequence[Floats]) -> dict[str, float]:
+        """All the metrics, from the scores of ``units``."""
+        predicted = self.thresholds(scores[1:]).apply(scores[0])
+        return all_metrics(self.data.Y[self.split.test], predicted, scores[0])
+
+
+@dataclass(frozen=True)
+class TrialResult:
+    """A trial's metrics and the notes of its fit, or the reason why it has none."""
+
+    trial: Trial
+    metrics: Mapping[str, float] = field(default_factory=dict)
+    error: str | None = None
+    notes: tuple[str, ...] = ()
+
+
+def digest(value: object) -> str:
+    """A short, stable name for a JSON-like value."""
+    text = json.dumps(value, sort_keys=True, default=repr)
+    return hashlib.sha256(text.encode()).hexdigest()[:32]

@@ -1,0 +1,18 @@
+"""The versions of the software that makes the numbers."""
+
+import platform
+from importlib import metadata
+
+_PACKAGES = (
+    *("multi-label-lab", "numpy", "scipy", "scikit-learn"),
+    *("xgboost", "xgboost-cpu", "iterative-stratification"),
+)
+
+
+def software_versions() -> dict[str, str]:
+    """Of everything that can move a number."""
+    versions = {"python": platform.python_version()}
+    for package in _PACKAGES:
+        for found in metadata.distributions(name=package):
+            versions.setdefault(package.removesuffix("-cpu"), found.version)
+    return versions

@@ -1,0 +1,1 @@
+"""Encoders, which are fitted on training rows alone."""

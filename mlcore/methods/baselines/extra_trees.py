@@ -1,0 +1,101 @@
+"""Extremely randomised trees over all labels at once: a strong plain baseline."""
+
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+from scipy import sparse
+from sklearn.tree import ExtraTreeRegressor
+from sklearn.utils import check_random_state
+
+from mlcore.arrays import Floats, Integers, Labels, Matrix
+from mlcore.checks import check_number
+from mlcore.features.scaling import FeatureScaler
+from mlcore.methods.base import MultiLabelEstimator
+from mlcore.parallel import parallel_map
+
+
+@dataclass(frozen=True, eq=False)
+class SlimTree:
+    """A scikit-learn tree with its label shares kept sparse, and at the leaves only.
+
+    scikit-learn holds every label's value at every node: gigabytes for hundreds of labels.
+    """
+
+    left: Integers
+    right: Integers
+    feature: Integers
+    threshold: Floats
+    shares: Matrix
+
+    @classmethod
+    def of(cls, fitted: ExtraTreeRegressor) -> Self:
+        tree = fitted.tree_
+        shares = sparse.csr_matrix(tree.value[:, :, 0] * (tree.children_left < 0)[:, None])
+        indices = tree.children_left, tree.children_right, tree.feature
+        left, right, feature = (index.astype(np.int32) for index in indices)
+        return cls(left, right, feature, tree.threshold.copy(), shares)
+
+    def leaves(self, X: Matrix) -> Integers:
+        nodes = np.zeros(X.shape[0], dtype=np.int32)
+        moving = np.arange(X.shape[0])
+        while len(moving := moving[self.left[nodes[moving]] >= 0]):
+            at = nodes[moving]
+            values = np.asarray(X[moving, self.feature[at]]).ravel()
+            nodes[moving] = np.where(values <= self.threshold[at], self.left[at], self.right[at])
+        return nodes
+
+
+class ExtraTrees(MultiLabelEstimator):
+    """A forest of scikit-learn's extra trees. A score is the label's mean share in the leaves.
+
+    For 0/1 labels a regression tree makes the splits of a Gini tree, in half the memory.
+    Each split chooses among the square root of the number of features.
+    """
+
+    def __init__(
+        self,
+        *,
+        n_trees: int = 200,
+        min_samples_leaf: int = 1,
+        random_state: Any = None,
+        n_jobs: int | None = -1,
+    ) -> None:
+        self.n_trees = n_trees
+        self.min_samples_leaf = min_samples_leaf
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+
+    def fit(self, X: Matrix, Y: Any) -> Self:
+        check_number("n_trees", self.n_trees, 1, 10_000, whole=True)
+        check_number("min_samples_leaf", self.min_samples_leaf, 1, whole=True)
+        X, Y = self._check_training(X, Y)
+        self.scaler_ = FeatureScaler().fit(X)
+        X = self.scaler_.transform(X).astype(np.float32)
+        X = X.tocsc() if sparse.issparse(X) else np.asfortranarray(X)
+        targets = np.ascontiguousarray(Y, dtype=np.float64)
+
+        def grow(seed: int) -> SlimTree:
+            tree = ExtraTreeRegressor(
+                max_features="sqrt", min_samples_leaf=self.min_samples_leaf, random_state=seed
+            )
+            return SlimTree.of(tree.fit(X, targets))
+
+        seeds = check_random_state(self.random_state).randint(2**31 - 1, size=self.n_trees)
+        self.trees_ = parallel_map(grow, seeds, self.n_jobs)
+        self.notes_: list[str] = []
+        return self
+
+    def predict_proba(self, X: Matrix) -> Floats:
+        """Rows x labels probabilities."""
+        X = self._check_rows(X)
+        X = self.scaler_.transform(X).astype(np.float32)
+        reached = parallel_map(lambda tree: tree.leaves(X), self.trees_, self.n_jobs)
+        total = np.zeros((X.shape[0], self.n_labels_))
+        for tree, leaves in zip(self.trees_, reached, strict=True):
+            total += tree.shares[leaves].toarray()
+        return total / len(self.trees_)
+
+    def predict(self, X: Matrix) -> Labels:
+        """Rows x labels, 1 where the probability is above 0.5."""
+        return (self.predict_proba(X) > 0.5).astype(np.int64)

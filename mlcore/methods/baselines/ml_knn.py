@@ -1,0 +1,121 @@
+"""ML-kNN."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any, Self
+
+import numpy as np
+from scipy import sparse
+
+from mlcore.arrays import Floats, Integers, Labels, Matrix, dense
+from mlcore.checks import check_number
+from mlcore.features.scaling import FeatureScaler
+from mlcore.methods.base import MultiLabelEstimator
+from mlcore.methods.learners.neighbours import nearest_rows
+
+
+class MLkNN(MultiLabelEstimator):
+    """Bayes' rule, label by label, on how many of a row's nearest neighbours have the label.
+
+    From Zhang and Zhou (2007), with Mulan's distance: features are min-max scaled, and a mismatch
+    in a one-hot nominal counts once. Of equally near rows, the earlier is taken.
+
+    Parameters
+    ----------
+    n_neighbors : k. It is cut to one less than the training rows.
+    smoothing : s, added to every count.
+
+    Attributes
+    ----------
+    posterior_ : (k + 1) x labels: the label's probability when 0, 1, ..., k neighbours have it.
+    """
+
+    def __init__(
+        self, *, n_neighbors: int = 10, smoothing: float = 1.0, n_jobs: int | None = -1
+    ) -> None:
+        self.n_neighbors = n_neighbors
+        self.smoothing = smoothing
+        self.n_jobs = n_jobs
+
+    def fit(self, X: Matrix, Y: Any) -> Self:
+        self._store(X, Y)
+        self._learn(self._nearest(None, self._checked_k(len(self.labels_))))
+        return self
+
+    def predict_proba(self, X: Matrix) -> Floats:
+        """Rows x labels posterior probabilities."""
+        X = self._check_rows(X)
+        return self._scores(self._nearest(self._scaled(X), len(self.posterior_) - 1))
+
+    def predict(self, X: Matrix) -> Labels:
+        """Rows x labels, 0/1."""
+        return (self.predict_proba(X) >= 0.5).astype(np.int64)
+
+    @classmethod
+    def score_variants(
+        cls, models: Sequence[Self], X: Matrix, Y: Labels, X_test: Matrix
+    ) -> Iterator[tuple[int, Floats]]:
+        """One search for the largest k serves every setting."""
+        first = models[0]
+        first._store(X, Y)
+        sizes = [model._checked_k(len(first.labels_)) for model in models]
+        training = first._nearest(None, max(sizes))
+        test = first._nearest(first._scaled(first._check_rows(X_test)), max(sizes))
+        for position, (model, k) in enumerate(zip(models, sizes, strict=True)):
+            model.labels_ = first.labels_
+            model._learn(training[:, :k])
+            yield position, model._scores(test[:, :k])
+
+    def _checked_k(self, n_rows: int) -> int:
+        check_number("n_neighbors", self.n_neighbors, 1, whole=True)
+        check_number("smoothing", self.smoothing, 0, above_low=True)
+        k = min(self.n_neighbors, n_rows - 1)
+        cut = f"k was cut from {self.n_neighbors} to {k}, one less than the training rows."
+        self.notes_ = [cut] if k < self.n_neighbors else []
+        return k
+
+    def _store(self, X: Matrix, Y: Any) -> None:
+        X, Y = self._check_training(X, Y)
+        self.scaler_ = FeatureScaler().fit(X)
+        # Two one-hot columns change when one nominal value does.
+        self.column_weights_ = np.where(one_hot_columns(X), 0.5**0.5, 1.0)[self.scaler_.columns_]
+        self.rows_ = self._scaled(X)
+        self.labels_ = Y.astype(np.int8)
+
+    def _scaled(self, X: Matrix) -> Matrix:
+        return self.scaler_.transform(X) @ sparse.diags(self.column_weights_, format="csr")
+
+    def _nearest(self, X: Matrix | None, k: int) -> Integers:
+        """Rows x k training rows, nearest first. None asks for each training row's *other* rows."""
+        return nearest_rows(self.rows_, X, k, self.n_jobs)
+
+    def _counts(self, neighbours: Integers) -> Integers:
+        counts = np.zeros((len(neighbours), self.labels_.shape[1]), dtype=np.intp)
+        for column in neighbours.T:
+            counts += self.labels_[column]
+        return counts
+
+    def _learn(self, neighbours: Integers) -> None:
+        Y, s, k = self.labels_, self.smoothing, neighbours.shape[1]
+        seen = np.zeros((2, k + 1, Y.shape[1]))
+        np.add.at(seen, (Y, self._counts(neighbours), np.arange(Y.shape[1])), 1)
+        rows = seen.sum(axis=1, keepdims=True)
+        absent, present = (s + rows) / (2 * s + len(Y)) * (s + seen) / (s * (k + 1) + rows)
+        self.posterior_ = present / (present + absent)
+
+    def _scores(self, neighbours: Integers) -> Floats:
+        return np.take_along_axis(self.posterior_, self._counts(neighbours), axis=0)
+
+
+def one_hot_columns(X: Matrix) -> np.ndarray:
+    """Marks each run of three or more 0/1 columns in which every row has exactly one 1."""
+    ones, filled = (dense(cells.sum(axis=0)).ravel() for cells in (X == 1, X != 0))
+    n_rows = X.shape[0]
+    totals = np.concatenate([[0], np.where(ones == filled, ones, n_rows + 1).cumsum()])
+    stops = np.searchsorted(totals, totals + n_rows, side="right") - 1
+    marked = np.zeros(X.shape[1], dtype=bool)
+    for start in np.flatnonzero(totals[stops] == totals + n_rows):
+        run = slice(start, stops[start])
+        is_new = run.stop - start >= 3 and not marked[run][ones[run] > 0].any()
+        if is_new and (X[:, run].sum(axis=1) == 1).all():
+            marked[run] = True
+    return marked

@@ -1,0 +1,137 @@
+"""MLL-BCT: multi-label learning based on boosting clustering trees."""
+
+from typing import Any, Self
+
+import numpy as np
+import xgboost
+
+from mlcore.arrays import Floats, Labels, Matrix
+from mlcore.checks import check_number
+from mlcore.methods.boosting.binning import BinnedRows
+from mlcore.methods.boosting.label_model import LabelModel, StageRows
+from mlcore.methods.boosting.leaf_trees import LeafTrees
+from mlcore.methods.boosting.row_groups import DEFAULT_THRESHOLD, RowGrouper
+from mlcore.methods.boosting.staged import SharedStages, StagedEstimator
+from mlcore.methods.boosting.training import can_split, label_seed, model_seed, unsplit_notes
+from mlcore.parallel import parallel_map
+
+
+class MLLBCT(StagedEstimator):
+    """Group the rows, grow features for each label with boosted trees, then classify.
+
+    After Wang Jin, Yu Wei, Sun Kaiwei and Deng Xin, "Multi-label learning based on boosting
+    clustering trees". ``docs/mll-bct.md`` lists the choices that the paper left open. A label's
+    model does not depend on the other labels: fitting it alone gives the same numbers.
+
+    Parameters
+    ----------
+    feature_ratio : the share of the features that each stage 2 tree may use (ratio).
+    n_trees : stage 2 trees, and so new columns, for each label (T).
+    kept_share : the share of the T columns that stage 3 sees, least redundant first. Our
+        addition; 1 is the paper's method.
+    clustering : stage 1: "cf-tree", "k-means", "dbscan" or "none".
+    cluster_feature : what the CF-Tree adds to a row: its final "cluster" or its "leaf".
+    cf_threshold : the largest radius of a leaf entry, as a share of the whole data's radius.
+    branching_factor, max_entries : the most entries in a node, and in all leaves together.
+    n_clusters : clusters made from the leaf entries, or by k-means.
+
+    Attributes
+    ----------
+    row_grouper_ : stage 1, fitted on the output of ``scaler_``.
+    layout_ : the features that the trees see, and how they are stored.
+    label_models_ : stages 2 and 3 of each label; None where no tree could split.
+    frequencies_ : each label's share of the training rows.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import make_multilabel_classification
+    >>> X, Y = make_multilabel_classification(random_state=0)
+    >>> MLLBCT(n_trees=20, random_state=0).fit(X, Y).predict_proba(X).shape
+    (100, 5)
+    """
+
+    def __init__(
+        self,
+        *,
+        feature_ratio: float = 0.3,
+        n_trees: int = 100,
+        kept_share: float = 1.0,
+        clustering: str = "cf-tree",
+        cluster_feature: str = "cluster",
+        cf_threshold: float = DEFAULT_THRESHOLD,
+        branching_factor: int = 8,
+        max_entries: int = 64,
+        n_clusters: int = 8,
+        random_state: Any = None,
+        n_jobs: int | None = -1,
+    ) -> None:
+        self.feature_ratio = feature_ratio
+        self.n_trees = n_trees
+        self.kept_share = kept_share
+        self.clustering = clustering
+        self.cluster_feature = cluster_feature
+        self.cf_threshold = cf_threshold
+        self.branching_factor = branching_factor
+        self.max_entries = max_entries
+        self.n_clusters = n_clusters
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+
+    def predict_proba(self, X: Matrix) -> Floats:
+        """Rows x labels probabilities."""
+        rows = self.stage_rows(X)
+        scores = np.tile(self.frequencies_, (rows.original.num_row(), 1))
+
+        def score(label: int) -> None:
+            if model := self.label_models_[label]:
+                scores[:, label] = model.probabilities(rows)
+
+        parallel_map(score, range(self.n_labels_), self.n_jobs)
+        return scores
+
+    def stage_rows(self, X: Matrix) -> StageRows:
+        """New rows in the form that ``label_models_`` read."""
+        X = self._check_rows(X)
+        groups = self.row_grouper_.predict(self.scaler_.transform(X))
+        return StageRows(self.layout_.transform(X), groups, self.row_grouper_.n_groups_)
+
+    def _fit(self, shared: SharedStages) -> Self:
+        seed = model_seed(self.random_state)
+        self.scaler_, self.layout_ = shared.scaler, shared.layout
+
+        def grow(matrix: xgboost.DMatrix, y: Labels, n_trees: int) -> LeafTrees | None:
+            if not can_split(y):
+                return None
+            return LeafTrees.grow(matrix, y, self.feature_ratio, n_trees, label_seed(seed, y))
+
+        self.row_grouper_, grown = shared.groups_and_trees(self, self._stage_1_options(), grow)
+        rows = StageRows(shared.X, self.row_grouper_.groups_, self.row_grouper_.n_groups_)
+        grouped = BinnedRows(rows.grouped)
+
+        def fit_label(label: int) -> LabelModel | None:
+            trees, y = grown[label], shared.Y[:, label]
+            if trees is None:
+                return None
+            first, own_seed = trees.first(self.n_trees), label_seed(seed, y)
+            return LabelModel.fit(first, rows.original, grouped, y, self.kept_share, own_seed)
+
+        self.label_models_ = parallel_map(fit_label, range(self.n_labels_), self.n_jobs)
+        self.frequencies_ = shared.Y.mean(axis=0)
+        self.notes_ = [*self.row_grouper_.notes_, *unsplit_notes(shared.Y)]
+        return self
+
+    def _stage_1_options(self) -> dict[str, Any]:
+        return {
+            "method": self.clustering,
+            "feature": self.cluster_feature,
+            "threshold": self.cf_threshold,
+            "branching_factor": self.branching_factor,
+            "max_entries": self.max_entries,
+            "n_clusters": self.n_clusters,
+            "random_state": self.random_state,
+        }
+
+    def _check_options(self) -> None:
+        super()._check_options()
+        check_number("kept_share", self.kept_share, 0, 1, above_low=True)
+        RowGrouper(**self._stage_1_options()).check()

@@ -1,0 +1,1 @@
+"""MLL-BCT's rivals, which also make or select features for each label."""

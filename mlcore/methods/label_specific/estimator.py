@@ -1,0 +1,64 @@
+"""What all five methods do alike before and after their own steps."""
+
+from abc import ABC, abstractmethod
+from typing import Any, Self
+
+import numpy as np
+from scipy import sparse
+
+from mlcore.arrays import Floats, Labels, Matrix, dense
+from mlcore.features.scaling import FeatureScaler
+from mlcore.methods.base import MultiLabelEstimator
+from mlcore.parallel import one_blas_thread
+
+# Below this share of non-zero cells, sparse products beat BLAS.
+SPARSE_BELOW = 0.12
+
+
+class LabelSpecificEstimator(MultiLabelEstimator, ABC):
+    """Scales the features, and gives a label that is constant in training the score 0 or 1.
+
+    Attributes
+    ----------
+    modelled_ : the labels that vary in training. Every other fitted list or matrix is over these.
+    """
+
+    @abstractmethod
+    def _check_options(self) -> None: ...
+
+    @abstractmethod
+    def _fit_labels(self, X: Matrix, Y: Labels) -> None:
+        """Learn from scaled rows and one or more labels, none of them constant."""
+
+    @abstractmethod
+    def _score_labels(self, X: Matrix) -> Floats: ...
+
+    def fit(self, X: Matrix, Y: Any) -> Self:
+        self._check_options()
+        X, Y = self._check_training(X, Y)
+        self.scaler_ = FeatureScaler().fit(X)
+        X = self.scaler_.transform(X)
+        self.sparse_ = bool((X != 0).sum() < SPARSE_BELOW * X.shape[0] * X.shape[1])
+        self.constants_ = Y.min(axis=0).astype(float)
+        self.modelled_ = np.flatnonzero(Y.max(axis=0) > self.constants_)
+        self.notes_: list[str] = []
+        if len(self.modelled_):
+            with one_blas_thread:
+                self._fit_labels(self._laid_out(X), Y[:, self.modelled_])
+        return self
+
+    def predict(self, X: Matrix) -> Labels:
+        """Rows x labels, 0/1: a score of 0.5 or more is a yes."""
+        return (self._scores(X) >= 0.5).astype(np.int64)
+
+    def _scores(self, X: Matrix) -> Floats:
+        X = self._check_rows(X)
+        scores = np.tile(self.constants_, (X.shape[0], 1))
+        if len(self.modelled_):
+            X = self._laid_out(self.scaler_.transform(X))
+            with one_blas_thread:
+                scores[:, self.modelled_] = self._score_labels(X)
+        return scores
+
+    def _laid_out(self, X: Matrix) -> Matrix:
+        return sparse.csr_matrix(X) if self.sparse_ else dense(X)

@@ -1,0 +1,101 @@
+"""A reconstruction of LF-LPLC."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from mlcore.arrays import Floats, Integers, Labels, Matrix
+from mlcore.checks import check_number
+from mlcore.methods.label_specific.lift import LIFT
+from mlcore.methods.label_specific.prototypes import distances
+from mlcore.methods.learners.neighbours import nearest_rows
+
+
+class LFLPLC(LIFT):
+    """A reconstruction of LF-LPLC: LIFT, with positive rows borrowed from correlated labels.
+
+    Only the abstract of Weng, Lin, Wu, Li and Kang (2018) and an outline were available. Every
+    formula and default here is a guess, so its results are not those of the authors' method.
+    docs/rivals.md gives the steps. The other options are LIFT's.
+
+    Parameters
+    ----------
+    n_neighbors : k. It is cut to one less than the training rows.
+    min_share : τ. A row with two labels is lent from one to the other if at least this share of
+        its neighbours has both too.
+
+    Attributes
+    ----------
+    borrowed_ : for each label in ``modelled_``, the (training row, lending label) pairs taken.
+    """
+
+    def __init__(
+        self,
+        *,
+        cluster_ratio: float = 0.1,
+        n_neighbors: int = 10,
+        min_share: float = 0.8,
+        cost: float = 1.0,
+        calibration: str = "held-out",
+        estimator: Any = None,
+        random_state: int | None = None,
+        n_jobs: int | None = -1,
+    ) -> None:
+        super().__init__(
+            cluster_ratio=cluster_ratio,
+            cost=cost,
+            calibration=calibration,
+            estimator=estimator,
+            random_state=random_state,
+            n_jobs=n_jobs,
+        )
+        self.n_neighbors = n_neighbors
+        self.min_share = min_share
+
+    def _check_options(self) -> None:
+        super()._check_options()
+        check_number("n_neighbors", self.n_neighbors, 1, whole=True)
+        check_number("min_share", self.min_share, 0, 1, above_low=True)
+
+    def _sides(
+        self, Y: Labels, label: int, random: np.random.RandomState
+    ) -> tuple[Integers, Integers]:
+        """Resampled to the labels' mean sizes, so that every label gets as many centres."""
+        n_positive = math.ceil(Y.sum() / Y.shape[1])
+        positives, negatives = super()._sides(Y, label, random)
+        return (
+            _resample(positives, n_positive, random),
+            _resample(negatives, len(Y) - n_positive, random),
+        )
+
+    def _relate_labels(self, X: Matrix, Y: Labels) -> None:
+        k = min(self.n_neighbors, len(Y) - 1)
+        if k < self.n_neighbors:
+            self.notes_.append(f"k was cut to {k}, one less than the training rows.")
+        neighbours, present = nearest_rows(X, None, k, self.n_jobs), Y.astype(bool)
+        self.borrowed_ = []
+        for label, column in enumerate(present.T):
+            rows = np.flatnonzero(column)
+            around = present[neighbours[rows]]
+            shares = (around & around[:, :, [label]]).mean(axis=1) * present[rows]
+            shares[:, label] = 0
+            places, lenders = np.nonzero(shares >= self.min_share)
+            room = max(0, len(Y) - 2 * len(rows))
+            best = np.argsort(-shares[places, lenders], kind="stable")[:room]
+            self.borrowed_.append(np.column_stack([rows[places[best]], lenders[best]]))
+
+    def _training_set(self, X: Matrix, Y: Labels, label: int) -> tuple[Floats, Labels]:
+        features, y = super()._training_set(X, Y, label)
+        rows, lenders = self.borrowed_[label].T
+        extra = [
+            distances(X[rows[lenders == lender]], self.centres_[lender])
+            for lender in np.unique(lenders)
+        ]
+        return np.vstack([features, *extra]), np.append(y, np.ones_like(rows))
+
+
+def _resample(rows: Integers, size: int, random: np.random.RandomState) -> Integers:
+    if len(rows) >= size:
+        return random.choice(rows, size, replace=False)
+    return np.append(rows, random.choice(rows, size - len(rows)))

@@ -1,0 +1,119 @@
+"""LIFT."""
+
+from typing import Any
+
+import numpy as np
+from sklearn.utils import check_random_state
+
+from mlcore.arrays import Floats, Integers, Labels, Matrix
+from mlcore.checks import check_choice, check_number
+from mlcore.methods.baselines.per_label import Hyperplane
+from mlcore.methods.label_specific.estimator import LabelSpecificEstimator
+from mlcore.methods.label_specific.prototypes import centre_count, distances, find_prototypes
+from mlcore.methods.learners.base_learner import fit_clone
+from mlcore.methods.learners.interior_point import solve_svm
+from mlcore.methods.learners.platt import SigmoidModel, fit_sigmoid, held_out_margins
+from mlcore.parallel import parallel_map
+
+
+class LIFT(LabelSpecificEstimator):
+    """One classifier for each label, on distances to centres of its positive and negative rows.
+
+    From Zhang and Wu (2015). docs/rivals.md lists our choices.
+
+    Parameters
+    ----------
+    cluster_ratio : r. Each side gets r times the rows of the smaller side as centres, rounded up.
+    cost : the linear SVM's C.
+    calibration : the margins that Platt's sigmoid is fitted to: ``"held-out"``, from five folds
+        as in LIBSVM, or ``"training"``. A label with under five rows on a side uses the latter.
+    estimator : any scikit-learn classifier in place of the SVM. It is calibrated in the same way
+        unless it has ``predict_proba``.
+
+    Attributes
+    ----------
+    centres_ : for each label in ``modelled_``, centres x scaled features, the positive side first.
+    """
+
+    def __init__(
+        self,
+        *,
+        cluster_ratio: float = 0.1,
+        cost: float = 1.0,
+        calibration: str = "held-out",
+        estimator: Any = None,
+        random_state: int | None = None,
+        n_jobs: int | None = -1,
+    ) -> None:
+        self.cluster_ratio = cluster_ratio
+        self.cost = cost
+        self.calibration = calibration
+        self.estimator = estimator
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+
+    def predict_proba(self, X: Matrix) -> Floats:
+        """Rows x labels probabilities."""
+        return self._scores(X)
+
+    def _check_options(self) -> None:
+        check_number("cluster_ratio", self.cluster_ratio, 0, 1, above_low=True)
+        check_number("cost", self.cost, 0, 1e6, above_low=True)
+        check_choice("calibration", self.calibration, ("held-out", "training"))
+
+    def _fit_labels(self, X: Matrix, Y: Labels) -> None:
+        labels = range(Y.shape[1])
+        seeds = check_random_state(self.random_state).randint(2**31 - 1, size=len(labels))
+
+        def cluster(label: int) -> Matrix:
+            random = np.random.RandomState(seeds[label])
+            sides = self._sides(Y, label, random)
+            count = centre_count(self.cluster_ratio, min(map(len, sides)))
+            return find_prototypes(X, sides, count, random)
+
+        self.centres_ = parallel_map(cluster, labels, self.n_jobs)
+        self._relate_labels(X, Y)
+        self.models_ = parallel_map(
+            lambda label: self._fit_classifier(*self._training_set(X, Y, label), seeds[label]),
+            labels,
+            self.n_jobs,
+        )
+
+    def _sides(
+        self, Y: Labels, label: int, random: np.random.RandomState
+    ) -> tuple[Integers, Integers]:
+        """The positive and the negative rows to cluster."""
+        return np.flatnonzero(Y[:, label]), np.flatnonzero(Y[:, label] == 0)
+
+    def _relate_labels(self, X: Matrix, Y: Labels) -> None:
+        """LIFT's labels know nothing of each other. Its descendants borrow between them here."""
+
+    def _training_set(self, X: Matrix, Y: Labels, label: int) -> tuple[Floats, Labels]:
+        return distances(X, self.centres_[label]), Y[:, label]
+
+    def _fit_classifier(self, features: Floats, y: Labels, seed: int) -> Any:
+        model = self._fit_learner(features, y)
+        if hasattr(model, "predict_proba"):
+            return model
+        margins = model.decision_function(features)
+        held_out = None
+        if self.calibration == "held-out":
+            held_out = held_out_margins(
+                lambda rows: self._fit_learner(features[rows], y[rows], margins[rows]),
+                features,
+                y,
+                seed,
+            )
+        return SigmoidModel(model, *fit_sigmoid(margins if held_out is None else held_out, y))
+
+    def _fit_learner(self, features: Floats, y: Labels, guess: Floats | None = None) -> Any:
+        if self.estimator is not None:
+            return fit_clone(self.estimator, features, y)
+        weights = solve_svm(features, y, self.cost, guess)
+        return Hyperplane(weights[:-1], float(weights[-1]))
+
+    def _score_labels(self, X: Matrix) -> Floats:
+        def score(label: int) -> Floats:
+            return self.models_[label].predict_proba(distances(X, self.centres_[label]))[:, 1]
+
+        return np.column_stack(parallel_map(score, range(len(self.models_)), self.n_jobs))

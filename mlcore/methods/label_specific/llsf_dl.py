@@ -1,0 +1,84 @@
+"""LLSF-DL."""
+
+import numpy as np
+
+from mlcore.arrays import Floats, Labels, Matrix
+from mlcore.checks import check_number
+from mlcore.methods.label_specific.linear_problem import (
+    design_matrix,
+    extrapolate,
+    momenta,
+    settled,
+    shrink,
+)
+from mlcore.methods.label_specific.llsf import LLSF
+
+_TOLERANCE = 1e-3
+_REFINEMENTS = 3
+
+
+class LLSFDL(LLSF):
+    """LLSF with sparse weights from label to label, applied to a first guess by plain LLSF.
+
+    From Huang, Li, Huang and Wu (2016). The defaults are the authors' values for medical. The
+    other options are LLSF's. See docs/rivals.md.
+
+    Parameters
+    ----------
+    label_sparsity : γ, the lasso penalty between labels. A label may explain itself, so with a
+        small γ the scores mostly repeat the first 0/1 guess and rank poorly.
+
+    Attributes
+    ----------
+    label_weights_ : U, from each label in ``modelled_`` (rows) to each (columns).
+    guess_weights_ : the plain LLSF that makes the first guess.
+    """
+
+    def __init__(
+        self,
+        *,
+        correlation_penalty: float = 0.25,
+        sparsity: float = 0.0625,
+        label_sparsity: float = 0.25,
+        ridge: float = 0.1,
+    ) -> None:
+        super().__init__(correlation_penalty=correlation_penalty, sparsity=sparsity, ridge=ridge)
+        self.label_sparsity = label_sparsity
+
+    def _check_options(self) -> None:
+        super()._check_options()
+        check_number("label_sparsity", self.label_sparsity, 0)
+
+    def _fit_labels(self, X: Matrix, Y: Labels) -> None:
+        problem = self._problem(X, Y)
+        self.guess_weights_ = problem.descend(relative=_TOLERANCE)
+        H, K, identity = problem.moments, problem.label_gram, np.eye(Y.shape[1])
+        lipschitz = np.sqrt(
+            3 * problem.squared_norms
+            + 3 * np.linalg.norm(H.T @ H, 2)
+            + 2 * np.linalg.norm(K, 2) ** 2
+        )
+        W = old_W = problem.start
+        U = old_U = np.linalg.solve(K + self.ridge * identity, K)
+        # The features are fitted to what the labels leave unexplained, Y (I - U).
+        moments, previous = H - H @ U, 0.0
+        for momentum in momenta():
+            old_W, W = W, problem.step(W, old_W, momentum, moments, lipschitz)
+            ahead = extrapolate(U, old_U, momentum)
+            gradient = K @ ahead + H.T @ W.weights - K
+            old_U, U = U, shrink(ahead - gradient / lipschitz, self.label_sparsity / lipschitz)
+            rest = identity - U
+            moments = H @ rest
+            loss = problem.loss(W, moments) + np.vdot(rest, K @ rest)
+            loss += self.label_sparsity * np.count_nonzero(U)
+            if settled(loss, previous, _TOLERANCE * previous):
+                break
+            previous = loss
+        self.weights_, self.label_weights_ = W.weights, U
+
+    def _score_labels(self, X: Matrix) -> Floats:
+        X = design_matrix(X)
+        scores, from_features = X @ self.guess_weights_, X @ self.weights_
+        for _ in range(_REFINEMENTS):
+            scores = from_features + (scores >= 0.5) @ self.label_weights_
+        return scores

@@ -1,0 +1,1 @@
+"""LC-RAKEL, RAkEL and label powerset."""

@@ -1,0 +1,99 @@
+"""How RAkEL and LC-RAKEL draw their labelsets. It needs no learner, so a page can show it at once.
+
+With the same seed, a larger number of models keeps the earlier labelsets.
+"""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field, replace
+from math import comb, prod
+
+import numpy as np
+from numpy.random import RandomState
+
+from mlcore.arrays import Integers, Labels
+from mlcore.checks import check_number
+from mlcore.methods.labelsets.balanced_kmeans import (
+    Groups,
+    Pass,
+    balanced_kmeans,
+    cluster_cap,
+    co_occurrence,
+)
+
+PAPER_LABELSET_SIZE = 3
+
+
+@dataclass(frozen=True)
+class Draw:
+    """All that is settled before any model is fitted.
+
+    Attributes
+    ----------
+    n_possible : how many different labelsets could have been drawn.
+    votes : for each label, how many labelsets hold it.
+    passes : the balanced k-means that made the label clusters; empty for RAkEL.
+    """
+
+    labelsets: Groups
+    n_possible: int
+    votes: Integers
+    notes: list[str]
+    passes: list[Pass] = field(default_factory=list)
+
+
+def draw_at_random(Y: Labels, size: int, n_models: int | None, random: RandomState) -> Draw:
+    """RAkEL: any ``size`` labels."""
+    n_labels = Y.shape[1]
+    size, notes = _checked_size(size, n_labels)
+
+    def draw_one() -> list[int]:
+        return random.permutation(n_labels)[:size].tolist()
+
+    return _distinct(draw_one, comb(n_labels, size), n_models, n_labels, notes)
+
+
+def draw_from_clusters(Y: Labels, size: int, n_models: int | None, random: RandomState) -> Draw:
+    """LC-RAKEL: one label from each of ``size`` balanced clusters."""
+    n_labels = Y.shape[1]
+    size, notes = _checked_size(size, n_labels)
+    starts = random.permutation(n_labels)[:size].tolist()
+    passes = balanced_kmeans(co_occurrence(Y), starts, cluster_cap(n_labels, size))
+    clusters = passes[-1].clusters
+
+    def draw_one() -> list[int]:
+        return [cluster[random.randint(len(cluster))] for cluster in clusters]
+
+    draw = _distinct(draw_one, prod(map(len, clusters)), n_models, n_labels, notes)
+    return replace(draw, passes=passes)
+
+
+def _checked_size(size: int, n_labels: int) -> tuple[int, list[str]]:
+    # The default must work on any data; any other impossible size is a mistake.
+    if size == PAPER_LABELSET_SIZE and n_labels < size:
+        return n_labels, [f"k was cut from {size} to {n_labels}, the number of labels."]
+    has = f"this data set has {n_labels} label{'s' * (n_labels > 1)}"
+    check_number("labelset_size", size, 1, n_labels, whole=True, reason=has)
+    return size, []
+
+
+def _distinct(
+    draw_one: Callable[[], Iterable[int]],
+    n_possible: int,
+    n_models: int | None,
+    n_labels: int,
+    notes: list[str],
+) -> Draw:
+    wanted = 2 * n_labels if n_models is None else n_models
+    check_number("n_models", wanted, 1, whole=True)
+    if n_possible < wanted:
+        notes.append(f"m was cut from {wanted} to {n_possible}: no more labelsets exist.")
+    drawn: dict[tuple[int, ...], None] = {}
+    # Redrawing repeats takes about m log m draws even when every labelset is wanted.
+    while len(drawn) < min(wanted, n_possible):
+        drawn[tuple(sorted(draw_one()))] = None
+    labelsets = [list(labelset) for labelset in drawn]
+    votes = np.bincount(np.ravel(labelsets), minlength=n_labels)
+    if n_unheard := int((votes == 0).sum()):
+        are, score = ("s are", "they score") if n_unheard > 1 else (" is", "it scores")
+        notes.append(f"{n_unheard} label{are} in no labelset, so {score} 0. Raise m or k.")
+    return Draw(labelsets, n_possible, votes, notes)

@@ -1,0 +1,116 @@
+"""What RAkEL and LC-RAKEL share: a powerset model for each labelset, and their vote."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
+from typing import Any, Self
+
+import numpy as np
+from sklearn.utils import check_random_state
+
+from mlcore.arrays import Floats, Labels, Matrix
+from mlcore.checks import check_choice, check_number
+from mlcore.features.scaling import FeatureScaler
+from mlcore.methods.base import MultiLabelEstimator
+from mlcore.methods.labelsets.balanced_kmeans import Groups
+from mlcore.methods.labelsets.draws import PAPER_LABELSET_SIZE, Draw
+from mlcore.methods.labelsets.label_powerset import PowersetTrainer, predict_each
+from mlcore.parallel import one_blas_thread
+
+
+class LabelsetEnsemble(MultiLabelEstimator, ABC):
+    """A subclass says how the labelsets are drawn."""
+
+    def __init__(
+        self,
+        *,
+        labelset_size: int = PAPER_LABELSET_SIZE,
+        n_models: int | None = None,
+        threshold: float = 0.5,
+        strict: bool = False,
+        estimator: Any = None,
+        random_state: Any = None,
+        n_jobs: int | None = -1,
+    ) -> None:
+        self.labelset_size = labelset_size
+        self.n_models = n_models
+        self.threshold = threshold
+        self.strict = strict
+        self.estimator = estimator
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+
+    @abstractmethod
+    def _draw(self, Y: Labels, random: np.random.RandomState) -> Draw: ...
+
+    def draw(self, Y: Labels) -> Draw:
+        """The labelsets that ``fit`` would use, without fitting anything."""
+        check_number("threshold", self.threshold, 0, 1)
+        check_choice("strict", self.strict, (False, True))
+        return self._draw(Y, check_random_state(self.random_state))
+
+    def fit(self, X: Matrix, Y: Any) -> Self:
+        X, Y = self._check_training(X, Y)
+        draw = self.draw(Y)
+        self.scaler_ = FeatureScaler().fit(X)
+        with one_blas_thread:
+            trainer = PowersetTrainer(self.scaler_.transform(X), self.estimator)
+            self.models_ = trainer.fit(Y, draw.labelsets, self.n_jobs)
+        self._keep(draw)
+        self.notes_ = draw.notes + trainer.notes
+        return self
+
+    def _keep(self, draw: Draw) -> None:
+        self.labelsets_ = draw.labelsets
+
+    def ballots(self, X: Matrix) -> list[Labels]:
+        """For each model, rows x k: its 0/1 votes on the labels of its labelset."""
+        X = self._check_rows(X)
+        X = self.scaler_.transform(X)
+        with one_blas_thread:
+            return predict_each(self.models_, X, self.n_jobs)
+
+    def predict_proba(self, X: Matrix) -> Floats:
+        """Rows x labels: the share of yes among the models that hold the label, or 0 if none do."""
+        ballots = self.ballots(X)
+        return vote_shares(self.labelsets_, ballots, self.n_labels_)
+
+    def predict(self, X: Matrix) -> Labels:
+        """Rows x labels, 0/1."""
+        shares = self.predict_proba(X)
+        return (shares > self.threshold if self.strict else shares >= self.threshold).astype(int)
+
+    @classmethod
+    def score_variants(
+        cls, models: Sequence[Self], X: Matrix, Y: Labels, X_test: Matrix
+    ) -> Iterator[tuple[int, Floats]]:
+        """All settings share one Gram matrix, and no labelset is fitted twice."""
+        if not models or any(model.estimator is not models[0].estimator for model in models):
+            yield from super().score_variants(models, X, Y, X_test)
+            return
+        first = models[0]
+        X, Y = first._check_training(X, Y)
+        scaler = FeatureScaler().fit(X)
+        X_test = scaler.transform(first._check_rows(X_test))
+        with one_blas_thread:
+            trainer = PowersetTrainer(scaler.transform(X), first.estimator)
+
+        ballots: dict[tuple[int, ...], Labels] = {}
+        for position, model in enumerate(models):
+            with one_blas_thread:
+                draw = model.draw(Y)
+                labelsets = [tuple(labelset) for labelset in draw.labelsets]
+                new = [labelset for labelset in labelsets if labelset not in ballots]
+                fitted = trainer.fit(Y, new, model.n_jobs)
+                ballots.update(zip(new, predict_each(fitted, X_test, model.n_jobs), strict=True))
+            model.notes_ = draw.notes + trainer.notes
+            cast = [ballots[labelset] for labelset in labelsets]
+            yield position, vote_shares(draw.labelsets, cast, Y.shape[1])
+
+
+def vote_shares(labelsets: Groups, ballots: list[Labels], n_labels: int) -> Floats:
+    """Rows x labels: yes votes over all votes."""
+    yes = np.zeros((n_labels, len(ballots[0])), dtype=np.int32)
+    for labelset, ballot in zip(labelsets, ballots, strict=True):
+        yes[labelset] += ballot.T
+    votes = np.bincount(np.ravel(labelsets), minlength=n_labels)
+    return np.ascontiguousarray(yes.T) / np.maximum(votes, 1)

@@ -1,0 +1,110 @@
+"""Label powerset (LP)."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Self, TypeAlias
+
+import numpy as np
+
+from mlcore.arrays import Floats, Integers, Labels, Matrix
+from mlcore.features.scaling import FeatureScaler
+from mlcore.methods.base import MultiLabelEstimator
+from mlcore.methods.learners.base_learner import fit_clone
+from mlcore.methods.learners.svm import SVMTrainer
+from mlcore.methods.learners.svm_models import OneClass
+from mlcore.parallel import one_blas_thread, parallel_map
+
+Labelsets: TypeAlias = Sequence[Sequence[int]]
+
+_LABELS_WORTH_A_TABLE = 12
+_ROWS_WORTH_THREADS = 2000
+
+
+def powerset_classes(Y: Labels) -> tuple[Labels, Integers]:
+    """The distinct rows of ``Y`` in sorted order, and each row's index among them."""
+    if Y.shape[1] > _LABELS_WORTH_A_TABLE:
+        return np.unique(Y.astype(np.int8), axis=0, return_inverse=True)
+    # Counting each row's binary number is many times quicker than sorting the rows.
+    places = np.arange(Y.shape[1] - 1, -1, -1)
+    codes = Y @ (1 << places)
+    seen = np.bincount(codes) > 0
+    combinations = seen.nonzero()[0][:, None] >> places & 1
+    return combinations.astype(np.int8), (seen.cumsum() - 1)[codes]
+
+
+@dataclass
+class PowersetModel:
+    """A multi-class model, and the combination of labels that each class stands for."""
+
+    combinations: Labels
+    classifier: Any
+
+    def predict(self, X: Matrix) -> Labels:
+        return self.combinations[self.classifier.predict(X)]
+
+
+class PowersetTrainer:
+    """Fits powerset models to any label columns of the scaled rows ``X``."""
+
+    def __init__(self, X: Matrix, estimator: Any) -> None:
+        self._X = X
+        self._estimator = estimator
+        self._svms = SVMTrainer(X) if estimator is None else None
+        self.notes = self._svms.notes if self._svms else []
+
+    def fit(self, Y: Labels, labelsets: Labelsets, n_jobs: int | None) -> list[PowersetModel]:
+        """A model for each labelset."""
+        problems = [powerset_classes(Y[:, labelset]) for labelset in labelsets]
+        targets = [classes for combinations, classes in problems if len(combinations) > 1]
+        if self._svms:
+            fitted = self._svms.fit_classes(targets, n_jobs)
+        else:
+            fitted = parallel_map(lambda y: fit_clone(self._estimator, self._X, y), targets, n_jobs)
+        in_turn = iter(fitted)
+        return [
+            PowersetModel(combinations, next(in_turn) if len(combinations) > 1 else OneClass())
+            for combinations, _ in problems
+        ]
+
+
+def predict_each(models: list[PowersetModel], X: Matrix, n_jobs: int | None) -> list[Labels]:
+    """For each model, rows x the labels of its labelset."""
+    threads = n_jobs if X.shape[0] >= _ROWS_WORTH_THREADS else 1
+    return parallel_map(lambda model: model.predict(X), models, threads)
+
+
+class LabelPowerset(MultiLabelEstimator):
+    """One multi-class model, whose classes are the combinations of labels seen in training.
+
+    Parameters
+    ----------
+    estimator : any scikit-learn classifier; None is a linear one-vs-one SVM with C = 1.
+
+    Attributes
+    ----------
+    combinations_ : classes x labels, 0/1: the only answers that the model can give.
+    """
+
+    def __init__(self, *, estimator: Any = None, n_jobs: int | None = -1) -> None:
+        self.estimator = estimator
+        self.n_jobs = n_jobs
+
+    def fit(self, X: Matrix, Y: Any) -> Self:
+        X, Y = self._check_training(X, Y)
+        self.scaler_ = FeatureScaler().fit(X)
+        with one_blas_thread:
+            trainer = PowersetTrainer(self.scaler_.transform(X), self.estimator)
+            [self.model_] = trainer.fit(Y, [range(self.n_labels_)], self.n_jobs)
+        self.combinations_ = self.model_.combinations
+        self.notes_ = trainer.notes
+        return self
+
+    def predict(self, X: Matrix) -> Labels:
+        """Rows x labels, 0/1."""
+        X = self._check_rows(X)
+        with one_blas_thread:
+            return self.model_.predict(self.scaler_.transform(X)).astype(np.int64)
+
+    def predict_proba(self, X: Matrix) -> Floats:
+        """Rows x labels: the vote of the one model, so 0 or 1."""
+        return self.predict(X).astype(np.float64)

@@ -1,0 +1,1 @@
+"""The single-label learners that the methods are built from."""

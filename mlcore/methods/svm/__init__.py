@@ -1,1 +1,0 @@
-"""The linear SVM that LC-RAKEL and its baselines share."""

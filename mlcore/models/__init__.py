@@ -1,0 +1,1 @@
+"""Training, saving and loading a model, and labelling new rows with it."""

@@ -1,0 +1,70 @@
+"""A short program that fits the same model again from its training file."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pprint import pformat
+
+from mlcore.engine.units import Trial
+
+
+@dataclass(frozen=True)
+class Reading:
+    """How the training file was read.
+
+    ``sample`` is (all the rows, the rows kept) if only a row sample was used.
+    """
+
+    ignore: Sequence[str] = ()
+    encoding: str | None = None
+    sample: tuple[int, int] | None = None
+
+
+def rebuild_script(trial: Trial, reading: Reading) -> str:
+    """Names from the user's file enter only as Python literals, never in a comment."""
+    schema = trial.data.schema
+    assert schema is not None
+    given = {
+        "labels": schema.label_columns,
+        "ignore": list(reading.ignore),
+        "encoding": reading.encoding,
+    }
+    options = "".join(
+        f"    {name}={_literal(value, len(name) + 5)},\n" for name, value in given.items() if value
+    )
+    numpy = sampling = ""
+    if reading.sample:
+        numpy = "import numpy as np\n"
+        sampling = (
+            "sample = np.random.RandomState(0).permutation({})[:{}]\n".format(*reading.sample)
+            + "data = data.take(sample[sample < data.n_rows])\n"
+        )
+    return f'''"""Fit {trial.method.title} again, and label new rows.
+
+    python THIS_SCRIPT TRAINING_FILE NEW_ROWS PREDICTIONS.csv
+"""
+
+import sys
+
+{numpy}from mlcore import load_dataset, train_model
+
+if len(sys.argv) != 4:
+    sys.exit(__doc__)
+training_file, new_rows, predictions = sys.argv[1:]
+
+data = load_dataset(
+    training_file,
+{options})
+{sampling}model = train_model(
+    data,
+    {trial.method.name!r},
+    {_literal(dict(trial.setting), 4)},
+    threshold_rule={trial.rule!r},
+    seed={trial.seed},
+)
+model.predict(new_rows, out=predictions)
+'''
+
+
+def _literal(value: object, indent: int) -> str:
+    text = pformat(value, width=96 - indent, compact=True, sort_dicts=False)
+    return text.replace("\n", "\n" + " " * indent)

@@ -1,1 +1,0 @@
-"""Pictures of MLL-BCT's stages 2 and 3."""

@@ -1,0 +1,154 @@
+"""MLL-BCT's stage 1 on one split, with the place of every row in it."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from mlcore.arrays import Columns, Floats, Integers
+from mlcore.data.dataset import Dataset
+from mlcore.evaluation.splits import Split
+from mlcore.methods.boosting.birch import Birch
+from mlcore.methods.boosting.row_groups import RowGrouper
+from mlcore.methods.registry import Setting
+from mlcore.parallel import one_blas_thread
+
+MAP_ROWS = 2000
+
+
+@dataclass(frozen=True, eq=False)
+class RowTree:
+    """The CF-Tree of the training rows. ``points``, ``leaves`` and ``clusters`` cover all rows.
+
+    Leaves and clusters count from 0 here and from 1 wherever a user reads them.
+    """
+
+    data: Dataset
+    split: Split
+    grouper: RowGrouper
+    points: Floats
+    leaves: Integers
+    clusters: Integers
+
+    @property
+    def birch(self) -> Birch:
+        return self.grouper.birch_
+
+    @property
+    def notes(self) -> list[str]:
+        reduced = (
+            f"The data is wide, so the tree sees each row along {self.points.shape[1]} main "
+            "directions (truncated SVD), scaled to length 1."
+        )
+        return [reduced] * (self.grouper.directions_ is not None) + self.grouper.notes_
+
+    @property
+    def condensed_threshold(self) -> float:
+        """Phase 2's last threshold, in the slider's unit: a share of the radius of all rows."""
+        whole = self.birch.data_radius
+        return self.birch.tree.threshold / whole if whole else self.grouper.threshold
+
+    @cached_property
+    def held_out(self) -> np.ndarray:
+        return np.isin(np.arange(self.data.n_rows), self.split.test)
+
+    @cached_property
+    def shown_rows(self) -> Integers:
+        """The rows that a map draws: all of them, or an even spread of a large set."""
+        return np.unique(np.linspace(0, self.data.n_rows - 1, MAP_ROWS).round().astype(int))
+
+    @cached_property
+    def _plane(self) -> tuple[Floats, Floats, float]:
+        training = self.points[self.split.train]
+        centre = training.mean(axis=0)
+        centred = training - centre
+        with one_blas_thread:
+            spreads, directions = np.linalg.eigh(centred.T @ centred)
+        axes = np.zeros((len(centre), 2))
+        axes[:, : len(centre)] = directions[:, ::-1][:, :2]
+        # An eigenvector's sign is arbitrary; fixing it gives every machine the same map.
+        axes *= np.sign(axes[np.abs(axes).argmax(axis=0), [0, 1]])
+        return centre, axes, float(spreads[-2:].sum() / spreads.sum()) if spreads.any() else 1.0
+
+    def is_of(self, data: Dataset, split: Split, seed: int) -> bool:
+        own = self.data.fingerprint, self.split.key, self.grouper.random_state
+        return own == (data.fingerprint, split.key, seed)
+
+    def on_map(self, points: Floats) -> Floats:
+        """Coordinates along the training rows' two main directions (PCA)."""
+        centre, axes, _ = self._plane
+        return (points - centre) @ axes
+
+    @property
+    def map_share(self) -> float:
+        """How much of the training rows' variance the map shows."""
+        return self._plane[2]
+
+    def assignments(self) -> pd.DataFrame:
+        return pd.DataFrame(self.assignment_columns())
+
+    def assignment_columns(self) -> Columns:
+        """Every row's leaf and cluster, and after them the file's identifiers if it has any."""
+        places = {
+            "row": np.arange(self.data.n_rows),
+            "part": np.where(self.held_out, "held out", "training"),
+            "leaf": self.leaves + 1,
+            "cluster": self.clusters + 1,
+        }
+        identifiers = {
+            f"{name} in the file" if name in places else name: np.asarray(values, dtype=object)
+            for name, values in self.data.identifiers.items()
+        }
+        return places | identifiers
+
+    def descent(self, row: int) -> pd.DataFrame:
+        """For each ``node`` on a row's way down: ``among`` how many CFs, and the nearest two."""
+        tree, point = self.birch.tree, self.points[row]
+        steps = []
+        for number, _ in tree.path(point):
+            distances = np.sort(np.sqrt(tree.nodes[number].squared_distances(point)))
+            steps.append((number, len(distances), *np.r_[distances, np.nan][:2]))
+        return pd.DataFrame(steps, columns=["node", "among", "distance", "runner-up"])
+
+    def most_telling_leaf(self) -> int:
+        """The leaf whose labels differ most from those of all rows, counting its size."""
+        by_leaf = pd.DataFrame(self.data.Y - self.data.Y.mean(axis=0)).groupby(self.leaves)
+        return int(((by_leaf.mean() ** 2).sum(axis=1) * by_leaf.size()).idxmax())
+
+    def labels_of(self, row: int) -> list[str]:
+        return [self.data.label_names[label] for label in np.flatnonzero(self.data.Y[row])]
+
+    def label_mix(self, leaf: int) -> pd.DataFrame:
+        """The share of the leaf's rows and of all rows that carry each label, commonest first."""
+        inside = self.data.Y[self.leaves == leaf]
+        mix = pd.DataFrame(
+            {
+                "label": self.data.label_names,
+                "in leaf": inside.sum(axis=0) / max(len(inside), 1),
+                "overall": self.data.Y.mean(axis=0),
+            }
+        )
+        return mix.sort_values(["in leaf", "overall"], ascending=False)
+
+
+def grow_row_tree(
+    data: Dataset, split: Split, setting: Setting, seed: int, earlier: RowTree | None = None
+) -> RowTree:
+    """``setting`` holds ``MLLBCT``'s parameters for the CF-Tree.
+
+    Any ``earlier`` tree may be given. It saves the work that the two share.
+    """
+    from mlcore.features.scaling import FeatureScaler
+
+    options: dict = {name.removeprefix("cf_"): value for name, value in setting.items()}
+    training = data.X[split.train]
+    scaler = FeatureScaler().fit(training)
+    grouper = RowGrouper(**options, random_state=seed)
+    lender = earlier.grouper if earlier and earlier.is_of(data, split, seed) else None
+    grouper.fit(scaler.transform(training), keep_grown=True, earlier=lender)
+    points = grouper.points(scaler.transform(data.X))
+    found = grouper.birch_
+    return RowTree(
+        data, split, grouper, points, found.tree.leaf_of(points), found.cluster_of(points)
+    )

@@ -1,1 +1,0 @@
-"""Fitted models in use: diagnosis, saving and new rows."""

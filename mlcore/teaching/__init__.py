@@ -1,1 +1,0 @@
-"""What the lessons and walk-throughs compute."""

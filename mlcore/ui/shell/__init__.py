@@ -1,0 +1,1 @@
+"""What all pages share: navigation, the address, widgets and background jobs."""

@@ -1,0 +1,104 @@
+"""Charts, tables, downloads and users' text, shown the same way on every page."""
+
+import html
+import re
+import string
+from collections.abc import Callable, Iterable
+from typing import Any, TypeAlias
+
+import pandas as pd
+import plotly.graph_objects as go
+import streamlit as st
+
+from mlcore.arrays import Columns
+from mlcore.data.spreadsheet import spreadsheet_csv
+from mlcore.plots.style import Sketch
+from mlcore.ui.shell import plotly_view
+
+_PUNCTUATION = re.compile(f"([{re.escape(string.punctuation)}])")
+# Links, arrows, dashes and icons are made from the text even when it is escaped.
+_REWRITTEN = re.compile(r"(?<=:)(?=\S)|(?<=\S)(?=@)|(?<=www)(?=\.)|(?<=[<>~-])(?=[>=-])")
+_WORD_JOINER = "\u2060"
+
+Data: TypeAlias = pd.DataFrame | Columns | Callable[[], pd.DataFrame | Columns]
+
+
+def literal(text: object) -> str:
+    """Markdown that shows ``text`` as typed. Use it for any name or message from a user's file."""
+    joined = _REWRITTEN.sub(_WORD_JOINER, " ".join(str(text).splitlines()))
+    return _PUNCTUATION.sub(r"\\\1", joined)
+
+
+def heading(title: str, lead: str) -> None:
+    st.header(title, anchor=False)
+    st.markdown(lead)
+
+
+def notes(sentences: Iterable[str]) -> None:
+    """What was guessed, cut or converted."""
+    for sentence in sentences:
+        st.caption(f":material/info: {literal(sentence)}")
+
+
+def chart(
+    figure: go.Figure | Sketch,
+    reading: str,
+    *,
+    key: str,
+    data: Data | None,
+    alt: str | None = None,
+    on_click: Callable[[dict[str, Any]], None] | None = None,
+) -> None:
+    """A chart with one sentence on how to read it (Markdown), its SVG and its data.
+
+    ``key`` also names the downloads. ``on_click`` gets the clicked point before the next run, so
+    it can write to the address. ``data`` is None only for a drawing that has none.
+    """
+    plotly_view.show(figure, key, alt or re.sub(r"\\(.)|\*\*", r"\1", reading), on_click)
+    with st.container(horizontal=True, wrap=False, vertical_alignment="center"):
+        st.caption(reading)
+        if data is not None:
+            download_csv("Data", data, key, type="tertiary")
+
+
+def table(frame: Any, *, key: str, alt: str, **more: Any) -> None:
+    """A DataFrame or Styler, with its cells and headers as typed."""
+    with st.container(key=f"table-{key}"):
+        st.dataframe(frame, alt=alt, **{"hide_index": True, **more})
+
+
+def plain_table(frame: pd.DataFrame, *, key: str, alt: str, wrap: bool = False) -> None:
+    """A short table that follows a slider. It draws sooner than ``table``, but cannot be sorted."""
+
+    def row(cells: Iterable[object], tag: str) -> str:
+        return "<tr>" + "".join(f"<{tag}>{html.escape(str(c))}</{tag}>" for c in cells) + "</tr>"
+
+    body = "".join(row(cells, "td") for cells in frame.to_numpy(object))
+    # The last class is the one that ``table`` gets from its key.
+    classes = f"plain-table {'wrapped ' * wrap}st-key-table-{key}"
+    st.html(
+        f'<div class="{classes}" tabindex="0">'
+        f'<table aria-label="{html.escape(alt)}"><thead>{row(frame.columns, "th")}</thead>'
+        f"<tbody>{body}</tbody></table></div>"
+    )
+
+
+def download_csv(label: str, data: Data, name: str, **look: Any) -> None:
+    """A button for ``name``.csv. A callable runs only on the click, and cannot use Streamlit."""
+
+    def content() -> bytes:
+        return spreadsheet_csv(pd.DataFrame(data() if callable(data) else data))
+
+    download(label, content, f"{name}.csv", **look)
+
+
+def download(label: str, content: Callable[[], bytes | str], file_name: str, **look: Any) -> None:
+    st.download_button(
+        label,
+        content,
+        file_name=re.sub(r"[^\w.-]+", "-", file_name).lstrip(".-"),
+        key=f"download-{file_name}",
+        on_click="ignore",
+        icon=":material/download:",
+        **look,
+    )

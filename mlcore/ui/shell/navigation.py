@@ -1,0 +1,89 @@
+"""What surrounds every page: the navigation and the shared sidebar."""
+
+import streamlit as st
+
+from mlcore.evaluation.splits import MAX_SEED
+from mlcore.ui.shell import address, background, sources, state, widgets
+from mlcore.ui.shell.elements import literal
+from mlcore.ui.shell.glossary import explain
+
+# Address, title and icon. The file is pages/<address>.py, with underscores.
+PAGES = (
+    ("", "Home", "home"),
+    ("data", "Data", "table"),
+    ("learn", "Learn", "school"),
+    ("label-clusters", "Label clusters", "bubble_chart"),
+    ("cf-tree", "CF-Tree", "account_tree"),
+    ("boosted-features", "Boosted features", "forest"),
+    ("tune", "Tune", "tune"),
+    ("compare", "Compare", "leaderboard"),
+    ("predict", "Predict", "sell"),
+)
+
+# Less empty space at the top, for a projector's 720 lines; and captions that can be read on one.
+_STYLE = """<style>
+[data-testid="stMainBlockContainer"] {padding-top: 2.6rem; padding-bottom: 3rem}
+@media (min-width: 736px) {[data-testid="stMainBlockContainer"] {padding-inline: 2.5rem}}
+[data-testid="stHeader"] {background: transparent; pointer-events: none}
+[data-testid="stHeader"] button {pointer-events: auto}
+[data-testid="stToolbar"] {pointer-events: none}
+[data-testid="stCaptionContainer"] {opacity: 0.85}
+.plain-table {overflow: auto; max-height: 32rem; border: 1px solid #8884; border-radius: .5rem}
+.plain-table table {width: 100%; border-collapse: collapse; font-size: .875rem}
+.plain-table :is(th, td) {padding: .4rem; text-align: left}
+.plain-table th {font-weight: 600; vertical-align: bottom}
+.plain-table td {border-top: 1px solid #8884; vertical-align: top; white-space: nowrap}
+.plain-table.wrapped td {white-space: normal}
+</style>"""
+
+
+def run() -> None:
+    pages = [
+        st.Page(address.page_file(path), title=title, url_path=path or None, default=not path)
+        for path, title, _ in PAGES
+    ]
+    page = st.navigation(pages, position="hidden")
+    # A Material icon here would be fetched from Google.
+    st.set_page_config(f"{page.title} · Multi-Label Lab", "🏷️", "wide", 230)
+    st.html(_STYLE)
+    address.enter(page.url_path)
+    with st.sidebar:
+        _sidebar()
+    with st.container():
+        _notices()
+    page.run()
+
+
+def show_error(error: Exception) -> bool:
+    """A message in place of a traceback. Streamlit logs the traceback in the server's terminal."""
+    if isinstance(error, ValueError):
+        st.error(literal(error))
+    else:
+        st.error(
+            f"This page ran into a fault ({type(error).__name__}). Nothing stored is lost. "
+            "Try another setting; the details are in the server's terminal."
+        )
+    return True
+
+
+def _sidebar() -> None:
+    # Streamlit's own menu would leave the data set and the settings out of its links.
+    with st.container(key="navigation", gap="xsmall"):
+        for path, title, icon in PAGES:
+            address.link(path, title, icon=f":material/{icon}:", width="stretch")
+    widgets.select("Data set", "data", sources.refresh(), sources.DEFAULT, help=explain("Data set"))
+    widgets.number("Seed", "seed", 0, MAX_SEED, 0, help=explain("Seed"))
+    background.running_elsewhere()
+
+
+def _notices() -> None:
+    wanted = address.read("data")
+    if wanted and wanted != state.current_source():
+        st.warning(
+            f"This link names a data set that is not here: {literal(wanted)}. An upload opens only "
+            f"in the browser that made it. The page shows {sources.DEFAULT} instead."
+        )
+    if size := state.current_sample():
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.warning(f"**Row sample:** results use at most {size:,} random rows of a data set.")
+            st.button("Use all rows", on_click=address.write, args=({"sample": None},))

@@ -1,0 +1,71 @@
+"""A Plotly figure that changes in place.
+
+``st.plotly_chart`` throws a changed chart away, builds it anew and then draws it a second time.
+This component hands the new figure to the chart that is there. Its plotly.js is the copy inside the
+``plotly`` package, so it needs no network.
+"""
+
+from collections.abc import Callable
+from functools import cache
+from importlib.resources import files
+from typing import Any
+
+import plotly
+import plotly.graph_objects as go
+import plotly.io
+import streamlit as st
+from starlette.requests import Request
+from starlette.responses import FileResponse
+from starlette.routing import Route
+
+from mlcore.plots.style import Sketch
+
+# The browser makes a template from its theme. One here would be copied into every figure.
+plotly.io.templates.default = None
+# Relative, so that it holds under any base path.
+_LIBRARY = f"plotly-{plotly.__version__}.min.js"
+# A component is one module, which cannot import another of ours.
+_SCRIPTS = ("plotly_marks.js", "plotly_view.js")
+
+
+def show(
+    figure: go.Figure | Sketch,
+    name: str,
+    alt: str,
+    on_click: Callable[[dict[str, Any]], None] | None,
+) -> None:
+    """``on_click`` gets the point's ``x``, ``y`` and any ``customdata``."""
+    key = f"chart-{name}"
+
+    def clicked() -> None:
+        if on_click and (point := st.session_state[key].get("click")):
+            on_click(point)
+
+    sketch = figure.to_dict() if isinstance(figure, go.Figure) else figure
+    data = {
+        "figure": plotly.io.json.to_json_plotly(sketch),
+        "name": name,
+        "alt": alt,
+        "clickable": on_click is not None,
+        "library": _LIBRARY,
+    }
+    _component()(key=key, data=data, height=sketch["layout"]["height"], on_click_change=clicked)
+
+
+@cache
+def _component() -> Callable[..., object]:
+    # Registered on first use, as the server does not exist yet when this module is imported.
+    script = "".join(
+        files("mlcore.ui.shell").joinpath(name).read_text("utf-8") for name in _SCRIPTS
+    )
+    return st.components.v2.component("plotly_view", js=script, isolate_styles=False)
+
+
+def _library(request: Request) -> FileResponse:
+    path = str(files("plotly") / "package_data" / "plotly.min.js")
+    # Without an encoding, the server would zip these megabytes anew for every visitor.
+    headers = {"Cache-Control": "max-age=31536000, immutable", "Content-Encoding": "identity"}
+    return FileResponse(path, headers=headers)
+
+
+ROUTES = [Route(f"/{{base:path}}{_LIBRARY}", _library)]

@@ -1,0 +1,103 @@
+"""What all pages share: the data set, seed, protocol and current model, read from the address."""
+
+import streamlit as st
+
+from mlcore.data.dataset import Dataset
+from mlcore.engine.store import ResultStore
+from mlcore.engine.units import Trial
+from mlcore.evaluation.splits import MAX_SEED, Protocol, Split
+from mlcore.evaluation.thresholds import RULES
+from mlcore.methods.registry import METHODS, Method, Parameter, Setting, Span, Value
+from mlcore.ui.shell import address, sources
+from mlcore.ui.shell.server import visitor
+from mlcore.ui.shell.widgets import read_choice, read_number
+
+DEFAULT_METHOD = "lc-rakel"
+MAX_SPLITS = 30
+MIN_SAMPLE = 20
+
+
+def current_source() -> str:
+    """The current data set's name in the address."""
+    name = address.read("data")
+    return name if name and name in sources.choices() else sources.DEFAULT
+
+
+def current_sample() -> int:
+    """The size of the row sample, or 0 for all rows."""
+    return read_number("sample", 0, MIN_SAMPLE, 10**9)
+
+
+def current_data() -> Dataset:
+    return sources.load(current_source(), current_sample())
+
+
+def current_seed() -> int:
+    return read_number("seed", 0, 0, MAX_SEED)
+
+
+def current_protocol(has_test_file: bool | None = None) -> Protocol:
+    """``has_test_file`` is that of the current data set unless given."""
+    if has_test_file is None:
+        has_test_file = current_data().n_train is not None
+    kind = address.read("protocol")
+    stratified = read_choice("stratified", (True, False), False)
+    if kind == "given" and has_test_file:
+        return Protocol("given")
+    if kind == "repeats":
+        share = read_number("test", 0.5, 0.1, 0.9)
+        return Protocol("repeats", read_number("splits", 5, 1, MAX_SPLITS), share, stratified)
+    return Protocol("folds", read_number("splits", 5, 2, MAX_SPLITS), stratified=stratified)
+
+
+def current_split() -> Split:
+    """The protocol's first split. Every page that draws one model draws that of this split."""
+    data, protocol = current_data(), current_protocol()
+    if protocol.kind == "folds" and protocol.count > data.n_rows:
+        protocol = Protocol("folds", max(data.n_rows, 2))
+    return protocol.splits(data, current_seed())[0]
+
+
+def current_method() -> Method:
+    return METHODS[read_choice("method", list(METHODS), DEFAULT_METHOD)]
+
+
+def current_rule() -> str:
+    return read_choice("rule", list(RULES), "fixed")
+
+
+def current_setting(method: Method, n_labels: int | None = None) -> dict[str, Value]:
+    """Every parameter of ``method``, as its sliders stand on any page."""
+    n_labels = n_labels or current_data().n_labels
+    return {p.name: _current_value(method, p, n_labels) for p in method.parameters}
+
+
+def current_trial(method: Method, setting: Setting | None = None, rule: str = "fixed") -> Trial:
+    """``method`` on the current data, split and seed; at its sliders' setting unless given one."""
+    setting = current_setting(method) if setting is None else setting
+    return Trial(current_data(), method, setting, current_split(), current_seed(), rule)
+
+
+def setting_key(method: Method, name: str) -> str:
+    """A parameter's key in the address."""
+    return f"{method.name}.{name}"
+
+
+def setting_address(method: Method, setting: Setting) -> dict[str, object]:
+    """For ``address.write`` or a link: the values that move the sliders to ``setting``."""
+    return {setting_key(method, name): value for name, value in setting.items()}
+
+
+def result_store() -> ResultStore:
+    """One for the whole visit, so that a page learns of a problem that its job ran into."""
+    if "_store" not in st.session_state:
+        st.session_state["_store"] = ResultStore(visitor=visitor(), is_public=sources.is_public)
+    return st.session_state["_store"]
+
+
+def _current_value(method: Method, parameter: Parameter, n_labels: int) -> Value:
+    key, domain = setting_key(method, parameter.name), parameter.domain_for(n_labels)
+    default = parameter.default_for(n_labels)
+    if isinstance(domain, Span) and isinstance(default, int | float):
+        return read_number(key, default, domain.low, domain.high)
+    return read_choice(key, parameter.values_for(n_labels), default)
