@@ -13,7 +13,6 @@ from threadpoolctl import threadpool_limits
 from mlcore.arrays import dense
 from mlcore.data.dataset import Dataset
 from mlcore.data.sources.library import load_named
-from mlcore.engine.batches import build_model
 from mlcore.engine.units import Unit, digest
 from mlcore.evaluation.metrics import all_metrics
 from mlcore.evaluation.splits import Protocol, Split
@@ -36,13 +35,13 @@ class Registered:
         unit = Unit(data, METHODS[self.name], self.setting, split, seed=0)
         path = folder / f"{self.name}-{unit.key}.npz"
         if not path.exists():
-            model = build_model(unit, n_jobs=1)
+            model = unit.build(n_jobs=1).method
             with threadpool_limits(1):
                 start = time.process_time()
                 model.fit(data.X[split.train], data.Y[split.train])
                 seconds = time.process_time() - start
                 scores = label_scores(model, data.X[split.test])
-            np.savez(path, scores=scores - unit.method.cutoff, seconds=seconds)
+            np.savez(path, scores=scores - unit.method.cutoff().score, seconds=seconds)
         return path
 
 

@@ -33,9 +33,10 @@ def row(parameter: Parameter) -> str:
 
 
 def section(method: Method) -> str:
-    estimator = method.estimator.partition(":")[2]
+    estimator = str(method.estimator).partition(":")[2]
     in_python = f" In Python: `mlcore.{estimator}`." * (estimator in mlcore.__all__)
-    says_yes = f"{'above' if method.strict else 'of at least'} {method.cutoff:g}"
+    cutoff = method.cutoff()
+    says_yes = f"{'above' if cutoff.strict else 'of at least'} {cutoff.score:g}"
     lines = [f"## `{method.name}`: {method.title}", "", method.summary]
     lines += [f"By default it says yes at a score {says_yes}.{in_python}"]
     if method.parameters:

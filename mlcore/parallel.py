@@ -10,12 +10,14 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from contextvars import ContextVar, copy_context
 from functools import cache
+from numbers import Integral
 from typing import Any, TypeVar
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 _stop: ContextVar[threading.Event | None] = ContextVar("stop", default=None)
+_most_threads: ContextVar[int | None] = ContextVar("most_threads", default=None)
 
 
 class Cancelled(BaseException):
@@ -40,7 +42,9 @@ def stop_if_cancelled() -> None:
 
 
 def core_count() -> int:
-    """The cores that this process may use."""
+    """The cores that this work may use."""
+    if most := _most_threads.get():
+        return most
     if hasattr(os, "sched_getaffinity"):
         return len(os.sched_getaffinity(0))
     return os.cpu_count() or 1
@@ -50,9 +54,19 @@ def thread_count(n_jobs: int | None) -> int:
     """Read ``n_jobs`` as scikit-learn does: None is one thread, -1 all cores, -2 all but one."""
     if n_jobs is None:
         return 1
-    if n_jobs == 0:
-        raise ValueError("n_jobs is 0; choose 1 or more threads, or -1 for all cores.")
+    if not isinstance(n_jobs, Integral) or n_jobs == 0:
+        raise ValueError(f"n_jobs is {n_jobs!r}; choose 1 or more threads, or -1 for all cores.")
     return n_jobs if n_jobs > 0 else max(1, core_count() + 1 + n_jobs)
+
+
+@contextmanager
+def limited_threads(n_jobs: int | None) -> Iterator[None]:
+    """Within this block, work uses no more threads than ``n_jobs``."""
+    token = _most_threads.set(min(thread_count(n_jobs), core_count()))
+    try:
+        yield
+    finally:
+        _most_threads.reset(token)
 
 
 def parallel_map(

@@ -1,35 +1,23 @@
 """Units that can share a fit, and running them together."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
-from mlcore.arrays import Floats
-from mlcore.engine.units import Unit
-from mlcore.methods.registry.declaration import DECISION_PARAMETERS
-from mlcore.parallel import one_blas_thread, stop_if_cancelled
+from mlcore.arrays import Floats, Labels
+from mlcore.engine.pipeline import LabelPipeline, shared_scores
+from mlcore.engine.units import Unit, UnitResult
+from mlcore.parallel import stop_if_cancelled
 
 # Units of one method on one split of one data set, with one seed.
 Batch = list[Unit]
-
-
-@dataclass(frozen=True)
-class UnitResult:
-    """A unit's test scores and the notes of its fit, or the reason why it has none."""
-
-    key: str
-    scores: Floats | None = None
-    error: str | None = None
-    notes: tuple[str, ...] = ()
 
 
 def make_batches(units: Iterable[Unit]) -> list[Batch]:
     """Group the units in their order, each distinct one once."""
     batches: dict[tuple, dict[str, Unit]] = {}
     for unit in units:
-        shared = (unit.data.fingerprint, unit.method.name, unit.split.key, unit.seed)
+        shared = (unit.data.fingerprint, unit.method.name, unit.split.key, unit.seed, unit.predicts)
         batches.setdefault(shared, {}).setdefault(unit.key, unit)
     return [list(batch.values()) for batch in batches.values()]
 
@@ -38,9 +26,7 @@ def run_batch(batch: Batch, n_jobs: int) -> Iterator[UnitResult]:
     """Yield every unit's result as it comes. A unit that fails loses no other."""
     waiting = dict(enumerate(batch))
     try:
-        models = [build_model(unit, n_jobs) for unit in batch]
-        for position, scores in _scores(batch, models):
-            finished = finish(batch[position], models[position], scores)
+        for position, finished in _results(batch, n_jobs):
             del waiting[position]
             yield finished
             stop_if_cancelled()
@@ -60,28 +46,34 @@ def reason(error: Exception) -> str:
     return str(error) if isinstance(error, ValueError) else f"{type(error).__name__}: {error}"
 
 
-def build_model(unit: Unit, n_jobs: int) -> Any:
-    """The unit's unfitted estimator."""
-    setting = {key: value for key, value in unit.setting.items() if key not in DECISION_PARAMETERS}
-    return unit.method.build(setting, unit.seed, n_jobs)
+def fit_alone(unit: Unit, n_jobs: int) -> tuple[LabelPipeline, UnitResult]:
+    """The unit's fitted pipeline, and its result. There may be no test rows."""
+    train, test = map(unit.data.take, unit.split)
+    pipeline = unit.build(n_jobs).fit(train, train.Y)
+    scores = pipeline.decision_function(test) if test.n_rows else test.Y.astype(float)
+    predicted = (pipeline.predict(test) if test.n_rows else test.Y) if unit.predicts else None
+    return pipeline, _checked(unit, pipeline, scores, predicted)
 
 
-def _scores(batch: Batch, models: list[Any]) -> Iterator[tuple[int, Floats]]:
-    from mlcore.methods.base import MultiLabelEstimator
-
-    data, split = batch[0].data, batch[0].split
-    # An outside estimator has no shared fits, and runs one setting after another.
-    family = models[0] if isinstance(models[0], MultiLabelEstimator) else MultiLabelEstimator
-    with one_blas_thread:
-        X, Y = data.X[split.train], data.Y[split.train]
-        yield from family.score_variants(models, X, Y, data.X[split.test])
+def _results(batch: Batch, n_jobs: int) -> Iterator[tuple[int, UnitResult]]:
+    if batch[0].predicts:
+        yield from ((at, fit_alone(unit, n_jobs)[1]) for at, unit in enumerate(batch))
+        return
+    pipelines = [unit.build(n_jobs) for unit in batch]
+    for at, scores in shared_scores(pipelines, *map(batch[0].data.take, batch[0].split)):
+        yield at, _checked(batch[at], pipelines[at], scores)
 
 
-def finish(unit: Unit, model: Any, scores: Floats) -> UnitResult:
+def _checked(
+    unit: Unit, pipeline: LabelPipeline, scores: Floats, predicted: Labels | None = None
+) -> UnitResult:
     expected = (len(unit.split.test), unit.data.n_labels)
-    if scores.shape != expected:
-        raise ValueError(f"The scores have shape {scores.shape}, not rows x labels {expected}.")
+    for kind, answers in {"scores": scores, "predictions": predicted}.items():
+        if answers is not None and answers.shape != expected:
+            raise ValueError(
+                f"The {kind} have shape {answers.shape}, not rows x labels {expected}."
+            )
     if not np.isfinite(scores).all():
         raise ValueError("Some scores are not finite numbers.")
-    notes = tuple(getattr(model, "notes_", ()))
-    return UnitResult(unit.key, np.asarray(scores, dtype=np.float64), notes=notes)
+    scores = np.asarray(scores, dtype=np.float64)
+    return UnitResult(unit.key, scores, notes=pipeline.notes, predicted=predicted)

@@ -10,9 +10,9 @@ from pathlib import Path
 from typing import Any
 
 from mlcore.data.dataset import Dataset
-from mlcore.engine.batches import Batch, UnitResult, reason, run_batch
+from mlcore.engine.batches import Batch, reason, run_batch
 from mlcore.engine.runner import Backend
-from mlcore.engine.units import Unit
+from mlcore.engine.units import Unit, UnitResult
 from mlcore.engine.versions import software_versions
 from mlcore.evaluation.splits import Split
 from mlcore.methods.registry import Method, Setting
@@ -59,7 +59,7 @@ def on_cluster(client: Any, batches: Sequence[Batch]) -> Iterator[UnitResult]:
         data, split, seed = batch[0].data, batch[0].split, batch[0].seed
         if data.fingerprint not in sent:
             sent[data.fingerprint] = _send(client, data)
-        variants = [(unit.method, unit.setting) for unit in batch]
+        variants = [(unit.method, unit.setting, unit.predicts) for unit in batch]
         task = partial(_run, variants=variants, split=split, seed=seed)
         waiting[client.submit(task, sent[data.fingerprint], pure=False)] = batch
     for future in as_completed(waiting, loop=client.loop):
@@ -84,9 +84,9 @@ def _send(client: Any, data: Dataset) -> Any:
 
 
 def _run(
-    data: Dataset, variants: Sequence[tuple[Method, Setting]], split: Split, seed: int
+    data: Dataset, variants: Sequence[tuple[Method, Setting, bool]], split: Split, seed: int
 ) -> list[UnitResult]:
-    batch = [Unit(data, method, setting, split, seed) for method, setting in variants]
+    batch = [Unit(data, method, setting, split, seed, own) for method, setting, own in variants]
     finished = {result.key: result for result in run_batch(batch, n_jobs=1)}
     return [finished[unit.key] for unit in batch]
 

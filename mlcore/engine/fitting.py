@@ -1,48 +1,61 @@
-"""A trial's fitted model itself, for the pages that look inside it or predict with it."""
+"""A trial's fitted pipeline itself, for the pages that look inside it and for a saved model."""
 
+from copy import copy
 from dataclasses import dataclass
 from typing import Any
 
 from mlcore.arrays import Floats, Labels
-from mlcore.engine.batches import build_model, finish
+from mlcore.engine.batches import fit_alone
+from mlcore.engine.pipeline import LabelPipeline
 from mlcore.engine.runner import run_units
 from mlcore.engine.store import ResultStore
-from mlcore.engine.units import Trial, Unit
+from mlcore.engine.units import Trial, Unit, UnitResult
 from mlcore.evaluation.thresholds import Thresholds
-from mlcore.parallel import one_blas_thread
+from mlcore.parallel import core_count
 
 
 @dataclass(frozen=True)
 class Fit:
-    """The model fitted on ``trial.split.train``, with its scores for ``trial.split.test``."""
+    """The pipeline fitted on ``trial.split.train``, with its answers for ``trial.split.test``."""
 
     trial: Trial
-    model: Any
+    pipeline: LabelPipeline
     scores: Floats
-    thresholds: Thresholds
+    predicted: Labels
+
+    @classmethod
+    def of(
+        cls, trial: Trial, fitted: tuple[LabelPipeline, UnitResult], thresholds: Thresholds
+    ) -> "Fit":
+        """Other thresholds need no other fit, so trials can share what ``fit_unit`` gave."""
+        pipeline, result = copy(fitted[0]), fitted[1]
+        assert result.scores is not None
+        if result.predicted is not None:
+            return cls(trial, pipeline, result.scores, result.predicted)
+        pipeline.thresholds = thresholds
+        return cls(trial, pipeline, result.scores, thresholds.apply(result.scores))
+
+    @property
+    def model(self) -> Any:
+        """The method's own estimator."""
+        return self.pipeline.method
+
+    @property
+    def thresholds(self) -> Thresholds:
+        """Where the method's own ``predict`` decides, those that it most likely uses."""
+        return self.pipeline.thresholds or self.trial.fixed_thresholds
 
     @property
     def truth(self) -> Labels:
         return self.trial.data.Y[self.trial.split.test]
 
-    @property
-    def predicted(self) -> Labels:
-        return self.thresholds.apply(self.scores)
 
-
-def fit_unit(unit: Unit, store: ResultStore | None = None) -> tuple[Any, Floats]:
-    """The fitted estimator and its test scores, of which there may be none."""
-    from mlcore.methods.base import label_scores
-
-    data, (train, test) = unit.data, unit.split
-    with one_blas_thread:
-        model = build_model(unit, n_jobs=-1).fit(data.X[train], data.Y[train])
-        if not len(test):
-            return model, data.Y[test].astype(float)
-        scores = label_scores(model, data.X[test])
-    if store:
-        store.keep_finished(unit, finish(unit, model, scores))
-    return model, scores
+def fit_unit(unit: Unit, store: ResultStore | None = None) -> tuple[LabelPipeline, UnitResult]:
+    """The fitted pipeline and its test scores, of which there may be none."""
+    pipeline, result = fit_alone(unit, core_count())
+    if store and len(unit.split.test):
+        store.keep_finished(unit, result)
+    return pipeline, result
 
 
 def fit_thresholds(trial: Trial, store: ResultStore | None = None) -> Thresholds:
@@ -57,4 +70,4 @@ def fit_thresholds(trial: Trial, store: ResultStore | None = None) -> Thresholds
 
 
 def fit_trial(trial: Trial, store: ResultStore | None = None) -> Fit:
-    return Fit(trial, *fit_unit(trial.units[0], store), fit_thresholds(trial, store))
+    return Fit.of(trial, fit_unit(trial.units[0], store), fit_thresholds(trial, store))

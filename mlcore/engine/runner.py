@@ -7,10 +7,10 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
 
-from mlcore.engine.batches import Batch, UnitResult, make_batches, run_batch
+from mlcore.engine.batches import Batch, make_batches, run_batch
 from mlcore.engine.store import ResultStore
 from mlcore.engine.threads import on_threads
-from mlcore.engine.units import Trial, TrialResult, Unit
+from mlcore.engine.units import Trial, TrialResult, Unit, UnitResult
 from mlcore.parallel import stop_if_cancelled
 
 # Gives one UnitResult for every unit of the batches, in any order.
@@ -109,7 +109,7 @@ def _outcome(trial: Trial, results: list[UnitResult], store: ResultStore | None)
     stop_if_cancelled()
     if errors := [result.error for result in results if result.scores is None]:
         return TrialResult(trial, error=errors[0])
-    metrics = trial.measure([result.scores for result in results if result.scores is not None])
+    metrics = trial.measure(results)
     outcome = TrialResult(trial, metrics, notes=results[0].notes)
     if store:
         store.keep_outcome(outcome)

@@ -10,8 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from mlcore.data.dataset import Dataset
-from mlcore.engine.batches import UnitResult
-from mlcore.engine.units import Trial, TrialResult, Unit
+from mlcore.engine.units import Trial, TrialResult, Unit, UnitResult
 from mlcore.locations import home
 
 FORMAT_VERSION = 1
@@ -64,11 +63,13 @@ class ResultStore:
 
     def finished(self, unit: Unit) -> UnitResult | None:
         for _, notes, payload in self._find([unit], "notes, payload"):
-            shape = (len(unit.split.test), unit.data.n_labels)
+            shape = (len(unit.split.test) * (1 + unit.predicts), unit.data.n_labels)
             values = zlib.decompress(payload)
             width = len(values) // (shape[0] * shape[1])
             scores = np.frombuffer(values, f"<f{width}").reshape(shape).astype(np.float64)
-            return UnitResult(unit.key, scores, notes=tuple(json.loads(notes)))
+            scores, predicted = np.split(scores, [len(unit.split.test)])
+            labels = predicted.astype(np.int8) if unit.predicts else None
+            return UnitResult(unit.key, scores, None, tuple(json.loads(notes)), labels)
         return None
 
     def stored(self, units: Sequence[Unit]) -> set[str]:
@@ -87,10 +88,12 @@ class ResultStore:
     def keep_finished(self, unit: Unit, finished: UnitResult) -> None:
         """Failures are not kept: their cause may pass."""
         if finished.scores is not None:
+            # A unit that predicts has its labels as further rows.
+            parts = (finished.scores, finished.predicted)
+            values = np.vstack([part for part in parts if part is not None]).astype("<f8")
             # XGBoost's scores are single precision, so half the bytes hold them exactly.
-            single = finished.scores.astype("<f4")
-            exact = np.array_equal(single, finished.scores)
-            values = single if exact else finished.scores.astype("<f8")
+            if np.array_equal(single := values.astype("<f4"), values):
+                values = single
             self._keep(unit, finished.notes, zlib.compress(values.tobytes(), 1))
 
     def keep_outcome(self, outcome: TrialResult) -> None:

@@ -5,7 +5,8 @@ from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from queue import Empty, Queue
 
-from mlcore.engine.batches import Batch, UnitResult, run_batch
+from mlcore.engine.batches import Batch, run_batch
+from mlcore.engine.units import UnitResult
 from mlcore.parallel import Cancelled, cancellable, core_count, stop_if_cancelled
 
 _POLL_SECONDS = 0.05

@@ -9,11 +9,13 @@ from typing import Any
 
 import numpy as np
 
-from mlcore.arrays import Floats
+from mlcore.arrays import Floats, Labels
 from mlcore.data.dataset import Dataset
+from mlcore.engine.pipeline import LabelPipeline
 from mlcore.evaluation.metrics import all_metrics
 from mlcore.evaluation.splits import Split
 from mlcore.evaluation.thresholds import Thresholds, check_rule, learn_thresholds
+from mlcore.features.encoder import ColumnEncoder
 from mlcore.methods.registry.declaration import DECISION_PARAMETERS, Method, Setting
 
 INNER_FOLDS = 3
@@ -23,13 +25,21 @@ MEASURE_REVISION = 1
 
 @dataclass(frozen=True, eq=False)
 class Unit:
-    """One fit on a split's training rows, giving scores for its test rows."""
+    """One fit on a split's training rows, giving scores for its test rows.
+
+    If ``predicts``, it also gives the labels of the method's own ``predict``.
+    """
 
     data: Dataset
     method: Method
     setting: Setting
     split: Split
     seed: int
+    predicts: bool = False
+
+    def build(self, n_jobs: int) -> LabelPipeline:
+        """The unfitted pipeline."""
+        return LabelPipeline(ColumnEncoder(), self.method.build(self.setting, self.seed, n_jobs))
 
     @cached_property
     def key(self) -> str:
@@ -45,8 +55,19 @@ class Unit:
             for name, value in given.items()
             if name not in DECISION_PARAMETERS and (name not in defaults or value != defaults[name])
         }
-        method = [self.method.name, self.method.revision]
+        method = [self.method.name, self.method.revision, *["predicts"] * self.predicts]
         return digest([self.data.fingerprint, method, changed, self.split.key, self.seed])
+
+
+@dataclass(frozen=True)
+class UnitResult:
+    """A unit's test scores and the notes of its fit, or the reason why it has none."""
+
+    key: str
+    scores: Floats | None = None
+    error: str | None = None
+    notes: tuple[str, ...] = ()
+    predicted: Labels | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,39 +88,44 @@ class Trial:
 
     def __post_init__(self) -> None:
         check_rule(self.rule)
-        # No estimator sees these parameters, so a bad one must be refused here.
-        self.method.decision(self.setting, self.data.n_labels)
+        # A stored unit serves any threshold, so no fit may ever refuse a bad one.
+        self.method.cutoff(self.setting)
 
     @cached_property
     def units(self) -> list[Unit]:
         """The test unit, then the inner folds from which a threshold is learned, if one is."""
-        inner = [] if self.rule == "fixed" else self.split.inner_folds(INNER_FOLDS, self.seed)
+        fixed = self.rule == "fixed"
+        inner = [] if fixed else self.split.inner_folds(INNER_FOLDS, self.seed)
+        predicts = fixed and not self.method.cutoff(self.setting).exact
         return [
-            Unit(self.data, self.method, self.setting, split, self.seed)
+            Unit(self.data, self.method, self.setting, split, self.seed, predicts)
             for split in (self.split, *inner)
         ]
 
     @cached_property
     def key(self) -> str:
-        return digest([self.units[0].key, self.rule, *self._decision, MEASURE_REVISION])
+        score, strict, _ = self.method.cutoff(self.setting)
+        return digest([self.units[0].key, self.rule, score, strict, MEASURE_REVISION])
 
     @property
-    def _decision(self) -> tuple[float, bool]:
-        return self.method.decision(self.setting, self.data.n_labels)
+    def fixed_thresholds(self) -> Thresholds:
+        score, strict, _ = self.method.cutoff(self.setting)
+        return Thresholds(np.full(self.data.n_labels, score), strict)
 
     def thresholds(self, inner_scores: Sequence[Floats]) -> Thresholds:
         """From the scores of ``units[1:]``, which hold training rows only."""
-        cutoff, strict = self._decision
-        fixed = Thresholds(np.full(self.data.n_labels, cutoff), strict)
         if self.rule == "fixed":
-            return fixed
-        rows = np.concatenate([unit.split.test for unit in self.units[1:]])
-        return learn_thresholds(self.rule, self.data.Y[rows], np.vstack(inner_scores), fixed)
+            return self.fixed_thresholds
+        truth = self.data.Y[np.concatenate([unit.split.test for unit in self.units[1:]])]
+        return learn_thresholds(self.rule, truth, np.vstack(inner_scores), self.fixed_thresholds)
 
-    def measure(self, scores: Sequence[Floats]) -> dict[str, float]:
-        """All the metrics, from the scores of ``units``."""
-        predicted = self.thresholds(scores[1:]).apply(scores[0])
-        return all_metrics(self.data.Y[self.split.test], predicted, scores[0])
+    def measure(self, results: Sequence[UnitResult]) -> dict[str, float]:
+        """All the metrics, from the results of ``units``."""
+        scores, *inner = [result.scores for result in results if result.scores is not None]
+        predicted = results[0].predicted
+        if predicted is None:
+            predicted = self.thresholds(inner).apply(scores)
+        return all_metrics(self.data.Y[self.split.test], predicted, scores)
 
 
 @dataclass(frozen=True)

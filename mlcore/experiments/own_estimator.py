@@ -3,13 +3,23 @@
 import hashlib
 import sys
 from collections.abc import Mapping
+from dataclasses import dataclass
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any
 
 from mlcore.engine.units import digest
 from mlcore.experiments.experiment import Experiment, Variant
-from mlcore.methods.registry import Method
+from mlcore.methods.base import Cutoff
+from mlcore.methods.registry import Method, Setting
+
+
+@dataclass(frozen=True, kw_only=True)
+class OwnMethod(Method):
+    says_yes: Cutoff
+
+    def cutoff(self, setting: Setting | None = None) -> Cutoff:
+        return self.says_yes
 
 
 def own_method(column: Variant, seed: int) -> Method:
@@ -25,18 +35,25 @@ def own_method(column: Variant, seed: int) -> Method:
             f"cannot make a scikit-learn estimator from {path!r} ({type(error).__name__}: {error})."
             ' Write "module:Name", with the module installed or beside the experiment file.'
         ) from error
-    gives_margins = hasattr(model, "decision_function") and not hasattr(model, "predict_proba")
-    usual_cutoff = 0.0 if gives_margins else 0.5
-    return Method(
+    return OwnMethod(
         # The name keys the stored results, which an edit of the module must not reuse.
         name=f"{path} {digest([settings, _source_hash(path)])}",
         title=column.title,
         summary="",
-        estimator=f"{__name__}:build_estimator",
-        cutoff=usual_cutoff if entry.cutoff is None else entry.cutoff,
-        strict=True,
+        estimator=build_estimator,
         fixed={"path": path, "folder": folder, "settings": settings, "seed": seed},
+        says_yes=_cutoff(model, entry.cutoff),
     )
+
+
+def _cutoff(model: Any, given: float | None) -> Cutoff:
+    """Unless one is given, its ``predict`` decides, and this is for labels too rare for a rule."""
+    if given is not None:
+        return Cutoff(given, strict=True)
+    if isinstance(own := getattr(model, "cutoff", None), Cutoff):
+        return own._replace(exact=False)
+    gives_margins = hasattr(model, "decision_function") and not hasattr(model, "predict_proba")
+    return Cutoff(0.0 if gives_margins else 0.5, strict=True, exact=False)
 
 
 def build_estimator(path: str, folder: str, settings: Mapping[str, Any], seed: int) -> Any:

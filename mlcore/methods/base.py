@@ -1,7 +1,7 @@
 """What every estimator shares: input checks, and one way to get label scores."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin, MultiOutputMixin, clone
@@ -13,8 +13,31 @@ from mlcore.arrays import Floats, Labels, Matrix, dense
 _FEATURE_FORMAT = {"accept_sparse": "csr", "dtype": np.float64, "ensure_all_finite": "allow-nan"}
 
 
+class Cutoff(NamedTuple):
+    """The score at which a label is predicted. If ``strict``, a score must exceed it.
+
+    If it is not ``exact``, only the estimator's own ``predict`` can tell.
+    """
+
+    score: float = 0.5
+    strict: bool = False
+    exact: bool = True
+
+    def apply(self, scores: Floats) -> Labels:
+        return (scores > self.score if self.strict else scores >= self.score).astype(np.int64)
+
+
 class MultiLabelEstimator(MultiOutputMixin, ClassifierMixin, BaseEstimator):
     """A scikit-learn classifier for a rows x labels 0/1 target."""
+
+    @property
+    def cutoff(self) -> Cutoff:
+        """When it says yes, which is known before a fit."""
+        return Cutoff()
+
+    def predict(self, X: Matrix) -> Labels:
+        """Rows x labels, 0/1."""
+        return self.cutoff.apply(label_scores(self, X))
 
     def _check_training(self, X: Matrix, Y: Any) -> tuple[Matrix, Labels]:
         """``X`` as float64, dense or CSR, and ``Y`` as a dense int64 array. Call it in ``fit``."""

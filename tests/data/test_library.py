@@ -32,10 +32,8 @@ def test_the_photos_have_correlated_labels_and_a_rare_one():
 
 
 def test_the_default_sample_needs_no_heavy_import():
-    code = (
-        "import sys, mlcore.data.sources.library as l; l.load_named('photos')"
+    code = "import sys, mlcore.data.sources.library as l; l.load_named('photos')"
     code += "; print(*sys.modules)"
-    )
     imported = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert not {"sklearn", "scipy", "pandas", "pooch", "openpyxl"}.intersection(imported)
 

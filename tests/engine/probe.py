@@ -4,7 +4,7 @@ import time
 
 import numpy as np
 
-from mlcore.methods.base import MultiLabelEstimator
+from mlcore.methods.base import Cutoff, MultiLabelEstimator
 from mlcore.methods.registry import Method, Parameter, Span
 from mlcore.parallel import stop_if_cancelled
 
@@ -13,8 +13,12 @@ FAILS, ENDLESS = 13, 99
 
 
 class Probe(MultiLabelEstimator):
-    def __init__(self, *, level=1, pause=0.0):
-        self.level, self.pause = level, pause
+    def __init__(self, *, level=1, pause=0.0, threshold=0.5):
+        self.level, self.pause, self.threshold = level, pause, threshold
+
+    @property
+    def cutoff(self):
+        return Cutoff(self.threshold)
 
     def fit(self, X, Y):
         FITS.append(self.level)

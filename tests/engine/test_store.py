@@ -10,10 +10,9 @@ import pytest
 
 from mlcore.cli import main
 from mlcore.data.dataset import Dataset
-from mlcore.engine.batches import UnitResult
 from mlcore.engine.runner import run_trials
 from mlcore.engine.store import ResultStore
-from mlcore.engine.units import Trial, Unit
+from mlcore.engine.units import Trial, Unit, UnitResult
 from mlcore.evaluation.splits import Split
 from mlcore.methods.registry import Method
 from tests.engine.probe import PROBE
@@ -160,9 +159,9 @@ def test_a_newer_store_is_left_alone():
 
 
 def format_sample_trial():
-    """Its estimator does not exist, so only the store can answer it."""
+    """No estimator has such a setting, so only the store can answer it."""
     split = Split(np.arange(3), np.array([3, 4]))
-    method = Method("gone", "Gone", "", "no_such_module:Gone")
+    method = Method("gone", "Gone", "", "mlcore:MLkNN")
     return Trial(DATA.take(np.arange(5)), method, {"depth": 2, "ratio": 0.5}, split, 7)
 
 

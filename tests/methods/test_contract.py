@@ -56,7 +56,7 @@ def assert_sound(method, model, X_test, n_labels):
     if hasattr(model, "predict_proba"):
         assert ((scores >= 0) & (scores <= 1)).all()
     options = model.get_params()
-    cutoff, strict = options.get("threshold", method.cutoff), options.get("strict", method.strict)
+    cutoff, strict, _ = method.cutoff(options)
     np.testing.assert_array_equal(predicted, scores > cutoff if strict else scores >= cutoff)
     assert all(isinstance(note, str) for note in model.notes_)
 

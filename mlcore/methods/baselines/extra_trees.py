@@ -8,10 +8,10 @@ from scipy import sparse
 from sklearn.tree import ExtraTreeRegressor
 from sklearn.utils import check_random_state
 
-from mlcore.arrays import Floats, Integers, Labels, Matrix
+from mlcore.arrays import Floats, Integers, Matrix
 from mlcore.checks import check_number
 from mlcore.features.scaling import FeatureScaler
-from mlcore.methods.base import MultiLabelEstimator
+from mlcore.methods.base import Cutoff, MultiLabelEstimator
 from mlcore.parallel import parallel_map
 
 
@@ -96,6 +96,6 @@ class ExtraTrees(MultiLabelEstimator):
             total += tree.shares[leaves].toarray()
         return total / len(self.trees_)
 
-    def predict(self, X: Matrix) -> Labels:
-        """Rows x labels, 1 where the probability is above 0.5."""
-        return (self.predict_proba(X) > 0.5).astype(np.int64)
+    @property
+    def cutoff(self) -> Cutoff:
+        return Cutoff(0.5, strict=True)

@@ -4,7 +4,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from mlcore.arrays import Floats, Labels, Matrix
+from mlcore.arrays import Floats, Matrix
 from mlcore.methods.base import MultiLabelEstimator
 
 
@@ -26,7 +26,3 @@ class Majority(MultiLabelEstimator):
         """Rows x labels: the frequencies, the same for every row."""
         n_rows = self._check_rows(X).shape[0]
         return np.tile(self.frequencies_, (n_rows, 1))
-
-    def predict(self, X: Matrix) -> Labels:
-        """Rows x labels, 0/1."""
-        return (self.predict_proba(X) >= 0.5).astype(np.int64)

@@ -46,10 +46,6 @@ class MLkNN(MultiLabelEstimator):
         X = self._check_rows(X)
         return self._scores(self._nearest(self._scaled(X), len(self.posterior_) - 1))
 
-    def predict(self, X: Matrix) -> Labels:
-        """Rows x labels, 0/1."""
-        return (self.predict_proba(X) >= 0.5).astype(np.int64)
-
     @classmethod
     def score_variants(
         cls, models: Sequence[Self], X: Matrix, Y: Labels, X_test: Matrix

@@ -8,7 +8,7 @@ import numpy as np
 from sklearn.utils.metaestimators import available_if
 
 from mlcore.arrays import Floats, Integers, Labels, Matrix
-from mlcore.methods.base import MultiLabelEstimator
+from mlcore.methods.base import Cutoff, MultiLabelEstimator
 from mlcore.methods.learners.base_learner import fit_clone
 from mlcore.methods.learners.svm import SVMTrainer
 
@@ -54,7 +54,7 @@ class PerLabelEstimator(MultiLabelEstimator, ABC):
         return model.predict_proba(X)[:, 1] if self._probabilistic else model.decision_function(X)
 
     def _says_yes(self, scores: Floats) -> Labels:
-        return (scores >= (0.5 if self._probabilistic else 0.0)).astype(np.int64)
+        return self.cutoff.apply(scores)
 
     @available_if(lambda self: not self._probabilistic)
     def decision_function(self, X: Matrix) -> Floats:
@@ -66,6 +66,6 @@ class PerLabelEstimator(MultiLabelEstimator, ABC):
         """Rows x labels probabilities: 0.5 or more is a yes."""
         return self._scores(X)
 
-    def predict(self, X: Matrix) -> Labels:
-        """Rows x labels, 0/1."""
-        return self._says_yes(self._scores(X))
+    @property
+    def cutoff(self) -> Cutoff:
+        return Cutoff(0.5 if self._probabilistic else 0.0)

@@ -7,7 +7,7 @@ import xgboost
 
 from mlcore.arrays import Floats, Labels, Matrix
 from mlcore.checks import check_number
-from mlcore.methods.base import MultiLabelEstimator
+from mlcore.methods.base import Cutoff, MultiLabelEstimator
 from mlcore.methods.boosting.binning import BinnedRows
 from mlcore.methods.boosting.layout import TreeLayout
 from mlcore.methods.boosting.training import (
@@ -78,6 +78,6 @@ class BRXGBoost(MultiLabelEstimator):
         parallel_map(score, range(self.n_labels_), self.n_jobs)
         return scores
 
-    def predict(self, X: Matrix) -> Labels:
-        """Rows x labels, 1 where the probability is above 0.5."""
-        return (self.predict_proba(X) > 0.5).astype(np.int64)
+    @property
+    def cutoff(self) -> Cutoff:
+        return Cutoff(0.5, strict=True)

@@ -6,14 +6,13 @@ from functools import partial
 from operator import call
 from typing import Any, Self, TypeVar
 
-import numpy as np
 import xgboost
 from sklearn.base import clone
 
 from mlcore.arrays import Floats, Labels, Matrix
 from mlcore.checks import check_number
 from mlcore.features.scaling import FeatureScaler
-from mlcore.methods.base import MultiLabelEstimator
+from mlcore.methods.base import Cutoff, MultiLabelEstimator
 from mlcore.methods.boosting.binning import BinnedRows
 from mlcore.methods.boosting.layout import TreeLayout
 from mlcore.methods.boosting.recent_groupers import remembered_grouper
@@ -37,9 +36,9 @@ class StagedEstimator(MultiLabelEstimator):
         X, Y = self._check_training(X, Y)
         return self._fit(SharedStages(X, Y, [self]))
 
-    def predict(self, X: Matrix) -> Labels:
-        """Rows x labels, 1 where the probability is above 0.5."""
-        return (self.predict_proba(X) > 0.5).astype(np.int64)
+    @property
+    def cutoff(self) -> Cutoff:
+        return Cutoff(0.5, strict=True)
 
     @classmethod
     def score_variants(

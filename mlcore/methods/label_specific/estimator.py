@@ -47,10 +47,6 @@ class LabelSpecificEstimator(MultiLabelEstimator, ABC):
                 self._fit_labels(self._laid_out(X), Y[:, self.modelled_])
         return self
 
-    def predict(self, X: Matrix) -> Labels:
-        """Rows x labels, 0/1: a score of 0.5 or more is a yes."""
-        return (self._scores(X) >= 0.5).astype(np.int64)
-
     def _scores(self, X: Matrix) -> Floats:
         X = self._check_rows(X)
         scores = np.tile(self.constants_, (X.shape[0], 1))

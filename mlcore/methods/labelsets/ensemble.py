@@ -10,7 +10,7 @@ from sklearn.utils import check_random_state
 from mlcore.arrays import Floats, Labels, Matrix
 from mlcore.checks import check_choice, check_number
 from mlcore.features.scaling import FeatureScaler
-from mlcore.methods.base import MultiLabelEstimator
+from mlcore.methods.base import Cutoff, MultiLabelEstimator
 from mlcore.methods.labelsets.balanced_kmeans import Groups
 from mlcore.methods.labelsets.draws import PAPER_LABELSET_SIZE, Draw
 from mlcore.methods.labelsets.label_powerset import PowersetTrainer, predict_each
@@ -44,12 +44,11 @@ class LabelsetEnsemble(MultiLabelEstimator, ABC):
 
     def draw(self, Y: Labels) -> Draw:
         """The labelsets that ``fit`` would use, without fitting anything."""
-        check_number("threshold", self.threshold, 0, 1)
-        check_choice("strict", self.strict, (False, True))
         return self._draw(Y, check_random_state(self.random_state))
 
     def fit(self, X: Matrix, Y: Any) -> Self:
         X, Y = self._check_training(X, Y)
+        _ = self.cutoff  # A bad threshold is refused before the work, not at predict.
         draw = self.draw(Y)
         self.scaler_ = FeatureScaler().fit(X)
         with one_blas_thread:
@@ -74,10 +73,11 @@ class LabelsetEnsemble(MultiLabelEstimator, ABC):
         ballots = self.ballots(X)
         return vote_shares(self.labelsets_, ballots, self.n_labels_)
 
-    def predict(self, X: Matrix) -> Labels:
-        """Rows x labels, 0/1."""
-        shares = self.predict_proba(X)
-        return (shares > self.threshold if self.strict else shares >= self.threshold).astype(int)
+    @property
+    def cutoff(self) -> Cutoff:
+        check_number("threshold", self.threshold, 0, 1)
+        check_choice("strict", self.strict, (False, True))
+        return Cutoff(float(self.threshold), bool(self.strict))
 
     @classmethod
     def score_variants(

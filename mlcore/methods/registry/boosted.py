@@ -91,7 +91,6 @@ METHODS: tuple[Method, ...] = (
         "Clusters the rows, makes features for each label from boosted trees, then runs XGBoost.",
         "mlcore.methods.boosting.mll_bct:MLLBCT",
         (FEATURE_RATIO, N_TREES, KEPT_SHARE, *STAGE_1),
-        strict=True,
         cost=Cost(2.4, (1, 0, 0.6, 0.8), ("n_trees",)),
     ),
     Method(
@@ -120,7 +119,6 @@ METHODS: tuple[Method, ...] = (
                 main=False,
             ),
         ),
-        strict=True,
         cost=Cost(6.7, (1, 0, 0.6, 0.8), ("n_trees", "n_folds")),
     ),
     Method(
@@ -155,7 +153,6 @@ METHODS: tuple[Method, ...] = (
                 main=False,
             ),
         ),
-        strict=True,
         cost=Cost(0.8, (1, 0, 0.7, 0.8), ("n_trees",)),
     ),
     Method(
@@ -181,7 +178,6 @@ METHODS: tuple[Method, ...] = (
                 sweep=(1, 2, 3, 5, 10),
             ),
         ),
-        strict=True,
         cost=Cost(2.1, (1, 0, 0, 0.4), ("n_trees",)),
     ),
 )

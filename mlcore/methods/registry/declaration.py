@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pkgutil import resolve_name
 from typing import Any, TypeAlias
 
-from mlcore.checks import check_choice, check_number
+from mlcore.methods.base import Cutoff
 
 Value: TypeAlias = bool | int | float | str | None
 Setting: TypeAlias = Mapping[str, Value]
@@ -124,9 +124,6 @@ class Method:
     Attributes
     ----------
     estimator : ``"module:Class"``, imported on first use.
-    cutoff : the score at which it says yes. Parameters named ``threshold`` and ``strict``
-        override ``cutoff`` and ``strict``, and never cause a fit.
-    strict : yes needs a score above the cutoff, not just equal to it.
     revision : raise it whenever the scores change, so that stored results are not reused.
     fixed : arguments that the estimator always gets.
     """
@@ -134,10 +131,8 @@ class Method:
     name: str
     title: str
     summary: str
-    estimator: str
+    estimator: str | Callable[..., Any]
     parameters: tuple[Parameter, ...] = ()
-    cutoff: float = 0.5
-    strict: bool = False
     revision: int = 1
     fixed: Mapping[str, Any] = field(default_factory=dict)
     cost: Cost = field(default_factory=Cost)
@@ -152,15 +147,6 @@ class Method:
     def defaults(self, n_labels: int) -> dict[str, Value]:
         return {parameter.name: parameter.default_for(n_labels) for parameter in self.parameters}
 
-    def decision(self, setting: Setting, n_labels: int) -> tuple[float, bool]:
-        """The cutoff under ``setting``, and whether a score must exceed it."""
-        chosen: dict[str, Any] = self.defaults(n_labels) | dict(setting)
-        if "threshold" in chosen:
-            check_number("threshold", chosen["threshold"], 0, 1)
-        strict = chosen.get("strict", self.strict)
-        check_choice("strict", strict, (False, True))
-        return float(chosen.get("threshold", self.cutoff)), bool(strict)
-
     def describe(self, setting: Setting, n_labels: int) -> str:
         """The title, with whatever differs from the defaults: ``LC-RAKEL (k = 4)``."""
         defaults = self.defaults(n_labels)
@@ -172,9 +158,18 @@ class Method:
         ]
         return f"{self.title} ({', '.join(changed)})" if changed else self.title
 
+    def cutoff(self, setting: Setting | None = None) -> Cutoff:
+        """When the estimator says yes under ``setting``."""
+        deciding = {k: v for k, v in (setting or {}).items() if k in DECISION_PARAMETERS}
+        return self._make(deciding).cutoff
+
+    def _make(self, setting: Setting) -> Any:
+        make = resolve_name(self.estimator) if isinstance(self.estimator, str) else self.estimator
+        return make(**{**self.fixed, **setting})
+
     def build(self, setting: Setting | None = None, seed: int = 0, n_jobs: int = -1) -> Any:
         """An unfitted estimator."""
-        model = resolve_name(self.estimator)(**{**self.fixed, **(setting or {})})
+        model = self._make(setting or {})
         offered = model.get_params()
         running = {"random_state": seed, "n_jobs": n_jobs}
         return model.set_params(**{key: value for key, value in running.items() if key in offered})

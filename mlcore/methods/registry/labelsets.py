@@ -76,7 +76,6 @@ METHODS: tuple[Method, ...] = (
         "BR",
         "Binary relevance: one linear SVM for each label, blind to the other labels.",
         "mlcore.methods.baselines.binary_relevance:BinaryRelevance",
-        cutoff=0.0,
         cost=Cost(0.11, (1.5, 0, 0.3, 0.8)),
     ),
     Method(
@@ -84,7 +83,6 @@ METHODS: tuple[Method, ...] = (
         "CC",
         "Classifier chain: one linear SVM for each label, which also sees the earlier labels.",
         "mlcore.methods.baselines.classifier_chain:ClassifierChain",
-        cutoff=0.0,
         cost=Cost(0.12, (1.7, 0, 0.2, 1.1)),
     ),
     Method(

@@ -53,8 +53,9 @@ def _walk(study: LabelStudy, row: int) -> None:
     start, end = study.margins[row, [0, -1]]
     final = row_score(study, row)
     pushes = ", ".join(f"{kind} {push:+z.2f}" for kind, push in final.pushes.items())
-    says_yes = final.score > MLL_BCT.cutoff
-    decision = f"above {MLL_BCT.cutoff}: yes" if says_yes else f"not above {MLL_BCT.cutoff}: no"
+    cutoff = MLL_BCT.cutoff().score
+    says_yes = final.score > cutoff
+    decision = f"above {cutoff}: yes" if says_yes else f"not above {cutoff}: no"
     st.markdown(
         f"{describe_row(study, row)}\n\n"
         f"**Stage 2** starts from the label's frequency, {study.frequency:.1%}, which is a margin "

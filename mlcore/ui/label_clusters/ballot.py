@@ -160,7 +160,7 @@ def show_ballot(method: Method) -> Fit | None:
         return None
     test = trial.split.test
     # The row on arrival must stay put while t moves, so it depends on the default t.
-    first = int(np.append(test[(fit.scores == method.cutoff).any(axis=1)], test)[0])
+    first = int(np.append(test[(fit.scores == method.cutoff().score).any(axis=1)], test)[0])
     with st.container(horizontal=True, vertical_alignment="bottom"):
         last = data.n_rows - 1
         row = widgets.number("Row", "row", 0, last, first, help=explain("Ballot row"), width=150)

@@ -48,7 +48,7 @@ def best_of_many(
 
 
 LC_RAKEL = METHODS["lc-rakel"]
-_ENTRANTS = [Recipe(LC_RAKEL.title, LC_RAKEL)]
+_RECIPES = [Recipe(LC_RAKEL.title, LC_RAKEL)]
 _HALVES = Protocol("repeats", 1)
 
 
@@ -56,7 +56,7 @@ def seed_trials(data: Dataset, first_seed: int, n_seeds: int) -> list[Trial]:
     """A sweep of k under each seed, which draws its own 50/50 split and its own labelsets."""
     grid = {"labelset_size": _sweep("labelset_size", data)[:5]}
     seeds = [(first_seed + step) % (MAX_SEED + 1) for step in range(n_seeds)]
-    return [trial for seed in seeds for trial in plan([data], _ENTRANTS, _HALVES, seed, grid)]
+    return [trial for seed in seeds for trial in plan([data], _RECIPES, _HALVES, seed, grid)]
 
 
 def seed_curves(outcomes: Sequence[TrialResult]) -> pd.DataFrame:
@@ -76,7 +76,7 @@ def grid_trials(data: Dataset, seed: int) -> list[Trial]:
         "n_models": _sweep("n_models", data)[1:6],
         "threshold": (0.3, 0.4, 0.5, 0.6),
     }
-    return plan([data], _ENTRANTS, _HALVES, seed, grid)
+    return plan([data], _RECIPES, _HALVES, seed, grid)
 
 
 def held_out_predictions(trials: Sequence[Trial], store: ResultStore | None) -> list[Labels]:

@@ -62,7 +62,7 @@ def fitted(slot: str, trial: Trial, *, button: str = "Fit the model") -> Fit | N
     if fit is None:
         return None
     if not inner:
-        return Fit(trial, fit[0], fit[1], trial.thresholds([]))
+        return Fit.of(trial, fit, trial.thresholds([]))
     stored = store.stored(inner)
     thresholds = computed(
         f"{slot}-thresholds",
@@ -72,7 +72,7 @@ def fitted(slot: str, trial: Trial, *, button: str = "Fit the model") -> Fit | N
         [unit for unit in inner if unit.key not in stored],
         button="Learn the thresholds",
     )
-    return Fit(trial, fit[0], fit[1], thresholds) if thresholds else None
+    return Fit.of(trial, fit, thresholds) if thresholds else None
 
 
 def computed(
