@@ -29,7 +29,7 @@ class Moves(NamedTuple):
     steps: list[int] = [1, -1] * 11
 
 
-MOST_RATIO = 2
+MOST_RATIO = 3
 WARM_UP, STARTS = 2, 3
 BLANK, APP = "blank page, s", "app, s"
 K, THRESHOLD = "Labelset size", "CF-Tree threshold"

@@ -1,15 +1,16 @@
 """Which values a sweep tries, and what its results say."""
 
-import math
-import statistics
-from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
-from mlcore.engine.units import TrialResult
+from mlcore.data.dataset import Dataset
+from mlcore.engine.recipe import Recipe, plan
+from mlcore.engine.units import Trial
 from mlcore.evaluation.metrics import METRICS
+from mlcore.evaluation.splits import Protocol
 from mlcore.methods.registry import Parameter, Value
 
 MIN_STEPS, MAX_STEPS = 4, 19
@@ -27,6 +28,17 @@ def sweep_values(parameter: Parameter, n_labels: int, low: Value, high: Value) -
     return tuple(dict.fromkeys([*within[::stride], high]))
 
 
+def plan_curve(
+    data: Dataset, recipe: Recipe, protocol: Protocol, seed: int, name: str, values: Sequence[Value]
+) -> list[Trial]:
+    """One curve's trials. A method that lacks the parameter gives a level line, from one fit."""
+    if name not in (parameter.name for parameter in recipe.method.parameters):
+        level = plan([data], [recipe], protocol, seed)
+        return [replace(one, tags={**one.tags, name: value}) for one in level for value in values]
+    offered = recipe.method.parameter(name).values_for(data.n_labels)
+    return plan([data], [recipe], protocol, seed, {name: [v for v in values if v in offered]})
+
+
 def summarise(results: pd.DataFrame, by: Sequence[str]) -> pd.DataFrame:
     """``mean``, ``sd`` and ``splits`` over the splits, for each metric and each value of ``by``.
 
@@ -37,32 +49,6 @@ def summarise(results: pd.DataFrame, by: Sequence[str]) -> pd.DataFrame:
     values = results.groupby([*by, "metric"], sort=False)["value"]
     summary = {"mean": values.mean(), "sd": values.std(), "splits": values.count()}
     return pd.DataFrame(summary).reset_index()
-
-
-def summarise_outcomes(outcomes: Iterable[TrialResult], by: Sequence[str]) -> pd.DataFrame:
-    """``summarise`` of the outcomes' ``results_table``, soon enough to follow a slider."""
-    settings = defaultdict(list)
-    for outcome in outcomes:
-        if outcome.metrics:
-            settings[tuple(outcome.trial.tags[name] for name in by)].append(outcome.metrics)
-    rows = [
-        (*setting, metric, *figures)
-        for setting, splits in settings.items()
-        for metric, figures in summarise_one(splits).items()
-    ]
-    return pd.DataFrame(rows, columns=[*by, "metric", "mean", "sd", "splits"])
-
-
-def summarise_one(splits: Sequence[Mapping[str, float]]) -> dict[str, tuple[float, float, int]]:
-    """One setting's mean, deviation and number of splits, for each metric."""
-    summary = {}
-    for name in splits[0] if splits else ():
-        values = [split[name] for split in splits if not math.isnan(split[name])]
-        mean = statistics.fmean(values) if values else math.nan
-        squares = sum((value - mean) ** 2 for value in values)
-        deviation = math.sqrt(squares / (len(values) - 1)) if values[1:] else math.nan
-        summary[name] = mean, deviation, len(values)
-    return summary
 
 
 def best_position(means: np.ndarray, metric: str, is_default: np.ndarray) -> int:

@@ -57,9 +57,7 @@ def tree_figure(
     kind = table["kind"]
     inner, leaves, entries = (np.flatnonzero(kind == k) for k in ("inner node", "leaf", "entry"))
     depth = table["y"][leaves[0]]
-    # From 0 to 1 for any tree, so that the axes need not be drawn again.
-    x = 0.02 + 0.96 * (table["x"] + 0.5) / len(leaves)
-    y = (table["y"] + 0.35) / (max(table["y"].max(), depth + 1.5) + 0.65)
+    x, y = table["x"], table["y"]
     row_of = {table["node"][row]: row for row in (*inner, *leaves)}
     edges = [(row_of[table["parent"][r]], r) for r in row_of.values() if table["parent"][r] >= 0]
     numbered = len(leaves) <= _MOST_NUMBERED
@@ -124,23 +122,14 @@ def tree_figure(
                 "opacity": 1,
             },
         },
-        {
-            "name": "levels",
-            "mode": "text",
-            "x": [0] * len(levels),
-            "y": list(levels),
-            "text": list(levels.values()),
-            "textposition": "middle left",
-            "cliponaxis": False,
-            "hoverinfo": "skip",
-        },
     ]
     return style.sketch(
         [{"type": "scatter", **trace} for trace in traces if len(trace["x"])],
         height=height,
         showlegend=False,
         hovermode="closest",
-        margin={"l": 56, "r": 10, "t": 10, "b": 10},
-        xaxis={"visible": False, "range": [0, 1]},
-        yaxis={"visible": False, "range": [1, 0]},
+        margin={"l": 64, "r": 10, "t": 10, "b": 10},
+        xaxis={"visible": False, "range": [-0.5 - 0.02 * len(leaves), 1.02 * len(leaves) - 0.5]},
+        yaxis=style.name_axis(list(levels.values()))
+        | {"tickvals": list(levels), "range": [max(y.max(), depth + 1.5) + 0.3, -0.35]},
     )

@@ -16,7 +16,6 @@ from mlcore.plots.labelset_tables import cluster_of_label
 
 _NAME_LENGTH = 20
 _MOST_NAMES = 40
-_KEY_AXIS = {"visible": False, "range": [0, 1], "fixedrange": True}
 # Where a name's middle lies, in halves of its own width and height.
 _SIDES = {
     "top center": (0, 2),
@@ -51,22 +50,19 @@ def cluster_map(
             hovertemplate="%{hovertext}<extra>%{customdata}</extra>",
         )
     ]
-    traces += _centres(points, centres, step) if centres else [_key(len(clusters))]
+    traces += _centres(points, centres, step) if centres else _legend(len(clusters))
     traces.append(_names(layout, names, step, height - 90))
     low, high = np.nanmin(points, axis=0), np.nanmax(points, axis=0)
     pad = max((high - low).max(), 1) * np.array([0.22, 0.09])
     x_range, y_range = np.column_stack([low - pad, high + pad]).tolist()
-    top = 1 if centres else 0.92
     return style.sketch(
         traces,
         height,
-        showlegend=False,
-        title={"text": title, "font": {"size": 16}},
+        showlegend=not centres,
+        title={"text": title, "font": {"size": 16}, "y": 0.98, "yanchor": "top"},
         xaxis={"visible": False, "range": x_range},
-        yaxis={"visible": False, "range": y_range, "scaleanchor": "x", "domain": [0, top]},
-        xaxis2=_KEY_AXIS | {"anchor": "y2"},
-        yaxis2=_KEY_AXIS | {"anchor": "x2", "domain": [0.92, 1]},
-        margin={"l": 10, "r": 10, "t": 36 if title else 10, "b": 10},
+        yaxis={"visible": False, "range": y_range, "scaleanchor": "x"},
+        margin={"l": 10, "r": 10, "t": 10 + 26 * bool(title) + 28 * (not centres), "b": 10},
     )
 
 
@@ -78,27 +74,18 @@ def _looks(clusters: Sequence[int]) -> dict[str, list[str]]:
     }
 
 
-def _key(n_clusters: int) -> dict[str, Any]:
-    """Each cluster's mark, above the map. With a legend, a new k would draw the whole map again."""
-    numbers = range(n_clusters)
-    word, across = ("Cluster ", 4) if n_clusters <= 4 else ("", 10)
-    rows, columns = np.divmod(numbers, across)
-    return _scatter(
-        np.column_stack([0.02 + columns / across, 0.8 - 0.6 * rows / max(rows[-1], 1)]),
-        name="Key",
-        mode="markers+text",
-        marker={"size": 13} | _looks(numbers),
-        text=[f"{word}{number + 1}" for number in numbers],
-        textposition="middle right",
-        xaxis="x2",
-        yaxis="y2",
-        cliponaxis=False,
-        hoverinfo="skip",
-    )
+def _legend(n_clusters: int) -> list[dict[str, Any]]:
+    word = "Cluster " if n_clusters <= 4 else ""
+    return [
+        {"type": "scatter", "mode": "markers", "x": [None], "y": [None], "name": f"{word}{n + 1}"}
+        | {"marker": {"size": 13, "color": style.colour(n), "symbol": style.symbol(n)}}
+        for n in range(n_clusters)
+    ]
 
 
 def _scatter(points: Floats, **more: Any) -> dict[str, Any]:
-    return {"type": "scatter", "mode": "markers", "x": points[:, 0], "y": points[:, 1], **more}
+    x, y = points.T
+    return {"type": "scatter", "mode": "markers", "x": x, "y": y, "showlegend": False, **more}
 
 
 def _centres(points: Floats, centres: Groups, step: Step | None) -> list[dict[str, Any]]:

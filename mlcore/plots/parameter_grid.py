@@ -60,9 +60,11 @@ def grid_figure(
     frames = []
     if current[across.name] in xs and current[up.name] in ys:
         x, y = xs.index(current[across.name]), ys.index(current[up.name])
-        frames = [_frame(x, y)]
+        corners = {"x0": x - 0.5, "x1": x + 0.5, "y0": y - 0.5, "y1": y + 0.5}
+        frames = [{"type": "rect", "line": {"color": style.WRONG, "width": 4}, **corners}]
     return style.sketch(
-        [heatmap, targets, *frames],
+        [heatmap, targets],
+        shapes=frames,
         height=max(240, 100 + 38 * len(ys)),
         xaxis=_axis(across, xs),
         yaxis=_axis(up, ys),
@@ -70,19 +72,6 @@ def grid_figure(
         hoverdistance=60,
         margin={"l": 10, "r": 10, "t": 30, "b": 10},
     )
-
-
-def _frame(x: int, y: int) -> dict:
-    """As a shape, a moving frame would have the browser draw the cells anew."""
-    return {
-        "type": "scatter",
-        "name": "sliders",
-        "mode": "lines",
-        "x": [x + step for step in (0, 0.5, 0.5, -0.5, -0.5, 0)],
-        "y": [y + step for step in (0.5, 0.5, -0.5, -0.5, 0.5, 0.5)],
-        "line": {"color": style.WRONG, "width": 4},
-        "hoverinfo": "skip",
-    }
 
 
 def _axis(parameter: Parameter, values: Sequence[Value]) -> dict:

@@ -24,11 +24,12 @@ def sensitivity_figure(
     default: Value,
     across: int = 3,
     limits: Limits | None = None,
+    current: Value | None = None,
 ) -> style.Sketch:
     """Means with a band of one deviation, a star on each curve's best, and the default as a line.
 
     ``summary`` is from ``sweeps.summarise(results, ["series", parameter.name])``; each ``series``
-    is one curve. ``limits`` are from ``steady_limits``.
+    is one curve. ``limits`` are from ``steady_limits``. The first curve has a ring at ``current``.
     """
     across = min(across, len(metrics)) if len(metrics) != 4 else 2
     down = -(-len(metrics) // across)
@@ -47,6 +48,8 @@ def sensitivity_figure(
             if chosen.any():
                 curve = _curve(values, means, sds, metric, position, default)
                 curve[-1] |= {"name": style.plain(name, 48), "showlegend": panel == 0}
+                if position == 0 and (here := values == current).any():
+                    curve.append(_ring(current if is_number else str(current), means[here][0]))
                 traces += [
                     trace | {"xaxis": x, "yaxis": y, "legendgroup": str(position)}
                     for trace in curve
@@ -121,19 +124,10 @@ def steady_limits(summary: pd.DataFrame, metrics: Sequence[str], before: Limits)
     return limits
 
 
-def ring_css(within: str, curve: Sequence[Value], value: Value) -> str:
-    """A style rule that rings ``value`` on each panel's first curve, whose values are ``curve``.
-
-    As part of the figure, a moving ring would have the browser draw every panel anew.
-    """
-    values = list(dict.fromkeys(curve))
-    if value not in values:
-        return ""
-    # A curve of numbers comes after its band.
-    trace = 1 if isinstance(value, str | bool) else 2
-    point = f".trace:nth-child({trace}) .point:nth-child({values.index(value) + 1})"
-    ring = f"stroke: {style.WRONG} !important; stroke-width: 6px !important; paint-order: stroke"
-    return f"{within} .scatterlayer {point} {{{ring}}}"
+def _ring(x: Value | None, y: float) -> dict[str, Any]:
+    marker = {"symbol": "circle-open", "size": 19, "color": style.WRONG, "line": {"width": 3}}
+    ring = {"type": "scatter", "name": "slider", "mode": "markers", "x": [x], "y": [float(y)]}
+    return ring | {"marker": marker, "hoverinfo": "skip", "showlegend": False}
 
 
 def _x_range(values: np.ndarray, default: Value) -> list[float]:

@@ -1,29 +1,22 @@
-import math
-from types import SimpleNamespace
-
+import numpy as np
 import pandas as pd
-from hypothesis import given
-from hypothesis import strategies as st
 
-from mlcore.engine.recipe import results_table
-from mlcore.engine.units import TrialResult
-from mlcore.experiments.sweeps import summarise, summarise_one, summarise_outcomes
-
-SCORES = st.floats(0, 100) | st.just(math.nan)
-# A failed trial has none.
-METRICS = st.fixed_dictionaries({"coverage": SCORES, "micro_f1": SCORES}) | st.just({})
+from mlcore.data.sources.library import load_named
+from mlcore.engine.recipe import Recipe
+from mlcore.evaluation.splits import Protocol
+from mlcore.experiments.sweeps import plan_curve, summarise
+from mlcore.methods.registry import METHODS
 
 
-@given(st.lists(st.tuples(st.sampled_from([3, 2, 10]), METRICS), max_size=12))
-def test_the_quick_summary_agrees_with_that_of_the_table(scored):
-    scored = [(3, {"coverage": 1.0, "micro_f1": 0.5}), *scored]
-    outcomes = [TrialResult(SimpleNamespace(tags={"series": "ours", "k": k}), m) for k, m in scored]
-    pd.testing.assert_frame_equal(
-        summarise_outcomes(outcomes, ["series", "k"]),
-        summarise(results_table(outcomes), ["series", "k"]),
-        atol=1e-9,
-    )
+def test_a_summary_leaves_out_missing_values_and_gives_one_split_no_deviation():
+    results = pd.DataFrame({"k": [3, 3, 3, 2], "metric": "micro_f1", "value": [1, 3, np.nan, 5]})
+    figures = summarise(results, ["k"])[["k", "mean", "sd", "splits"]]
+    np.testing.assert_allclose(figures, [[3, 2, 2**0.5, 2], [2, 5, np.nan, 1]])
 
 
-def test_no_splits_give_no_metrics():
-    assert summarise_one([]) == {}
+def test_a_method_without_the_parameter_is_fitted_once_for_the_whole_curve():
+    for method, n_fits in {"rakel": 4, "br": 2}.items():
+        plan = load_named("photos"), Recipe(method, METHODS[method]), Protocol("folds", 2), 0
+        trials = plan_curve(*plan, "labelset_size", [2, 3])
+        assert sorted(trial.tags["labelset_size"] for trial in trials) == [2, 2, 3, 3]
+        assert len({trial.key for trial in trials}) == n_fits

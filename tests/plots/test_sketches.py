@@ -29,6 +29,7 @@ def changed_by_checks(sketch):
     as_sent = json.loads(to_json_plotly(sketch))
     checked = json.loads(go.Figure(as_sent).to_json())
     checked["layout"].pop("template", None)
+    as_sent["layout"] = {name: part for name, part in as_sent["layout"].items() if part != []}
     return checked != as_sent
 
 
@@ -77,7 +78,9 @@ def test_a_sweep_of_every_parameter(method, series):
         summary = cells.to_frame(index=False).assign(mean=np.linspace(0, 1, len(cells)), sd=0.1)
         limits = steady_limits(summary, metrics[:2], {})
         default = parameter.default_for(10)
-        figure = sensitivity_figure(summary, parameter, metrics, default=default, limits=limits)
+        figure = sensitivity_figure(
+            summary, parameter, metrics, default=default, limits=limits, current=default
+        )
         assert not changed_by_checks(figure), parameter.name
 
 

@@ -83,7 +83,7 @@ def phases_figure(study: RowTree, table: Columns) -> style.Sketch:
     units = "entries", "entries", "clusters", "rows"
     layout: dict[str, Any] = {"annotations": []}
     frame = _NO_AXIS | {"showline": True, "mirror": True, "linecolor": style.GREY}
-    x_range, y_range, counts = _range(table["x"]), _range(table["y"]), []
+    x_range, y_range = _range(table["x"]), _range(table["y"])
     for position, (title, trace) in enumerate(panels.items()):
         axis, left = str(position + 1) if position else "", position * 0.253
         axes = {"xaxis": f"x{axis}", "yaxis": f"y{axis}"}
@@ -92,32 +92,14 @@ def phases_figure(study: RowTree, table: Columns) -> style.Sketch:
         layout[f"xaxis{axis}"] = frame | across
         layout[f"yaxis{axis}"] = frame | {"range": y_range, "anchor": f"x{axis}"}
         above = {"xref": "paper", "yref": "paper", "xanchor": "center", "yanchor": "bottom"}
+        words = f"{title}<br>{sizes[position]:,} {units[position]}"
         layout["annotations"].append(
-            {"text": title, "x": left + 0.12, "y": 1, "yshift": 30, "showarrow": False, **above}
+            {"text": words, "x": left + 0.12, "y": 1, "yshift": 6, "showarrow": False, **above}
         )
-        # As a mark, since a changed annotation would draw all four panels again.
-        words = f"{sizes[position]:,} {units[position]}"
-        counts.append(_over(words, sum(x_range) / 2, y_range[1]) | axes)
     numbers = _numbers(table, "cluster", 200) | {"xaxis": "x4", "yaxis": "y4"}
-    traces = [*panels.values(), numbers, *counts]
+    traces = [*panels.values(), numbers]
     margin = {"l": 10, "r": 10, "t": 56, "b": 10}
     return style.sketch(traces, 340, showlegend=False, margin=margin, **layout)
-
-
-def _over(words: str, x: float, y: float) -> dict[str, Any]:
-    return {
-        "type": "scatter",
-        "name": "count",
-        "mode": "markers+text",
-        "x": [x],
-        "y": [y],
-        # Unseen, it lifts the words clear of the panel's frame.
-        "marker": {"size": 20, "opacity": 0},
-        "text": words,
-        "textposition": "top center",
-        "cliponaxis": False,
-        "hoverinfo": "skip",
-    }
 
 
 def _rows(table: Columns, by: str) -> dict[str, Any]:

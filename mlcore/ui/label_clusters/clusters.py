@@ -39,7 +39,7 @@ def show_clusters() -> None:
             key="cluster-sizes",
             data=members,
         )
-    elements.plain_table(members, key="clusters", alt="The labels of each cluster", wrap=True)
+    show_labels(members, "clusters", "The labels of each cluster")
     _say_what_is_drawn(len(drawn.Y), len(names))
 
 

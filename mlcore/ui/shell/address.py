@@ -9,7 +9,6 @@ from collections.abc import Mapping
 from typing import Any
 
 import streamlit as st
-from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from mlcore.locations import app_root
 
@@ -23,8 +22,10 @@ def enter(page: str) -> None:
     st.session_state["_page"] = page
     if arrived:
         st.session_state["_drawn"] = {}
-    context = get_script_run_ctx()
-    went_back = bool(context and context.is_history_navigation)
+    went_back = _is_history_step()
+    if went_back is None:
+        # This also takes an address that lags behind a quick slider for a step back.
+        went_back = not arrived and st.query_params.to_dict() != current()
     if went_back:
         _shared().clear()
         _own().clear()
@@ -33,6 +34,18 @@ def enter(page: str) -> None:
         for key, text in st.query_params.items():
             _values(key)[key] = text
     _show()
+
+
+def _is_history_step() -> bool | None:
+    """Whether Back or Forward caused this run; None if this Streamlit does not tell.
+
+    It has no public way to say so, and the address alone cannot tell a step back from a lag.
+    """
+    try:
+        from streamlit.runtime.scriptrunner import get_script_run_ctx
+    except ImportError:
+        return None
+    return getattr(get_script_run_ctx(), "is_history_navigation", None)
 
 
 def page() -> str:

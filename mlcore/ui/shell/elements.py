@@ -1,6 +1,5 @@
 """Charts, tables, downloads and users' text, shown the same way on every page."""
 
-import html
 import re
 import string
 from collections.abc import Callable, Iterable
@@ -67,20 +66,18 @@ def table(frame: Any, *, key: str, alt: str, **more: Any) -> None:
         st.dataframe(frame, alt=alt, **{"hide_index": True, **more})
 
 
-def plain_table(frame: pd.DataFrame, *, key: str, alt: str, wrap: bool = False) -> None:
-    """A short table that follows a slider. It draws sooner than ``table``, but cannot be sorted."""
-
-    def row(cells: Iterable[object], tag: str) -> str:
-        return "<tr>" + "".join(f"<{tag}>{html.escape(str(c))}</{tag}>" for c in cells) + "</tr>"
-
-    body = "".join(row(cells, "td") for cells in frame.to_numpy(object))
-    # The last class is the one that ``table`` gets from its key.
-    classes = f"plain-table {'wrapped ' * wrap}st-key-table-{key}"
-    st.html(
-        f'<div class="{classes}" tabindex="0">'
-        f'<table aria-label="{html.escape(alt)}"><thead>{row(frame.columns, "th")}</thead>'
-        f"<tbody>{body}</tbody></table></div>"
-    )
+def worded(numbers: pd.DataFrame, texts: pd.DataFrame) -> Any:
+    """For ``table``: it shows ``texts``, such as "0.5 ± 0.1", and sorts by ``numbers``."""
+    styled = numbers.style
+    for name in texts:
+        cells = list(zip(numbers.index, numbers[name], texts[name].fillna(""), strict=True))
+        usual = {number: text for _, number, text in cells}
+        styled.format(usual.get, subset=[name], na_rep="")
+        # Equal numbers can differ in their words.
+        for row, number, text in cells:
+            if usual.get(number, text) != text:
+                styled.format({number: text}.get, subset=([row], [name]))
+    return styled
 
 
 def download_csv(label: str, data: Data, name: str, **look: Any) -> None:

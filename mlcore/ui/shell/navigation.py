@@ -28,12 +28,6 @@ _STYLE = """<style>
 [data-testid="stHeader"] button {pointer-events: auto}
 [data-testid="stToolbar"] {pointer-events: none}
 [data-testid="stCaptionContainer"] {opacity: 0.85}
-.plain-table {overflow: auto; max-height: 32rem; border: 1px solid #8884; border-radius: .5rem}
-.plain-table table {width: 100%; border-collapse: collapse; font-size: .875rem}
-.plain-table :is(th, td) {padding: .4rem; text-align: left}
-.plain-table th {font-weight: 600; vertical-align: bottom}
-.plain-table td {border-top: 1px solid #8884; vertical-align: top; white-space: nowrap}
-.plain-table.wrapped td {white-space: normal}
 </style>"""
 
 

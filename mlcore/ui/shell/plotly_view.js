@@ -1,5 +1,5 @@
 // The browser's half of plotly_view.py. Streamlit calls the default export for each new figure or
-// theme, with the same parent element. The functions of plotly_marks.js come before this text.
+// theme, with the same parent element.
 
 const FULL_SCREEN_ICON = {
   width: 20,
@@ -24,10 +24,6 @@ class View {
     this.frame.className = "chart";
     this.frame.style.cssText = "height: 100%; color: var(--st-text-color); overflow: hidden";
     this.plot = this.frame.appendChild(document.createElement("div"));
-    // Hovering, clicking, zooming and downloading are Plotly's, and start with one of these.
-    for (const event of ["pointerenter", "focusin"]) {
-      this.plot.addEventListener(event, () => this.plotlyIsBehind && this.drawWhole());
-    }
     this.watcher = new ResizeObserver(([{ contentRect }]) => this.resize(contentRect));
     this.watcher.observe(this.frame);
   }
@@ -44,38 +40,19 @@ class View {
     const { figure } = this.component.data;
     const look = template(getComputedStyle(this.frame));
     const before = this.drawn;
-    if (before?.figure === figure && same(before.look, look)) return;
+    if (before?.figure === figure && JSON.stringify(before.look) === JSON.stringify(look)) return;
+    this.drawn = { figure, look };
     const { data, layout } = JSON.parse(figure);
-    const marks = data.filter(isScatter);
-    const backdrop = [layout, look, data.filter((trace) => !isScatter(trace))];
-    this.drawn = { figure, look, backdrop };
-    const onlyMarksMove = same(before?.backdrop, backdrop) && holdsStill(data, layout);
-    const inUse = this.zoomed || this.plot.matches(":hover, :focus-within");
-    if (onlyMarksMove && !inUse && canDrawMarks(this.plot, marks)) {
-      this.plotlyIsBehind = true;
-      return drawMarks(this.plot, marks);
-    }
-    await this.drawWhole();
-    if (before) return;
-    this.plot.on("plotly_click", ({ points }) => this.report(points[0]));
-    this.plot.on("plotly_relayout", () => (this.zoomed = true));
-  }
-
-  drawWhole() {
-    if (this.plotlyIsBehind) clearMarks(this.plot);
-    this.plotlyIsBehind = this.zoomed = false;
-    // Plotly writes into what it is given, and starts afresh when it sees another config.
-    const { data, layout } = JSON.parse(this.drawn.figure);
+    // Plotly starts afresh when it sees another config.
     this.config ??= this.makeConfig(this.component.data.name);
-    const whole = { ...layout, ...this.size, template: this.drawn.look };
-    return Plotly.react(this.plot, data, whole, this.config);
+    await Plotly.react(this.plot, data, { ...layout, ...this.size, template: look }, this.config);
+    if (!before) this.plot.on("plotly_click", ({ points }) => this.report(points[0]));
   }
 
   resize({ width, height }) {
     if (!width || !height) return;
     this.size = { width, height };
-    if (this.plotlyIsBehind) this.drawWhole();
-    else if (this.drawn) Plotly.relayout(this.plot, { width, height });
+    if (this.drawn) Plotly.relayout(this.plot, { width, height });
     else this.draw();
   }
 
@@ -105,20 +82,6 @@ class View {
     this.size = undefined;
     Plotly.purge(this.plot);
   }
-}
-
-function same(one, other) {
-  return JSON.stringify(one) === JSON.stringify(other);
-}
-
-function isScatter(trace) {
-  return trace.type === "scatter";
-}
-
-// A legend copies the marks, and an axis without a range fits itself to them.
-function holdsStill(data, layout) {
-  const hasRange = (trace, letter) => layout[axisName(trace, letter)]?.range;
-  return layout.showlegend === false && data.every((t) => hasRange(t, "x") && hasRange(t, "y"));
 }
 
 function loadPlotly(src) {

@@ -14,8 +14,9 @@ import plotly
 import plotly.graph_objects as go
 import plotly.io
 import streamlit as st
+from plotly.offline import get_plotlyjs
 from starlette.requests import Request
-from starlette.responses import FileResponse
+from starlette.responses import Response
 from starlette.routing import Route
 
 from mlcore.plots.style import Sketch
@@ -24,8 +25,6 @@ from mlcore.plots.style import Sketch
 plotly.io.templates.default = None
 # Relative, so that it holds under any base path.
 _LIBRARY = f"plotly-{plotly.__version__}.min.js"
-# A component is one module, which cannot import another of ours.
-_SCRIPTS = ("plotly_marks.js", "plotly_view.js")
 
 
 def show(
@@ -55,17 +54,14 @@ def show(
 @cache
 def _component() -> Callable[..., object]:
     # Registered on first use, as the server does not exist yet when this module is imported.
-    script = "".join(
-        files("mlcore.ui.shell").joinpath(name).read_text("utf-8") for name in _SCRIPTS
-    )
+    script = files("mlcore.ui.shell").joinpath("plotly_view.js").read_text("utf-8")
     return st.components.v2.component("plotly_view", js=script, isolate_styles=False)
 
 
-def _library(request: Request) -> FileResponse:
-    path = str(files("plotly") / "package_data" / "plotly.min.js")
+def _library(request: Request) -> Response:
     # Without an encoding, the server would zip these megabytes anew for every visitor.
     headers = {"Cache-Control": "max-age=31536000, immutable", "Content-Encoding": "identity"}
-    return FileResponse(path, headers=headers)
+    return Response(get_plotlyjs(), headers=headers, media_type="text/javascript")
 
 
 ROUTES = [Route(f"/{{base:path}}{_LIBRARY}", _library)]

@@ -12,7 +12,6 @@ from starlette.requests import Request
 from starlette.responses import Response
 
 from mlcore.engine.jobs import JobBoard
-from mlcore.ui.shell.bursts import in_bursts
 
 BOARD = JobBoard()
 COOKIE = "mlcore_visitor"
@@ -39,7 +38,7 @@ async def _give_cookie(request: Request, call_next: RequestResponseEndpoint) -> 
     return response
 
 
-MIDDLEWARE = [Middleware(BaseHTTPMiddleware, dispatch=_give_cookie), Middleware(in_bursts)]
+MIDDLEWARE = [Middleware(BaseHTTPMiddleware, dispatch=_give_cookie)]
 
 
 @asynccontextmanager

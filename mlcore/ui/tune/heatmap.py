@@ -6,9 +6,9 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from mlcore.engine.recipe import plan
+from mlcore.engine.recipe import plan, results_table
 from mlcore.engine.units import digest
-from mlcore.experiments.sweeps import summarise_outcomes
+from mlcore.experiments.sweeps import summarise
 from mlcore.methods.registry import Value
 from mlcore.plots.parameter_grid import grid_figure
 from mlcore.ui.shell import results, widgets
@@ -66,7 +66,7 @@ def _summary(setup: TuneSetup, grid: Mapping[str, Sequence[Value]]) -> tuple[pd.
     outcomes = results.outcomes("sweep", "The heatmap", trials, button="Fill the heatmap")
     if kept is not None:
         return kept, True
-    summary = summarise_outcomes(outcomes, list(grid))
+    summary = summarise(results_table(outcomes), list(grid))
     if sum(bool(outcome.metrics) for outcome in outcomes) == len(trials):
         st.session_state[FULL_HEATMAP] = {key: summary}
     return summary, len(outcomes) == len(trials)

@@ -8,11 +8,11 @@ import pandas as pd
 import streamlit as st
 
 from mlcore.data.dataset import Dataset
-from mlcore.engine.recipe import Recipe, plan
+from mlcore.engine.recipe import Recipe, plan, results_table
 from mlcore.evaluation.metrics import METRICS, Metric
 from mlcore.evaluation.splits import Protocol
 from mlcore.experiments.cautions import baseline_caution
-from mlcore.experiments.sweeps import summarise_one
+from mlcore.experiments.sweeps import summarise
 from mlcore.methods.registry import get_method
 from mlcore.ui.shell import address, controls, pins, results, state, widgets
 from mlcore.ui.shell.elements import literal, notes
@@ -75,12 +75,17 @@ def show_metrics(setup: TuneSetup) -> None:
     strip = st.empty()
     outcomes = results.outcomes("setting", "This setting", trials, button="Score this setting")
     measured = [each for each in outcomes if each.metrics] if len(outcomes) == len(trials) else []
+    summary = summarise(results_table(measured), ["method"])
     own, usual = (
-        summarise_one([o.metrics for o in measured if o.trial.tags["method"] == recipe.name])
+        {
+            row.metric: (row.mean, row.sd)
+            for row in summary.itertuples()
+            if row.method == recipe.name
+        }
         for recipe in (setup.recipe, baseline)
     )
     cells = "".join(
-        _cell(metric, *own.get(name, (np.nan, np.nan))[:2]) for name, metric in METRICS.items()
+        _cell(metric, *own.get(name, (np.nan, np.nan))) for name, metric in METRICS.items()
     )
     # Apart, as a style sheet that came anew with every setting would restyle the page.
     st.html(_STRIP_STYLE)

@@ -2,23 +2,21 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial
-from typing import Any, NamedTuple
+from itertools import product
+from typing import Any
 
 import numpy as np
 import pandas as pd
 import streamlit as st
 
 from mlcore.data.dataset import Dataset
-from mlcore.engine.recipe import Recipe, plan, results_table
-from mlcore.engine.units import Trial, TrialResult, digest
+from mlcore.engine.recipe import Recipe, results_table
 from mlcore.evaluation.metrics import METRICS
-from mlcore.experiments.sweeps import best_position, summarise_outcomes
+from mlcore.experiments.sweeps import best_position, plan_curve, summarise
 from mlcore.methods.registry import METHODS, Parameter, Value
-from mlcore.plots.sensitivity import Limits, ring_css, sensitivity_figure, steady_limits
-from mlcore.plots.style import Sketch
+from mlcore.plots.sensitivity import sensitivity_figure, steady_limits
 from mlcore.ui.shell import address, results, sources, state, widgets
-from mlcore.ui.shell.elements import chart, download_csv, plain_table
+from mlcore.ui.shell.elements import chart, download_csv, table, worded
 from mlcore.ui.shell.glossary import explain
 from mlcore.ui.tune.panel import TuneSetup, cell_text, show_cautions
 from mlcore.ui.tune.ranges import grid_cautions, move_sliders, range_control
@@ -35,15 +33,6 @@ _SET_METRICS = (
 _RANKING_METRICS = ("hamming_loss", "ranking_loss", "one_error", "average_precision", "micro_f1")
 
 
-class _Findings(NamedTuple):
-    """What the swept slider leaves alone. ``drawn`` are the values of the first curve."""
-
-    summary: pd.DataFrame
-    cells: pd.DataFrame
-    drawn: list[Value]
-    cautions: list[str]
-
-
 def show(setup: TuneSetup) -> None:
     method, n_labels = setup.recipe.method, setup.data.n_labels
     choice, extent, more = st.columns([3, 4, 2], vertical_alignment="center")
@@ -57,12 +46,12 @@ def show(setup: TuneSetup) -> None:
     with more:
         metrics, datasets, others = _extras(setup)
 
-    trials = [
-        trial
-        for data in datasets
-        for recipe in [setup.recipe, *others]
-        for trial in _curve(setup, data, recipe, parameter, values, len(datasets) > 1)
-    ]
+    trials = []
+    for data, recipe in product(datasets, [setup.recipe, *others]):
+        recipe = replace(recipe, setting=state.current_setting(recipe.method, data.n_labels))
+        series = f"{recipe.name} on {data.name}" if len(datasets) > 1 else recipe.name
+        curve = plan_curve(data, recipe, setup.protocol, setup.seed, parameter.name, values)
+        trials += [replace(trial, tags={"series": series, **trial.tags}) for trial in curve]
     outcomes = results.outcomes(
         "sweep", f"The sweep of {parameter.short}", trials, button="Run the sweep"
     )
@@ -70,12 +59,8 @@ def show(setup: TuneSetup) -> None:
     if not measured:
         return
     default = parameter.default_for(n_labels)
-    inputs = [[outcome.trial.key, outcome.trial.tags] for outcome in measured]
-    complete = len(outcomes) == len(trials)
-    key = digest([inputs, method.name, parameter.name, values, metrics, setup.metric.name])
-    series = trials[0].tags["series"]
-    findings = _findings(key, setup, measured, parameter, values, metrics, series)
-    summary = findings.summary
+    per_split = results_table(measured)
+    summary = summarise(per_split, ["series", parameter.name])
     limits = steady_limits(summary, metrics, st.session_state.get("_sweep-limits", {}))
     st.session_state["_sweep-limits"] = limits
     by_text = {str(value): value for value in values}
@@ -84,10 +69,11 @@ def show(setup: TuneSetup) -> None:
         value = point["x"] if point["x"] in values else by_text.get(point["x"])
         move_sliders(setup, {parameter.name: value})
 
-    ring = ring_css(".st-key-chart-sweep", findings.drawn, setup.recipe.setting[parameter.name])
-    st.html(f"<style>{ring}</style>")
+    current = setup.recipe.setting[parameter.name]
     chart(
-        _figure(digest([key, limits]), summary, parameter, metrics, default, limits),
+        sensitivity_figure(
+            summary, parameter, metrics, default=default, limits=limits, current=current
+        ),
         f"Each plot is one metric's mean over {setup.protocol.describe()}, with a band of one "
         "deviation: the star is the best value, the dotted line the paper's default and the ring "
         "your slider, which a click moves.",
@@ -95,42 +81,12 @@ def show(setup: TuneSetup) -> None:
         data=summary,
         on_click=clicked,
     )
-    show_cautions(findings.cautions if complete else [])
-    plain_table(findings.cells, key="sweep", alt="The sweep's means and deviations")
-    per_split = partial(results_table, measured)
+    own = summary[summary["series"] == trials[0].tags["series"]]
+    complete = len(outcomes) == len(trials)
+    show_cautions(grid_cautions(setup, own, {parameter: values}) if complete else [])
+    cells = _table(summary, parameter, metrics, default)
+    table(cells, key="sweep", alt="The sweep's means and deviations", placeholder="")
     download_csv("Every split's values", per_split, "sweep-per-split", type="tertiary")
-
-
-@st.cache_resource(max_entries=64, show_spinner=False)
-def _findings(
-    key: str,
-    _bench: TuneSetup,
-    _outcomes: list[TrialResult],
-    _parameter: Parameter,
-    _values: Sequence[Value],
-    _metrics: list[str],
-    _series: str,
-) -> _Findings:
-    summary = summarise_outcomes(_outcomes, ["series", _parameter.name])
-    own = summary[summary["series"].to_numpy() == _series]
-    return _Findings(
-        summary,
-        _table(summary, _parameter, _metrics, _parameter.default_for(_bench.data.n_labels)),
-        own[_parameter.name].tolist(),
-        grid_cautions(_bench, own, {_parameter: _values}),
-    )
-
-
-@st.cache_resource(max_entries=64, show_spinner=False)
-def _figure(
-    key: str,
-    _summary: pd.DataFrame,
-    _parameter: Parameter,
-    _metrics: list[str],
-    _default: Value,
-    _limits: Limits,
-) -> Sketch:
-    return sensitivity_figure(_summary, _parameter, _metrics, default=_default, limits=_limits)
 
 
 def _extras(setup: TuneSetup) -> tuple[list[str], list[Dataset], list[Recipe]]:
@@ -159,35 +115,12 @@ def _extras(setup: TuneSetup) -> tuple[list[str], list[Dataset], list[Recipe]]:
     )
 
 
-def _curve(
-    setup: TuneSetup,
-    data: Dataset,
-    recipe: Recipe,
-    parameter: Parameter,
-    values: Sequence[Value],
-    name_data: bool,
-) -> list[Trial]:
-    """One curve's trials. A method that lacks the parameter gives a level line, from one fit."""
-    recipe = replace(recipe, setting=state.current_setting(recipe.method, data.n_labels))
-    series = f"{recipe.name} on {data.name}" if name_data else recipe.name
-    if parameter.name in recipe.setting:
-        offered = recipe.method.parameter(parameter.name).values_for(data.n_labels)
-        grid = {parameter.name: [value for value in values if value in offered]}
-        trials = plan([data], [recipe], setup.protocol, setup.seed, grid)
-    else:
-        trials = [
-            replace(trial, tags={**trial.tags, parameter.name: value})
-            for trial in plan([data], [recipe], setup.protocol, setup.seed)
-            for value in values
-        ]
-    return [replace(trial, tags={"series": series, **trial.tags}) for trial in trials]
-
-
 def _table(
     summary: pd.DataFrame, parameter: Parameter, metrics: Sequence[str], default: Value
-) -> pd.DataFrame:
+) -> Any:
     """A row for each value and a column for each metric, with a star on each curve's best."""
-    rows: dict[tuple, dict[str, str]] = {}
+    numbers: dict[tuple, dict[str, Any]] = {}
+    texts: dict[tuple, dict[str, str]] = {}
     names, measures, *columns = (
         summary[name].to_numpy() for name in ("series", "metric", parameter.name, "mean", "sd")
     )
@@ -198,9 +131,12 @@ def _table(
         curve = np.flatnonzero((names == series) & (measures == metric))
         values, means, deviations = (column[curve] for column in columns)
         best = best_position(means, metric, values == default)
-        for at, (value, deviation) in enumerate(zip(values.tolist(), deviations, strict=True)):
+        heading = METRICS[metric].heading
+        for at, value in enumerate(values.tolist()):
             shown = address.as_text(value) + " (default)" * (value == default)
-            row = rows.setdefault((series, value), {"Curve": series} if several else {})
-            row[parameter.short] = shown
-            row[METRICS[metric].heading] = cell_text(means[at], deviation) + " ★" * (at == best)
-    return pd.DataFrame(list(rows.values()))
+            row = numbers.setdefault((series, value), {"Curve": series} if several else {})
+            row |= {parameter.short: shown if isinstance(value, bool | str) else value}
+            row[heading] = means[at]
+            words = texts.setdefault((series, value), {parameter.short: shown})
+            words[heading] = cell_text(means[at], deviations[at]) + " ★" * (at == best)
+    return worded(pd.DataFrame(list(numbers.values())), pd.DataFrame(list(texts.values())))
