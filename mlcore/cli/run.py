@@ -16,8 +16,7 @@ from mlcore.engine.runner import Backend, run_trials
 from mlcore.engine.store import ResultStore
 from mlcore.engine.threads import on_threads
 from mlcore.engine.units import Trial, TrialResult
-from mlcore.experiments.file_reading import parse_experiment
-from mlcore.experiments.file_writing import HEADER
+from mlcore.experiments.experiment_file import HEADER, parse_experiment
 from mlcore.experiments.own_estimator import local_modules
 from mlcore.experiments.preparation import checked_trials, load_datasets
 from mlcore.experiments.presets import PRESETS, preset_file

@@ -3,7 +3,9 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
+
+from pydantic import Field, PlainValidator, StrictBool, StrictFloat, StrictInt, with_config
 
 from mlcore.data.errors import counted
 from mlcore.evaluation.metrics import METRICS
@@ -12,6 +14,14 @@ from mlcore.evaluation.thresholds import RULES
 from mlcore.methods.registry import METHODS
 
 
+def _labels(value: Any) -> Any:
+    names = value if isinstance(value, list) and value else [value]
+    if type(value) is int or all(isinstance(name, str) for name in names):
+        return value
+    raise ValueError(f"it is {value!r:.80}; write a name in quotes, a number, or a list of names.")
+
+
+@with_config(extra="forbid")
 @dataclass(frozen=True)
 class DataEntry:
     """A listed or catalogue set by ``name``, or a file with the options of ``load_dataset``.
@@ -26,14 +36,15 @@ class DataEntry:
     name: str | None = None
     path: Path | None = None
     test: Path | None = None
-    labels: Path | int | str | list[str] | None = None
+    labels: Annotated[Path | int | str | list[str], PlainValidator(_labels)] | None = None
     ignore: list[str] = field(default_factory=list)
     encoding: str | None = None
-    rows: int | None = None
-    splits: int | None = None
+    rows: Annotated[StrictInt, Field(ge=2)] | None = None
+    splits: Annotated[StrictInt, Field(ge=1)] | None = None
     sha256: str | None = None
 
 
+@with_config(extra="forbid")
 @dataclass(frozen=True)
 class MethodEntry:
     """A ``method`` of the registry, or the import path of an outside ``estimator``.
@@ -41,7 +52,7 @@ class MethodEntry:
     Attributes
     ----------
     folder, cutoff : where else to look for the estimator's module, and the score above which it
-        says yes.
+        says yes. Without a cutoff or a learned rule, its ``predict`` decides.
     sweep : values for some parameters. Each is varied alone, the others being held.
     threshold_rule : in place of the experiment's.
     extra : left out of the main ranking, and ranked with the others in a second one.
@@ -50,14 +61,14 @@ class MethodEntry:
     method: str | None = None
     estimator: str | None = None
     folder: Path | None = None
-    cutoff: float | None = None
+    cutoff: StrictFloat | None = None
     name: str | None = None
-    settings: Mapping[str, Any] = field(default_factory=dict)
-    sweep: Mapping[str, list[Any]] = field(default_factory=dict)
+    settings: dict[str, Any] = field(default_factory=dict)
+    sweep: dict[str, Annotated[list[Any], Field(min_length=1)]] = field(default_factory=dict)
     threshold_rule: str | None = None
-    extra: bool = False
+    extra: StrictBool = False
 
-    def columns(self) -> list["Variant"]:
+    def variants(self) -> list["Variant"]:
         swept = [
             Variant(self, {**self.settings, parameter: value}, parameter)
             for parameter, values in self.sweep.items()
@@ -124,8 +135,8 @@ class Experiment:
     description: str = ""
     versions: Mapping[str, str] = field(default_factory=dict)
 
-    def columns(self) -> list[Variant]:
-        return [column for entry in self.methods for column in entry.columns()]
+    def variants(self) -> list[Variant]:
+        return [variant for entry in self.methods for variant in entry.variants()]
 
     def describe(self) -> str:
         return (

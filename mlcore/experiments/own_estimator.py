@@ -22,10 +22,10 @@ class OwnMethod(Method):
         return self.says_yes
 
 
-def own_method(column: Variant, seed: int) -> Method:
-    """Import the column's estimator, and declare it as the registry would."""
-    entry = column.entry
-    path, settings = str(entry.estimator), dict(column.settings)
+def own_method(variant: Variant, seed: int) -> Method:
+    """Import the variant's estimator, and declare it as the registry would."""
+    entry = variant.entry
+    path, settings = str(entry.estimator), dict(variant.settings)
     folder = str(Path(entry.folder or "").resolve())
     try:
         model = build_estimator(path, folder, settings, seed)
@@ -38,7 +38,7 @@ def own_method(column: Variant, seed: int) -> Method:
     return OwnMethod(
         # The name keys the stored results, which an edit of the module must not reuse.
         name=f"{path} {digest([settings, _source_hash(path)])}",
-        title=column.title,
+        title=variant.title,
         summary="",
         estimator=build_estimator,
         fixed={"path": path, "folder": folder, "settings": settings, "seed": seed},

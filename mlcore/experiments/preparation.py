@@ -11,7 +11,7 @@ from mlcore.data.sources.library import load_named
 from mlcore.engine.recipe import Recipe, plan
 from mlcore.engine.units import Trial
 from mlcore.experiments.experiment import DataEntry, Experiment, Variant
-from mlcore.experiments.file_keys import Mistake, blaming
+from mlcore.experiments.experiment_file import Mistake, blaming
 from mlcore.methods.registry import METHODS
 
 
@@ -27,9 +27,9 @@ def load_datasets(experiment: Experiment) -> list[Dataset]:
     return datasets
 
 
-def registry_recipe(experiment: Experiment, column: Variant) -> Recipe:
-    rule = column.entry.threshold_rule or experiment.threshold_rule
-    return Recipe(column.name, METHODS[str(column.entry.method)], column.settings, rule)
+def registry_recipe(experiment: Experiment, variant: Variant) -> Recipe:
+    rule = variant.entry.threshold_rule or experiment.threshold_rule
+    return Recipe(variant.name, METHODS[str(variant.entry.method)], variant.settings, rule)
 
 
 def make_trials(
@@ -54,15 +54,15 @@ def checked_trials(experiment: Experiment, datasets: Sequence[Dataset]) -> list[
             protocol.splits(data, experiment.seed)
     recipes = []
     for number, entry in enumerate(experiment.methods, 1):
-        for column in entry.columns():
+        for variant in entry.variants():
             if entry.method:
-                _check_ranges(f"methods[{number}]", column, datasets)
-                recipes.append(registry_recipe(experiment, column))
+                _check_ranges(f"methods[{number}]", variant, datasets)
+                recipes.append(registry_recipe(experiment, variant))
                 continue
             with blaming(f"methods[{number}].estimator"):
-                method = own_method(column, experiment.seed)
+                method = own_method(variant, experiment.seed)
             rule = entry.threshold_rule or experiment.threshold_rule
-            recipes.append(Recipe(column.name, method, rule=rule))
+            recipes.append(Recipe(variant.name, method, rule=rule))
     return make_trials(experiment, datasets, recipes)
 
 
@@ -80,17 +80,17 @@ def _load(entry: DataEntry) -> Dataset:
     return data.take(rows, f"{data.name} (sample of {entry.rows:,} rows)")
 
 
-def _check_ranges(place: str, column: Variant, datasets: Sequence[Dataset]) -> None:
+def _check_ranges(place: str, variant: Variant, datasets: Sequence[Dataset]) -> None:
     """Estimators check their settings in ``fit``, which costs nothing on labels that no row has."""
-    method = METHODS[str(column.entry.method)]
+    method = METHODS[str(variant.entry.method)]
     data = min(datasets, key=lambda data: data.n_labels)
     defaults = method.defaults(data.n_labels)
-    for name, value in column.settings.items():
+    for name, value in variant.settings.items():
         if value == defaults[name]:
             continue
         try:
             model = method.build({name: value}, n_jobs=1)
             model.fit(np.eye(4), np.zeros((4, data.n_labels), dtype=int))
         except ValueError as error:
-            key = f"{place}.{'sweep' if name == column.swept else 'settings'}.{name}"
+            key = f"{place}.{'sweep' if name == variant.swept else 'settings'}.{name}"
             raise Mistake(key, f"{error} (Tried on {data.name}.)") from error

@@ -53,7 +53,7 @@ class Results:
 
     @cached_property
     def parts(self) -> dict[str, Part]:
-        columns = self.experiment.columns()
+        columns = self.experiment.variants()
         listed = {column.name for column in columns}
         outside = {name: name for name in self.values["method"].unique() if name not in listed}
         plain = [column for column in columns if not column.swept]
@@ -66,7 +66,7 @@ class Results:
             parts.append(Part("with-extras", "With the extras", main | extras))
         sweeps = [(entry, name) for entry in self.experiment.methods for name in entry.sweep]
         for number, (entry, name) in enumerate(sweeps, 1):
-            swept = [column for column in entry.columns() if column.swept == name]
+            swept = [column for column in entry.variants() if column.swept == name]
             letter = swept[0].letters.get(name, name)
             titles = {column.name: f"{letter} = {column.settings[name]}" for column in swept}
             held = Variant(entry, {k: v for k, v in entry.settings.items() if k != name})

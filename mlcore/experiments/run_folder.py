@@ -11,8 +11,7 @@ from mlcore.data import limits
 from mlcore.data.errors import listing
 from mlcore.data.formats.source import Source
 from mlcore.data.spreadsheet import spreadsheet_csv, unguard
-from mlcore.experiments.file_reading import parse_experiment
-from mlcore.experiments.file_writing import experiment_text
+from mlcore.experiments.experiment_file import experiment_text, parse_experiment
 from mlcore.experiments.results import KEY_COLUMNS, STATISTICS, Results
 
 EXPERIMENT_FILE, VALUES_FILE, DATASETS_FILE = FILES = (
@@ -75,7 +74,7 @@ def _read(files: Mapping[str, bytes]) -> Results:
     if values.empty or strangers or len(datasets) != len(experiment.datasets):
         raise ValueError(f"{listing(FILES)} are not of the same run. Run the experiment again.")
     _DATASETS.check(len(datasets), DATASETS_FILE)
-    names = {*values["method"], *(column.name for column in experiment.columns())}
+    names = {*values["method"], *(column.name for column in experiment.variants())}
     _METHODS.check(len(names), VALUES_FILE)
     return Results(experiment, values, datasets, files[EXPERIMENT_FILE])
 

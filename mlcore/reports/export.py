@@ -6,7 +6,7 @@ from html import escape
 from pathlib import Path
 
 from mlcore.data.spreadsheet import spreadsheet_csv
-from mlcore.experiments.file_reading import experiment_source
+from mlcore.experiments.experiment_file import experiment_source
 from mlcore.experiments.results import Results
 from mlcore.experiments.run_folder import EXPERIMENT_FILE, folder_files
 from mlcore.parallel import stop_if_cancelled

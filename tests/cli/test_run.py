@@ -9,7 +9,7 @@ from mlcore import BinaryRelevance, load_dataset
 from mlcore.cli import main
 from mlcore.engine.runner import run_trials
 from mlcore.evaluation.splits import Protocol
-from mlcore.experiments.file_reading import parse_experiment
+from mlcore.experiments.experiment_file import parse_experiment
 from mlcore.experiments.preparation import checked_trials, load_datasets
 from mlcore.locations import app_root
 

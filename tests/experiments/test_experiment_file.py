@@ -3,8 +3,7 @@ from pathlib import Path
 import pytest
 
 from mlcore.evaluation.splits import Protocol
-from mlcore.experiments.file_reading import parse_experiment
-from mlcore.experiments.file_writing import experiment_text
+from mlcore.experiments.experiment_file import experiment_text, parse_experiment
 from mlcore.experiments.preparation import checked_trials, load_datasets
 
 SAMPLE = Path(__file__).parents[1] / "formats" / "experiment-1.toml"
@@ -27,7 +26,7 @@ def test_the_sample_of_version_1_opens():
     assert (named.name, bare.path) == ("photos", Path("here/my/own.arff"))
     assert (full.test, full.labels) == (Path("here/test.csv"), ["a", "b"])
     assert (full.ignore, full.encoding, full.rows, full.splits) == (["id"], "cp1252", 100, 2)
-    assert [column.name for column in experiment.columns()] == [
+    assert [column.name for column in experiment.variants()] == [
         "br",
         "lc-rakel (labelset_size = 4, per-label threshold)",
         "mll-bct (n_trees = 40)",
@@ -100,7 +99,7 @@ def test_a_mistake_is_reported_by_its_key(content, message):
 
 def test_the_papers_letters_name_parameters_too():
     lettered = '{method = "lc-rakel", settings = {k = 4}, sweep = {t = [0.3]}}'
-    (column,) = parse_experiment(text(methods=lettered).encode()).columns()
+    (column,) = parse_experiment(text(methods=lettered).encode()).variants()
     assert column.settings == {"labelset_size": 4, "threshold": 0.3}
 
 

@@ -8,7 +8,7 @@ from mlcore import MLkNN, load_dataset
 from mlcore.data.formats.source import Source
 from mlcore.engine.runner import run_trials
 from mlcore.experiments import own_scores
-from mlcore.experiments.file_reading import parse_experiment
+from mlcore.experiments.experiment_file import parse_experiment
 from mlcore.experiments.preparation import checked_trials, load_datasets
 from mlcore.experiments.provenance import stamped
 from mlcore.experiments.results import collect, dataset_statistics

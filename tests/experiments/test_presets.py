@@ -14,7 +14,7 @@ from tests.real_data import material
 
 
 def names(experiment):
-    return [column.name for column in experiment.columns()]
+    return [column.name for column in experiment.variants()]
 
 
 @pytest.mark.parametrize("study", STUDIES)

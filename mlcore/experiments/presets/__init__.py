@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from mlcore.experiments.experiment import Experiment
-from mlcore.experiments.file_reading import parse_experiment
+from mlcore.experiments.experiment_file import parse_experiment
 
 STUDIES = ("lc-rakel", "mll-bct", "ablation", "sensitivity")
 QUICK = "-quick"

@@ -56,7 +56,7 @@ def run_live(
         datasets.append(data)
         entries.append(entry)
     experiment = replace(experiment, datasets=entries)
-    recipes = [registry_recipe(experiment, column) for column in experiment.columns()]
+    recipes = [registry_recipe(experiment, column) for column in experiment.variants()]
     trials = make_trials(experiment, datasets, recipes)
     outcomes = results.outcomes("compare", experiment.title, trials, button=button, ask=ask)
     found = collect(stamped(experiment, datasets), list(map(_statistics, datasets)), outcomes)

@@ -1,0 +1,321 @@
+"""Reading and writing an experiment file. Each mistake in one is reported by its key."""
+
+import json
+import os
+import tomllib
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field, fields, replace
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Annotated, Any
+
+import tomli_w
+from pydantic import (
+    BeforeValidator,
+    Field,
+    StrictBool,
+    StrictFloat,
+    StrictInt,
+    TypeAdapter,
+    ValidationError,
+    with_config,
+)
+
+from mlcore.data.formats.bundle import DATA_FILE
+from mlcore.evaluation.metrics import METRICS
+from mlcore.evaluation.splits import MAX_SEED, Protocol
+from mlcore.evaluation.thresholds import RULES
+from mlcore.experiments.experiment import DataEntry, Experiment, MethodEntry
+from mlcore.methods.registry import METHODS, get_method
+
+FORMAT_VERSION = 1
+MAX_SPLITS = 1000
+HEADER = "# Written by Multi-Label Lab. To replay: mlcore run experiment.toml --out NEW_FOLDER\n"
+
+# Our wording for pydantic's kinds of error.
+_PROBLEMS = {
+    "string_type": "it is {value}; write text in quotes.",
+    "path_type": "it is {value}; write a path in quotes.",
+    "int_type": "it is {value}; write a whole number.",
+    "float_type": "it is {value}; write a number.",
+    "bool_type": "it is {value}; write true or false.",
+    "list_type": "it is {value}; write a list in [ ].",
+    "dict_type": "it is {value}; write a table in {{ }}.",
+    "dataclass_type": "it is {value}; write text in quotes or a table in {{ }}.",
+    "greater_than_equal": "it is {value}; choose {ge} or more.",
+    "less_than_equal": "it is {value}; choose at most {le}.",
+    "too_short": "it is missing or empty; list at least one, in [ ].",
+    "missing": "it is missing or empty; list at least one, in [ ].",
+}
+
+
+class Mistake(ValueError):
+    """Something wrong in an experiment. The message begins with the key."""
+
+    def __init__(self, key: str, problem: object) -> None:
+        super().__init__(f"{key}: {problem}")
+
+
+@contextmanager
+def blaming(key: str) -> Iterator[None]:
+    """A ``ValueError`` within this block becomes a mistake in ``key``."""
+    try:
+        yield
+    except Mistake:
+        raise
+    except ValidationError as error:
+        raise _reworded(key, error.errors()) from None
+    except ValueError as error:
+        raise Mistake(key, error) from error
+
+
+def _data_table(item: object) -> object:
+    if not isinstance(item, str):
+        return item
+    return {"path" if DATA_FILE.fullmatch(Path(item).name) else "name": item}
+
+
+def _method_table(item: object) -> object:
+    if not isinstance(item, str):
+        return item
+    return {"estimator": item} if ":" in item or "." in item else {"method": get_method(item).name}
+
+
+@with_config(extra="forbid")
+@dataclass
+class _File:
+    datasets: Annotated[
+        list[Annotated[DataEntry, BeforeValidator(_data_table)]], Field(min_length=1)
+    ]
+    methods: Annotated[
+        list[Annotated[MethodEntry, BeforeValidator(_method_table)]], Field(min_length=1)
+    ]
+    version: StrictInt = FORMAT_VERSION
+    title: str = Experiment.title
+    description: str = ""
+    metrics: Annotated[list[str], Field(min_length=1)] | None = None
+    seed: Annotated[StrictInt, Field(ge=0, le=MAX_SEED)] = 0
+    folds: Annotated[StrictInt, Field(ge=2, le=MAX_SPLITS)] | None = None
+    repeats: Annotated[StrictInt, Field(ge=1, le=MAX_SPLITS)] | None = None
+    given_test: StrictBool = False
+    test_share: StrictFloat | None = None
+    stratified: StrictBool = False
+    threshold_rule: str = "fixed"
+    versions: dict[str, Any] = field(default_factory=dict)
+
+
+_FILE = TypeAdapter(_File)
+_VALUES: dict[type, TypeAdapter] = {kind: TypeAdapter(kind) for kind in (bool, int, float, str)}
+
+
+def parse_experiment(content: bytes, folder: Path = Path()) -> Experiment:
+    """Paths in the file start from ``folder``. They are not opened, and nothing is imported."""
+    try:
+        table = tomllib.loads(experiment_source(content))
+    except UnicodeDecodeError:
+        raise ValueError("encoding: this is not UTF-8 text; save it as UTF-8.") from None
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise ValueError(
+            f"syntax: this is not valid TOML: {error}. Text goes in straight quotes, "
+            "and paths use / and not \\."
+        ) from None
+    return experiment_of(table, folder)
+
+
+def experiment_source(content: bytes) -> str:
+    """UTF-8, or the UTF-16 that Windows PowerShell writes."""
+    return content.decode(json.detect_encoding(content))
+
+
+def experiment_of(table: Mapping[str, Any], folder: Path = Path()) -> Experiment:
+    """From a file's keys, which are also the keywords of ``mlcore.compare``."""
+    if isinstance(version := table.get("version"), int) and version > FORMAT_VERSION:
+        raise Mistake(
+            "version",
+            f"the file has format {version}, and this release reads up to {FORMAT_VERSION}. "
+            "Upgrade Multi-Label Lab.",
+        )
+    with blaming(""):
+        file = _FILE.validate_python(table)
+    metrics = [one_of(*item, METRICS, "metric") for item in _keyed("metrics", file.metrics or [])]
+    experiment = Experiment(
+        datasets=[_data(*item, folder) for item in _keyed("datasets", file.datasets)],
+        methods=[_method(*item, folder) for item in _keyed("methods", file.methods)],
+        protocol=_protocol(file),
+        seed=file.seed,
+        threshold_rule=one_of("threshold_rule", file.threshold_rule, RULES, "rule"),
+        metrics=list(dict.fromkeys(metrics or METRICS)),
+        title=file.title,
+        description=file.description,
+        versions={name: str(text) for name, text in file.versions.items()},
+    )
+    _check_names(experiment)
+    return experiment
+
+
+def experiment_text(experiment: Experiment, folder: Path = Path()) -> str:
+    """For a file in ``folder``, from which its paths start. It reads back the same."""
+
+    def given(table: Mapping[str, Any]) -> dict[str, Any]:
+        return {
+            key: _relative(value, folder) if isinstance(value, Path) else value
+            for key, value in table.items()
+            if value or type(value) in (int, float)
+        }
+
+    protocol = experiment.protocol
+    table = {
+        "version": FORMAT_VERSION,
+        "title": experiment.title,
+        "description": experiment.description,
+        **({"given_test": True} if protocol.kind == "given" else {protocol.kind: protocol.count}),
+        "test_share": protocol.test_share if protocol.kind == "repeats" else None,
+        "stratified": protocol.stratified,
+        "seed": experiment.seed,
+        "threshold_rule": experiment.threshold_rule,
+        "metrics": experiment.metrics,
+        "datasets": [given(vars(entry)) for entry in experiment.datasets],
+        "methods": [given(vars(entry)) for entry in experiment.methods],
+        "versions": experiment.versions,
+    }
+    return HEADER + tomli_w.dumps(given(table))
+
+
+def one_of(key: str, value: object, choices: Collection[str], noun: str) -> str:
+    """``value``, if it is among the choices."""
+    if isinstance(value, str) and value in choices:
+        return value
+    raise _unknown(key, str(value), choices, noun)
+
+
+def _unknown(key: str, value: str, choices: Collection[str], noun: str) -> Mistake:
+    close = get_close_matches(value.lower(), choices, n=1)
+    hint = f" Did you mean {close[0]}?" if close else ""
+    offer = f"Choose from {', '.join(choices)}." if choices else "It takes none."
+    return Mistake(key, f"there is no {noun} {value[:80]!r}.{hint} {offer}")
+
+
+def _reworded(key: str, errors: list[Any]) -> Mistake:
+    # A misspelled key also makes the right one missing, so it is told first.
+    error = min(errors, key=lambda error: error["type"] != "unexpected_keyword_argument")
+    place, value, context = error["loc"], error["input"], error.get("ctx", {})
+    key += "".join(f"[{at + 1}]" if isinstance(at, int) else f".{at}" for at in place)
+    key = key.removeprefix(".")
+    if error["type"] == "unexpected_keyword_argument":
+        table = {("datasets",): DataEntry, ("methods",): MethodEntry}.get(place[:-2], _File)
+        if table is not _File and place[-1] in {known.name for known in fields(_File)}:
+            return Mistake(key, "it belongs at the top of the file, above any [[ ]].")
+        return _unknown(key, place[-1], [known.name for known in fields(table)], "key")
+    shown = str(value).lower() if isinstance(value, bool) else repr(value)[:80]
+    if wording := _PROBLEMS.get(error["type"]):
+        return Mistake(key, wording.format(value=shown, **context))
+    return Mistake(key, context.get("error", error["msg"]))
+
+
+def _keyed(name: str, items: list[Any]) -> list[tuple[str, Any]]:
+    return [(f"{name}[{number}]", item) for number, item in enumerate(items, 1)]
+
+
+def _refuse(place: str, entry: object, names: Collection[str], why: str) -> None:
+    for name in names:
+        if getattr(entry, name) not in (None, []):
+            raise Mistake(f"{place}.{name}".removeprefix("."), why)
+
+
+def _protocol(file: _File) -> Protocol:
+    chosen = [name for name in ("folds", "repeats", "given_test") if getattr(file, name)]
+    if len(chosen) > 1:
+        raise Mistake(chosen[1], f"it cannot go with {chosen[0]}; keep one of them.")
+    if file.repeats:
+        with blaming("test_share"):
+            share = 0.5 if file.test_share is None else file.test_share
+            return Protocol("repeats", file.repeats, share, file.stratified)
+    _refuse("", file, ["test_share"], "it needs repeats, such as repeats = 10.")
+    if not file.given_test:
+        return Protocol("folds", file.folds or 5, stratified=file.stratified)
+    if file.stratified:
+        raise Mistake("stratified", "a given test file cannot be stratified; keep one of them.")
+    return Protocol("given")
+
+
+def _data(place: str, entry: DataEntry, folder: Path) -> DataEntry:
+    if not entry.path:
+        if not entry.name:
+            raise Mistake(place, "give a data set's name, or the path of its file.")
+        reading = ["test", "labels", "ignore", "encoding"]
+        _refuse(place, entry, reading, "it needs path, the data file.")
+    labels = entry.labels
+    if isinstance(labels, str) and labels.lower().endswith(".xml"):
+        labels = _within(folder, Path(labels))
+    path, test = _within(folder, entry.path), _within(folder, entry.test)
+    return replace(entry, path=path, test=test, labels=labels)
+
+
+def _within(folder: Path, path: Path | None) -> Path | None:
+    if path is None or not path.parts:
+        return None
+    return folder / (path.expanduser() if path.parts[0] == "~" else path)
+
+
+def _relative(path: Path, folder: Path) -> str:
+    path, folder = path.resolve(), folder.resolve()
+    # On Windows no relative path leads to another drive.
+    return Path(os.path.relpath(path, folder) if path.drive == folder.drive else path).as_posix()
+
+
+def _method(place: str, entry: MethodEntry, folder: Path) -> MethodEntry:
+    if bool(entry.method) == bool(entry.estimator):
+        raise Mistake(place, 'give either method = "NAME" or estimator = "module:Class".')
+    if entry.threshold_rule is not None:
+        one_of(f"{place}.threshold_rule", entry.threshold_rule, RULES, "rule")
+    method = None
+    if entry.method:
+        _refuse(place, entry, ["folder", "cutoff"], "it is only for an estimator of your own.")
+        with blaming(f"{place}.method"):
+            method = get_method(entry.method).name
+    return replace(
+        entry,
+        method=method,
+        folder=None if method else _within(folder, entry.folder) or folder,
+        settings={
+            name: _value(f"{place}.settings.{name}", method, name, value)
+            for name, value in _by_name(f"{place}.settings", entry.settings, method).items()
+        },
+        sweep={
+            name: [_value(f"{place}.sweep.{name}", method, name, value) for value in values]
+            for name, values in _by_name(f"{place}.sweep", entry.sweep, method).items()
+        },
+    )
+
+
+def _by_name(key: str, given: Mapping[str, Any], method: str | None) -> dict[str, Any]:
+    """A table of parameters, with any of the paper's letters spelled out."""
+    names = {p.symbol: p.name for p in METHODS[method].parameters if p.symbol} if method else {}
+    spelled = {names.get(name, name): value for name, value in given.items()}
+    if len(spelled) < len(given):
+        raise Mistake(key, "it has a parameter by both name and letter; keep one.")
+    return spelled
+
+
+def _value(key: str, method: str | None, name: str, value: object) -> Any:
+    """The value in the parameter's own type. Its range is for the estimator to check."""
+    if method is None:
+        if name in ("random_state", "n_jobs"):
+            raise Mistake(key, "the run sets it; use seed, at the top of the file.")
+        return value
+    parameters = {parameter.name: parameter for parameter in METHODS[method].parameters}
+    parameter = parameters[one_of(key, name, parameters, f"{method} parameter")]
+    with blaming(key):
+        return _VALUES[type(parameter.default_for(n_labels=2))].validate_python(value, strict=True)
+
+
+def _check_names(experiment: Experiment) -> None:
+    seen: set[str] = set()
+    for place, entry in _keyed("methods", experiment.methods):
+        # Two sweeps of one entry can meet in a point.
+        own = [text for variant in entry.variants() for text in (variant.name, variant.title)]
+        if repeated := [text for text in own if text in seen]:
+            advice = "remove one, or give it a name of its own"
+            raise Mistake(place, f"{repeated[0]} is there already; {advice}.")
+        seen.update(own)
