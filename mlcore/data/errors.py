@@ -4,7 +4,22 @@ from collections.abc import Iterable
 
 
 class DatasetError(ValueError):
-    """The input cannot be used. The message gives the cause and the way out."""
+    """The input cannot be used. It is a ``ValueError``.
+
+    Parameters
+    ----------
+    message : str
+        The cause, with the line or row where there is one, and the way out.
+
+    Examples
+    --------
+    >>> from mlcore import DatasetError, load_dataset
+    >>> try:
+    ...     load_dataset("photos", ignore="colour")
+    ... except DatasetError as error:
+    ...     print(str(error).partition(" Its")[0])
+    The columns to ignore include “colour”, but photos.arff has no such column.
+    """
 
 
 def quoted(text: str) -> str:

@@ -1,131 +1,168 @@
-"""From files to a data set."""
+"""Loading a data set, or new rows, from a file, a name or a DataFrame."""
 
-from collections.abc import Sequence
+import sys
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from dataclasses import replace
+from functools import partial
+from numbers import Integral
+from os import PathLike
 from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeAlias
 
-import numpy as np
-
-from mlcore.data.columns.inference import infer_schema
+from mlcore.data.assembly import assemble, load_bundle
 from mlcore.data.columns.label_choice import LabelChoice
-from mlcore.data.columns.rows import Role, Rows, encode_rows
+from mlcore.data.columns.rows import Rows, encode_rows
 from mlcore.data.columns.schema import Schema
 from mlcore.data.dataset import Dataset
-from mlcore.data.errors import DatasetError, counted, listing
-from mlcore.data.formats.bundle import Bundle, list_for, sort_files
+from mlcore.data.errors import DatasetError, listing
+from mlcore.data.formats.bundle import bundle_at, single_file
 from mlcore.data.formats.reading import read_table
 from mlcore.data.formats.source import Source
-from mlcore.data.formats.table import Table
+from mlcore.data.formats.table import Table, column_name
+from mlcore.data.sources.library import known_names, named_files
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+FileOrFrame: TypeAlias = "str | PathLike[str] | pd.DataFrame"
+
+_LABELS = (
+    "a list of column names, the name of one column of tags, n or -n for the first or last n "
+    "columns, or the path of an XML list. Labels that stand apart must first be joined to the "
+    "table as columns"
+)
+_TABLE = "a path or a DataFrame. Wrap an array in pandas.DataFrame, and save an open file first"
 
 
 def load_dataset(
-    path: str | Path,
-    labels: LabelChoice = None,
+    path: FileOrFrame,
+    labels: LabelChoice | Iterable[Any] = None,
     *,
-    test: str | Path | None = None,
-    ignore: Sequence[str] = (),
+    test: "FileOrFrame | None" = None,
+    ignore: Iterable[Any] = (),
     encoding: str | None = None,
+    name: str | None = None,
 ) -> Dataset:
-    """Read an ARFF, CSV, TSV or xlsx file, plain or packed. Bad input raises ``DatasetError``.
+    """Load a data set from a file, by its name, or from a DataFrame.
 
     Parameters
     ----------
-    labels : the path of a Mulan XML list; n for the first n columns or -n for the last n; a list
-        of column names; or the name of one column of tags. None looks beside the file for an XML
-        list whose stem begins the file's name, then for MEKA's ``-C``.
-    test : a test file. Its rows follow the first ``n_train``, and are encoded like them.
-    ignore : names of columns to leave out.
-    encoding : the text encoding, if the guess is wrong.
+    path : str, Path or DataFrame
+        An ARFF, CSV, TSV or xlsx file, plain or packed. If there is no such file, the name of a
+        sample (``"photos"``), of a set in ``MLCORE_DATA``, or of a benchmark set (``"emotions"``),
+        which is downloaded once. A DataFrame is not changed, and its index is kept as an
+        identifier if it has a name.
+    labels : list, str, int or Path, optional
+        A list of column names; the name of one column of tags; n for the first n columns or -n
+        for the last n; or the path of a Mulan XML list. None looks beside a file for an XML list
+        whose stem begins the file's name, then for MEKA's ``-C``.
+    test : str, Path or DataFrame, optional
+        Test rows. They follow the first ``n_train`` rows, and are encoded like them.
+    ignore : list of str, optional
+        Columns not to learn from.
+    encoding : str, optional
+        The text encoding, if the guess is wrong.
+    name : str, optional
+        What tables and figures call the set. By default, the file's name or "DataFrame".
+
+    Returns
+    -------
+    Dataset
+        Its ``notes`` say whatever was guessed, dropped or converted.
+
+    Raises
+    ------
+    DatasetError
+        If the input cannot be used.
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> from mlcore import load_dataset
+    >>> load_dataset("photos").name
+    'photos'
+    >>> walks = pd.DataFrame({"km": [3.5, 12.0], "tags": [["lake"], ["hill", "lake"]]})
+    >>> load_dataset(walks, labels="tags").Y.tolist()
+    [[0, 1], [1, 1]]
     """
-    path = Path(path).expanduser()
-    bundle = _bundle(path, encoding)
-    if test is not None:
-        bundle = replace(bundle, test=_single(Path(test).expanduser(), encoding))
-    if labels is None and bundle.label_list is None:
-        beside = [file.name for file in path.parent.glob("*.[xX][mM][lL]")]
-        if name := list_for(path.name, beside):
-            bundle = replace(bundle, label_list=Source.from_path(path.with_name(name)))
-    return load_bundle(bundle, labels, [ignore] if isinstance(ignore, str) else ignore)
+    for argument, text in (("encoding", encoding), ("name", name)):
+        if not isinstance(text, str | None):
+            raise _wrong(argument, text, "text")
+    if isinstance(labels, PathLike):
+        labels = Path(labels)
+    elif isinstance(labels, bool) or not isinstance(labels, str | Integral | Source | None):
+        labels = _names("labels", labels, _LABELS)
+    ignored = [ignore] if isinstance(ignore, str) else ignore
+    ignored = [] if ignore is None else _names("ignore", ignored, "a list of column names")
+    choice: Any = labels
+    read_test = None if test is None else partial(_table, test, "test", encoding)
+    if _is_frame(path):
+        read = partial(_table, path, "path", encoding)
+        return assemble(name or "DataFrame", read, read_test, choice, ignored)
+    file = _path("path", path, f"the name of a set, {_TABLE}")
+    if isinstance(path, str) and not _is_file(file):
+        if path not in known_names():
+            raise DatasetError(
+                f"There is no file at {str(file)[:300]}. Check the path, or name a data set: "
+                f"{listing(known_names(), 30)}."
+            )
+        bundle, name = named_files(path, encoding), name or path
+    else:
+        bundle = bundle_at(file, encoding, find_list=labels is None)
+    data = load_bundle(bundle, choice, ignored, read_test)
+    return replace(data, name=name or data.name)
 
 
-def load_bundle(bundle: Bundle, labels: LabelChoice, ignore: Sequence[str]) -> Dataset:
-    table = read_table(bundle.data)
-    notes = [*bundle.notes, *table.notes]
-    schema = infer_schema(table, bundle.label_list if labels is None else labels, ignore, notes)
-    data = _labelled_rows(bundle.name, table, schema, "training", notes)
-    if bundle.test is not None:
-        table = read_table(bundle.test)
-        data = _paired(data, _labelled_rows(bundle.name, table, schema, "test", table.notes))
-    positives = data.Y[: data.n_train].sum(axis=0)
-    if never := [name for name, n in zip(data.label_names, positives, strict=True) if n == 0]:
-        data.notes.append(f"No row of {bundle.data.name} has these labels: {listing(never)}.")
-    return data
+def load_rows(file: "FileOrFrame | Source", schema: Schema, *, encoding: str | None = None) -> Rows:
+    """Read new rows, with or without labels, and encode them as the training rows were.
 
-
-def load_rows(file: str | Path | Source, schema: Schema, *, encoding: str | None = None) -> Rows:
-    """Read new rows, with or without labels, and encode them as the training rows were."""
-    table = read_table(_single(file, encoding))
+    Every row of a DataFrame is kept, so that the answers line up with it.
+    """
+    table = _table(file, "The new rows", encoding)
     rows = encode_rows(table, schema, "new")
     return replace(rows, notes=table.notes + rows.notes)
 
 
-def _bundle(file: str | Path | Source, encoding: str | None) -> Bundle:
-    source = file if isinstance(file, Source) else Source.from_path(Path(file))
-    return sort_files([replace(source, encoding=encoding)])
+def _table(given: Any, argument: str, encoding: str | None) -> Table:
+    if _is_frame(given):
+        from mlcore.data.formats.frame import read_frame
+
+        file = "the test DataFrame" if argument == "test" else "the DataFrame"
+        return read_frame(given, file, keep_blank_rows=argument not in ("path", "test"))
+    if not isinstance(given, Source):
+        given = Source.from_path(_path(argument, given, _TABLE))
+    return read_table(single_file(given, encoding))
 
 
-def _single(file: str | Path | Source, encoding: str | None) -> Source:
-    bundle = _bundle(file, encoding)
-    if bundle.test is not None:
-        raise DatasetError(f"The archive holds both {bundle.data.name} and a test file. Give one.")
-    return bundle.data
+def _is_frame(given: object) -> bool:
+    """Whoever has a DataFrame has imported pandas, and nobody else should wait for that."""
+    return isinstance(given, getattr(sys.modules.get("pandas"), "DataFrame", ()))
 
 
-def _labelled_rows(
-    name: str, table: Table, schema: Schema, role: Role, notes: list[str]
-) -> Dataset:
-    rows = encode_rows(table, schema, role)
-    if rows.Y is None or not rows.labelled.any():
-        raise DatasetError(
-            f"No row of {table.file} has a value for every label. Fill in the labels with 0 or 1, "
-            "or choose other label columns."
-        )
-    data = Dataset(
-        name,
-        rows.X,
-        rows.Y,
-        schema.feature_names,
-        list(schema.labels),
-        [*notes, *rows.notes],
-        schema=schema,
-        identifiers=rows.identifiers,
-    )
-    if rows.labelled.all():
-        return data
-    dropped = table.lines[~rows.labelled]
-    data.notes.append(
-        f"Left out {counted(len(dropped), 'row')} of {table.file} in which a label is unknown, "
-        f"the first on line {dropped[0]}."
-    )
-    return data.take(np.flatnonzero(rows.labelled))
+def _is_file(path: Path) -> bool:
+    with suppress(OSError):
+        return path.is_file()
+    return False
 
 
-def _paired(train: Dataset, test: Dataset) -> Dataset:
-    if isinstance(train.X, np.ndarray):
-        X = np.vstack([train.X, test.X])
-    else:
-        from scipy.sparse import vstack
+def _path(argument: str, given: Any, wanted: str) -> Path:
+    if not isinstance(given, str | PathLike):
+        raise _wrong(argument, given, wanted)
+    with suppress(RuntimeError):  # ~nobody has no home.
+        return Path(given).expanduser()
+    return Path(given)
 
-        X = vstack([train.X, test.X], format="csr")
-    blank = np.full(test.n_rows, "", dtype=object)
-    return replace(
-        train,
-        X=X,
-        Y=np.vstack([train.Y, test.Y]),
-        n_train=train.n_rows,
-        notes=train.notes + test.notes,
-        identifiers={
-            name: np.concatenate([values, test.identifiers.get(name, blank)])
-            for name, values in train.identifiers.items()
-        },
-    )
+
+def _names(argument: str, given: Any, wanted: str) -> list[str]:
+    is_flat = isinstance(given, Iterable) and getattr(given, "ndim", 1) == 1
+    if not is_flat or isinstance(given, Mapping | bytes):
+        raise _wrong(argument, given, wanted)
+    keys = list(given)
+    if any(isinstance(key, Iterable) and not isinstance(key, str | tuple) for key in keys):
+        raise _wrong(argument, given, wanted)
+    return [key if isinstance(key, str) else column_name(key) for key in keys]
+
+
+def _wrong(argument: str, given: object, wanted: str) -> DatasetError:
+    return DatasetError(f"{argument} cannot be this {type(given).__name__}. Give {wanted}.")

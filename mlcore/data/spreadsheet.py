@@ -1,7 +1,7 @@
 """CSV in which text stays text when a spreadsheet opens it."""
 
 import re
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -15,8 +15,8 @@ def spreadsheet_csv(frame: "pd.DataFrame") -> bytes:
     safe = frame.copy(deep=False)
     for at, dtype in enumerate(frame.dtypes):
         if dtype.kind == "O":
-            safe.isetitem(at, frame.iloc[:, at].astype(object).map(_guard))
-    header = [_guard(str(name)) for name in frame.columns]
+            safe.isetitem(at, frame.iloc[:, at].astype(object).map(guard))
+    header = [guard(str(name)) for name in frame.columns]
     text = safe.to_csv(index=False, header=header, lineterminator="\r\n")
     # Excel takes a file without a byte order mark for the local code page.
     return text.encode("utf-8" if text.isascii() else "utf-8-sig")
@@ -27,5 +27,5 @@ def unguard(text: str) -> str:
     return text[1:] if text.startswith("'") and _AT_RISK.match(text) else text
 
 
-def _guard(cell: object) -> object:
+def guard(cell: Any) -> Any:
     return f"'{cell}" if isinstance(cell, str) and _AT_RISK.match(cell) else cell

@@ -1,11 +1,21 @@
 """What a data set's labels are like. The imbalance measures follow Charte et al. (2015, 2019)."""
 
 from dataclasses import dataclass
+from typing import Protocol
 
 import numpy as np
 
 from mlcore.arrays import Floats, Integers, Labels
-from mlcore.data.dataset import Dataset
+
+
+class Labelled(Protocol):
+    """What the summary needs of a data set."""
+
+    @property
+    def Y(self) -> Labels: ...
+
+    @property
+    def n_features(self) -> int: ...
 
 
 @dataclass(frozen=True)
@@ -34,17 +44,17 @@ class Summary:
     scumble: float
 
 
-def summarise(data: Dataset) -> Summary:
+def summarise(data: Labelled) -> Summary:
     per_row = data.Y.sum(axis=1)
     _, counts = labelset_counts(data.Y)
     ratios = imbalance_ratios(data.Y)
     ratios = ratios[~np.isnan(ratios)]
     return Summary(
-        rows=data.n_rows,
+        rows=len(per_row),
         features=data.n_features,
-        labels=data.n_labels,
+        labels=data.Y.shape[1],
         cardinality=float(per_row.mean()),
-        density=float(per_row.mean() / data.n_labels),
+        density=float(per_row.mean() / data.Y.shape[1]),
         labelsets=len(counts),
         single_labelsets=int((counts == 1).sum()),
         rows_without_label=int((per_row == 0).sum()),

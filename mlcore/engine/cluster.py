@@ -9,6 +9,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from mlcore.data.columns.typed import NO_COLUMNS
 from mlcore.data.dataset import Dataset
 from mlcore.engine.batches import Batch, reason, run_batch
 from mlcore.engine.runner import Backend
@@ -77,7 +78,9 @@ def on_cluster(client: Any, batches: Sequence[Batch]) -> Iterator[UnitResult]:
 
 def _send(client: Any, data: Dataset) -> Any:
     """As a task, which the scheduler keeps. Scattered data would be lost with its worker."""
-    numbers = pickle.dumps(replace(data, schema=None, identifiers={}), protocol=5)
+    numbers = pickle.dumps(
+        replace(data, schema=None, identifiers={}, columns=NO_COLUMNS), protocol=5
+    )
     with warnings.catch_warnings(action="ignore", category=UserWarning):
         # Dask warns of any large task, and this one is meant to be.
         return client.submit(pickle.loads, numbers, key=f"dataset-{data.fingerprint}")

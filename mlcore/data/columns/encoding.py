@@ -62,7 +62,7 @@ def encode_features(
         if not schema.sparse and (blank := np.isnan(X).all(axis=1)).any():
             notes.append(
                 f"Kept {counted(int(blank.sum()), 'row')} of {table.file} with no feature value at "
-                f"all, the first on line {table.lines[blank][0]}."
+                f"all, the first on {table.place(blank)}."
             )
     return X
 

@@ -10,6 +10,7 @@ from mlcore.data import limits
 from mlcore.data.columns.label_choice import LabelChoice, find_columns, label_columns
 from mlcore.data.columns.label_values import find_tags
 from mlcore.data.columns.schema import Feature, Schema
+from mlcore.data.columns.typed import Role
 from mlcore.data.errors import DatasetError, listing, quoted
 from mlcore.data.formats.table import Column, Table, look_alikes, truth
 
@@ -22,6 +23,7 @@ _DATE = re.compile(r"(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.](\d{4}|\d\d)
 # With fewer rows, a value to each row is no sign of an identifier.
 _FEWEST_UNIQUE = 5
 _MOST_CATEGORIES = 1000
+_BEING = {"text": "free text", "time": "a date", "id": "an identifier"}
 
 
 def infer_schema(
@@ -52,8 +54,8 @@ def infer_schema(
     for column in table.columns:
         if column.name in taken:
             continue
-        if reason := not_a_feature(table, column):
-            set_aside.setdefault(reason, []).append(column.name)
+        if role := not_a_feature(table, column):
+            set_aside.setdefault(_BEING[role], []).append(column.name)
         elif column.problem:
             raise DatasetError(f"{column.problem}, or ignore the column.")
         else:
@@ -73,16 +75,18 @@ def infer_schema(
     return schema
 
 
-def not_a_feature(table: Table, column: Column) -> str | None:
-    """Why a column can tell rows apart but teach nothing, if that is so."""
+def not_a_feature(table: Table, column: Column) -> Role | None:
+    """The role of a column that can tell rows apart but teach nothing, if that is so."""
+    if column.name in table.index and column.kind != "date":
+        return "id"
     if column.kind in ("string", "date"):
-        return "free text" if column.kind == "string" else "a date"
+        return "text" if column.kind == "string" else "time"
     if column.kind == "words" and column.categories and all(map(_DATE.match, column.categories)):
-        return "a date"
+        return "time"
     if _INDEX.fullmatch(column.name) or _is_identifier(table, column):
-        return "an identifier"
+        return "id"
     is_varied = len(column.categories) > min(_MOST_CATEGORIES, max(20, table.n_rows / 2))
-    return "free text" if column.kind == "words" and is_varied and not column.problem else None
+    return "text" if column.kind == "words" and is_varied and not column.problem else None
 
 
 def _is_identifier(table: Table, column: Column) -> bool:
@@ -95,7 +99,9 @@ def _is_identifier(table: Table, column: Column) -> bool:
         return False
     values = table.numbers(column.name)
     values = values[~np.isnan(values)]
-    n_distinct = len(np.unique(values))
+    # Long ids differ in digits that a float does not hold.
+    is_long = (np.abs(values) > 2**53).any()
+    n_distinct = len(table.coded(column.name)[1] if is_long else np.unique(values))
     # "id" and "no" are also words in a bag of words, where they take few values.
     if n_distinct < (3 if is_named else _FEWEST_UNIQUE) or (values != np.round(values)).any():
         return False

@@ -122,7 +122,7 @@ def _declared_alike(table: Table, run: list[str]) -> list[str]:
 
 
 def _at_an_end(table: Table, count: int) -> list[str]:
-    names = list(table.positions)
+    names = [name for name in table.positions if name not in table.index]
     if not 0 < abs(count) < len(names):
         raise DatasetError(
             f"{count} cannot be the number of labels: {table.file} has "

@@ -1,22 +1,24 @@
 """Any table's rows, encoded by a schema."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 
 from mlcore.arrays import Labels, Matrix
+from mlcore.data import limits
 from mlcore.data.columns.encoding import encode_features
 from mlcore.data.columns.inference import not_a_feature
 from mlcore.data.columns.label_choice import match_names
 from mlcore.data.columns.label_values import Known, read_tags, read_yes_no
 from mlcore.data.columns.schema import Schema
+from mlcore.data.columns.typed import NO_COLUMNS, Role, TypedColumns
 from mlcore.data.dataset import Identifiers
 from mlcore.data.errors import DatasetError, listing
 from mlcore.data.formats.table import Table
 
 # Only new rows may come without labels.
-Role = Literal["training", "test", "new"]
+Purpose = Literal["training", "test", "new"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,9 +33,10 @@ class Rows:
     labelled: Known
     identifiers: Identifiers
     notes: list[str]
+    columns: TypedColumns = NO_COLUMNS
 
 
-def encode_rows(table: Table, schema: Schema, role: Role) -> Rows:
+def encode_rows(table: Table, schema: Schema, purpose: Purpose) -> Rows:
     """Columns are matched by name, in any order."""
     inputs = [feature.name for feature in schema.features]
     found = match_names(table, [*inputs, *schema.label_columns, *schema.identifiers])
@@ -41,7 +44,7 @@ def encode_rows(table: Table, schema: Schema, role: Role) -> Rows:
     others = [name for name in table.positions if name not in used]
     absent_labels = [name for name in schema.label_columns if name not in found]
     absent = [name for name in inputs if name not in found]
-    if absent := absent + ([] if role == "new" else absent_labels):
+    if absent := absent + ([] if purpose == "new" else absent_labels):
         raise DatasetError(
             f"{table.file} lacks columns that the training data has: {listing(absent)}. "
             + (f"It has {listing(others)} instead. " if others else "")
@@ -63,9 +66,41 @@ def encode_rows(table: Table, schema: Schema, role: Role) -> Rows:
         Y, labelled = read_tags(table, found[schema.tags_column], tags, schema.tag_separator, notes)
 
     carried = {name: found[name] for name in schema.identifiers if name in found}
-    if role == "new" and not table.is_sparse:
+    if purpose == "new" and not table.is_sparse:
         carried |= {name: name for name in others if not_a_feature(table, table.column(name))}
     unused = [name for name in others if name not in carried]
-    if unused and role != "training":
+    if unused and purpose != "training":
         notes.append(f"Not used in training, so left out of {table.file}: {listing(unused)}.")
-    return Rows(X, Y, labelled, {name: table.texts(own) for name, own in carried.items()}, notes)
+    identifiers = {name: table.texts(own) for name, own in carried.items()}
+    return Rows(X, Y, labelled, identifiers, notes, _typed(table, schema, found, identifiers))
+
+
+def _typed(
+    table: Table, schema: Schema, found: dict[str, str], identifiers: Identifiers
+) -> TypedColumns:
+    """Every column, under the name that it had in training."""
+    names = {own: name for name, own in found.items()}
+    features = {feature.name: feature for feature in schema.features}
+    labels = set(schema.label_columns)
+    # Thousands of columns that a sparse file ignores would not fit in memory once written out.
+    has_room = table.n_rows * (len(table.columns) - len(found)) <= limits.CELLS.most
+    roles: dict[str, Role] = {}
+    values: dict[str, Any] = {}
+    for column in table.columns:
+        own, name = column.name, names.get(column.name, column.name)
+        if name in labels:
+            roles[name] = "label"
+        elif name in features:
+            roles[name] = "category" if features[name].categories else "number"
+            # X cannot say which category a row has if training never saw it.
+            if len(features[name].categories) not in (0, 2):
+                codes, texts = table.coded(own)
+                values[name] = np.array([*texts, ""], dtype=object)[codes]
+        elif name in identifiers or has_room:
+            is_named = name in identifiers
+            roles[name] = (not_a_feature(table, column) or "id") if is_named else "ignore"
+            if own in table.originals:
+                values[name] = table.originals[own].array.copy()
+            else:
+                values[name] = identifiers[name] if is_named else table.texts(own)
+    return TypedColumns(roles, values)

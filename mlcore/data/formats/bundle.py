@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from pathlib import Path
 
 from mlcore.data import limits
 from mlcore.data.errors import DatasetError, listing
@@ -59,6 +60,24 @@ def completes(names: Sequence[str], earlier: Sequence[str]) -> bool:
 
 def is_label_list(name: str) -> bool:
     return name.lower().endswith(".xml")
+
+
+def bundle_at(path: Path, encoding: str | None, *, find_list: bool) -> Bundle:
+    """The file or archive at a path; with ``find_list``, also the label list beside it."""
+    bundle = sort_files([replace(Source.from_path(path), encoding=encoding)])
+    if find_list and bundle.label_list is None:
+        beside = [file.name for file in path.parent.glob("*.[xX][mM][lL]")]
+        if name := list_for(path.name, beside):
+            return replace(bundle, label_list=Source.from_path(path.with_name(name)))
+    return bundle
+
+
+def single_file(source: Source, encoding: str | None) -> Source:
+    """The file itself, or the one data file in an archive."""
+    bundle = sort_files([replace(source, encoding=encoding)])
+    if bundle.test is not None:
+        raise DatasetError(f"The archive holds both {bundle.data.name} and a test file. Give one.")
+    return bundle.data
 
 
 def sort_files(sources: Sequence[Source]) -> Bundle:

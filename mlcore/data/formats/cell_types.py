@@ -10,7 +10,6 @@ from numpy.typing import NDArray
 
 from mlcore.arrays import Floats, Integers
 from mlcore.data.errors import listing, quoted
-from mlcore.data.formats.numerals import looks_numeric, parse_number, proven_mark
 from mlcore.data.formats.table import Column, Table, truth
 from mlcore.data.spreadsheet import unguard
 
@@ -24,8 +23,26 @@ _MISSING_AMONG_NUMBERS = re.compile(
 # With no more than this many whole numbers, a column such as 1, 2, 3+ is one of categories.
 _FEW_NUMBERS = 6
 
+_SPACES = "\u00a0\u202f\u2009 '’"
+_PLAIN = str.maketrans("−–－．０１２３４５６７８９", "---.0123456789")
+_CURRENCY = re.compile(r"^([+-]?)[$€£¥]\s*|\s*[$€£¥]$")
+_FORMS = {
+    decimal: re.compile(
+        rf"[+-]?(?:(?:[1-9]\d{{0,2}}(?:[{group}{_SPACES}]\d{{3}})+|\d+)(?:[{decimal}]\d*)?"
+        rf"|[{decimal}]\d+)(?:[eE][+-]?\d+)?",
+        re.ASCII,
+    )
+    for decimal, group in (".,", ",.")
+}
 
-def typed_table(file: str, cells: dict[str, Cells], lines: Integers, mark: str | None) -> Table:
+
+def trimmed(cells: Cells) -> Cells:
+    return np.strings.strip(np.strings.replace(cells, "\N{NO-BREAK SPACE}", " "))
+
+
+def typed_table(
+    file: str, cells: dict[str, Cells], lines: Integers, mark: str | None, unit: str = "line"
+) -> Table:
     """``mark`` is the decimal mark that the file's separator suggests, if any."""
     values = np.empty((len(lines), len(cells)), order="F")
     columns = [Column(name, "number") for name in cells]
@@ -37,7 +54,7 @@ def typed_table(file: str, cells: dict[str, Cells], lines: Integers, mark: str |
         has_point = any(map(proven_mark, fractions[:1000].tolist()))
         # Where commas may be decimal, 1.500 may be a thousand and a half.
         if numbers is None or (len(fractions) and not has_point and mark != "."):
-            spelled[at] = _Spelled(file, name, texts, lines)
+            spelled[at] = _Spelled(f"{file}, {unit}", name, texts, lines)
             proven |= spelled[at].marks
         else:
             values[:, at] = numbers
@@ -47,7 +64,7 @@ def typed_table(file: str, cells: dict[str, Cells], lines: Integers, mark: str |
         columns[at], values[:, at] = column.read(
             column.marks or proven or column.likely_marks(mark)
         )
-    return Table(file, columns, values, lines, cells=list(cells.values()))
+    return Table(file, columns, values, lines, cells=list(cells.values()), unit=unit)
 
 
 def _plain_numbers(texts: Cells) -> Floats | None:
@@ -69,7 +86,7 @@ def _plain_numbers(texts: Cells) -> Floats | None:
 class _Spelled:
     """A column of words, or of numbers as people write them."""
 
-    file: str
+    where: str
     name: str
     cells: Cells
     lines: Integers
@@ -141,6 +158,29 @@ class _Spelled:
     def _problem(self, texts: set[str], complaint: str, way_out: str) -> str:
         row = next(row for row, text in enumerate(self.cells.tolist()) if text in texts)
         return (
-            f"{self.file}, line {self.lines[row]}: {quoted(self.cells[row])} in the column "
+            f"{self.where} {self.lines[row]}: {quoted(self.cells[row])} in the column "
             f"{quoted(self.name)} {complaint}. {way_out}"
         )
+
+
+def parse_number(text: str, decimal_mark: str) -> float | None:
+    """The value of 1,234.5, 12 %, $3 or (4), say, or None if it is no number with this mark."""
+    text, scale = text.translate(_PLAIN), 1
+    if text.startswith("(") and text.endswith(")"):
+        text, scale = text[1:-1], -1
+    if text.endswith("%"):
+        text, scale = text[:-1].rstrip(), scale * 100
+    text = _CURRENCY.sub(r"\1", text)
+    if not _FORMS[decimal_mark].fullmatch(text):
+        return None
+    return float(re.sub(rf"[^\deE+{decimal_mark}-]", "", text).replace(",", ".")) / scale
+
+
+def looks_numeric(text: str) -> bool:
+    return any(parse_number(text, mark) is not None for mark in _FORMS)
+
+
+def proven_mark(text: str) -> str | None:
+    """The decimal mark that this number must have: a comma for 1,5, but neither for 1,500."""
+    fitting = [mark for mark in _FORMS if parse_number(text, mark) is not None]
+    return fitting[0] if len(fitting) == 1 else None

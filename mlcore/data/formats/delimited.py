@@ -8,8 +8,7 @@ from itertools import islice
 
 from mlcore.data import limits
 from mlcore.data.errors import DatasetError
-from mlcore.data.formats.grid import read_grid
-from mlcore.data.formats.header import Row
+from mlcore.data.formats.grid import Row, read_grid
 from mlcore.data.formats.source import Source
 from mlcore.data.formats.table import Table
 

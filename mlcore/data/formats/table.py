@@ -1,7 +1,7 @@
 """A file's columns as they were read, before any is called a feature or a label."""
 
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Literal
@@ -40,6 +40,11 @@ def look_alikes(texts: Iterable[str]) -> list[str]:
     return [text for group in groups.values() if len(group) > 1 for text in group]
 
 
+def column_name(key: object) -> str:
+    """A DataFrame's key for a column, of any type, as a name."""
+    return " ".join(map(str, key if isinstance(key, tuple) else [key])).strip()
+
+
 def number_text(number: float) -> str:
     """The shortest text that reads back as the same number."""
     return repr(float(number)).removesuffix(".0")
@@ -65,6 +70,7 @@ class Table:
 
     Any column but a number holds positions in its categories. ``lines`` has each row's line in
     the user's file, and ``cells`` has each column's text as typed, if the file was a plain table.
+    A DataFrame has the ``unit`` "row", the names of its ``index``, and its ``originals`` by name.
     """
 
     file: str
@@ -72,8 +78,11 @@ class Table:
     values: Matrix
     lines: Integers
     relation: str = ""
-    cells: list[NDArray[Any]] | None = None
+    cells: Sequence[NDArray[Any]] | None = None
     notes: list[str] = field(default_factory=list)
+    unit: str = "line"
+    index: tuple[str, ...] = ()
+    originals: dict[str, Any] = field(default_factory=dict)
 
     @property
     def n_rows(self) -> int:
@@ -134,10 +143,14 @@ class Table:
         codes, categories = self.coded(name)
         return np.array([*categories, ""], dtype=object)[codes]
 
+    def place(self, rows: NDArray[np.bool_]) -> str:
+        """Where the user finds the first of the marked rows."""
+        return f"{self.unit} {self.lines[np.argmax(rows)]}"
+
     def fault(self, name: str, rows: NDArray[np.bool_], complaint: str) -> DatasetError:
         """An error about the value in the first of the marked rows."""
         row = int(np.argmax(rows))
         return DatasetError(
-            f"{self.file}, line {self.lines[row]}: {quoted(self.texts(name)[row])} in the column "
+            f"{self.file}, {self.place(rows)}: {quoted(self.texts(name)[row])} in the column "
             f"{quoted(name)} {complaint}"
         )

@@ -7,8 +7,7 @@ from typing import Any
 
 from mlcore.data import limits
 from mlcore.data.errors import DatasetError, listing, quoted
-from mlcore.data.formats.grid import read_grid
-from mlcore.data.formats.header import Row
+from mlcore.data.formats.grid import Row, read_grid
 from mlcore.data.formats.source import Source
 from mlcore.data.formats.table import Table
 

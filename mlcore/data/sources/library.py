@@ -6,11 +6,18 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
 
+from mlcore.data.assembly import load_bundle
 from mlcore.data.dataset import Dataset
 from mlcore.data.errors import DatasetError, listing, quoted
-from mlcore.data.formats.bundle import DATA_FILE, find_pair, set_name
-from mlcore.data.formats.source import stem
-from mlcore.data.loading import load_dataset
+from mlcore.data.formats.bundle import (
+    DATA_FILE,
+    Bundle,
+    bundle_at,
+    find_pair,
+    set_name,
+    single_file,
+)
+from mlcore.data.formats.source import Source, stem
 from mlcore.data.sources import catalogue
 from mlcore.locations import app_root
 
@@ -44,16 +51,27 @@ def listed_sets() -> list[ListedSet]:
     return list(by_name.values())
 
 
-def load_named(name: str) -> Dataset:
-    """A listed set, or else a catalogue set after downloading it."""
-    listed = {listed.name: listed for listed in listed_sets()}
-    if name not in listed:
+def known_names() -> list[str]:
+    return list(dict.fromkeys([*(listed.name for listed in listed_sets()), *catalogue.entries()]))
+
+
+def named_files(name: str, encoding: str | None = None) -> Bundle:
+    """The files of a listed set, or else of a catalogue set after downloading it."""
+    found = next((listed for listed in listed_sets() if listed.name == name), None)
+    if found is None:
         if name not in catalogue.entries():
-            known = dict.fromkeys([*listed, *catalogue.entries()])
-            raise DatasetError(f"No data set is called {quoted(name)}. Try {listing(known, 30)}.")
+            known = listing(known_names(), 30)
+            raise DatasetError(f"No data set is called {quoted(name)}. Try {known}.")
         catalogue.download(catalogue.entries()[name])
-        listed[name] = _downloaded(catalogue.entries()[name])
-    return replace(load_dataset(listed[name].path, test=listed[name].test), name=name)
+        found = _downloaded(catalogue.entries()[name])
+    bundle = bundle_at(found.path, encoding, find_list=True)
+    test = single_file(Source.from_path(found.test), encoding) if found.test else bundle.test
+    return replace(bundle, test=test)
+
+
+def load_named(name: str) -> Dataset:
+    """A set by its name. Unlike ``load_dataset``, this never takes a visitor's word for a path."""
+    return replace(load_bundle(named_files(name), None, ()), name=name)
 
 
 def _downloaded(entry: catalogue.Entry) -> ListedSet:

@@ -17,11 +17,11 @@ from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 
 from mlcore.data import limits
+from mlcore.data.assembly import load_bundle
 from mlcore.data.dataset import Dataset
 from mlcore.data.errors import DatasetError
 from mlcore.data.formats.bundle import Bundle, is_label_list, sort_files
 from mlcore.data.formats.source import Source
-from mlcore.data.loading import load_bundle
 from mlcore.locations import home
 
 FORMAT_VERSION = 1
