@@ -25,9 +25,10 @@ from mlcore.evaluation.metrics import ranking_metrics
 from mlcore.evaluation.splits import Protocol
 from mlcore.features.scaling import FeatureScaler
 from mlcore.methods.base import label_scores
-from mlcore.methods.registry import label_specific
+from mlcore.methods.registry import METHODS
 
 SETS = ("emotions", "yeast", "medical", "enron", "cal500", "corel5k", "bibtex", "arts1")
+RIVALS = ("lift", "reel", "llsf", "llsf-dl", "lf-lplc")
 PEER = "plain LIFT"
 
 
@@ -53,7 +54,7 @@ def measure(name: str) -> pd.DataFrame:
     [(train, test)] = Protocol("repeats", 1).splits(data, seed=0)
     X, Y, X_test = data.X[train], data.Y[train], data.X[test]
     rows = []
-    for method in (*label_specific.METHODS, None):
+    for method in (*(METHODS[rival] for rival in RIVALS), None):
         start = time.process_time()
         if method:
             scores = label_scores(method.build(n_jobs=1).fit(X, Y), X_test)

@@ -33,7 +33,7 @@ def row(parameter: Parameter) -> str:
 
 
 def section(method: Method) -> str:
-    estimator = str(method.estimator).partition(":")[2]
+    estimator = method.estimator.__name__
     in_python = f" In Python: `mlcore.{estimator}`." * (estimator in mlcore.__all__)
     cutoff = method.cutoff()
     says_yes = f"{'above' if cutoff.strict else 'of at least'} {cutoff.score:g}"

@@ -16,7 +16,7 @@ from mlcore.evaluation.metrics import all_metrics
 from mlcore.evaluation.splits import Split
 from mlcore.evaluation.thresholds import Thresholds, check_rule, learn_thresholds
 from mlcore.features.encoder import ColumnEncoder
-from mlcore.methods.registry.declaration import DECISION_PARAMETERS, Method, Setting
+from mlcore.methods.registry import DECISION_PARAMETERS, Method, Setting
 
 INNER_FOLDS = 3
 # Raise it when a metric or threshold rule changes: stored scores stay, and are measured anew.

@@ -7,8 +7,10 @@ from scipy import sparse
 from sklearn.base import BaseEstimator, TransformerMixin
 
 from mlcore.arrays import Matrix, dense
+from mlcore.savable import saved_as
 
 
+@saved_as("feature-scaler")
 class FeatureScaler(TransformerMixin, BaseEstimator):
     """Fill missing values with the training mean, then min-max scale, without clipping.
 

@@ -1,7 +1,7 @@
 """What every estimator shares: input checks, and one way to get label scores."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple, Self
+from typing import Any, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin, MultiOutputMixin, clone
@@ -9,22 +9,9 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from mlcore.arrays import Floats, Labels, Matrix, dense
+from mlcore.methods.declaration import Cutoff
 
 _FEATURE_FORMAT = {"accept_sparse": "csr", "dtype": np.float64, "ensure_all_finite": "allow-nan"}
-
-
-class Cutoff(NamedTuple):
-    """The score at which a label is predicted. If ``strict``, a score must exceed it.
-
-    If it is not ``exact``, only the estimator's own ``predict`` can tell.
-    """
-
-    score: float = 0.5
-    strict: bool = False
-    exact: bool = True
-
-    def apply(self, scores: Floats) -> Labels:
-        return (scores > self.score if self.strict else scores >= self.score).astype(np.int64)
 
 
 class MultiLabelEstimator(MultiOutputMixin, ClassifierMixin, BaseEstimator):

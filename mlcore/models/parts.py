@@ -14,11 +14,26 @@ import xgboost
 from scipy import sparse
 from sklearn.base import BaseEstimator
 
-from mlcore.models.trusted_types import TRUSTED_TYPES, name_in_file, trusted_type
+from mlcore.methods.registry import find_methods
+from mlcore.savable import SAVABLE
 
 
 class UnknownPart(Exception):
     """The file names a type that is not on the list."""
+
+
+def trusted_types() -> dict[str, type]:
+    """Every class that is declared with ``saved_as``, by its name in a file."""
+    find_methods()
+    return SAVABLE
+
+
+def name_in_file(kind: type) -> str:
+    for name, trusted in trusted_types().items():
+        if trusted is kind:
+            return name
+    address = f"{kind.__module__}:{kind.__qualname__}"
+    raise ValueError(f"A model with {address} in it cannot be saved; only built-in methods can.")
 
 
 class PartWriter:
@@ -92,9 +107,9 @@ class PartReader:
                 matrix = layout(tuple(self.unpack(part["arrays"])), tuple(part["shape"]))
                 matrix.check_format()
                 return matrix
-            case name if name in TRUSTED_TYPES:
+            case name if name in trusted_types():
                 state = {key: self.unpack(item) for key, item in part["state"].items()}
-                return _revive(trusted_type(name), state)
+                return _revive(SAVABLE[name], state)
         raise UnknownPart(str(part["type"]))
 
     def _array(self, member: str) -> np.ndarray:

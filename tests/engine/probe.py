@@ -40,6 +40,6 @@ PROBE = Method(
     "probe",
     "Probe",
     "Ridge regression.",
-    "tests.engine.probe:Probe",
+    Probe,
     (Parameter("level", "Level", "The penalty.", 1, Span(1, 99)),),
 )

@@ -8,6 +8,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from mlcore import MLkNN
 from mlcore.cli import main
 from mlcore.data.dataset import Dataset
 from mlcore.engine.runner import run_trials
@@ -161,7 +162,7 @@ def test_a_newer_store_is_left_alone():
 def format_sample_trial():
     """No estimator has such a setting, so only the store can answer it."""
     split = Split(np.arange(3), np.array([3, 4]))
-    method = Method("gone", "Gone", "", "mlcore:MLkNN")
+    method = Method("gone", "Gone", "", MLkNN)
     return Trial(DATA.take(np.arange(5)), method, {"depth": 2, "ratio": 0.5}, split, 7)
 
 

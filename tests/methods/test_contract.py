@@ -62,7 +62,7 @@ def assert_sound(method, model, X_test, n_labels):
 
 
 def test_every_public_estimator_is_in_the_registry():
-    declared = {method.estimator.rpartition(":")[2] for method in METHODS.values()}
+    declared = {method.estimator.__name__ for method in METHODS.values()}
     estimators = {name for name in mlcore.__all__ if hasattr(getattr(mlcore, name), "fit")}
     assert "LCRakel" in estimators
     assert estimators <= declared

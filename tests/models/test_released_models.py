@@ -8,7 +8,7 @@ import pytest
 from pandas.testing import assert_frame_equal
 
 from mlcore import load_model
-from mlcore.models.trusted_types import TRUSTED_TYPES
+from mlcore.models.parts import trusted_types
 from tests.real_data import ROOT
 
 SAMPLES = sorted((ROOT / "tests" / "formats").glob("model-*/*.mlcore"))
@@ -30,4 +30,4 @@ def test_every_class_that_a_file_can_hold_is_in_a_sample():
     for path in SAMPLES:
         with zipfile.ZipFile(path) as archive:
             held.update(re.findall(r'"type": "(.+?)"', archive.read("model.json").decode()))
-    assert set(TRUSTED_TYPES) - held == set()
+    assert set(trusted_types()) - held == set()

@@ -7,10 +7,13 @@ import numpy as np
 from mlcore.arrays import Floats, Matrix
 from mlcore.features.scaling import FeatureScaler
 from mlcore.methods.baselines.per_label import PerLabelEstimator
+from mlcore.methods.declaration import Cost, Method
 from mlcore.methods.learners.svm import SVMTrainer
 from mlcore.parallel import one_blas_thread, parallel_map
+from mlcore.savable import saved_as
 
 
+@saved_as("br")
 class BinaryRelevance(PerLabelEstimator):
     """One binary classifier for each label, which knows nothing of the other labels.
 
@@ -35,3 +38,13 @@ class BinaryRelevance(PerLabelEstimator):
         X = self.scaler_.transform(X)
         with one_blas_thread:
             return np.column_stack([self._score_label(model, X) for model in self.models_])
+
+
+METHOD = Method(
+    "br",
+    "BR",
+    "Binary relevance: one linear SVM for each label, blind to the other labels.",
+    BinaryRelevance,
+    cost=Cost(0.11, (1.5, 0, 0.3, 0.8)),
+    order=30,
+)

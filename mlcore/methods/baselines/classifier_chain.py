@@ -8,10 +8,13 @@ from scipy import sparse
 from mlcore.arrays import Floats, Labels, Matrix
 from mlcore.features.scaling import FeatureScaler
 from mlcore.methods.baselines.per_label import PerLabelEstimator
+from mlcore.methods.declaration import Cost, Method
 from mlcore.methods.learners.svm import SVMTrainer
 from mlcore.parallel import one_blas_thread, parallel_map, stop_if_cancelled, thread_count
+from mlcore.savable import saved_as
 
 
+@saved_as("cc")
 class ClassifierChain(PerLabelEstimator):
     """One binary classifier for each label, which also sees the labels in earlier columns.
 
@@ -64,3 +67,13 @@ def _beside(X: Matrix, labels: Labels | Floats) -> Matrix:
     if sparse.issparse(X):
         return sparse.hstack([X, sparse.csr_matrix(labels)], format="csr")
     return np.hstack([X, labels])
+
+
+METHOD = Method(
+    "cc",
+    "CC",
+    "Classifier chain: one linear SVM for each label, which also sees the earlier labels.",
+    ClassifierChain,
+    cost=Cost(0.12, (1.7, 0, 0.2, 1.1)),
+    order=40,
+)

@@ -12,9 +12,12 @@ from mlcore.arrays import Floats, Integers, Matrix
 from mlcore.checks import check_number
 from mlcore.features.scaling import FeatureScaler
 from mlcore.methods.base import Cutoff, MultiLabelEstimator
+from mlcore.methods.declaration import Cost, Method, Parameter, Span
 from mlcore.parallel import parallel_map
+from mlcore.savable import saved_as
 
 
+@saved_as("extra-tree")
 @dataclass(frozen=True, eq=False)
 class SlimTree:
     """A scikit-learn tree with its label shares kept sparse, and at the leaves only.
@@ -46,6 +49,7 @@ class SlimTree:
         return nodes
 
 
+@saved_as("extra-trees")
 class ExtraTrees(MultiLabelEstimator):
     """A forest of scikit-learn's extra trees. A score is the label's mean share in the leaves.
 
@@ -99,3 +103,31 @@ class ExtraTrees(MultiLabelEstimator):
     @property
     def cutoff(self) -> Cutoff:
         return Cutoff(0.5, strict=True)
+
+
+METHOD = Method(
+    "extra-trees",
+    "Extra trees",
+    "A forest of trees with random splits, each predicting all labels: a strong baseline.",
+    ExtraTrees,
+    (
+        Parameter(
+            "n_trees",
+            "Trees",
+            "How many trees the forest averages.",
+            default=200,
+            domain=Span(10, 500, 10),
+            sweep=(20, 50, 100, 200, 400),
+        ),
+        Parameter(
+            "min_samples_leaf",
+            "Fewest rows in a leaf",
+            "Larger leaves give smoother scores.",
+            default=1,
+            domain=Span(1, 20),
+            sweep=(1, 2, 3, 5, 10),
+        ),
+    ),
+    cost=Cost(2.1, (1, 0, 0, 0.4), ("n_trees",)),
+    order=110,
+)

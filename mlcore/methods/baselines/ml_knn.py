@@ -10,9 +10,12 @@ from mlcore.arrays import Floats, Integers, Labels, Matrix, dense
 from mlcore.checks import check_number
 from mlcore.features.scaling import FeatureScaler
 from mlcore.methods.base import MultiLabelEstimator
+from mlcore.methods.declaration import Cost, Method, Parameter, Span
 from mlcore.methods.learners.neighbours import nearest_rows
+from mlcore.savable import saved_as
 
 
+@saved_as("ml-knn")
 class MLkNN(MultiLabelEstimator):
     """Bayes' rule, label by label, on how many of a row's nearest neighbours have the label.
 
@@ -115,3 +118,33 @@ def one_hot_columns(X: Matrix) -> np.ndarray:
         if is_new and (X[:, run].sum(axis=1) == 1).all():
             marked[run] = True
     return marked
+
+
+METHOD = Method(
+    "ml-knn",
+    "ML-kNN",
+    "Bayes' rule on how many of a row's nearest neighbours have each label.",
+    MLkNN,
+    (
+        Parameter(
+            "n_neighbors",
+            "Neighbours",
+            "How many of the nearest training rows are counted.",
+            default=10,
+            domain=Span(1, 50),
+            sweep=Span(2, 20, 2),
+            symbol="k",
+        ),
+        Parameter(
+            "smoothing",
+            "Smoothing",
+            "Added to every count, so that what training never saw is not impossible.",
+            default=1.0,
+            domain=Span(0.25, 4.0, 0.25),
+            symbol="s",
+            main=False,
+        ),
+    ),
+    cost=Cost(0.038, (1.1, 0.2, 0, 0.1)),
+    order=60,
+)

@@ -11,11 +11,13 @@ from mlcore.arrays import Floats, Integers, Labels, Matrix
 from mlcore.methods.base import Cutoff, MultiLabelEstimator
 from mlcore.methods.learners.base_learner import fit_clone
 from mlcore.methods.learners.svm import SVMTrainer
+from mlcore.savable import saved_as
 
 # Far outside an SVM's margin of 1, so a label that training never saw ranks below the others.
 _CERTAIN_MARGIN = 10.0
 
 
+@saved_as("hyperplane")
 @dataclass
 class Hyperplane:
     weights: Floats

@@ -15,10 +15,12 @@ from mlcore.methods.boosting.cf_tree import (
     squared_length,
 )
 from mlcore.parallel import stop_if_cancelled
+from mlcore.savable import saved_as
 
 _LEAST_RAISE = 1.03
 
 
+@saved_as("birch")
 @dataclass(eq=False)
 class Birch:
     """The outcome of the four phases.

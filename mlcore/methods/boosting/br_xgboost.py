@@ -19,9 +19,12 @@ from mlcore.methods.boosting.training import (
     model_seed,
     unsplit_notes,
 )
+from mlcore.methods.declaration import Cost, Method, Parameter, Span
 from mlcore.parallel import parallel_map
+from mlcore.savable import saved_as
 
 
+@saved_as("br-xgboost")
 class BRXGBoost(MultiLabelEstimator):
     """Binary relevance with XGBoost. The defaults are those of MLL-BCT's final classifier.
 
@@ -81,3 +84,40 @@ class BRXGBoost(MultiLabelEstimator):
     @property
     def cutoff(self) -> Cutoff:
         return Cutoff(0.5, strict=True)
+
+
+METHOD = Method(
+    "br-xgboost",
+    "BR-XGBoost",
+    "One XGBoost classifier for each label: MLL-BCT's last stage, with no added columns.",
+    BRXGBoost,
+    (
+        Parameter(
+            "n_trees",
+            "Trees per label",
+            "How many boosted trees each label's classifier has.",
+            default=100,
+            domain=Span(10, 500, 10),
+            sweep=(20, 50, 100, 200, 400),
+        ),
+        Parameter(
+            "max_depth",
+            "Tree depth",
+            "The most questions that a tree asks about a row.",
+            default=4,
+            domain=Span(1, 10),
+            sweep=(1, 2, 3, 4, 6, 8),
+        ),
+        Parameter(
+            "learning_rate",
+            "Learning rate",
+            "How much of its correction each tree gets to make.",
+            default=0.1,
+            domain=Span(0.01, 0.5, 0.01),
+            sweep=(0.02, 0.05, 0.1, 0.2, 0.4),
+            main=False,
+        ),
+    ),
+    cost=Cost(0.8, (1, 0, 0.7, 0.8), ("n_trees",)),
+    order=100,
+)

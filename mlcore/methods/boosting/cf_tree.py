@@ -14,6 +14,7 @@ import numpy as np
 
 from mlcore.arrays import Floats, Integers
 from mlcore.parallel import stop_if_cancelled
+from mlcore.savable import saved_as
 
 # SS / N and |LS / N|² cancel for identical rows. What is left, relative to them, is rounding.
 _ROUNDING = 1e-11
@@ -64,6 +65,7 @@ def squared_length(vectors: Floats) -> Floats:
 _BLOCK = 16
 
 
+@saved_as("cf-node")
 @dataclass(eq=False)
 class Node:
     """A leaf holds entries. An inner node holds one CF for each child: the sum of all below it.
@@ -114,6 +116,7 @@ class Insertion(NamedTuple):
     place: tuple[int, int]
 
 
+@saved_as("cf-tree")
 class CFTree:
     """Entries of radius at most ``threshold``, in nodes of at most ``branching_factor`` CFs."""
 

@@ -14,9 +14,11 @@ from mlcore.methods.boosting.binning import BinnedRows
 from mlcore.methods.boosting.fold_trees import FoldTrees, can_cross_fit
 from mlcore.methods.boosting.kernel_ridge import KernelRidge
 from mlcore.methods.boosting.layout import with_groups
-from mlcore.methods.boosting.staged import SharedStages, StagedEstimator
+from mlcore.methods.boosting.staged import FEATURE_RATIO, N_TREES, SharedStages, StagedEstimator
 from mlcore.methods.boosting.training import boost, can_split, label_seed, model_seed
+from mlcore.methods.declaration import Cost, Method, Parameter, Span
 from mlcore.parallel import one_blas_thread, parallel_map
+from mlcore.savable import saved_as
 
 _FINAL_ROUNDS = 30
 _FINAL_TREES = {
@@ -28,6 +30,7 @@ _FINAL_TREES = {
 }
 
 
+@saved_as("mll-bct-cross-fitted")
 class CrossFittedMLLBCT(StagedEstimator):
     """MLL-BCT whose last stage learns only from scores of rows that their makers had not seen.
 
@@ -175,3 +178,34 @@ def _fit_blend(opinions: Floats, Y: Labels) -> Floats:
             opinions[:, varying].reshape(-1, opinions.shape[-1]), Y[:, varying].ravel()
         )
     return np.r_[blend.intercept_, blend.coef_[0]]
+
+
+METHOD = Method(
+    "mll-bct-cross-fitted",
+    "Cross-fitted MLL-BCT (ours)",
+    "Our form, not the paper's: its last stage learns from out-of-fold tree and ridge scores.",
+    CrossFittedMLLBCT,
+    (
+        FEATURE_RATIO,
+        N_TREES,
+        Parameter(
+            "n_folds",
+            "Inner folds",
+            "Each fold of the training rows gets its margins from trees grown on the others.",
+            default=5,
+            domain=Span(2, 10),
+            sweep=(2, 3, 5, 10),
+            main=False,
+        ),
+        Parameter(
+            "use_ridge",
+            "Ridge score",
+            "Blend the trees' margin with a kernel ridge score, which helps rare labels most.",
+            default=True,
+            domain=(False, True),
+            main=False,
+        ),
+    ),
+    cost=Cost(6.7, (1, 0, 0.6, 0.8), ("n_trees", "n_folds")),
+    order=90,
+)

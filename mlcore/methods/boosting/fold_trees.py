@@ -8,6 +8,7 @@ import xgboost
 
 from mlcore.arrays import Floats, Integers, Matrix
 from mlcore.methods.boosting.training import boost
+from mlcore.savable import saved_as
 
 # XGBoost's own least child weight, 1, asks for 100 rows in a leaf of a label that 1% of rows have.
 _TREES = {"max_depth": 4, "learning_rate": 0.1, "subsample": 0.8, "min_child_weight": 0.05}
@@ -26,6 +27,7 @@ def stratified_folds(y: Integers, n_folds: int, lots: Floats) -> Integers:
     return (np.lexsort((lots, y)).argsort() % n_folds).astype(np.uint8)
 
 
+@saved_as("fold-trees")
 @dataclass(frozen=True, eq=False)
 class FoldTrees:
     """One label's boosters. Number k has not seen the training rows whose ``folds`` is k."""

@@ -13,6 +13,7 @@ from sklearn.utils.sparsefuncs import mean_variance_axis
 
 from mlcore.arrays import Floats, Labels, Matrix
 from mlcore.parallel import one_blas_thread, stop_if_cancelled
+from mlcore.savable import saved_as
 
 MOST_LANDMARKS = 2000
 # Rows x landmarks: 400 MB.
@@ -20,6 +21,7 @@ _MOST_SIMILARITIES = 50_000_000
 PENALTIES = np.logspace(-1.5, 1.5, 7)
 
 
+@saved_as("kernel-ridge")
 @dataclass(frozen=True, eq=False)
 class KernelRidge:
     """Ridge regression of all labels on a row's RBF similarity to some training rows.

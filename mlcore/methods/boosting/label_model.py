@@ -11,6 +11,7 @@ from mlcore.methods.boosting.binning import BinnedRows
 from mlcore.methods.boosting.layout import with_columns, with_groups
 from mlcore.methods.boosting.leaf_trees import LeafTrees
 from mlcore.methods.boosting.training import FINAL_ROUNDS, FINAL_TREES, boost
+from mlcore.savable import saved_as
 
 
 class StageRows:
@@ -27,6 +28,7 @@ class StageRows:
         self.grouped = with_groups(X, groups, n_groups)
 
 
+@saved_as("boosted-label")
 @dataclass(frozen=True, eq=False)
 class LabelModel:
     """Stages 2 and 3 for one label.

@@ -6,6 +6,7 @@ import numpy as np
 from scipy import sparse
 
 from mlcore.arrays import Floats, Integers, Matrix, dense
+from mlcore.savable import saved_as
 
 # A child needs a Hessian of 1, and a row brings at most 1/4.
 _FEWEST_ROWS_IN_A_CHILD = 4
@@ -13,6 +14,7 @@ _SPARSE_BELOW_DENSITY = 0.2
 _LARGEST = np.finfo(np.float32).max
 
 
+@saved_as("tree-layout")
 class TreeLayout:
     """Drop the columns that no tree could split on, and store mostly-zero data as CSR.
 

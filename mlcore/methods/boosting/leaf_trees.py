@@ -11,6 +11,7 @@ import xgboost
 from mlcore.arrays import Floats, Integers
 from mlcore.methods.boosting.column_draws import ColumnDraws
 from mlcore.methods.boosting.training import boost
+from mlcore.savable import saved_as
 
 DEPTH = 3
 LEARNING_RATE = 0.1
@@ -19,6 +20,7 @@ _LARGE_ANSWER = 2**16
 _NODE_VALUES = re.compile(rb"split_conditions\[\$d#L(.{8})", re.DOTALL)
 
 
+@saved_as("leaf-trees")
 @dataclass(frozen=True, eq=False)
 class LeafTrees:
     """One label's boosting sequence.

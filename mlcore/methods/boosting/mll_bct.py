@@ -11,11 +11,14 @@ from mlcore.methods.boosting.binning import BinnedRows
 from mlcore.methods.boosting.label_model import LabelModel, StageRows
 from mlcore.methods.boosting.leaf_trees import LeafTrees
 from mlcore.methods.boosting.row_groups import DEFAULT_THRESHOLD, RowGrouper
-from mlcore.methods.boosting.staged import SharedStages, StagedEstimator
+from mlcore.methods.boosting.staged import FEATURE_RATIO, N_TREES, SharedStages, StagedEstimator
 from mlcore.methods.boosting.training import can_split, label_seed, model_seed, unsplit_notes
+from mlcore.methods.declaration import Cost, Method, Parameter, Span
 from mlcore.parallel import parallel_map
+from mlcore.savable import saved_as
 
 
+@saved_as("mll-bct")
 class MLLBCT(StagedEstimator):
     """Group the rows, grow features for each label with boosted trees, then classify.
 
@@ -135,3 +138,79 @@ class MLLBCT(StagedEstimator):
         super()._check_options()
         check_number("kept_share", self.kept_share, 0, 1, above_low=True)
         RowGrouper(**self._stage_1_options()).check()
+
+
+KEPT_SHARE = Parameter(
+    "kept_share",
+    "Share of columns kept",
+    "Keep only this share of a label's T columns, the least redundant. 1 is the paper's method.",
+    default=1.0,
+    domain=Span(0.05, 1.0, 0.05),
+    sweep=(0.05, 0.1, 0.25, 0.5, 0.75, 1.0),
+    main=False,
+)
+STAGE_1 = (
+    Parameter(
+        "clustering",
+        "Row clustering",
+        "How stage 1 groups the rows. The paper's method is the CF-Tree.",
+        default="cf-tree",
+        domain=("cf-tree", "k-means", "dbscan", "none"),
+        main=False,
+    ),
+    Parameter(
+        "cluster_feature",
+        "Added feature",
+        "What the CF-Tree adds to a row: its final cluster, or the leaf that it reaches.",
+        default="cluster",
+        domain=("cluster", "leaf"),
+        main=False,
+    ),
+    Parameter(
+        "cf_threshold",
+        "CF-Tree threshold",
+        "The largest radius of a leaf entry, as a share of the radius of all the rows.",
+        default=0.5,
+        domain=Span(0.05, 1.2, 0.05),
+        sweep=Span(0.1, 0.9, 0.2),
+        main=False,
+    ),
+    Parameter(
+        "branching_factor",
+        "Branching factor",
+        "The most entries that a node of the CF-Tree holds before it splits.",
+        default=8,
+        domain=Span(2, 20),
+        sweep=(2, 4, 8, 16),
+        main=False,
+    ),
+    Parameter(
+        "max_entries",
+        "Most leaf entries",
+        "The CF-Tree is condensed until its leaves hold no more entries than this.",
+        default=64,
+        domain=Span(8, 256, 8),
+        sweep=(16, 32, 64, 128, 256),
+        main=False,
+    ),
+    Parameter(
+        "n_clusters",
+        "Row clusters",
+        "How many clusters of rows the CF-Tree or k-means ends with.",
+        default=8,
+        domain=Span(2, 32),
+        sweep=(2, 4, 8, 16, 32),
+        main=False,
+    ),
+)
+
+
+METHOD = Method(
+    "mll-bct",
+    "MLL-BCT",
+    "Clusters the rows, makes features for each label from boosted trees, then runs XGBoost.",
+    MLLBCT,
+    (FEATURE_RATIO, N_TREES, KEPT_SHARE, *STAGE_1),
+    cost=Cost(2.4, (1, 0, 0.6, 0.8), ("n_trees",)),
+    order=80,
+)

@@ -15,6 +15,7 @@ from mlcore.checks import check_choice, check_number
 from mlcore.methods.boosting.birch import Birch, birch
 from mlcore.methods.boosting.cf_tree import nearest_centroid
 from mlcore.parallel import one_blas_thread
+from mlcore.savable import saved_as
 
 CORE_SIZE = 5
 # DBSCAN lists every pair of neighbours: 800 MB if all of this many rows are close together.
@@ -24,6 +25,7 @@ MAX_CLUSTERS = 63
 _SLACK = 1e-6
 
 
+@saved_as("dense-regions")
 @dataclass(eq=False)
 class DenseRegions:
     """DBSCAN's core rows and their clusters, largest first. Noise is one more group, the last."""
@@ -68,6 +70,7 @@ WIDEST = 300
 REDUCED_WIDTH = 64
 
 
+@saved_as("row-grouper")
 class RowGrouper:
     """Group scaled rows with a CF-Tree, k-means or DBSCAN (docs/cf-tree.md).
 

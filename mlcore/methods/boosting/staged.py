@@ -18,6 +18,7 @@ from mlcore.methods.boosting.layout import TreeLayout
 from mlcore.methods.boosting.recent_groupers import remembered_grouper
 from mlcore.methods.boosting.row_groups import RowGrouper
 from mlcore.methods.boosting.training import MOST_TREES
+from mlcore.methods.declaration import Parameter, Span
 from mlcore.parallel import one_blas_thread, parallel_map
 
 Result = TypeVar("Result")
@@ -121,3 +122,23 @@ class SharedStages:
         if self.remember:
             return remembered_grouper(self.scaled, grouping)
         return RowGrouper(**grouping).fit(self.scaled)
+
+
+FEATURE_RATIO = Parameter(
+    "feature_ratio",
+    "Feature ratio",
+    "The share of the original features that each boosted tree draws at random.",
+    default=0.3,
+    domain=Span(0.05, 1.0, 0.05),
+    sweep=Span(0.1, 0.9, 0.2),
+    symbol="ratio",
+)
+N_TREES = Parameter(
+    "n_trees",
+    "Trees per label",
+    "How many boosted trees stage 2 grows for each label. In MLL-BCT each gives one new column.",
+    default=100,
+    domain=Span(10, 300, 10),
+    sweep=Span(40, 140, 20),
+    symbol="T",
+)

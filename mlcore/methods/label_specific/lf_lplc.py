@@ -7,11 +7,14 @@ import numpy as np
 
 from mlcore.arrays import Floats, Integers, Labels, Matrix
 from mlcore.checks import check_number
-from mlcore.methods.label_specific.lift import LIFT
+from mlcore.methods.declaration import Cost, Method, Parameter, Span
+from mlcore.methods.label_specific.lift import CLUSTER_RATIO, LIFT, SVM_PARAMETERS
 from mlcore.methods.label_specific.prototypes import distances
 from mlcore.methods.learners.neighbours import nearest_rows
+from mlcore.savable import saved_as
 
 
+@saved_as("lf-lplc")
 class LFLPLC(LIFT):
     """A reconstruction of LF-LPLC: LIFT, with positive rows borrowed from correlated labels.
 
@@ -99,3 +102,36 @@ def _resample(rows: Integers, size: int, random: np.random.RandomState) -> Integ
     if len(rows) >= size:
         return random.choice(rows, size, replace=False)
     return np.append(rows, random.choice(rows, size - len(rows)))
+
+
+_LF_LPLC = (
+    Parameter(
+        "n_neighbors",
+        "Neighbours",
+        "How many of a row's nearest rows say whether two labels go together there.",
+        default=10,
+        domain=Span(1, 30),
+        sweep=(3, 5, 10, 15, 20),
+        symbol="k",
+    ),
+    Parameter(
+        "min_share",
+        "Least share",
+        "One label lends a row to another if at least this share of its neighbours has both.",
+        default=0.8,
+        domain=Span(0.1, 1.0, 0.1),
+        sweep=Span(0.4, 1.0, 0.1),
+        symbol="τ",
+    ),
+)
+
+
+METHOD = Method(
+    "lf-lplc",
+    "LF-LPLC (reconstruction)",
+    "Our reconstruction from the abstract: LIFT, with rows borrowed from correlated labels.",
+    LFLPLC,
+    (CLUSTER_RATIO, *_LF_LPLC, *SVM_PARAMETERS),
+    cost=Cost(0.43, (1.1, 0, 0.5, 0.9)),
+    order=160,
+)

@@ -8,14 +8,17 @@ from sklearn.utils import check_random_state
 from mlcore.arrays import Floats, Integers, Labels, Matrix
 from mlcore.checks import check_choice, check_number
 from mlcore.methods.baselines.per_label import Hyperplane
+from mlcore.methods.declaration import Cost, Method, Parameter, Span, powers
 from mlcore.methods.label_specific.estimator import LabelSpecificEstimator
 from mlcore.methods.label_specific.prototypes import centre_count, distances, find_prototypes
 from mlcore.methods.learners.base_learner import fit_clone
 from mlcore.methods.learners.interior_point import solve_svm
 from mlcore.methods.learners.platt import SigmoidModel, fit_sigmoid, held_out_margins
 from mlcore.parallel import parallel_map
+from mlcore.savable import saved_as
 
 
+@saved_as("lift")
 class LIFT(LabelSpecificEstimator):
     """One classifier for each label, on distances to centres of its positive and negative rows.
 
@@ -117,3 +120,45 @@ class LIFT(LabelSpecificEstimator):
             return self.models_[label].predict_proba(distances(X, self.centres_[label]))[:, 1]
 
         return np.column_stack(parallel_map(score, range(len(self.models_)), self.n_jobs))
+
+
+CLUSTER_RATIO = Parameter(
+    "cluster_ratio",
+    "Cluster ratio",
+    "How many centres each side of a label gets, as a share of the rows on its smaller side.",
+    default=0.1,
+    domain=Span(0.02, 0.5, 0.02),
+    sweep=(0.02, 0.06, 0.1, 0.14, 0.2, 0.3),
+    symbol="r",
+)
+SVM_PARAMETERS = (
+    Parameter(
+        "cost",
+        "SVM cost",
+        "What the SVM pays for a row inside its margin. More fits the training rows closer.",
+        default=1.0,
+        domain=powers(2.0, -6, 6),
+        sweep=powers(4.0, -2, 3),
+        symbol="C",
+        main=False,
+    ),
+    Parameter(
+        "calibration",
+        "Calibration",
+        "The margins that probabilities are learned from. The authors' LIBSVM uses held-out ones.",
+        default="held-out",
+        domain=("held-out", "training"),
+        main=False,
+    ),
+)
+
+
+METHOD = Method(
+    "lift",
+    "LIFT",
+    "One SVM for each label, on distances to centres of its positive and negative rows.",
+    LIFT,
+    (CLUSTER_RATIO, *SVM_PARAMETERS),
+    cost=Cost(0.64, (1, 0.1, 0.5, 0.8)),
+    order=120,
+)

@@ -1,11 +1,16 @@
 """LLSF."""
 
+from dataclasses import replace
+
 from mlcore.arrays import Floats, Labels, Matrix
 from mlcore.checks import check_number
+from mlcore.methods.declaration import Cost, Method, Parameter, powers
 from mlcore.methods.label_specific.estimator import LabelSpecificEstimator
 from mlcore.methods.label_specific.linear_problem import LinearProblem, design_matrix
+from mlcore.savable import saved_as
 
 
+@saved_as("llsf")
 class LLSF(LabelSpecificEstimator):
     """A sparse linear model: a label's own features are those that it gives a weight.
 
@@ -49,3 +54,41 @@ class LLSF(LabelSpecificEstimator):
 
     def _score_labels(self, X: Matrix) -> Floats:
         return design_matrix(X) @ self.weights_
+
+
+ALPHA = Parameter(
+    "correlation_penalty",
+    "Correlation penalty",
+    "What labels that seldom go together pay for leaning on the same features.",
+    default=0.125,
+    domain=powers(2.0, -10, 10),
+    sweep=tuple(2.0**exponent for exponent in range(-9, 10, 2)),
+    symbol="α",
+)
+BETA = replace(
+    ALPHA,
+    name="sparsity",
+    title="Sparsity",
+    help="How strongly feature weights are pulled to zero. More leaves each label fewer features.",
+    symbol="β",
+)
+RHO = Parameter(
+    "ridge",
+    "Ridge start",
+    "The penalty of the ridge regression that gives the first weights.",
+    default=0.1,
+    domain=(0.1, 1.0, 10.0),
+    symbol="ρ",
+    main=False,
+)
+
+
+METHOD = Method(
+    "llsf",
+    "LLSF",
+    "A sparse linear model, in which unrelated labels are pushed towards different features.",
+    LLSF,
+    (ALPHA, BETA, RHO),
+    cost=Cost(0.043, (1, 0.5, 0, 0.5)),
+    order=140,
+)

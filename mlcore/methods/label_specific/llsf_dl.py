@@ -1,9 +1,12 @@
 """LLSF-DL."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from mlcore.arrays import Floats, Labels, Matrix
 from mlcore.checks import check_number
+from mlcore.methods.declaration import Cost, Method, Parameter, powers
 from mlcore.methods.label_specific.linear_problem import (
     design_matrix,
     extrapolate,
@@ -11,12 +14,14 @@ from mlcore.methods.label_specific.linear_problem import (
     settled,
     shrink,
 )
-from mlcore.methods.label_specific.llsf import LLSF
+from mlcore.methods.label_specific.llsf import ALPHA, BETA, LLSF, RHO
+from mlcore.savable import saved_as
 
 _TOLERANCE = 1e-3
 _REFINEMENTS = 3
 
 
+@saved_as("llsf-dl")
 class LLSFDL(LLSF):
     """LLSF with sparse weights from label to label, applied to a first guess by plain LLSF.
 
@@ -82,3 +87,30 @@ class LLSFDL(LLSF):
         for _ in range(_REFINEMENTS):
             scores = from_features + (scores >= 0.5) @ self.label_weights_
         return scores
+
+
+_GAMMA = Parameter(
+    "label_sparsity",
+    "Label sparsity",
+    "How strongly weights between labels are pulled to zero. With little, a label repeats itself.",
+    default=0.25,
+    domain=powers(2.0, -10, 10),
+    sweep=powers(4.0, -5, 5),
+    symbol="γ",
+)
+
+
+METHOD = Method(
+    "llsf-dl",
+    "LLSF-DL",
+    "LLSF with weights from label to label, which revise a first guess.",
+    LLSFDL,
+    (
+        replace(ALPHA, default=0.25, sweep=_GAMMA.sweep),
+        replace(BETA, default=0.0625, sweep=_GAMMA.sweep),
+        _GAMMA,
+        RHO,
+    ),
+    cost=Cost(0.037, (1, 0.5, 0, 0.9)),
+    order=150,
+)

@@ -8,14 +8,17 @@ from sklearn.utils import gen_batches
 
 from mlcore.arrays import Floats, Labels, Matrix
 from mlcore.checks import check_choice, check_number
-from mlcore.methods.label_specific.lift import LIFT
+from mlcore.methods.declaration import Cost, Method, Parameter, Span
+from mlcore.methods.label_specific.lift import CLUSTER_RATIO, LIFT, SVM_PARAMETERS
 from mlcore.methods.label_specific.prototypes import distances, stack
 from mlcore.methods.label_specific.shared_lasso import solve_lassos
 from mlcore.parallel import parallel_map
+from mlcore.savable import saved_as
 
 _ROWS_AT_ONCE = 4096
 
 
+@saved_as("reel")
 class REEL(LIFT):
     """LIFT, where each label also borrows the other labels' features that a lasso picks for it.
 
@@ -98,3 +101,54 @@ class REEL(LIFT):
         mixed = scores @ self.correlations_
         sure = (abs(mixed) > self.min_correlation) | (abs(mixed) < 1 - self.min_correlation)
         return np.where(sure, mixed, scores)
+
+
+_REEL = (
+    Parameter(
+        "lasso_penalty",
+        "Lasso penalty",
+        "How strongly the lasso that picks other labels' features pulls its weights to zero.",
+        default=1.0,
+        domain=Span(0.1, 2.0, 0.1),
+        sweep=(0.1, 0.2, 0.4, 0.6, 0.8, 1.0),
+        symbol="λ",
+    ),
+    Parameter(
+        "min_weight",
+        "Least weight",
+        "A label borrows another label's feature if the lasso gives it at least this weight.",
+        default=0.2,
+        domain=Span(0.02, 1.0, 0.02),
+        sweep=(0.02, 0.06, 0.1, 0.2, 0.4, 0.8),
+        symbol="γ",
+    ),
+    Parameter(
+        "adjust_scores",
+        "Mix correlated scores",
+        "The paper's last step. It takes any two rare labels for correlated, so it is off here.",
+        default=False,
+        domain=(False, True),
+        main=False,
+    ),
+    Parameter(
+        "min_correlation",
+        "Least correlation",
+        "How closely two labels must agree for their scores to be mixed, if mixing is on.",
+        default=0.9,
+        domain=Span(0.5, 1.0, 0.02),
+        sweep=Span(0.5, 1.0, 0.1),
+        symbol="σ",
+        main=False,
+    ),
+)
+
+
+METHOD = Method(
+    "reel",
+    "REEL",
+    "LIFT, where each label also borrows the other labels' features that a lasso picks.",
+    REEL,
+    (CLUSTER_RATIO, *_REEL, *SVM_PARAMETERS),
+    cost=Cost(0.87, (1, 0, 0.5, 0.8)),
+    order=130,
+)

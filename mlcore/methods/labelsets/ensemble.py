@@ -11,6 +11,7 @@ from mlcore.arrays import Floats, Labels, Matrix
 from mlcore.checks import check_choice, check_number
 from mlcore.features.scaling import FeatureScaler
 from mlcore.methods.base import Cutoff, MultiLabelEstimator
+from mlcore.methods.declaration import Parameter, Span, Value
 from mlcore.methods.labelsets.balanced_kmeans import Groups
 from mlcore.methods.labelsets.draws import PAPER_LABELSET_SIZE, Draw
 from mlcore.methods.labelsets.label_powerset import PowersetTrainer, predict_each
@@ -114,3 +115,56 @@ def vote_shares(labelsets: Groups, ballots: list[Labels], n_labels: int) -> Floa
         yes[labelset] += ballot.T
     votes = np.bincount(np.ravel(labelsets), minlength=n_labels)
     return np.ascontiguousarray(yes.T) / np.maximum(votes, 1)
+
+
+# Past this a labelset has nearly as many classes as the data has rows.
+_LARGEST_OFFERED_K = 20
+
+
+def _k_sweep(n_labels: int) -> Span:
+    return Span(2, min(n_labels - 1, 8)) if n_labels > 3 else Span(1, n_labels)
+
+
+def _m_sweep(n_labels: int) -> tuple[Value, ...]:
+    return tuple(sorted({max(1, halves * n_labels // 2) for halves in range(1, 9)}))
+
+
+ENSEMBLE_PARAMETERS = (
+    Parameter(
+        "labelset_size",
+        "Labelset size",
+        "How many labels each model predicts together. LC-RAKEL makes this many label clusters.",
+        default=3,
+        domain=lambda n_labels: Span(1, min(n_labels, _LARGEST_OFFERED_K)),
+        sweep=_k_sweep,
+        symbol="k",
+        automatic=lambda n_labels: min(n_labels, 3),
+    ),
+    Parameter(
+        "n_models",
+        "Models",
+        "How many labelsets are drawn, each with its own model. The paper takes two per label.",
+        default=None,
+        domain=lambda n_labels: Span(1, 4 * n_labels),
+        sweep=_m_sweep,
+        symbol="m",
+        automatic=lambda n_labels: 2 * n_labels,
+    ),
+    Parameter(
+        "threshold",
+        "Vote threshold",
+        "The share of its votes that a label needs in order to be predicted.",
+        default=0.5,
+        domain=Span(0.05, 1.0, 0.05),
+        sweep=Span(0.1, 0.9, 0.1),
+        symbol="t",
+    ),
+    Parameter(
+        "strict",
+        "A tie is a no",
+        "A label needs more than t, as the paper's text says, rather than at least t, as in Mulan.",
+        default=False,
+        domain=(False, True),
+        main=False,
+    ),
+)

@@ -9,10 +9,12 @@ import numpy as np
 from mlcore.arrays import Floats, Integers, Labels, Matrix
 from mlcore.features.scaling import FeatureScaler
 from mlcore.methods.base import MultiLabelEstimator
+from mlcore.methods.declaration import Cost, Method
 from mlcore.methods.learners.base_learner import fit_clone
 from mlcore.methods.learners.svm import SVMTrainer
 from mlcore.methods.learners.svm_models import OneClass
 from mlcore.parallel import one_blas_thread, parallel_map
+from mlcore.savable import saved_as
 
 Labelsets: TypeAlias = Sequence[Sequence[int]]
 
@@ -32,6 +34,7 @@ def powerset_classes(Y: Labels) -> tuple[Labels, Integers]:
     return combinations.astype(np.int8), (seen.cumsum() - 1)[codes]
 
 
+@saved_as("powerset")
 @dataclass
 class PowersetModel:
     """A multi-class model, and the combination of labels that each class stands for."""
@@ -73,6 +76,7 @@ def predict_each(models: list[PowersetModel], X: Matrix, n_jobs: int | None) -> 
     return parallel_map(lambda model: model.predict(X), models, threads)
 
 
+@saved_as("lp")
 class LabelPowerset(MultiLabelEstimator):
     """One multi-class model, whose classes are the combinations of labels seen in training.
 
@@ -108,3 +112,13 @@ class LabelPowerset(MultiLabelEstimator):
     def predict_proba(self, X: Matrix) -> Floats:
         """Rows x labels: the vote of the one model, so 0 or 1."""
         return self.predict(X).astype(np.float64)
+
+
+METHOD = Method(
+    "lp",
+    "LP",
+    "Label powerset: each combination of labels is one class of a multi-class SVM.",
+    "mlcore.methods.labelsets.labelpowerset:LabelPowerset",
+    cost=Cost(0.1, (1.5, 0, 0.2, 1)),
+    order=50,
+)

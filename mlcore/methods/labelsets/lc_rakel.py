@@ -3,10 +3,13 @@
 import numpy as np
 
 from mlcore.arrays import Labels
+from mlcore.methods.declaration import Cost, Method
 from mlcore.methods.labelsets.draws import Draw, draw_from_clusters
-from mlcore.methods.labelsets.ensemble import LabelsetEnsemble
+from mlcore.methods.labelsets.ensemble import ENSEMBLE_PARAMETERS, LabelsetEnsemble
+from mlcore.savable import saved_as
 
 
+@saved_as("lc-rakel")
 class LCRakel(LabelsetEnsemble):
     """RAkEL whose labelsets take one label from each of k balanced label clusters.
 
@@ -45,3 +48,14 @@ class LCRakel(LabelsetEnsemble):
     def _keep(self, draw: Draw) -> None:
         super()._keep(draw)
         self.label_clusters_ = draw.passes[-1].clusters
+
+
+METHOD = Method(
+    "lc-rakel",
+    "LC-RAKEL",
+    "Small labelsets, with one label from each balanced label cluster, vote on every label.",
+    LCRakel,
+    ENSEMBLE_PARAMETERS,
+    cost=Cost(0.24, (1.5, 0, 0.4, 1.1), ("labelset_size", "n_models"), nested="n_models"),
+    order=10,
+)

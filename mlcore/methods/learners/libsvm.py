@@ -10,8 +10,10 @@ import numpy as np
 from sklearn.svm import _libsvm
 
 from mlcore.arrays import Floats, Integers
+from mlcore.savable import saved_as
 
 
+@saved_as("svm-solution")
 class Solution(NamedTuple):
     """One-vs-one SVMs in libsvm's layout. A positive margin is a vote for a pair's first class.
 

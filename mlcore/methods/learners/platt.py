@@ -9,6 +9,7 @@ from scipy.special import expit, logit
 
 from mlcore.arrays import Floats, Labels
 from mlcore.methods.baselines.per_label import Hyperplane
+from mlcore.savable import saved_as
 
 N_FOLDS = 5
 # When no plane beats "always no", the exact weights are 0. Margins that vary by less than this
@@ -16,6 +17,7 @@ N_FOLDS = 5
 FLAT_SPREAD = 0.01
 
 
+@saved_as("sigmoid")
 @dataclass
 class SigmoidModel:
     """A model with a ``decision_function``, and Platt's sigmoid over it."""

@@ -12,11 +12,13 @@ from sklearn.utils.extmath import safe_sparse_dot
 from mlcore.arrays import Floats, Integers, Matrix
 from mlcore.methods.learners.libsvm import Solution
 from mlcore.parallel import stop_if_cancelled
+from mlcore.savable import saved_as
 
 # With thousands of classes, the margins of this many rows still fit in the processor's cache.
 _ROWS_AT_ONCE = 128
 
 
+@saved_as("svm-one-class")
 @dataclass
 class OneClass:
     """Stands in where training saw a single class, which an SVM refuses."""
@@ -25,6 +27,7 @@ class OneClass:
         return np.zeros(X.shape[0], dtype=np.intp)
 
 
+@saved_as("svm-pair-weights")
 @dataclass
 class PairWeights:
     """One-vs-one SVMs folded into a features x pairs matrix, so that one product predicts."""
@@ -39,6 +42,7 @@ class PairWeights:
         return (first_wins @ _vote_changes(self.n_classes) + np.arange(self.n_classes)).argmax(1)
 
 
+@saved_as("svm-pair-support")
 @dataclass
 class PairSupport:
     """One-vs-one SVMs kept as support vectors, where the pairs are too many for weights."""
@@ -82,6 +86,7 @@ class PairSupport:
         return votes.argmax(axis=0)
 
 
+@saved_as("svm-class-weights")
 @dataclass
 class ClassWeights:
     """One-vs-rest SVMs as a features x classes matrix."""

@@ -2,10 +2,11 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from pkgutil import resolve_name
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
-from mlcore.methods.base import Cutoff
+import numpy as np
+
+from mlcore.arrays import Floats, Labels
 
 Value: TypeAlias = bool | int | float | str | None
 Setting: TypeAlias = Mapping[str, Value]
@@ -13,6 +14,20 @@ Setting: TypeAlias = Mapping[str, Value]
 # These act on a model's scores, so changing them never causes a fit.
 DECISION_PARAMETERS = ("threshold", "strict")
 _TRUTH = {"yes": True, "true": True, "1": True, "no": False, "false": False, "0": False}
+
+
+class Cutoff(NamedTuple):
+    """The score at which a label is predicted. If ``strict``, a score must exceed it.
+
+    If it is not ``exact``, only the estimator's own ``predict`` can tell.
+    """
+
+    score: float = 0.5
+    strict: bool = False
+    exact: bool = True
+
+    def apply(self, scores: Floats) -> Labels:
+        return (scores > self.score if self.strict else scores >= self.score).astype(np.int64)
 
 
 @dataclass(frozen=True)
@@ -26,6 +41,10 @@ class Span:
     def values(self) -> tuple[Value, ...]:
         count = int((self.high - self.low) / self.step + 1e-9) + 1
         return tuple(round(self.low + i * self.step, 10) for i in range(count))
+
+
+def powers(base: float, low: int, high: int) -> tuple[Value, ...]:
+    return tuple(base**exponent for exponent in range(low, high + 1))
 
 
 Domain: TypeAlias = Span | tuple[Value, ...]
@@ -123,19 +142,21 @@ class Method:
 
     Attributes
     ----------
-    estimator : ``"module:Class"``, imported on first use.
+    estimator : its class, or a function that makes one.
     revision : raise it whenever the scores change, so that stored results are not reused.
     fixed : arguments that the estimator always gets.
+    order : its place in lists of methods. Without one, it comes last.
     """
 
     name: str
     title: str
     summary: str
-    estimator: str | Callable[..., Any]
+    estimator: Callable[..., Any]
     parameters: tuple[Parameter, ...] = ()
     revision: int = 1
     fixed: Mapping[str, Any] = field(default_factory=dict)
     cost: Cost = field(default_factory=Cost)
+    order: int = 1000
 
     def parameter(self, name: str) -> Parameter:
         for parameter in self.parameters:
@@ -164,8 +185,7 @@ class Method:
         return self._make(deciding).cutoff
 
     def _make(self, setting: Setting) -> Any:
-        make = resolve_name(self.estimator) if isinstance(self.estimator, str) else self.estimator
-        return make(**{**self.fixed, **setting})
+        return self.estimator(**{**self.fixed, **setting})
 
     def build(self, setting: Setting | None = None, seed: int = 0, n_jobs: int = -1) -> Any:
         """An unfitted estimator."""
