@@ -3,7 +3,7 @@
 import streamlit as st
 
 from mlcore.ui.lessons.label_matrix import label_marks, label_matrix
-from mlcore.ui.shell import address, state
+from mlcore.ui.shell import address, sources
 from mlcore.ui.shell.elements import chart, heading, literal
 
 STARTS = {
@@ -36,7 +36,7 @@ for column, (question, pages) in zip(st.columns(3, border=True), STARTS.items(),
         for page, label in pages.items():
             address.link(page, label, icon=":material/arrow_forward:")
 
-data = state.current_data()
+data = sources.current_data()
 marks = label_marks(data)
 chart(
     label_matrix(marks),

@@ -1,1 +1,1 @@
-"""Tidy table in, Plotly figure out."""
+"""The figures that pages, reports and notebooks share, and the tables behind them."""

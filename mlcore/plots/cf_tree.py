@@ -5,14 +5,74 @@ from itertools import pairwise
 from typing import Any
 
 import numpy as np
+import plotly.graph_objects as go
 
 from mlcore.arrays import Columns
+from mlcore.data.dataset import Dataset
+from mlcore.data.errors import counted
 from mlcore.methods.boosting.cf_tree import CFTree, count, radius
+from mlcore.methods.boosting.cross_fitted import CrossFittedMLLBCT
+from mlcore.methods.boosting.mll_bct import MLLBCT
+from mlcore.models.trained import TrainedModel
 from mlcore.plots import style
+from mlcore.plots.fitted import fitted_method
 from mlcore.plots.style import group_colours, group_marks
 
 _MOST_NUMBERED = 24
 _ENTRY_GAP = 0.3
+
+
+def plot_cf_tree(model: MLLBCT | CrossFittedMLLBCT | TrainedModel, data: Dataset) -> go.Figure:
+    """Draw the CF-Tree with which a fitted MLL-BCT groups its rows.
+
+    Below each numbered leaf hang its entries, larger if they hold more training rows.
+
+    Parameters
+    ----------
+    model : MLLBCT, CrossFittedMLLBCT or TrainedModel
+        Fitted with a CF-Tree, as by default, or what ``train_model`` gives for it.
+    data : Dataset
+        Pointing at a leaf tells how many of these rows reach it, and their commonest labels. It has
+        the columns that the model was fitted on, and any rows.
+
+    Returns
+    -------
+    plotly.graph_objects.Figure
+
+    Examples
+    --------
+    >>> import mlcore
+    >>> data = mlcore.load_dataset("sample_data/photos.arff")
+    >>> model = mlcore.MLLBCT(n_trees=2, random_state=0).fit(data.X, data.Y)
+    >>> figure = mlcore.plot_cf_tree(model, data)
+    >>> figure.layout.title.text
+    'CF-Tree of 400 training rows'
+    """
+    method, X = fitted_method(model, data, (MLLBCT, CrossFittedMLLBCT), "plot_cf_tree")
+    grouper = method.row_grouper_
+    if grouper.method != "cf-tree":
+        raise ValueError(
+            f'This model has no CF-Tree, as its clustering is "{grouper.method}". Fit it with '
+            'clustering="cf-tree".'
+        )
+    tree = grouper.birch_.tree
+    table = tree_table(tree)
+    figure = go.Figure(tree_figure(table, height=420))
+    reached = tree.leaf_of(grouper.points(method.scaler_.transform(X))) + 1
+    leaves = next(figure.select_traces({"name": "leaves"}))
+    leaves.hovertext = [
+        f"{facts}<br>{_commonest_labels(data, reached == leaf)}"
+        for facts, leaf in zip(leaves.hovertext, leaves.customdata, strict=True)
+    ]
+    title = f"CF-Tree of {counted(int(table['N'].max()), 'training row')}"
+    return figure.update_layout(template="plotly_white", title=title, margin_t=44)
+
+
+def _commonest_labels(data: Dataset, rows: np.ndarray) -> str:
+    counts = data.Y[rows].sum(axis=0)
+    top = [label for label in np.argsort(-counts, kind="stable")[:3] if counts[label]]
+    named = [f"{style.plain(data.label_names[label], 28)} in {counts[label]}" for label in top]
+    return "<br>".join([f"{counted(int(rows.sum()), 'row')} of {style.plain(data.name)}", *named])
 
 
 def tree_table(tree: CFTree) -> Columns:

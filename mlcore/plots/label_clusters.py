@@ -8,10 +8,14 @@ import numpy as np
 import plotly.graph_objects as go
 
 from mlcore.arrays import Floats
+from mlcore.data.dataset import Dataset
 from mlcore.data.errors import counted
 from mlcore.methods.labelsets.balanced_kmeans import Groups, Step
+from mlcore.methods.labelsets.lc_rakel import LCRakel
+from mlcore.models.trained import TrainedModel
 from mlcore.plots import style
-from mlcore.plots.label_map import LabelMap
+from mlcore.plots.fitted import fitted_method
+from mlcore.plots.label_map import LabelMap, map_labels
 from mlcore.plots.labelset_tables import cluster_of_label
 
 _NAME_LENGTH = 20
@@ -23,6 +27,39 @@ _SIDES = {
     "middle right": (1.3, 0),
     "middle left": (-1.3, 0),
 }
+
+
+def plot_label_clusters(model: LCRakel | TrainedModel, data: Dataset) -> go.Figure:
+    """Draw a fitted LC-RAKEL's label clusters on a map of the labels.
+
+    Labels that are on in the same rows lie close together. At most the 400 commonest are drawn.
+
+    Parameters
+    ----------
+    model : LCRakel or TrainedModel
+        A fitted ``LCRakel``, or what ``train_model`` gives for it. The clusters are its own.
+    data : Dataset
+        Gives the labels their names and places. It has the columns that the model was fitted on,
+        and any rows.
+
+    Returns
+    -------
+    plotly.graph_objects.Figure
+
+    Examples
+    --------
+    >>> import mlcore
+    >>> data = mlcore.load_dataset("sample_data/photos.arff")
+    >>> model = mlcore.LCRakel(n_models=4, random_state=0).fit(data.X, data.Y)
+    >>> figure = mlcore.plot_label_clusters(model, data)
+    >>> figure.layout.title.text
+    '3 label clusters'
+    """
+    method, _ = fitted_method(model, data, (LCRakel,), "plot_label_clusters")
+    clusters = method.label_clusters_
+    title = counted(len(clusters), "label cluster")
+    drawn = cluster_map(map_labels(data.Y), data.label_names, clusters, height=480, title=title)
+    return go.Figure(drawn).update_layout(template="plotly_white")
 
 
 def cluster_map(

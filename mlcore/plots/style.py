@@ -77,7 +77,7 @@ def figure(traces: Sequence[Any], height: int = 380, **layout: Any) -> go.Figure
 def sketch(traces: Sequence[Any], height: int = 380, **layout: Any) -> Sketch:
     """``figure`` without Plotly's checks and copies, which are too slow to follow a slider.
 
-    It must be free of the shorthands that the checks expand, as its test has to show.
+    It must be free of the shorthands that the checks expand, such as a title given as a string.
     """
     base: dict[str, Any] = {
         "height": height,

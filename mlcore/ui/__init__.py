@@ -1,1 +1,1 @@
-"""Widgets and state shared by the pages: the only part that imports Streamlit."""
+"""Each page's views, and the shell around them: the only part that imports Streamlit."""

@@ -27,8 +27,8 @@ from mlcore.ui.boosted_features.final_stage import (
     widened_rows,
 )
 from mlcore.ui.boosted_features.leak import cross_fitted_margins, margin_histogram
-from mlcore.ui.boosted_features.projection import new_space, original_space
 from mlcore.ui.boosted_features.redundancy import redundancy
+from mlcore.ui.boosted_features.spaces import new_space, original_space
 from mlcore.ui.boosted_features.study import HELD_OUT, TRAINING, LabelStudy, for_one_label
 from mlcore.ui.boosted_features.tree import asked_value, leaf_sum, node_table, row_path
 

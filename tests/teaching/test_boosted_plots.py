@@ -4,9 +4,8 @@ import numpy as np
 import pytest
 
 from mlcore.data.dataset import Dataset
-from mlcore.ui.boosted_features import draws, redundancy, reliance, tree
+from mlcore.ui.boosted_features import draws, redundancy, reliance, residuals, tree
 from mlcore.ui.boosted_features import part_figures as parts
-from mlcore.ui.boosted_features import sequence_figures as sequence
 from mlcore.ui.boosted_features.draws import feature_draws
 from mlcore.ui.boosted_features.final_stage import (
     column_gains,
@@ -15,8 +14,8 @@ from mlcore.ui.boosted_features.final_stage import (
     widened_rows,
 )
 from mlcore.ui.boosted_features.leak import margin_histogram
-from mlcore.ui.boosted_features.projection import new_space, original_space
 from mlcore.ui.boosted_features.redundancy import redundancy as measure_redundancy
+from mlcore.ui.boosted_features.spaces import new_space, original_space
 from mlcore.ui.boosted_features.tree import node_table, row_path
 from tests.teaching.test_boosted_features import N_ROWS, N_TREES, SPLIT, study_of
 
@@ -41,10 +40,10 @@ def figures(study):
     gains, margins, found = column_gains(study), study.margins[:, -1], measure_redundancy(study)
     yield draws.draws_figure(feature_draws(study))
     yield tree.tree_figure(node_table(study, 0), row_path(study, 0, 0))
-    yield sequence.loss_figure(study.losses, 3)
-    yield sequence.leaf_values_figure(study.columns[0], study.margins[0])
-    yield parts.space_figure(original_space(study), "across")
-    yield parts.space_figure(new_space(study), "across")
+    yield residuals.loss_figure(study.losses, 3)
+    yield leaf_values_figure(study.columns[0], study.margins[0])
+    yield parts.space_figure(*original_space(study), "across")
+    yield parts.space_figure(*new_space(study), "across")
     yield parts.histogram_figure(margin_histogram(study, margins), study.auc(margins), [-9, 9])
     yield reliance.kinds_figure(kind_shares(gains))
     yield reliance.top_columns_figure(gains)

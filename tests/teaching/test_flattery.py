@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from mlcore.ui.lessons.doubt import best_of_many
+from mlcore.ui.lessons.tuning import best_of_many
 
 RANDOM = np.random.RandomState(0)
 TRUTH = RANDOM.randint(2, size=(2000, 4))

@@ -8,7 +8,6 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from mlcore.plots import style
-from mlcore.ui.boosted_features.projection import SpaceMap
 from mlcore.ui.boosted_features.study import HELD_OUT, TRAINING
 
 _NAMES = ("Lacks the label", "Has the label")
@@ -16,11 +15,11 @@ _COLOURS = (style.NEGATIVE, style.POSITIVE)
 _AXES = {TRAINING: "y", HELD_OUT: "y2"}
 
 
-def space_figure(space: SpaceMap, across: str) -> go.Figure:
+def space_figure(rows: pd.DataFrame, auc: Mapping[str, float], across: str) -> go.Figure:
     """A dot's ``customdata`` is its row."""
     return _panels(
-        _dots(space.rows, "across", "up"),
-        _auc_titles(space.auc),
+        _dots(rows, "across", "up"),
+        _auc_titles(auc),
         {"title": across, "showticklabels": False, "zeroline": False},
         {"showticklabels": False, "showgrid": False, "zeroline": False},
     )

@@ -1,12 +1,14 @@
-"""The residuals shrinking as trees are added."""
+"""The residuals and the loss shrinking as trees are added."""
 
 import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
 import streamlit as st
 
 from mlcore.data.errors import counted
+from mlcore.plots import style
 from mlcore.ui.boosted_features.part_figures import residual_figure
-from mlcore.ui.boosted_features.sequence_figures import loss_figure
-from mlcore.ui.boosted_features.study import LabelStudy
+from mlcore.ui.boosted_features.study import HELD_OUT, TRAINING, LabelStudy
 from mlcore.ui.shell.elements import chart, notes
 from mlcore.ui.shell.glossary import explain
 from mlcore.ui.shell.stepper import stepper
@@ -46,3 +48,38 @@ def note_thinning(study: LabelStudy) -> None:
                 "rarer class stays in view. The figures count all rows."
             ]
         )
+
+
+def loss_figure(losses: pd.DataFrame, added: int) -> go.Figure:
+    """From ``LabelStudy.losses``, with a line at ``added`` trees."""
+    looks = {TRAINING: {"color": style.GREEN}, HELD_OUT: {"color": style.ORANGE, "dash": "dash"}}
+    curves = [
+        {
+            "name": part.capitalize(),
+            "mode": "lines",
+            "x": losses.index.to_numpy(),
+            "y": losses[part].to_numpy(),
+            "line": line | {"width": 3},
+            "hovertemplate": "%{y:.3f}",
+        }
+        for part, line in looks.items()
+    ]
+    lowest = {
+        "name": "Lowest held-out",
+        "mode": "markers",
+        "x": [losses[HELD_OUT].idxmin()],
+        "y": [losses[HELD_OUT].min()],
+        "marker": {"symbol": "star", "size": 15, "color": style.ORANGE},
+        "cliponaxis": False,
+        "hoverinfo": "skip",
+    }
+    now = {"type": "line", "x0": added, "x1": added, "yref": "paper", "y0": 0, "y1": 1}
+    last = losses.index[-1]
+    return style.figure(
+        [*curves, lowest],
+        height=400,
+        hovermode="x",
+        xaxis={"title": "Trees added", "range": [-0.02 * last, 1.02 * last], "zeroline": False},
+        yaxis={"title": "Log loss ↓", "rangemode": "tozero"},
+        shapes=[now | {"line": {"color": style.GREY, "width": 2, "dash": "dot"}}],
+    )

@@ -2,8 +2,11 @@
 
 import numpy as np
 import pandas as pd
+import plotly.graph_objects as go
 import streamlit as st
 
+from mlcore.arrays import Floats
+from mlcore.plots import style
 from mlcore.ui.boosted_features.current import (
     CROSS_FITTED,
     current_label,
@@ -13,7 +16,6 @@ from mlcore.ui.boosted_features.current import (
 )
 from mlcore.ui.boosted_features.final_stage import row_score
 from mlcore.ui.boosted_features.leak import cross_fitted_margins
-from mlcore.ui.boosted_features.sequence_figures import leaf_values_figure
 from mlcore.ui.boosted_features.study import TRAINING, LabelStudy
 from mlcore.ui.cf_tree.current import MLL_BCT
 from mlcore.ui.shell import results, state
@@ -82,4 +84,36 @@ def _cross_fitted_score(study: LabelStudy, row: int) -> None:
         f"The above is the paper's form. Your current method, {CROSS_FITTED.title}, hands on one "
         f"margin in place of the {study.n_trees} values: {margin:+.2f} for this row. Its final "
         f"score, which also draws on the other labels, is **{score:.3f}**."
+    )
+
+
+def leaf_values_figure(values: Floats, margins: Floats) -> go.Figure:
+    """A row's T ``values`` as bars, over its T + 1 running ``margins``."""
+    trees = np.arange(len(margins))
+    bars = {
+        "type": "bar",
+        "name": "Leaf value",
+        "x": trees[1:],
+        "y": values,
+        "marker": {"color": np.where(values > 0, style.BLUE, style.VERMILION)},
+        "hovertemplate": "Tree %{x} gives %{y:+.3f}<extra></extra>",
+    }
+    running = {
+        "name": "Margin",
+        "mode": "lines",
+        "yaxis": "y2",
+        "x": trees,
+        "y": margins,
+        "line": {"color": style.GREEN, "width": 3},
+        "hovertemplate": "%{y:+.2f} after %{x} trees<extra></extra>",
+    }
+    zero = {"rangemode": "tozero", "zerolinecolor": style.GREY}
+    return style.figure(
+        [bars, running],
+        height=390,
+        showlegend=False,
+        margin={"l": 10, "r": 10, "t": 10, "b": 10},
+        xaxis={"title": "Tree", "anchor": "y2", "range": [-0.5, len(values) + 1]},
+        yaxis=zero | {"title": "Leaf value", "domain": [0.47, 1]},
+        yaxis2=zero | {"title": "Margin so far", "domain": [0, 0.39]},
     )

@@ -1,15 +1,16 @@
-"""Whether rows of one leaf share more labels than chance would give."""
+"""The labels in the CF-Tree's leaves, and whether a leaf's rows share more than by chance."""
 
 from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+import plotly.graph_objects as go
 import streamlit as st
 
 from mlcore.arrays import Integers, Labels
+from mlcore.plots import style
 from mlcore.plots.row_tree import RowTree
-from mlcore.ui.cf_tree.leaf_labels import agreement_figure, leaf_label_heatmap, leaf_label_shares
 from mlcore.ui.shell import state
 from mlcore.ui.shell.elements import chart
 
@@ -108,4 +109,64 @@ def show_agreement(found: pd.DataFrame) -> None:
         "random deals of the rows into groups of the same sizes.",
         key="leaves-against-chance",
         data=found,
+    )
+
+
+def agreement_figure(table: pd.DataFrame) -> go.Figure:
+    """From ``agreement_table``."""
+    y = np.arange(len(table))
+    chance = table["chance"].to_numpy()
+    found = {
+        "type": "bar",
+        "name": "found",
+        "x": table["shared"].to_numpy(),
+        "marker": {"color": style.BLUE},
+    }
+    dealt = {
+        "type": "bar",
+        "name": "by chance",
+        "x": chance,
+        "marker": {"color": style.GREY, "pattern": {"shape": "/"}},
+        "error_x": {
+            "color": style.VERMILION,
+            "array": table["high"].to_numpy() - chance,
+            "arrayminus": chance - table["low"].to_numpy(),
+        },
+    }
+    names = [f"Same {grouping}, {part}" for grouping, part in table[["grouping", "part"]].values]
+    shared = {"y": y, "orientation": "h", "hovertemplate": "%{x:.2f}"}
+    return style.figure(
+        [found | shared, dealt | shared],
+        height=300,
+        xaxis={"title": "Labels that two rows share"},
+        yaxis=style.name_axis(names) | {"autorange": "reversed"},
+    )
+
+
+def leaf_label_shares(study: RowTree, n_labels: int = 20) -> pd.DataFrame:
+    """Commonest labels x leaves: the share of the leaf's rows that have the label."""
+    Y = study.data.Y
+    commonest = np.argsort(-Y.sum(axis=0), kind="stable")[:n_labels]
+    shares = pd.DataFrame(Y[:, commonest]).groupby(study.leaves + 1).mean().T
+    shares.insert(0, "label", [study.data.label_names[label] for label in commonest])
+    return shares
+
+
+def leaf_label_heatmap(shares: pd.DataFrame) -> go.Figure:
+    names, leaves = shares["label"].tolist(), [str(leaf) for leaf in shares.columns[1:]]
+    cells = {
+        "type": "heatmap",
+        "z": shares.iloc[:, 1:].to_numpy(),
+        "zmin": 0,
+        "colorscale": style.SEQUENTIAL,
+        "colorbar": {"tickformat": ".0%", "thickness": 12},
+        "hovertext": [[f"{style.plain(name)} in leaf {n}" for n in leaves] for name in names],
+        "hovertemplate": "%{hovertext}: %{z:.0%}<extra></extra>",
+    }
+    return style.figure(
+        [cells],
+        height=max(300, 70 + 20 * len(names)),
+        margin={"l": 10, "r": 10, "t": 10, "b": 10},
+        xaxis=style.name_axis(leaves, most=16) | {"title": "Leaf", "tickangle": 0},
+        yaxis=style.name_axis(names, limit=20) | {"autorange": "reversed"},
     )

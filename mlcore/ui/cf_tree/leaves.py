@@ -3,20 +3,23 @@
 from typing import Any
 
 import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
 import streamlit as st
 
 from mlcore.data.errors import counted
 from mlcore.methods.boosting.cf_tree import count
+from mlcore.plots import style
 from mlcore.plots.cf_tree import tree_figure, tree_table
 from mlcore.plots.row_tree import RowTree
 from mlcore.ui.cf_tree.arithmetic import cf_formula, radius_formula
-from mlcore.ui.cf_tree.leaf_labels import label_mix_figure
 from mlcore.ui.cf_tree.row_map import map_table, row_map
 from mlcore.ui.shell import address, widgets
 from mlcore.ui.shell.elements import chart, table
 from mlcore.ui.shell.glossary import explain
 
 _MOST_LISTED = 500
+MOST_LABELS = 12
 
 
 def show_leaves(study: RowTree) -> None:
@@ -120,4 +123,36 @@ def _rows(study: RowTree, leaf: int) -> None:
     st.caption(
         f"{len(inside) - n_held_out:,} training and {n_held_out:,} held-out rows reach "
         f"leaf {leaf}.{cut}"
+    )
+
+
+def label_mix_figure(mix: pd.DataFrame) -> go.Figure:
+    """From ``RowTree.label_mix``, whose index is the label's number."""
+    top = mix.head(MOST_LABELS)
+    names = top["label"].tolist()
+    shared = {
+        "y": np.arange(len(top)),
+        "hovertext": [style.plain(name) for name in names],
+        "hovertemplate": "%{hovertext}: %{x:.0%}",
+    }
+    bars = {
+        "type": "bar",
+        "name": "in this leaf",
+        "orientation": "h",
+        "x": top["in leaf"].to_numpy(),
+        "marker": {"color": [style.colour(label) for label in top.index]},
+    }
+    overall = {
+        "type": "scatter",
+        "name": "in all rows",
+        "mode": "markers",
+        "x": top["overall"].to_numpy(),
+        "cliponaxis": False,
+        "marker": {"symbol": "diamond", "size": 10, "color": "white", "line": {"width": 2}},
+    }
+    return style.figure(
+        [bars | shared, overall | shared],
+        height=100 + 21 * len(top),
+        xaxis={"tickformat": ".0%", "rangemode": "tozero"},
+        yaxis=style.name_axis(names, limit=18) | {"autorange": "reversed"},
     )

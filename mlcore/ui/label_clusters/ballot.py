@@ -16,7 +16,7 @@ from mlcore.methods.registry import Method
 from mlcore.plots import style
 from mlcore.plots.labelset_tables import cluster_of_label, listed
 from mlcore.ui.label_clusters.clusters import show_labels
-from mlcore.ui.label_clusters.labelset_figures import cluster_bands
+from mlcore.ui.label_clusters.labelsets import cluster_bands
 from mlcore.ui.shell import address, controls, elements, results, state, widgets
 from mlcore.ui.shell.glossary import explain
 

@@ -1,0 +1,1 @@
+"""The six lessons of the Learn page."""

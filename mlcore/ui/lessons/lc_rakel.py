@@ -2,19 +2,19 @@
 
 from typing import Any
 
-import pandas as pd
 import streamlit as st
 
 from mlcore.data.errors import counted
-from mlcore.engine.recipe import Recipe, plan, results_table
-from mlcore.evaluation.metrics import METRICS, set_metrics
+from mlcore.engine.recipe import Recipe, plan
+from mlcore.evaluation.metrics import set_metrics
 from mlcore.methods.registry import METHODS
 from mlcore.ui.label_clusters.ballot import show_ballot
 from mlcore.ui.label_clusters.current import LC_RAKEL, current_draws
 from mlcore.ui.label_clusters.labelsets import show_draw, show_labelsets, show_votes
 from mlcore.ui.label_clusters.steps import show_steps
+from mlcore.ui.lessons.contest import show_contest
 from mlcore.ui.lessons.frame import LessonStep, question
-from mlcore.ui.shell import controls, elements, results, state
+from mlcore.ui.shell import controls, elements, state
 
 _SHOWN_METRICS = ("subset_accuracy", "example_recall", "example_f1", "micro_f1")
 
@@ -131,14 +131,10 @@ def _verdict() -> None:
         for method in (METHODS["rakel"], LC_RAKEL)
     ]
     trials = plan([data], recipes, protocol, state.current_seed())
-    table = results_table(results.outcomes("verdict", "Comparing the two", trials))
-    if len(table) < len(trials) * len(METRICS):
+    splits = show_contest(trials, _SHOWN_METRICS, "RAkEL and LC-RAKEL under both rules for a tie")
+    if splits is None:
         return
-    splits = table.pivot(index=["metric", "split"], columns="method", values="value")
     names = [recipe.name for recipe in recipes]
-    means = {METRICS[name].heading: splits.loc[name, names].mean() for name in _SHOWN_METRICS}
-    shown = pd.DataFrame(means).rename_axis("Method").reset_index().style.format(precision=3)
-    elements.table(shown, key="verdict", alt="RAkEL and LC-RAKEL under both rules for a tie")
     st.caption("Each figure is the mean over the splits; compare the rows in pairs.")
 
     def answer() -> str:

@@ -8,11 +8,12 @@ from typing import Any
 import streamlit as st
 
 from mlcore.engine.estimates import rough_duration
-from mlcore.engine.jobs import Job
+from mlcore.engine.jobs import Job, JobBoard
 from mlcore.ui.shell import address, state
 from mlcore.ui.shell.elements import literal
-from mlcore.ui.shell.server import BOARD, visitor
+from mlcore.ui.shell.server import visitor
 
+BOARD = JobBoard()
 # Longer work than this waits for a click.
 UNASKED_SECONDS = 10.0
 # A page waits this long for new work, so that quick results come without a flash of progress.

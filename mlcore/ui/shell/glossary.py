@@ -3,7 +3,6 @@
 from functools import cache
 
 from mlcore.evaluation.metrics import METRICS
-from mlcore.methods.registry import METHODS
 
 TERMS = {
     # Terms of the first two lessons.
@@ -144,6 +143,9 @@ TERMS = {
 @cache
 def glossary() -> dict[str, str]:
     """Every term with its explanation, in alphabetical order."""
+    # The sidebar needs only TERMS, and must not wait for the methods' libraries.
+    from mlcore.methods.registry import METHODS
+
     terms = {metric.title: metric.help for metric in METRICS.values()}
     for method in METHODS.values():
         terms[method.title] = method.summary

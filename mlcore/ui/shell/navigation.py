@@ -1,9 +1,11 @@
 """What surrounds every page: the navigation and the shared sidebar."""
 
+import threading
+
 import streamlit as st
 
 from mlcore.evaluation.splits import MAX_SEED
-from mlcore.ui.shell import address, background, sources, state, widgets
+from mlcore.ui.shell import address, server, sources, widgets
 from mlcore.ui.shell.elements import literal
 from mlcore.ui.shell.glossary import explain
 
@@ -45,7 +47,17 @@ def run() -> None:
         _sidebar()
     with st.container():
         _notices()
+    # The home page needs no method, so a cold server shows it first and loads them meanwhile.
+    if page.url_path:
+        server.load_engine()
+    if server.engine_loaded.is_set():
+        from mlcore.ui.shell import background
+
+        with st.sidebar:
+            background.running_elsewhere()
     page.run()
+    if not server.engine_loaded.is_set():
+        threading.Thread(target=server.load_engine).start()
 
 
 def show_error(error: Exception) -> bool:
@@ -67,17 +79,16 @@ def _sidebar() -> None:
             address.link(path, title, icon=f":material/{icon}:", width="stretch")
     widgets.select("Data set", "data", sources.refresh(), sources.DEFAULT, help=explain("Data set"))
     widgets.number("Seed", "seed", 0, MAX_SEED, 0, help=explain("Seed"))
-    background.running_elsewhere()
 
 
 def _notices() -> None:
     wanted = address.read("data")
-    if wanted and wanted != state.current_source():
+    if wanted and wanted != sources.current_source():
         st.warning(
             f"This link names a data set that is not here: {literal(wanted)}. An upload opens only "
             f"in the browser that made it. The page shows {sources.DEFAULT} instead."
         )
-    if size := state.current_sample():
+    if size := sources.current_sample():
         with st.container(horizontal=True, vertical_alignment="center"):
             st.warning(f"**Row sample:** results use at most {size:,} random rows of a data set.")
             st.button("Use all rows", on_click=address.write, args=({"sample": None},))

@@ -9,10 +9,13 @@ import streamlit as st
 from mlcore.data.dataset import Dataset
 from mlcore.data.sources.library import listed_sets, load_named
 from mlcore.data.sources.uploads import UploadStore
+from mlcore.ui.shell import address
 from mlcore.ui.shell.server import visitor
+from mlcore.ui.shell.widgets import read_number
 
 DEFAULT = "photos"
 UPLOAD = "upload-"
+MIN_SAMPLE = 20
 
 _public: WeakSet[Dataset] = WeakSet()
 
@@ -39,6 +42,21 @@ def load(name: str, sample: int = 0) -> Dataset:
     else:
         data = _listed(name)
     return _sampled(data, sample) if 0 < sample < data.n_rows else data
+
+
+def current_source() -> str:
+    """The current data set's name in the address."""
+    name = address.read("data")
+    return name if name and name in choices() else DEFAULT
+
+
+def current_sample() -> int:
+    """The size of the row sample, or 0 for all rows."""
+    return read_number("sample", 0, MIN_SAMPLE, 10**9)
+
+
+def current_data() -> Dataset:
+    return load(current_source(), current_sample())
 
 
 def is_public(data: Dataset) -> bool:

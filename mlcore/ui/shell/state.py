@@ -2,7 +2,6 @@
 
 import streamlit as st
 
-from mlcore.data.dataset import Dataset
 from mlcore.engine.store import ResultStore
 from mlcore.engine.units import Trial
 from mlcore.evaluation.splits import MAX_SEED, Protocol, Split
@@ -10,26 +9,13 @@ from mlcore.evaluation.thresholds import RULES
 from mlcore.methods.registry import METHODS, Method, Parameter, Setting, Span, Value
 from mlcore.ui.shell import address, sources
 from mlcore.ui.shell.server import visitor
+from mlcore.ui.shell.sources import current_data as current_data
+from mlcore.ui.shell.sources import current_sample as current_sample
+from mlcore.ui.shell.sources import current_source as current_source
 from mlcore.ui.shell.widgets import read_choice, read_number
 
 DEFAULT_METHOD = "lc-rakel"
 MAX_SPLITS = 30
-MIN_SAMPLE = 20
-
-
-def current_source() -> str:
-    """The current data set's name in the address."""
-    name = address.read("data")
-    return name if name and name in sources.choices() else sources.DEFAULT
-
-
-def current_sample() -> int:
-    """The size of the row sample, or 0 for all rows."""
-    return read_number("sample", 0, MIN_SAMPLE, 10**9)
-
-
-def current_data() -> Dataset:
-    return sources.load(current_source(), current_sample())
 
 
 def current_seed() -> int:

@@ -15,9 +15,10 @@ from mlcore.experiments.cautions import baseline_caution
 from mlcore.experiments.sweeps import summarise
 from mlcore.methods.registry import get_method
 from mlcore.ui.shell import address, controls, pins, results, state, widgets
+from mlcore.ui.shell.background import BOARD
 from mlcore.ui.shell.elements import literal, notes
 from mlcore.ui.shell.glossary import explain
-from mlcore.ui.shell.server import BOARD, visitor
+from mlcore.ui.shell.server import visitor
 
 # Where the session keeps the last heatmap that was filled.
 FULL_HEATMAP = "_full-heatmap"

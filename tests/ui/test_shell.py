@@ -1,0 +1,42 @@
+import subprocess
+import sys
+
+import pandas as pd
+
+from mlcore.ui.shell import address
+from mlcore.ui.shell.elements import worded
+from tests.pages.visit import ENTRY, visit
+
+FIRST_VISIT = f"""
+import sys
+from streamlit.testing.v1 import AppTest
+from mlcore.ui.shell import server
+
+server.load_engine = lambda: None
+app = AppTest.from_file({str(ENTRY)!r}, default_timeout=60).run()
+assert app.header and app.sidebar.selectbox and not app.exception
+assert not {{"sklearn", "xgboost"}} & set(sys.modules)
+"""
+
+
+def test_home_and_the_sidebar_wait_for_no_learning_library():
+    subprocess.run([sys.executable, "-c", FIRST_VISIT], check=True, cwd=ENTRY.parents[2])
+
+
+def test_a_step_back_is_followed_where_streamlit_does_not_announce_it(monkeypatch):
+    monkeypatch.setattr("streamlit.runtime.scriptrunner.get_script_run_ctx", object)
+    assert address._is_history_step() is None
+    app = visit("/?seed=3")
+    assert (
+        app.number_input(key="address-seed").set_value(4).run().session_state["address-seed"] == 4
+    )
+    app.query_params["seed"] = "3"
+    assert app.run().session_state["address-seed"] == 3
+
+
+def test_a_worded_table_holds_numbers_and_shows_each_cells_own_words():
+    numbers = pd.DataFrame({"mean": [10.0, 9.0, 9.0]})
+    texts = ["10 ± 1", "9 ± 1 ★", "9 ± 2"]
+    styled = worded(numbers, pd.DataFrame({"mean": texts}))
+    assert styled.data.equals(numbers)
+    assert styled.hide().to_string().splitlines()[1:] == texts
