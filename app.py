@@ -1,17 +1,15 @@
 """Multi-Label Lab. Start it with ``streamlit run app.py``."""
 
+import inspect
+
 import streamlit as st
 
+from mlcore.ui.script import main
 from mlcore.ui.shell import navigation, plotly_view, server
 
-
-def main() -> None:
-    navigation.run()
-
-
-# With a plain script, a cold server would run a linked page alone, without the shell.
 app = st.App(
-    main,
+    # Streamlit 1.68 takes only a file, not a function.
+    inspect.getfile(main),
     lifespan=server.lifespan,
     routes=plotly_view.ROUTES,
     middleware=server.MIDDLEWARE,

@@ -13,9 +13,9 @@ def fitted_method(model: Any, data: Any, kinds: tuple[type, ...], plot: str) -> 
     if isinstance(model, Dataset):
         raise TypeError(f"The model comes first: call {plot}(model, data).")
     pipeline = model.estimator if isinstance(model, TrainedModel) else model
-    method = pipeline.method if isinstance(pipeline, LabelPipeline) else pipeline
+    method: Any = pipeline.method if isinstance(pipeline, LabelPipeline) else pipeline
     example = f"mlcore.{kinds[0].__name__}().fit(data.X, data.Y)"
-    if not isinstance(method, kinds):
+    if not issubclass(type(method), kinds):
         wanted = " or ".join(kind.__name__ for kind in kinds)
         given = (
             f"the class {method.__name__}" if isinstance(method, type) else type(method).__name__

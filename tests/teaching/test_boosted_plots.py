@@ -15,6 +15,7 @@ from mlcore.ui.boosted_features.final_stage import (
 )
 from mlcore.ui.boosted_features.leak import margin_histogram
 from mlcore.ui.boosted_features.redundancy import redundancy as measure_redundancy
+from mlcore.ui.boosted_features.row import leaf_values_figure
 from mlcore.ui.boosted_features.spaces import new_space, original_space
 from mlcore.ui.boosted_features.tree import node_table, row_path
 from tests.teaching.test_boosted_features import N_ROWS, N_TREES, SPLIT, study_of
