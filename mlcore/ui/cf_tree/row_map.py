@@ -94,7 +94,7 @@ def phases_figure(study: RowTree, table: Columns) -> style.Sketch:
         above = {"xref": "paper", "yref": "paper", "xanchor": "center", "yanchor": "bottom"}
         words = f"{title}<br>{sizes[position]:,} {units[position]}"
         layout["annotations"].append(
-            {"text": words, "x": left + 0.12, "y": 1, "yshift": 6, "showarrow": False, **above}
+            {"text": words, "x": left + 0.12, "y": 1, "yshift": 12, "showarrow": False, **above}
         )
     numbers = _numbers(table, "cluster", 200) | {"xaxis": "x4", "yaxis": "y4"}
     traces = [*panels.values(), numbers]

@@ -85,7 +85,9 @@ def show(setup: TuneSetup) -> None:
     complete = len(outcomes) == len(trials)
     show_cautions(grid_cautions(setup, own, {parameter: values}) if complete else [])
     cells = _table(summary, parameter, metrics, default)
-    table(cells, key="sweep", alt="The sweep's means and deviations", placeholder="")
+    # Left to itself, the column would fit only the bare numbers.
+    wide = {parameter.short: st.column_config.Column(width=110, pinned=True)}
+    table(cells, key="sweep", alt="The sweep's means and deviations", column_config=wide)
     download_csv("Every split's values", per_split, "sweep-per-split", type="tertiary")
 
 
