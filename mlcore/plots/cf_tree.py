@@ -42,7 +42,7 @@ def plot_cf_tree(model: MLLBCT | CrossFittedMLLBCT | TrainedModel, data: Dataset
     Examples
     --------
     >>> import mlcore
-    >>> data = mlcore.load_dataset("sample_data/photos.arff")
+    >>> data = mlcore.load_dataset("photos")
     >>> model = mlcore.MLLBCT(n_trees=2, random_state=0).fit(data.X, data.Y)
     >>> figure = mlcore.plot_cf_tree(model, data)
     >>> figure.layout.title.text

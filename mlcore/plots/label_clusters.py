@@ -49,7 +49,7 @@ def plot_label_clusters(model: LCRakel | TrainedModel, data: Dataset) -> go.Figu
     Examples
     --------
     >>> import mlcore
-    >>> data = mlcore.load_dataset("sample_data/photos.arff")
+    >>> data = mlcore.load_dataset("photos")
     >>> model = mlcore.LCRakel(n_models=4, random_state=0).fit(data.X, data.Y)
     >>> figure = mlcore.plot_label_clusters(model, data)
     >>> figure.layout.title.text
