@@ -13,6 +13,8 @@ class WriteError(OSError):
 
 
 def write_file(path: str | Path, content: bytes) -> None:
+    if not isinstance(path, str | os.PathLike):
+        raise ValueError(f"{path!r:.60} is not a path. Give the name of the file to write.")
     write_files({Path(path): content})
 
 

@@ -5,6 +5,8 @@ import sys
 from collections.abc import Sequence
 from importlib import import_module
 
+from mlcore.parallel import limited_threads
+
 COMMANDS = {
     "app": "open the app; further options go to Streamlit",
     "evaluate": "score one method on one data set",
@@ -32,7 +34,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
             module.add_arguments(command)
     options = parser.parse_args(arguments)
     try:
-        return module.run(options)
+        with limited_threads(getattr(options, "jobs", -1)):
+            return module.run(options)
     except (ValueError, OSError) as error:
         print(f"mlcore {options.command}: {error}", file=sys.stderr)
         return 2

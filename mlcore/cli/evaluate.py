@@ -11,8 +11,9 @@ from mlcore.cli.options import (
     chosen_recipe,
     tell,
 )
+from mlcore.engine.progress import run_with_progress
 from mlcore.engine.recipe import plan, results_table
-from mlcore.engine.runner import run_trials
+from mlcore.engine.store import ResultStore
 from mlcore.evaluation.metrics import METRICS
 from mlcore.evaluation.splits import Protocol
 from mlcore.experiments.sweeps import summarise
@@ -40,16 +41,10 @@ def run(options: Namespace) -> int:
     trials = plan([data], [recipe], protocol, options.seed)
     title = recipe.method.describe(recipe.setting, data.n_labels)
     tell([f"{title} on {data.name}, by {protocol.describe()}."])
-    outcomes = []
-    told: set[str] = set()
-    for outcome in run_trials(trials):
-        if outcome.error:
-            raise ValueError(outcome.error)
-        outcomes.append(outcome)
-        tell(note for note in outcome.notes if note not in told)
-        told.update(outcome.notes)
-        tell([f"{len(outcomes)} of {len(trials)} splits done."] * (len(trials) > 1))
-    outcomes.sort(key=lambda outcome: outcome.trial.tags["split"])
+    outcomes = run_with_progress(trials, ResultStore())
+    if errors := [outcome.error for outcome in outcomes if outcome.error]:
+        raise ValueError(errors[0])
+    tell(dict.fromkeys(note for outcome in outcomes for note in outcome.notes))
     summary = list(summarise(results_table(outcomes), []).itertuples())
     if options.json:
         print(

@@ -45,6 +45,13 @@ def add_method_options(parser: ArgumentParser) -> None:
         "--threshold-rule", choices=RULES, default="fixed", help="how scores become yes or no"
     )
     parser.add_argument("--seed", metavar="N", type=int, default=0, help="default: 0")
+    add_jobs_option(parser)
+
+
+def add_jobs_option(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--jobs", metavar="N", type=int, default=-1, help="the most threads (default: one per core)"
+    )
 
 
 def chosen_data(options: Namespace, test: str | None = None) -> Dataset:

@@ -3,11 +3,11 @@
 import sys
 from argparse import ArgumentParser, Namespace
 
-from mlcore.cli.options import tell
+from mlcore.cli.options import add_jobs_option, tell
 from mlcore.cli.output import output_path
 from mlcore.data.errors import counted
 from mlcore.data.spreadsheet import spreadsheet_csv
-from mlcore.models.model_file import load_model
+from mlcore.models.trained import load_model
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -15,6 +15,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("rows", metavar="ROWS", help="a data file, with or without its labels")
     parser.add_argument("--out", metavar="CSV", help="where to write (default: standard output)")
     parser.add_argument("--encoding", help="the text encoding of ROWS, if the guess is wrong")
+    add_jobs_option(parser)
 
 
 def run(options: Namespace) -> int:

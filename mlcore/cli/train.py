@@ -2,6 +2,7 @@
 
 from argparse import ArgumentParser, Namespace
 
+from mlcore.api.training import train_model
 from mlcore.cli.options import (
     add_data_options,
     add_method_options,
@@ -11,7 +12,6 @@ from mlcore.cli.options import (
 )
 from mlcore.cli.output import output_path
 from mlcore.data.errors import counted
-from mlcore.models.trained import train_model
 
 
 def add_arguments(parser: ArgumentParser) -> None:

@@ -203,7 +203,7 @@ def _reworded(key: str, errors: list[Any]) -> Mistake:
     key += "".join(f"[{at + 1}]" if isinstance(at, int) else f".{at}" for at in place)
     key = key.removeprefix(".")
     if error["type"] == "unexpected_keyword_argument":
-        table = {("datasets",): DataEntry, ("methods",): MethodEntry}.get(place[:-2], _File)
+        table = _File if len(place) == 1 else DataEntry if place[0] == "datasets" else MethodEntry
         if table is not _File and place[-1] in {known.name for known in fields(_File)}:
             return Mistake(key, "it belongs at the top of the file, above any [[ ]].")
         return _unknown(key, place[-1], [known.name for known in fields(table)], "key")

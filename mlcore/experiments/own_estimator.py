@@ -1,4 +1,4 @@
-"""A researcher's own scikit-learn estimator as a method. Only the command line comes here."""
+"""A researcher's own scikit-learn estimator as a method. The app never calls this."""
 
 import hashlib
 import sys
@@ -8,9 +8,12 @@ from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any
 
+import cloudpickle
+from sklearn.base import clone
+
 from mlcore.engine.units import digest
 from mlcore.experiments.experiment import Experiment, Variant
-from mlcore.methods.base import Cutoff
+from mlcore.methods.base import Cutoff, MultiLabelEstimator
 from mlcore.methods.registry import Method, Setting
 
 
@@ -22,57 +25,67 @@ class OwnMethod(Method):
         return self.says_yes
 
 
-def own_method(variant: Variant, seed: int) -> Method:
-    """Import the variant's estimator, and declare it as the registry would."""
+def own_method(variant: Variant, seed: int, given: Any = None) -> Method:
+    """Declare the variant's estimator: the one ``given`` in Python, or else the one it names."""
     entry = variant.entry
     path, settings = str(entry.estimator), dict(variant.settings)
     folder = str(Path(entry.folder or "").resolve())
+    source = path if given is None else given
+    fixed: dict[str, Any] = {"source": source, "folder": folder, "settings": settings}
     try:
-        model = build_estimator(path, folder, settings, seed)
+        model = build_estimator(**fixed, seed=seed)
     # The module is the user's, so it can raise anything.
     except Exception as error:
+        advice = (
+            'Write "module:Name", with the module installed or beside the experiment file.'
+            if given is None
+            else "It must follow scikit-learn's conventions, so that sklearn.clone can copy it."
+        )
         raise ValueError(
-            f"cannot make a scikit-learn estimator from {path!r} ({type(error).__name__}: {error})."
-            ' Write "module:Name", with the module installed or beside the experiment file.'
+            f"cannot make a scikit-learn estimator from {source!r:.80} "
+            f"({type(error).__name__}: {error}). {advice}"
         ) from error
+    # A given estimator's path holds the hash of all that it is made of.
+    code = _source_hash(_module_name(path)) if given is None else ""
     return OwnMethod(
         # The name keys the stored results, which an edit of the module must not reuse.
-        name=f"{path} {digest([settings, _source_hash(path)])}",
+        name=f"{path} {digest([settings, code])}",
         title=variant.title,
         summary="",
         estimator=build_estimator,
-        fixed={"path": path, "folder": folder, "settings": settings, "seed": seed},
+        fixed=fixed | {"seed": seed},
         says_yes=_cutoff(model, entry.cutoff),
     )
 
 
-def _cutoff(model: Any, given: float | None) -> Cutoff:
-    """Unless one is given, its ``predict`` decides, and this is for labels too rare for a rule."""
-    if given is not None:
-        return Cutoff(given, strict=True)
-    if isinstance(own := getattr(model, "cutoff", None), Cutoff):
-        return own._replace(exact=False)
-    gives_margins = hasattr(model, "decision_function") and not hasattr(model, "predict_proba")
-    return Cutoff(0.0 if gives_margins else 0.5, strict=True, exact=False)
-
-
-def build_estimator(path: str, folder: str, settings: Mapping[str, Any], seed: int) -> Any:
-    """A fresh estimator from a class, a function or an instance, with every unset seed set."""
-    from sklearn.base import clone
-
-    if folder not in sys.path:
-        sys.path.append(folder)
-    named = resolve_name(path)
-    if isinstance(named, type) or not hasattr(named, "fit"):
-        model = clone(named(**settings))
+def build_estimator(source: Any, folder: str, settings: Mapping[str, Any], seed: int) -> Any:
+    """A fresh estimator from an instance, a class, a function or its path. Unset seeds are set."""
+    if isinstance(source, str):
+        if folder not in sys.path:
+            sys.path.append(folder)
+        source = resolve_name(source)
+    if isinstance(source, type) or not hasattr(source, "fit"):
+        model = clone(source(**settings))
     else:
-        model = clone(named).set_params(**settings)
+        model = clone(source).set_params(**settings)
     unseeded = [
         name
         for name, value in model.get_params().items()
         if name.endswith("random_state") and value is None
     ]
     return model.set_params(**dict.fromkeys(unseeded, seed))
+
+
+def identity(estimator: Any) -> str:
+    """A hash of its parameters and its code, also of code that was typed into a notebook."""
+    if not isinstance(estimator, type) and hasattr(estimator, "get_params"):
+        estimator = clone(estimator)
+        parts = [estimator, *estimator.get_params().values()]
+    else:
+        parts = [estimator]
+    modules = sorted({getattr(part, "__module__", None) or "builtins" for part in parts})
+    pickled = hashlib.sha256(cloudpickle.dumps(estimator)).hexdigest()
+    return digest([pickled, [_source_hash(name) for name in modules if name in sys.modules]])
 
 
 def local_modules(experiment: Experiment) -> list[Path]:
@@ -85,10 +98,21 @@ def local_modules(experiment: Experiment) -> list[Path]:
     return [file for file in files if file.is_file()]
 
 
+def _cutoff(model: Any, given: float | None) -> Cutoff:
+    """Unless one is given, its ``predict`` decides, and this is for labels too rare for a rule."""
+    if given is not None:
+        return Cutoff(given, strict=True)
+    if isinstance(model, MultiLabelEstimator):
+        is_ours = type(model).__module__.startswith("mlcore.")
+        return model.cutoff if is_ours else model.cutoff._replace(exact=False)
+    gives_margins = hasattr(model, "decision_function") and not hasattr(model, "predict_proba")
+    return Cutoff(0.0 if gives_margins else 0.5, strict=True, exact=False)
+
+
 def _module_name(path: str) -> str:
     return path.partition(":")[0] if ":" in path else path.rpartition(".")[0]
 
 
-def _source_hash(path: str) -> str:
-    file = getattr(resolve_name(_module_name(path)), "__file__", None)
-    return hashlib.sha256(Path(file).read_bytes()).hexdigest() if file else ""
+def _source_hash(module: str) -> str:
+    file = Path(getattr(resolve_name(module), "__file__", None) or "")
+    return hashlib.sha256(file.read_bytes()).hexdigest() if file.is_file() else ""

@@ -1,7 +1,8 @@
 """From an experiment to its trials, finding every mistake that can be found without a real fit."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -12,29 +13,29 @@ from mlcore.engine.recipe import Recipe, plan
 from mlcore.engine.units import Trial
 from mlcore.experiments.experiment import DataEntry, Experiment, Variant
 from mlcore.experiments.experiment_file import Mistake, blaming
+from mlcore.experiments.own_estimator import own_method
 from mlcore.methods.registry import METHODS
 
 
-def load_datasets(experiment: Experiment) -> list[Dataset]:
-    """Each entry's data. A catalogue set that is not on this machine is downloaded."""
+def load_datasets(
+    experiment: Experiment, loaded: Mapping[int, Dataset] | None = None
+) -> list[Dataset]:
+    """Each entry's data, unless it is ``loaded`` by position. A catalogue set is downloaded."""
     datasets: list[Dataset] = []
-    for number, entry in enumerate(experiment.datasets, 1):
-        with blaming(f"datasets[{number}]"):
-            data = _load(entry)
+    for at, entry in enumerate(experiment.datasets):
+        with blaming(f"datasets[{at + 1}]"):
+            data = (loaded or {}).get(at) or _load(entry)
             if any(data.name == earlier.name for earlier in datasets):
                 raise ValueError(f"{data.name} is there already; remove one, or give it a name.")
         datasets.append(data)
     return datasets
 
 
-def registry_recipe(experiment: Experiment, variant: Variant) -> Recipe:
-    rule = variant.entry.threshold_rule or experiment.threshold_rule
-    return Recipe(variant.name, METHODS[str(variant.entry.method)], variant.settings, rule)
-
-
 def make_trials(
-    experiment: Experiment, datasets: Sequence[Dataset], recipes: Sequence[Recipe]
+    experiment: Experiment, datasets: Sequence[Dataset], recipes: Sequence[Recipe] | None = None
 ) -> list[Trial]:
+    """Without ``recipes``, the methods must all be built in: nothing is imported or checked."""
+    recipes = recipes or [_recipe(experiment, variant) for variant in experiment.variants()]
     distinct = list({recipe.name: recipe for recipe in recipes}.values())
     return [
         trial
@@ -44,26 +45,39 @@ def make_trials(
     ]
 
 
-def checked_trials(experiment: Experiment, datasets: Sequence[Dataset]) -> list[Trial]:
-    """The trials of a file that the user trusts: it imports the estimators that the file names."""
-    from mlcore.experiments.own_estimator import own_method
-
+def checked_trials(
+    experiment: Experiment, datasets: Sequence[Dataset], estimators: Mapping[str, Any] | None = None
+) -> list[Trial]:
+    """The trials of an experiment that the user trusts: it imports the estimators that it names."""
     protocol = experiment.protocol
     for data in datasets:
         with blaming("given_test" if protocol.kind == "given" else protocol.kind):
             protocol.splits(data, experiment.seed)
+    return make_trials(experiment, datasets, checked_recipes(experiment, datasets, estimators))
+
+
+def checked_recipes(
+    experiment: Experiment, datasets: Sequence[Dataset], estimators: Mapping[str, Any] | None = None
+) -> list[Recipe]:
+    """``estimators`` stand in for the import paths that are their keys."""
     recipes = []
     for number, entry in enumerate(experiment.methods, 1):
         for variant in entry.variants():
             if entry.method:
                 _check_ranges(f"methods[{number}]", variant, datasets)
-                recipes.append(registry_recipe(experiment, variant))
+                recipes.append(_recipe(experiment, variant))
                 continue
+            given = (estimators or {}).get(str(entry.estimator))
             with blaming(f"methods[{number}].estimator"):
-                method = own_method(variant, experiment.seed)
+                method = own_method(variant, experiment.seed, given)
             rule = entry.threshold_rule or experiment.threshold_rule
             recipes.append(Recipe(variant.name, method, rule=rule))
-    return make_trials(experiment, datasets, recipes)
+    return recipes
+
+
+def _recipe(experiment: Experiment, variant: Variant) -> Recipe:
+    rule = variant.entry.threshold_rule or experiment.threshold_rule
+    return Recipe(variant.name, METHODS[str(variant.entry.method)], variant.settings, rule)
 
 
 def _load(entry: DataEntry) -> Dataset:
@@ -74,10 +88,7 @@ def _load(entry: DataEntry) -> Dataset:
             entry.path, entry.labels, test=entry.test, ignore=entry.ignore, encoding=entry.encoding
         )
         data = replace(data, name=entry.name or data.name)
-    if entry.rows is None or entry.rows >= data.n_rows:
-        return data
-    rows = np.random.RandomState(0).permutation(data.n_rows)[: entry.rows]
-    return data.take(rows, f"{data.name} (sample of {entry.rows:,} rows)")
+    return data.sample(entry.rows) if entry.rows else data
 
 
 def _check_ranges(place: str, variant: Variant, datasets: Sequence[Dataset]) -> None:

@@ -1,19 +1,22 @@
 """An experiment's results, and which of its columns are ranked together."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 import pandas as pd
 
 from mlcore.data.dataset import Dataset
+from mlcore.data.errors import counted
 from mlcore.data.statistics import summarise
 from mlcore.engine.recipe import results_table
 from mlcore.engine.units import TrialResult
 from mlcore.evaluation.metrics import METRICS
 from mlcore.evaluation.ranking import Standings, standings
 from mlcore.experiments.experiment import Experiment, Variant
+from mlcore.experiments.provenance import stamped
 
 KEY_COLUMNS = ["dataset", "method", "split", "metric"]
 STATISTICS = ("rows", "features", "labels", "cardinality", "density", "labelsets", "mean_ir")
@@ -73,6 +76,11 @@ class Results:
             parts.append(Part(f"sweep-{number}", f"{held.title} by {letter}", titles, swept))
         return {part.slug: part for part in parts}
 
+    @property
+    def everything(self) -> Part:
+        titles = {variant.name: variant.title for variant in self.experiment.variants()}
+        return Part("everything", "Everything", titles)
+
     def values_of(self, part: Part) -> pd.DataFrame:
         """The part's rows of ``values``, with headings in place of names."""
         values = self.values[self.values["method"].isin(part.titles)]
@@ -89,17 +97,19 @@ class Results:
         }
 
 
-def dataset_statistics(data: Dataset) -> dict[str, Any]:
+@lru_cache(maxsize=32)
+def _statistics(data: Dataset) -> dict[str, Any]:
     summary = asdict(summarise(data))
     return {"dataset": data.name, **{name: summary[name] for name in STATISTICS}}
 
 
-def collect(
-    experiment: Experiment, statistics: Sequence[Mapping[str, Any]], outcomes: Sequence[TrialResult]
+def results_of(
+    experiment: Experiment, datasets: Sequence[Dataset], outcomes: Sequence[TrialResult]
 ) -> Results:
+    """With the experiment stamped by its data's hashes and the software's versions."""
     values = results_table(outcomes)[[*KEY_COLUMNS, "value"]]
     values = values[values["metric"].isin(experiment.metrics)].reset_index(drop=True)
-    return Results(experiment, values, pd.DataFrame(statistics))
+    return Results(stamped(experiment, datasets), values, pd.DataFrame(map(_statistics, datasets)))
 
 
 def fit_notes(outcomes: Sequence[TrialResult]) -> list[str]:
@@ -110,3 +120,16 @@ def fit_notes(outcomes: Sequence[TrialResult]) -> list[str]:
             where = f"{outcome.trial.tags['method']} on {outcome.trial.tags['dataset']}"
             notes.setdefault(where, " ".join(outcome.notes))
     return [f"{where}: {note}" for where, note in notes.items()]
+
+
+def failures(outcomes: Sequence[TrialResult]) -> list[str]:
+    """A sentence for each reason why a method failed on a data set."""
+    counts = Counter(
+        (outcome.trial.tags["method"], outcome.trial.tags["dataset"], outcome.error)
+        for outcome in outcomes
+        if outcome.error is not None
+    )
+    return [
+        f"{method} failed on {counted(count, 'split')} of {dataset}: {error}"
+        for (method, dataset, error), count in counts.items()
+    ]

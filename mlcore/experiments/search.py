@@ -55,7 +55,7 @@ class Search:
 
     @property
     def key(self) -> str:
-        start = replace(self.trial, setting=self._default_setting).key
+        start = replace(self.trial, setting=self._start).key
         return digest(["search", start, sorted(self.names), self.metric.name, self.budget])
 
     def inner_trials(self, setting: Setting) -> list[Trial]:
@@ -74,14 +74,31 @@ class Search:
         if not scored:
             raise ValueError(attempts[0].error or f"No training row has a {self.metric.title}.")
         chosen = max(scored, key=lambda attempt: self.metric.gain(attempt.score))
-        yield self._verdict(chosen, attempts[0], store)
+        yield self._verdict(chosen, self._default(attempts, store), store)
+
+    def table(self, verdict: Verdict) -> pd.DataFrame:
+        """The choice beside the default and the baseline."""
+        chosen = self.trial.method.describe(verdict.chosen.setting, self.trial.data.n_labels)
+        rows = [
+            (f"Chosen: {chosen}", verdict.chosen.score, verdict.chosen_test),
+            ("The paper's default", verdict.default.score, verdict.default_test),
+            ("Baseline: each label's usual answer", np.nan, verdict.baseline_test),
+        ]
+        return pd.DataFrame(rows, columns=[self.metric.heading, "Tuning score", "Held-out score"])
+
+    def _default(self, attempts: Sequence[Candidate], store: ResultStore | None) -> Candidate:
+        """Of every parameter, also of those that the search holds at other values."""
+        defaults = self.trial.method.defaults(self.trial.data.n_labels)
+        if defaults | dict(attempts[0].setting) == defaults:
+            return attempts[0]
+        return self._attempt(defaults, store)
 
     @property
     def _parameters(self) -> list[Parameter]:
         return [p for p in self.trial.method.parameters if p.name in self.names]
 
     @property
-    def _default_setting(self) -> dict[str, Value]:
+    def _start(self) -> dict[str, Value]:
         n_labels = self.trial.data.n_labels
         return {**self.trial.setting, **{p.name: p.default_for(n_labels) for p in self._parameters}}
 
@@ -89,7 +106,7 @@ class Search:
         import optuna
 
         optuna.logging.set_verbosity(optuna.logging.WARNING)
-        default = self._default_setting
+        default = self._start
         values = {p.name: p.values_for(self.trial.data.n_labels) for p in self._parameters}
         # Optuna picks positions on the sliders, so that any result can be set on them.
         space: dict[str, optuna.distributions.BaseDistribution] = {

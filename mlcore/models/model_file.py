@@ -2,18 +2,16 @@
 
 import io
 import json
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from importlib.metadata import version
+from os import PathLike
 from pathlib import Path
 from typing import Any
 from zipfile import ZIP_DEFLATED, ZipFile
 
-import numpy as np
-
-from mlcore.data.columns.schema import Schema
 from mlcore.data.errors import quoted
-from mlcore.evaluation.thresholds import Thresholds
 from mlcore.models.parts import PartReader, PartWriter, UnknownPart
-from mlcore.models.trained import TrainedModel
 
 FORMAT = "mlcore-model"
 FORMAT_VERSION = 1
@@ -25,7 +23,8 @@ class ModelFileError(ValueError):
     """The file cannot be used as a model. The message gives the cause and the way out."""
 
 
-def model_bytes(model: TrainedModel) -> bytes:
+def model_bytes(plain: Mapping[str, Any], parts: Mapping[str, Any]) -> bytes:
+    """``plain`` values go into the manifest as they are, and ``parts`` are packed."""
     content = io.BytesIO()
     with ZipFile(content, "w", ZIP_DEFLATED) as archive:
         writer = PartWriter(archive)
@@ -33,30 +32,25 @@ def model_bytes(model: TrainedModel) -> bytes:
             "format": FORMAT,
             "version": FORMAT_VERSION,
             "saved_by": version("multi-label-lab"),
-            "about": model.about,
-            "schema": model.schema.to_dict(),
-            "cutoffs": model.thresholds.cutoffs.tolist(),
-            "strict": model.thresholds.strict,
-            "check_rows": writer.pack(model.check_rows),
-            "check_scores": writer.pack(model.scores(model.check_rows)),
-            "estimator": writer.pack(model.estimator),
+            **plain,
+            **{name: writer.pack(part) for name, part in parts.items()},
         }
         writer.write(_MANIFEST, json.dumps(manifest, default=writer.pack).encode())
     return content.getvalue()
 
 
-def load_model(path: str | Path) -> TrainedModel:
-    """Open a saved model, whose ``predict(path)`` labels a file. Nothing in the file is run.
-
-    A file that is damaged, too new, or no longer gives its own scores raises ``ValueError``.
-    """
+@contextmanager
+def opened_model(path: str | Path) -> Iterator[tuple[dict[str, Any], PartReader]]:
+    """The manifest, and a reader of its parts. Any error within the block is the file's."""
+    if not isinstance(path, str | PathLike):
+        raise ModelFileError(f"path is a {type(path).__name__}; give the path of a model file.")
     path = Path(path).expanduser()
     if not path.is_file():
         raise ModelFileError(f"There is no model file at {path}. Check the path.")
     with path.open("rb") as stream:
         try:
             with ZipFile(stream) as archive:
-                return _read(archive, path.name)
+                yield _manifest(archive, path.name), PartReader(archive)
         except ModelFileError:
             raise
         except UnknownPart as error:
@@ -72,7 +66,7 @@ def load_model(path: str | Path) -> TrainedModel:
             ) from error
 
 
-def _read(archive: ZipFile, name: str) -> TrainedModel:
+def _manifest(archive: ZipFile, name: str) -> dict[str, Any]:
     manifest: dict[str, Any] = json.loads(archive.read(_MANIFEST))
     if manifest["format"] != FORMAT:
         raise KeyError("format")
@@ -81,27 +75,4 @@ def _read(archive: ZipFile, name: str) -> TrainedModel:
             f"{name} is in version {manifest['version']} of the model format, and this release "
             f"reads up to version {FORMAT_VERSION}. {_UPGRADE}"
         )
-    reader = PartReader(archive)
-    model = TrainedModel(
-        reader.unpack(manifest["estimator"]),
-        Schema.from_dict(manifest["schema"]),
-        Thresholds(np.array(manifest["cutoffs"], dtype=float), manifest["strict"]),
-        manifest["about"],
-        reader.unpack(manifest["check_rows"]),
-    )
-    _check_shapes(model)
-    expected = reader.unpack(manifest["check_scores"])
-    repeated = np.isclose(model.scores(model.check_rows), expected, atol=1e-4).all(axis=1)
-    # Another processor's rounding may tip one row's vote.
-    if (~repeated).sum() > 1:
-        raise ModelFileError(
-            f"{name} no longer gives the scores that it gave when release {manifest['saved_by']} "
-            "saved it. Use that release, or train the model again."
-        )
-    return model
-
-
-def _check_shapes(model: TrainedModel) -> None:
-    n_labels = {len(model.schema.labels), len(model.thresholds.cutoffs), model.estimator.n_labels_}
-    if len(n_labels) > 1 or len(model.schema.feature_names) != model.estimator.n_features_in_:
-        raise ValueError("The parts of the model do not fit together.")
+    return manifest

@@ -33,7 +33,10 @@ def name_in_file(kind: type) -> str:
         if trusted is kind:
             return name
     address = f"{kind.__module__}:{kind.__qualname__}"
-    raise ValueError(f"A model with {address} in it cannot be saved; only built-in methods can.")
+    raise ValueError(
+        f"A model with {address} in it cannot be saved safely: that would take a pickle, which "
+        "can run code when it is opened. Choose a built-in method, or pickle the model yourself."
+    )
 
 
 class PartWriter:

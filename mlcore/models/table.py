@@ -7,12 +7,11 @@ import pandas as pd
 
 from mlcore.arrays import Floats, Integers, Labels
 from mlcore.data.dataset import Identifiers
-from mlcore.evaluation.thresholds import Thresholds
 
 
 def prediction_table(
     scores: Floats,
-    thresholds: Thresholds,
+    predicted: Labels,
     names: Sequence[str],
     identifiers: Identifiers,
     truth: Sequence[str] | None,
@@ -23,7 +22,6 @@ def prediction_table(
     The prefixes keep a label's name from meeting another column's. An identifier called ``row``
     takes the place of the row number, and one named like any other column gets a mark.
     """
-    predicted = thresholds.apply(scores)
     numbers = np.arange(len(scores)) if rows is None else rows
     lists = {"predicted labels": label_lists(predicted, names), "true labels": truth}
     answers = [

@@ -7,18 +7,22 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from mlcore.arrays import Floats, Integers, Matrix
-from mlcore.checks import check_number
+from mlcore.arrays import Floats, Integers, Labels, Matrix
 from mlcore.data.columns.rows import Rows
 from mlcore.data.columns.schema import Schema
 from mlcore.data.dataset import Dataset
+from mlcore.data.errors import counted
 from mlcore.data.loading import load_rows
 from mlcore.data.spreadsheet import spreadsheet_csv
-from mlcore.engine.fitting import Fit, fit_trial
-from mlcore.engine.units import Trial
-from mlcore.evaluation.splits import MAX_SEED, Split
+from mlcore.engine.fitting import Fit
+from mlcore.engine.pipeline import LabelPipeline
+from mlcore.evaluation.splits import Split
 from mlcore.evaluation.thresholds import Thresholds
-from mlcore.methods.registry import Setting, get_method
+from mlcore.features.encoder import ColumnEncoder
+from mlcore.files import write_file
+from mlcore.methods.base import label_scores
+from mlcore.methods.registry import METHODS
+from mlcore.models.model_file import ModelFileError, model_bytes, opened_model
 from mlcore.models.table import label_lists, prediction_table
 from mlcore.parallel import one_blas_thread
 
@@ -26,100 +30,169 @@ SUFFIX = ".mlcore"
 N_CHECK_ROWS = 12
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class TrainedModel:
-    """What ``train_model`` and ``load_model`` give. ``predict``, ``save`` and ``about`` are public.
+    """A fitted model with its input encoding and thresholds, from ``train_model`` or a file.
 
     Attributes
     ----------
-    estimator : the fitted scikit-learn estimator. Its own ``predict`` ignores ``thresholds``.
-    schema : how a file's columns become the estimator's input.
-    about : the method, setting, threshold rule, seed and training data.
-    check_rows : made-up rows, whose scores a saved copy must give again.
+    about : dict
+        The method, setting, threshold rule, seed and training data.
+    estimator : estimator
+        The method's fitted estimator. It takes encoded rows, and knows no learned thresholds.
+
+    Examples
+    --------
+    >>> import mlcore, pandas as pd
+    >>> walks = pd.DataFrame({"km": [1, 2, 8, 9], "tags": ["easy", "easy", "long", "long"]})
+    >>> model = mlcore.train_model(mlcore.load_dataset(walks, labels="tags"), "br")
+    >>> model.predict(pd.DataFrame({"km": [10]}))["predicted labels"].tolist()
+    ['long']
     """
 
     estimator: Any
     schema: Schema
     thresholds: Thresholds
     about: dict[str, Any]
+    # Made-up rows, whose scores a saved copy must give again.
     check_rows: Floats
+    encoder: ColumnEncoder = ColumnEncoder()  # noqa: RUF009 (an old pickle has none of its own)
+    # Whether the estimator's own predict decides, in place of the thresholds.
+    own_predict: bool = False
 
     @classmethod
     def of(cls, fit: Fit) -> "TrainedModel":
-        trial, data = fit.trial, fit.trial.data
+        trial, data, pipeline = fit.trial, fit.trial.data, fit.pipeline
         if data.schema is None:
-            raise ValueError(f"{data.name} was not read from a file; read it with load_dataset.")
+            raise ValueError(f"{data.name} was not read from a table; read it with load_dataset.")
         about = {
-            "method": trial.method.name,
+            "method": trial.method.name if trial.method.name in METHODS else trial.method.title,
             "setting": trial.method.defaults(data.n_labels) | dict(trial.setting),
             "threshold_rule": trial.rule,
             "seed": trial.seed,
             "data": data.name,
             "rows": len(trial.split.train),
         }
-        rows = _blended(data.X, trial.split.train)
-        return cls(fit.model, data.schema, fit.thresholds, about, rows)
+        rows, own = _blended(data.X, trial.split.train), pipeline.thresholds is None
+        return cls(fit.model, data.schema, fit.thresholds, about, rows, pipeline.encoder, own)
+
+    @property
+    def pipeline(self) -> LabelPipeline:
+        thresholds = None if self.own_predict else self.thresholds
+        return LabelPipeline(self.encoder, self.estimator, thresholds)
 
     def predict(
-        self, path: str | Path, *, out: str | Path | None = None, encoding: str | None = None
+        self,
+        path: str | Path | pd.DataFrame,
+        *,
+        out: str | Path | None = None,
+        encoding: str | None = None,
     ) -> pd.DataFrame:
-        """A file's predictions, also written as CSV to ``out`` if that is given.
+        """A table with each new row's labels and scores. Bad input raises ``DatasetError``.
 
-        ``attrs["notes"]`` says what was converted or left out. Bad input raises ``DatasetError``.
+        Its ``attrs["notes"]`` says what was converted or left out.
+
+        Parameters
+        ----------
+        path : str, Path or DataFrame
+            The new rows, with the columns that the model learned from, in any order.
+        out : str or Path, optional
+            Also write the table to this CSV file.
+        encoding : str, optional
+            The file's text encoding, if the guess is wrong.
         """
-        rows = load_rows(Path(path).expanduser(), self.schema, encoding=encoding)
-        table = self.table(rows, self.scores(rows.X))
+        source = Path(path).expanduser() if isinstance(path, str | Path) else path
+        rows = load_rows(source, self.schema, encoding=encoding)
+        table = self.table(rows, *self.answers(rows))
         if out is not None:
-            Path(out).expanduser().write_bytes(spreadsheet_csv(table))
+            write_file(out, spreadsheet_csv(table))
         table.attrs["notes"] = rows.notes
         return table
 
-    def table(self, rows: Rows, scores: Floats) -> pd.DataFrame:
+    def save(self, path: str | Path) -> None:
+        """Write a file for ``load_model``. An earlier file is replaced whole, or not at all.
+
+        Parameters
+        ----------
+        path : str or Path
+            By custom it ends in ``.mlcore``.
+        """
+        write_file(path, self.to_bytes())
+
+    def answers(self, rows: Rows) -> tuple[Floats, Labels]:
+        """The scores, and the predicted labels."""
+        scores = self.pipeline.decision_function(rows)
+        if self.own_predict:
+            return scores, self.pipeline.predict(rows)
+        return scores, self.thresholds.apply(scores)
+
+    def table(self, rows: Rows, scores: Floats, predicted: Labels) -> pd.DataFrame:
         names, truth = self.schema.labels, None
         if rows.Y is not None and rows.labelled.any():
             lists = zip(label_lists(rows.Y, names), rows.labelled, strict=True)
             truth = [labels if is_known else "?" for labels, is_known in lists]
-        return prediction_table(scores, self.thresholds, names, rows.identifiers, truth)
-
-    def save(self, path: str | Path) -> None:
-        """Write a file for ``load_model``."""
-        Path(path).expanduser().write_bytes(self.to_bytes())
+        return prediction_table(scores, predicted, names, rows.identifiers, truth)
 
     def to_bytes(self) -> bytes:
-        from mlcore.models.model_file import model_bytes
-
-        return model_bytes(self)
+        plain = {
+            "about": self.about,
+            "schema": self.schema.to_dict(),
+            "cutoffs": self.thresholds.cutoffs.tolist(),
+            "strict": self.thresholds.strict,
+        }
+        checks = {"check_rows": self.check_rows, "check_scores": self.scores(self.check_rows)}
+        return model_bytes(plain, checks | {"estimator": self.estimator})
 
     def scores(self, X: Matrix) -> Floats:
         """Rows x labels, for rows that are already encoded."""
-        from mlcore.methods.base import label_scores
-
         with one_blas_thread:
             return label_scores(self.estimator, X)
 
+    def __repr__(self) -> str:
+        rows = f"{self.about['rows']:,} rows of {self.about['data']}"
+        labels = counted(len(self.schema.labels), "label")
+        return f"<{self.about['method']} for {labels}, fitted on {rows}>"
 
-def train_model(
-    data: Dataset,
-    method: str,
-    setting: Setting | None = None,
-    *,
-    threshold_rule: str = "fixed",
-    seed: int = 0,
-) -> TrainedModel:
-    """Fit a method, given by its name, on every row of ``data`` that is not from a test file.
 
-    The model's ``predict(path)`` labels a file, and ``save(path)`` stores it.
+def load_model(path: str | Path) -> TrainedModel:
+    """Open a saved model. Nothing in the file is run.
+
+    A file that is damaged, too new, or no longer gives its own scores raises ``ValueError``.
 
     Parameters
     ----------
-    setting : values for the method's parameters; the others keep their defaults.
-    threshold_rule : ``"fixed"``, ``"cardinality"`` or ``"per-label"``.
+    path : str or Path
+        A file from a model's ``save``, from ``mlcore train`` or from the Predict page.
+
+    Examples
+    --------
+    >>> import mlcore
+    >>> mlcore.train_model("photos", "br").save("photos.mlcore")
+    >>> mlcore.load_model("photos.mlcore")
+    <br for 12 labels, fitted on 400 rows of photos>
     """
-    check_number("seed", seed, 0, MAX_SEED, whole=True)
-    declared = get_method(method)
-    setting = {declared.parameter(name).name: value for name, value in (setting or {}).items()}
-    trial = Trial(data, declared, setting, final_split(data), seed, threshold_rule)
-    return TrainedModel.of(fit_trial(trial))
+    with opened_model(path) as (manifest, reader):
+        estimator, about = reader.unpack(manifest["estimator"]), manifest["about"]
+        model = TrainedModel(
+            estimator,
+            Schema.from_dict(manifest["schema"]),
+            Thresholds(np.array(manifest["cutoffs"], dtype=float), manifest["strict"]),
+            about,
+            reader.unpack(manifest["check_rows"]),
+            own_predict=about["threshold_rule"] == "fixed" and not estimator.cutoff.exact,
+        )
+        n_labels = {len(model.schema.labels), len(model.thresholds.cutoffs), estimator.n_labels_}
+        if len(n_labels) > 1 or len(model.schema.feature_names) != estimator.n_features_in_:
+            raise ValueError("The parts of the model do not fit together.")
+        expected = reader.unpack(manifest["check_scores"])
+        repeated = np.isclose(model.scores(model.check_rows), expected, atol=1e-4).all(axis=1)
+        # Another processor's rounding may tip one row's vote.
+        if (~repeated).sum() > 1:
+            raise ModelFileError(
+                f"{Path(path).name} no longer gives the scores that it gave when release "
+                f"{manifest['saved_by']} saved it. Use that release, or train the model again."
+            )
+    return model
 
 
 def final_split(data: Dataset) -> Split:

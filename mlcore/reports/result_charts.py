@@ -1,6 +1,8 @@
 """The charts of results: each metric's means, and a sweep's curves."""
 
+from collections.abc import Sequence
 from dataclasses import replace
+from itertools import product
 from typing import Any
 
 import pandas as pd
@@ -34,11 +36,8 @@ def metric_chart(standings: Standings) -> Chart:
 def sensitivity_chart(results: Results, part: Part, dataset: str) -> Chart:
     """A sweep on one data set, with a panel for each metric."""
     parameter, summary = _curves(results, part, dataset)
-    metrics = results.experiment.metrics
-    figure = go.Figure(sensitivity_figure(summary, parameter, metrics, default=parameter.default))
+    figure = _figure(summary, parameter, results.experiment.metrics, part)
     has_default = bool(part.swept[0].entry.method)
-    if not has_default:
-        figure.layout.shapes = ()
     return Chart(
         slug=f"sensitivity_{list(results.datasets['dataset']).index(dataset) + 1}",
         title=f"{part.title}, on {dataset}",
@@ -47,6 +46,27 @@ def sensitivity_chart(results: Results, part: Part, dataset: str) -> Chart:
         figure=figure,
         data=summary.rename(columns={"series": "dataset"}),
     )
+
+
+def sweep_figure(results: Results, metrics: Sequence[str]) -> go.Figure:
+    """All sweeps of one parameter together: a curve for each sweep and data set."""
+    parts, datasets = list(results.parts.values()), list(results.datasets["dataset"])
+    curves = []
+    for part, dataset in product(parts, datasets):
+        parameter, summary = _curves(results, part, dataset)
+        names = [part.title.rpartition(" by ")[0]] * (len(parts) > 1)
+        names += [dataset] * (len(datasets) > 1 or not names)
+        curves.append(summary.assign(series=" on ".join(names)))
+    return _figure(pd.concat(curves), parameter, metrics, parts[0])
+
+
+def _figure(
+    summary: pd.DataFrame, parameter: Parameter, metrics: Sequence[str], part: Part
+) -> go.Figure:
+    figure = go.Figure(sensitivity_figure(summary, parameter, metrics, default=parameter.default))
+    if not part.swept[0].entry.method:
+        figure.layout.shapes = ()
+    return figure
 
 
 def sweep_cautions(results: Results, part: Part, dataset: str) -> list[str]:

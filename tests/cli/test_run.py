@@ -99,7 +99,7 @@ def test_ctrl_c_keeps_what_is_done(project, capsys, monkeypatch):
         raise KeyboardInterrupt
 
     with monkeypatch.context() as patch:
-        patch.setattr("mlcore.cli.run.run_trials", interrupted)
+        patch.setattr("mlcore.engine.progress.run_trials", interrupted)
         assert run(project, '"majority"') == 130
     assert run(project, '"majority"') == 0
     assert "1 stored, 2 to do" in capsys.readouterr().err

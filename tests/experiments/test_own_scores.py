@@ -11,7 +11,7 @@ from mlcore.experiments import own_scores
 from mlcore.experiments.experiment_file import parse_experiment
 from mlcore.experiments.preparation import checked_trials, load_datasets
 from mlcore.experiments.provenance import stamped
-from mlcore.experiments.results import collect, dataset_statistics
+from mlcore.experiments.results import results_of
 
 STUDY = b"""
 datasets = [{name = "photos", rows = 90}, {name = "digits", rows = 60, splits = 1}]
@@ -26,7 +26,7 @@ def study():
     datasets = load_datasets(experiment)
     outcomes = list(run_trials(checked_trials(experiment, datasets)))
     experiment = stamped(experiment, datasets)
-    results = collect(experiment, list(map(dataset_statistics, datasets)), outcomes)
+    results = results_of(experiment, datasets, outcomes)
     return results, own_scores.tasks(experiment, datasets)
 
 

@@ -8,7 +8,7 @@ from mlcore.evaluation.splits import Protocol
 from mlcore.experiments.preparation import checked_trials, load_datasets
 from mlcore.experiments.presets import QUICK, STUDIES, load_preset, recorded_folder
 from mlcore.experiments.provenance import stamped
-from mlcore.experiments.results import collect
+from mlcore.experiments.results import results_of
 from mlcore.experiments.run_folder import read_folder
 from tests.real_data import material
 
@@ -49,7 +49,9 @@ def test_the_first_recorded_split_replays(study, monkeypatch):
     experiment = replace(recorded.experiment, datasets=[first])
     datasets = load_datasets(experiment)
     assert datasets[0].fingerprint == first.sha256
-    values = collect(experiment, [], list(run_trials(checked_trials(experiment, datasets)))).values
+    values = results_of(
+        experiment, datasets, list(run_trials(checked_trials(experiment, datasets)))
+    ).values
     both = values.merge(recorded.values, on=["dataset", "method", "split", "metric"])
     assert len(both) == len(values) > 0
     gaps = (both["value_x"] - both["value_y"]).abs()

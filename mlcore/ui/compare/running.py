@@ -2,18 +2,14 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import lru_cache
 from pathlib import Path
 
 from mlcore.data.dataset import Dataset
 from mlcore.experiments.experiment import DataEntry, Experiment
 from mlcore.experiments.own_scores import file_stem
-from mlcore.experiments.preparation import make_trials, registry_recipe
-from mlcore.experiments.provenance import stamped
-from mlcore.experiments.results import Results, collect, dataset_statistics, fit_notes
+from mlcore.experiments.preparation import make_trials
+from mlcore.experiments.results import Results, fit_notes, results_of
 from mlcore.ui.shell import results, sources, state
-
-_statistics = lru_cache(maxsize=32)(dataset_statistics)
 
 
 @dataclass(frozen=True)
@@ -56,10 +52,9 @@ def run_live(
         datasets.append(data)
         entries.append(entry)
     experiment = replace(experiment, datasets=entries)
-    recipes = [registry_recipe(experiment, column) for column in experiment.variants()]
-    trials = make_trials(experiment, datasets, recipes)
+    trials = make_trials(experiment, datasets)
     outcomes = results.outcomes("compare", experiment.title, trials, button=button, ask=ask)
-    found = collect(stamped(experiment, datasets), list(map(_statistics, datasets)), outcomes)
+    found = results_of(experiment, datasets, outcomes)
     if found.values.empty:
         return None
     return Shown(found, lambda: datasets, uploads, fit_notes(outcomes))

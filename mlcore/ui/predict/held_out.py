@@ -21,7 +21,7 @@ def show_held_out(fit: Fit) -> None:
     show_metrics(fit.truth, fit.predicted, fit.scores)
     identifiers = {name: values[test] for name, values in data.identifiers.items()}
     truth = label_lists(fit.truth, data.label_names)
-    table = prediction_table(fit.scores, fit.thresholds, data.label_names, identifiers, truth, test)
+    table = prediction_table(fit.scores, fit.predicted, data.label_names, identifiers, truth, test)
     caption = (
         f"The first split holds out these {len(test):,} rows, and the model learned from the other "
         f"{len(fit.trial.split.train):,}."

@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 import streamlit as st
 
-from mlcore.arrays import Floats
+from mlcore.arrays import Floats, Labels
 from mlcore.data.columns.rows import Rows
 from mlcore.data.columns.schema import Schema
 from mlcore.data.dataset import Dataset
@@ -52,9 +52,9 @@ def show_new_rows(trial: Trial) -> None:
     if model is None:
         return
     key = [final_trial(trial).units[0].key, kept.file_id, encoding, repr(schema)]
-    scores = results.computed("new-rows", key, "Scoring the rows", lambda: model.scores(rows.X), 1)
-    if scores is not None:
-        _show_answers(model, rows, scores)
+    answers = results.computed("new-rows", key, "Scoring the rows", partial(model.answers, rows), 1)
+    if answers:
+        _show_answers(model, rows, *answers)
 
 
 def _ask_for_a_file(data: Dataset, schema: Schema) -> None:
@@ -70,17 +70,16 @@ def _ask_for_a_file(data: Dataset, schema: Schema) -> None:
         elements.download_csv("An example file", partial(example_rows, data, schema), "new-rows")
 
 
-def _show_answers(model: TrainedModel, rows: Rows, scores: Floats) -> None:
+def _show_answers(model: TrainedModel, rows: Rows, scores: Floats, predicted: Labels) -> None:
     caption, errors = f"{counted(len(scores), 'row')}, in the file's order.", None
     if rows.Y is not None and (known := rows.labelled).any():
-        predicted = model.thresholds.apply(scores)
         show_metrics(rows.Y[known], predicted[known], scores[known])
         errors = np.where(known, (predicted != rows.Y).sum(axis=1), np.nan)
         caption += (
             f" The metrics are over the {known.sum():,} with known labels; rows that the model "
             "learned from would flatter them."
         )
-    show_predictions(model.table(rows, scores), "new", caption, scores.shape[1], errors)
+    show_predictions(model.table(rows, scores, predicted), "new", caption, scores.shape[1], errors)
 
 
 def _keep() -> None:

@@ -2,7 +2,6 @@
 
 from functools import partial
 
-import pandas as pd
 import streamlit as st
 
 from mlcore.engine.estimates import estimate_seconds
@@ -67,29 +66,16 @@ def show(setup: TuneSetup) -> None:
     for error in dict.fromkeys(attempt.error for attempt in attempts if attempt.error):
         st.error(literal(f"A setting failed and was passed over: {error}"))
     if verdict:
-        _show_verdict(setup, verdict)
+        _show_verdict(setup, search, verdict)
 
 
-def _show_verdict(setup: TuneSetup, verdict: Verdict) -> None:
-    method, metric, chosen, default = (
-        setup.recipe.method,
-        setup.metric,
-        verdict.chosen,
-        verdict.default,
-    )
-    rows = [
-        (
-            f"Chosen: {method.describe(chosen.setting, setup.data.n_labels)}",
-            chosen.score,
-            verdict.chosen_test,
-        ),
-        ("The paper's default", default.score, verdict.default_test),
-        ("Baseline: each label's usual answer", None, verdict.baseline_test),
-    ]
+def _show_verdict(setup: TuneSetup, search: Search, verdict: Verdict) -> None:
+    method, metric = setup.recipe.method, setup.metric
+    chosen, default = verdict.chosen, verdict.default
     scores = ["Tuning score", "Held-out score"]
     number = {name: st.column_config.NumberColumn(format="%.3f") for name in scores}
     table(
-        pd.DataFrame(rows, columns=[metric.heading, *scores]),
+        search.table(verdict),
         key="verdict",
         alt="The chosen setting beside the default and the baseline",
         column_config=number,
@@ -105,7 +91,7 @@ def _show_verdict(setup: TuneSetup, verdict: Verdict) -> None:
             else f"The tuning score **did not flatter**: the held-out score is {-flattery:.3f} "
             "better, as can happen since the final model learns from more rows."
         )
-        + f" Tuning promised a gain of {promised + 0:.3f} over the default, and the held-out rows "
+        + f" Tuning promised {promised + 0:+.3f} over the default, and the held-out rows "
         f"gave {delivered + 0:+.3f}."
     )
     show_cautions(verdict.cautions)

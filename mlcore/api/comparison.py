@@ -1,0 +1,157 @@
+"""What ``compare`` and ``sweep`` give."""
+
+import warnings
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import pandas as pd
+import plotly.graph_objects as go
+
+from mlcore.api.arguments import Request, several
+from mlcore.api.display import Shown
+from mlcore.data.saving import mulan_zip
+from mlcore.data.sources.library import listed_sets, load_named
+from mlcore.engine.units import TrialResult
+from mlcore.experiments.estimator_source import module_source
+from mlcore.experiments.experiment_file import one_of
+from mlcore.experiments.own_scores import file_stem
+from mlcore.experiments.results import failures, fit_notes, results_of
+from mlcore.reports.folder import check_folder, save_folder
+from mlcore.reports.result_charts import metric_chart, sweep_figure
+
+
+class Comparison(Shown):
+    """The scores of some methods on the same splits. ``mlcore.compare`` makes one.
+
+    Attributes
+    ----------
+    notes : list of str
+        Which fits failed, and what a fit had to cut or change.
+
+    Examples
+    --------
+    >>> import mlcore
+    >>> result = mlcore.compare("photos", ["br", "majority"], folds=2, metrics=["micro_f1"])
+    >>> result.summary().shape
+    (1, 2)
+    >>> figure = result.plot()
+    """
+
+    def __init__(self, asked: Request, outcomes: Sequence[TrialResult]) -> None:
+        self._asked = asked
+        self._results = results_of(asked.experiment, asked.datasets, outcomes)
+        self._swept = list({name: None for e in asked.experiment.methods for name in e.sweep})
+        self.notes = failures(outcomes) + fit_notes(outcomes)
+
+    def frame(self) -> pd.DataFrame:
+        """A row for each data set, method, split and metric, as in a run's ``results.csv``.
+
+        Each swept parameter has a column too.
+        """
+        values, variants = self._results.values.copy(), self._asked.experiment.variants()
+        for at, name in enumerate(self._swept, 2):
+            settings = {variant.name: variant.settings.get(name) for variant in variants}
+            values.insert(at, name, values["method"].map(settings))
+        return values
+
+    def summary(self) -> pd.DataFrame:
+        """The means over the splits: a row for each data set and metric, a column per method."""
+        values = self._results.values
+        return values.pivot_table("value", ["dataset", "metric"], "method", sort=False)
+
+    def plot(self, metric: str | None = None) -> go.Figure:
+        """Each method's mean and deviation, with a panel for each data set.
+
+        Parameters
+        ----------
+        metric : str, optional
+            By default micro-F1, or else the first of the metrics.
+        """
+        standings = self._results.standings(self._results.everything)
+        usual = "micro_f1" if "micro_f1" in standings else next(iter(standings))
+        return metric_chart(
+            standings[one_of("metric", metric or usual, standings, "metric")]
+        ).figure
+
+    def save(self, folder: str | Path) -> None:
+        """Write the run folder that ``mlcore run`` writes: the values, tables, figures and report.
+
+        ``mlcore run FOLDER/experiment.toml --out NEW`` replays it. For that, data that has no
+        name goes into the folder too, and so does the code that makes an estimator of your own.
+
+        Parameters
+        ----------
+        folder : str or Path
+            It is made if need be. An earlier run in it is replaced.
+        """
+        folder = check_folder(folder)
+        asked, experiment, files = self._asked, self._results.experiment, {}
+        entries, listed = list(experiment.datasets), {known.name for known in listed_sets()}
+        for at in asked.given_data:
+            data = asked.datasets[at]
+            if data.name not in listed or load_named(data.name).fingerprint != data.fingerprint:
+                path = f"data/{file_stem(at + 1, data)}.zip"
+                entries[at], files[path] = replace(entries[at], path=folder / path), mulan_zip(data)
+        for path, estimator in asked.estimators.items():
+            module, name = path.split(":")
+            try:
+                files[f"{module}.py"] = module_source(name, estimator).encode()
+            except ValueError as error:
+                advice = f"To replay the run, define {name} in {folder / module}.py."
+                warnings.warn(f"The numbers are saved, but {error}. {advice}", stacklevel=2)
+        methods = [
+            replace(entry, folder=folder) if entry.estimator in asked.estimators else entry
+            for entry in experiment.methods
+        ]
+        experiment = replace(experiment, datasets=entries, methods=methods)
+        save_folder(replace(self._results, experiment=experiment), folder, files)
+
+    def _shown(self) -> tuple[str, pd.DataFrame]:
+        table = self.summary()
+        if len(self._asked.datasets) == 1:
+            table = table.droplevel("dataset")
+        return f"Means over {self._asked.experiment.describe()}", table
+
+
+class Sweep(Comparison):
+    """The scores of one method at several settings. ``mlcore.sweep`` makes one.
+
+    It has all that a ``Comparison`` has.
+
+    Examples
+    --------
+    >>> import mlcore
+    >>> result = mlcore.sweep("photos", "lc-rakel", {"k": [2, 3]}, folds=2)
+    >>> list(result.summary().columns)
+    [2, 3]
+    >>> figure = result.plot(["micro_f1", "hamming_loss"])
+    """
+
+    def __init__(
+        self, asked: Request, outcomes: Sequence[TrialResult], name: str, swept: list[str]
+    ) -> None:
+        super().__init__(asked, outcomes)
+        self._name, self._swept = name, swept
+
+    def frame(self) -> pd.DataFrame:
+        """A row for each data set, setting, split and metric, with a column per parameter."""
+        return super().frame().assign(method=self._name)
+
+    def summary(self) -> pd.DataFrame:
+        """The means over the splits: a row for each data set and metric, a column per setting."""
+        return self.frame().pivot_table("value", ["dataset", "metric"], self._swept, sort=False)
+
+    def plot(self, metric: str | Sequence[str] | None = None) -> go.Figure:
+        """A panel for each metric, along the first parameter, with a band of one deviation.
+
+        Each data set, and each value of a further parameter, has a curve of its own.
+
+        Parameters
+        ----------
+        metric : str or list of str, optional
+            By default all of the metrics.
+        """
+        offered = self._asked.experiment.metrics
+        metrics = [one_of("metric", name, offered, "metric") for name in several(metric or offered)]
+        return sweep_figure(self._results, metrics)

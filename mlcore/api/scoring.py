@@ -1,0 +1,55 @@
+"""``score``."""
+
+from typing import Any
+
+import numpy as np
+
+from mlcore.arrays import Floats, dense
+from mlcore.evaluation.metrics import all_metrics, set_metrics
+
+
+def score(Y: Any, predicted: Any, scores: Any = None) -> dict[str, float]:
+    """The metrics of predictions that were made anywhere, by name.
+
+    Parameters
+    ----------
+    Y : array, sparse matrix or DataFrame of shape (rows, labels)
+        The true labels, as 0 and 1.
+    predicted : the same
+        The predicted labels, as 0 and 1.
+    scores : the same, optional
+        Higher for a likelier label. With them come the four ranking metrics too.
+
+    Examples
+    --------
+    >>> import mlcore
+    >>> mlcore.score([[1, 0], [1, 1]], [[1, 0], [0, 1]])["hamming_loss"]
+    0.25
+    """
+    truth = _labels("Y", Y)
+    said = _labels("predicted", predicted, truth.shape)
+    if scores is None:
+        return set_metrics(truth, said)
+    return all_metrics(truth, said, _matrix("scores", scores, truth.shape))
+
+
+def _labels(name: str, given: Any, shape: tuple[int, ...] | None = None) -> np.ndarray:
+    matrix = _matrix(name, given, shape)
+    if not np.isin(matrix, (0, 1)).all():
+        raise ValueError(f"{name} must hold only 0 and 1. Give probabilities or margins as scores.")
+    return matrix.astype(np.int8)
+
+
+def _matrix(name: str, given: Any, shape: tuple[int, ...] | None) -> Floats:
+    try:
+        matrix = np.asarray(dense(given), dtype=float)
+    except (TypeError, ValueError):
+        matrix = np.empty(0)
+    if matrix.ndim != 2 or not matrix.size or not np.isfinite(matrix).all():
+        raise ValueError(
+            f"{name} must be finite numbers, with a row for each example and a column for each "
+            "label. MultiLabelBinarizer of scikit-learn makes that from lists of labels."
+        )
+    if shape not in (None, matrix.shape):
+        raise ValueError(f"{name} has shape {matrix.shape} but Y has {shape}; they must match.")
+    return matrix

@@ -1,0 +1,69 @@
+"""``train_model``."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+from mlcore.api.arguments import DataLike, MethodLike, request, several
+from mlcore.checks import check_number
+from mlcore.engine.fitting import fit_trial
+from mlcore.engine.store import ResultStore
+from mlcore.engine.units import Trial
+from mlcore.evaluation.splits import MAX_SEED
+from mlcore.experiments.preparation import checked_recipes
+from mlcore.methods.registry import Setting
+from mlcore.models.trained import TrainedModel, final_split
+from mlcore.parallel import limited_threads
+
+
+def train_model(
+    data: DataLike,
+    method: MethodLike,
+    setting: Setting | None = None,
+    *,
+    threshold_rule: str = "fixed",
+    seed: int = 0,
+    n_jobs: int | None = -1,
+) -> TrainedModel:
+    """Fit a method on every row of ``data`` that is not from a test file.
+
+    Parameters
+    ----------
+    data : Dataset, name or path
+        One data set.
+    method : name, dict or estimator
+        As one of ``compare``'s methods. An estimator of your own predicts like any other, but
+        can be saved only if all of it is built in.
+    setting : dict, optional
+        Values for the method's parameters; the others keep their defaults.
+    threshold_rule : {"fixed", "cardinality", "per-label"}
+        How scores become yes or no.
+    seed : int
+        Seeds the method, and the inner folds of a learned rule.
+    n_jobs : int
+        The most threads to use; -1 is one for each core.
+
+    Examples
+    --------
+    >>> import mlcore
+    >>> model = mlcore.train_model("photos", "lc-rakel", {"labelset_size": 2})
+    >>> model.about["rows"]
+    400
+    """
+    check_number("seed", seed, 0, MAX_SEED, whole=True)
+    if len(several(data)) != 1 or len(several(method)) != 1:
+        raise ValueError("train_model takes one data set and one method; call it once for each.")
+    if not isinstance(setting, Mapping | None):
+        raise ValueError(f"setting is {setting!r:.60}; give a dict, as in {{'labelset_size': 4}}.")
+    asked = request(data, method, threshold_rule=threshold_rule, seed=seed)
+    (entry,), (rows,), given = asked.experiment.methods, asked.datasets, dict(setting or {})
+    if entry.sweep:
+        raise ValueError("A model has one setting; leave out sweep, and give settings.")
+    if entry.estimator:
+        entry, given = replace(entry, settings=entry.settings | given), {}
+    experiment = replace(asked.experiment, methods=[entry])
+    (recipe,) = checked_recipes(experiment, [rows], asked.estimators)
+    given = {recipe.method.parameter(name).name: value for name, value in given.items()}
+    whole = {**recipe.setting, **given}
+    trial = Trial(rows, recipe.method, whole, final_split(rows), int(seed), recipe.rule)
+    with limited_threads(n_jobs):
+        return TrainedModel.of(fit_trial(trial, ResultStore()))
