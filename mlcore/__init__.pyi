@@ -26,5 +26,7 @@ from .methods.labelsets.lc_rakel import LCRakel as LCRakel
 from .methods.labelsets.rakel import Rakel as Rakel
 from .models.trained import TrainedModel as TrainedModel
 from .models.trained import load_model as load_model
+from .plots.cf_tree import plot_cf_tree as plot_cf_tree
+from .plots.label_clusters import plot_label_clusters as plot_label_clusters
 
 __all__: list[str]
