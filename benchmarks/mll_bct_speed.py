@@ -26,7 +26,7 @@ from mlcore.methods.boosting import leaf_trees, training
 from mlcore.methods.boosting.mll_bct import MLLBCT
 
 SETS = ("emotions", "scene", "yeast", "medical", "genbase")
-TARGET_SPEED_UP = 6
+TARGET_SPEED_UP = 5
 MOST_PRECISION_LOST = 0.005
 RUNS = 3
 

@@ -13,6 +13,7 @@ MOVED = {
     "clustering.row_groups": "methods.boosting.row_groups",
     "data.schema": "data.columns.schema",
     "methods.binary_relevance": "methods.baselines.binary_relevance",
+    "methods.boosting.fold_trees": "methods.boosting.cross_fitted",
     "methods.br_xgboost": "methods.boosting.br_xgboost",
     "methods.classifier_chain": "methods.baselines.classifier_chain",
     "methods.cross_fitted": "methods.boosting.cross_fitted",

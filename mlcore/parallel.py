@@ -4,14 +4,17 @@ libsvm, XGBoost and BLAS release the GIL, so threads use every core without copy
 """
 
 import os
+import sys
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar, copy_context
-from functools import cache
+from functools import lru_cache
 from numbers import Integral
 from typing import Any, TypeVar
+
+from threadpoolctl import ThreadpoolController
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -56,7 +59,9 @@ def thread_count(n_jobs: int | None) -> int:
         return 1
     if not isinstance(n_jobs, Integral) or n_jobs == 0:
         raise ValueError(f"n_jobs is {n_jobs!r}; choose 1 or more threads, or -1 for all cores.")
-    return n_jobs if n_jobs > 0 else max(1, core_count() + 1 + n_jobs)
+    if n_jobs < 0:
+        return max(1, core_count() + 1 + n_jobs)
+    return min(n_jobs, _most_threads.get() or n_jobs)
 
 
 @contextmanager
@@ -64,9 +69,16 @@ def limited_threads(n_jobs: int | None) -> Iterator[None]:
     """Within this block, work uses no more threads than ``n_jobs``."""
     token = _most_threads.set(min(thread_count(n_jobs), core_count()))
     try:
-        yield
+        with openmp_threads(core_count()):
+            yield
     finally:
         _most_threads.reset(token)
+
+
+def openmp_threads(most: int) -> AbstractContextManager[Any]:
+    """Use it in ``with``: OpenMP starts no more threads than this from the calling thread."""
+    pools = _thread_pools("openmp", len(sys.modules))
+    return pools.limit(limits=min([most, *(pool["num_threads"] for pool in pools.info())]))
 
 
 def parallel_map(
@@ -82,7 +94,8 @@ def parallel_map(
     threads = min(thread_count(n_jobs), len(work))
     if threads <= 1:
         return [checked(item) for item in work]
-    pool = ThreadPoolExecutor(threads)
+    # Each thread has an OpenMP limit of its own, which ends with it.
+    pool = ThreadPoolExecutor(threads, initializer=openmp_threads, initargs=(1,))
     try:
         futures = [pool.submit(copy_context().run, checked, item) for item in work]
         return [future.result() for future in futures]
@@ -104,23 +117,35 @@ class _OneBlasThread:
     def __enter__(self) -> None:
         with self._lock:
             if not self._inside:
-                self._limit = _thread_pools().limit(limits=1, user_api="blas")
+                self._pools = _thread_pools("blas", len(sys.modules))
+                with self._in_control():
+                    self._limit = self._pools.limit(limits=1)
             self._inside += 1
 
     def __exit__(self, *error: object) -> None:
         with self._lock:
             self._inside -= 1
             if not self._inside:
-                self._limit.restore_original_limits()
+                with self._in_control():
+                    self._limit.restore_original_limits()
+
+    @contextmanager
+    def _in_control(self) -> Iterator[None]:
+        """From 3.8, threadpoolctl lets one thread set OpenBLAS's limit, and ignores the others."""
+        guarded = [p for p in self._pools.lib_controllers if hasattr(p, "clear_controlling_thread")]
+        for pool in guarded:
+            pool.clear_controlling_thread(force=True)
+        yield
+        for pool in guarded:
+            pool.clear_controlling_thread()
 
 
-@cache
-def _thread_pools() -> Any:
-    """Found once, as the search takes milliseconds. SciPy's own BLAS must be loaded by then."""
+@lru_cache(maxsize=2)
+def _thread_pools(api: str, n_modules: int) -> Any:
+    """The search takes milliseconds, so it is made again only once more modules are loaded."""
     import scipy.linalg  # noqa: F401
-    from threadpoolctl import ThreadpoolController
 
-    return ThreadpoolController()
+    return ThreadpoolController().select(user_api=api)
 
 
 one_blas_thread = _OneBlasThread()

@@ -6,7 +6,7 @@ import numpy as np
 from scipy import sparse
 from sklearn.base import BaseEstimator, TransformerMixin
 
-from mlcore.arrays import Matrix, dense
+from mlcore.arrays import Floats, Matrix, dense
 from mlcore.savable import saved_as
 
 
@@ -24,9 +24,9 @@ class FeatureScaler(TransformerMixin, BaseEstimator):
     columns_ : the input columns that are kept (the first alone, as zeros, if none varies).
     """
 
-    def fit(self, X: Matrix, Y: object = None) -> Self:
+    def fit(self, X: Matrix, Y: object = None, sample_weight: Floats | None = None) -> Self:
         self.sparse_ = sparse.issparse(X)
-        self.fill_ = _column_means(X)
+        self.fill_ = _column_means(X, sample_weight)
         X = self._filled(X)
         low, high = dense(X.min(axis=0)).ravel(), dense(X.max(axis=0)).ravel()
         varying = np.flatnonzero(high > low)
@@ -60,7 +60,7 @@ class FeatureScaler(TransformerMixin, BaseEstimator):
         return X
 
 
-def _column_means(X: Matrix) -> np.ndarray:
+def _column_means(X: Matrix, weights: Floats | None) -> np.ndarray:
     """Means of the known values, 0 where there are none."""
     if sparse.issparse(X):
         missing = np.isnan(X.data)
@@ -73,6 +73,10 @@ def _column_means(X: Matrix) -> np.ndarray:
     means = totals / np.maximum(known, 1)
     if not missing.any():
         return means
+    if weights is not None:
+        gaps, values = X != X, X.copy()
+        np.nan_to_num(values.data if sparse.issparse(X) else values, copy=False)
+        means = (values.T @ weights) / np.where(known, weights.sum() - gaps.T @ weights, 1)
     # Rounding can push a constant column's mean off its value, and scaling would blow that gap up.
     if sparse.issparse(X):
         low, high = dense(X.nanmin(axis=0)).ravel(), dense(X.nanmax(axis=0)).ravel()

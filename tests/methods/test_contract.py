@@ -2,7 +2,9 @@
 
 import inspect
 import pickle
+import re
 import threading
+from copy import deepcopy
 from functools import cache
 
 import numpy as np
@@ -10,7 +12,7 @@ import pytest
 from scipy import sparse
 from sklearn.base import clone
 from sklearn.exceptions import NotFittedError
-from sklearn.metrics import roc_auc_score
+from sklearn.metrics import get_scorer, roc_auc_score
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
@@ -200,3 +202,36 @@ def test_a_fit_can_be_cancelled(name):
     stop.set()
     with cancellable(stop), pytest.raises(Cancelled):
         build(METHODS[name]).fit(X, Y)
+
+
+@pytest.mark.parametrize("n_labels", [2, 3])
+def test_ranking_scorers_work(method, n_labels):
+    model, truth = build(method).fit(X, Y[:, :n_labels]), Y_TEST[:, :n_labels]
+    expected = roc_auc_score(truth, label_scores(model, X_TEST))
+    assert get_scorer("roc_auc")(model, X_TEST, truth) == expected
+    assert 0 < get_scorer("average_precision")(model, X_TEST, truth) <= 1
+
+
+def test_the_labels_go_by_either_name(method):
+    for name in "yY":
+        model = build(method).fit(X, **{name: Y})
+        np.testing.assert_array_equal(model.predict(X), fitted(method.name).predict(X))
+    with pytest.raises(ValueError, match="only one"):
+        model.fit(X, y=Y, Y=Y)
+
+
+@pytest.mark.parametrize("lists", [[[0, 2], [1], []], [["a"], ["b"], ["a"]], [{0}, {1}, {0, 1}]])
+def test_lists_of_labels_get_the_way_out_and_leave_no_fitted_model(method, lists):
+    model = deepcopy(fitted(method.name))
+    with pytest.raises(ValueError, match="MultiLabelBinarizer"):
+        model.fit(X[:3], lists)
+    with pytest.raises(NotFittedError):
+        model.predict(X)
+
+
+def test_a_public_estimators_docstring_has_every_parameter(method):
+    if method.estimator.__name__ in mlcore.__all__:
+        documented = re.findall(r"^    (\w+) : ", method.estimator.__doc__, re.MULTILINE)
+        attributes = {name for name in documented if name.endswith("_")}
+        assert set(documented) - attributes == set(method.build().get_params())
+        assert attributes <= set(vars(fitted(method.name)))

@@ -10,12 +10,13 @@ from sklearn.metrics import roc_auc_score
 
 from mlcore import MLLBCT, CrossFittedMLLBCT
 from mlcore.evaluation.metrics import all_metrics
-from mlcore.methods.boosting import cross_fitted, fold_trees, kernel_ridge, recent_groupers
-from mlcore.methods.boosting.binning import BinnedRows
+from mlcore.methods.boosting import cross_fitted, kernel_ridge
 from mlcore.methods.boosting.br_xgboost import BRXGBoost
-from mlcore.methods.boosting.fold_trees import FoldTrees, stratified_folds
+from mlcore.methods.boosting.cross_fitted import FoldTrees, stratified_folds
 from mlcore.methods.boosting.kernel_ridge import KernelRidge
+from mlcore.methods.boosting.layout import BinnedRows
 from mlcore.methods.boosting.row_groups import RowGrouper
+from mlcore.methods.boosting.staged import remembered_grouper
 from tests.methods.small_data import learnable
 from tests.real_data import halves, mulan_pair
 
@@ -35,7 +36,7 @@ def model(**options):
 def test_a_rows_margin_does_not_depend_on_its_own_label(rows, monkeypatch):
     X, Y, _ = rows
     X, y, folds = X.astype("f"), Y[:, 0], np.arange(len(Y)) % 3
-    monkeypatch.setattr(fold_trees, "stratified_folds", lambda *_: folds)
+    monkeypatch.setattr(cross_fitted, "stratified_folds", lambda *_: folds)
     # Shuffling keeps the label's frequency, from which every booster starts.
     shuffled = y.copy()
     shuffled[folds == 0] = np.random.RandomState(0).permutation(y[folds == 0])
@@ -114,7 +115,7 @@ def test_shared_work_is_done_once_and_changes_no_number(rows, monkeypatch):
         {"use_ridge": False},
     ]
     separate = [model(**setting).fit(X, Y).predict_proba(X_test) for setting in settings]
-    monkeypatch.setattr(recent_groupers, "_recent", {})
+    remembered_grouper.cache_clear()
     fits = Counter()
 
     def count(owner, name, key):

@@ -12,13 +12,12 @@ from sklearn.datasets import make_multilabel_classification
 from mlcore import MLLBCT
 from mlcore.evaluation.metrics import ranking_metrics
 from mlcore.features.scaling import FeatureScaler
-from mlcore.methods.boosting import recent_groupers
-from mlcore.methods.boosting.binning import MAX_BINS, BinnedRows
 from mlcore.methods.boosting.br_xgboost import BRXGBoost
-from mlcore.methods.boosting.column_draws import ColumnDraws
 from mlcore.methods.boosting.label_model import least_redundant
+from mlcore.methods.boosting.layout import MAX_BINS, BinnedRows
 from mlcore.methods.boosting.leaf_trees import LeafTrees, tree_tables
 from mlcore.methods.boosting.row_groups import RowGrouper
+from mlcore.methods.boosting.staged import remembered_grouper
 from tests.real_data import halves, mulan_pair
 
 
@@ -60,22 +59,12 @@ def test_each_tree_starts_with_the_best_of_the_features_that_it_drew(ratio, n_dr
         assert allowed[used].all()
 
 
-def test_the_shortcuts_into_xgboost_agree_with_its_python_interface(rows, monkeypatch):
+def test_the_leaf_values_add_up_to_xgboosts_margins(rows):
     X, Y, _ = rows
-
-    def grow():
-        return LeafTrees.grow(BinnedRows(X.astype("f")).matrix(), Y[:, 0], 0.3, 12, seed=1)
-
-    def set_float_info(draws, tree):
-        draws._matrix.set_float_info("feature_weights", draws._all_weights[tree])
-
-    ours = grow()
-    monkeypatch.setattr(ColumnDraws, "hand_over", set_float_info)
-    public = tree_tables(grow().booster)
-    assert tree_tables(ours.booster) == public
-    for values, tree in zip(ours.node_values, public, strict=True):
-        expected = np.float32(tree["split_conditions"])
-        np.testing.assert_array_equal(values[: len(expected)], expected)
+    trees = LeafTrees.grow(BinnedRows(X.astype("f")).matrix(), Y[:, 0], 0.3, 12, seed=1)
+    matrix, share = xgboost.DMatrix(X), Y[:, 0].mean()
+    ours = np.log(share / (1 - share)) + trees.values(trees.leaves(matrix)).sum(axis=1)
+    np.testing.assert_allclose(ours, trees.booster.predict(matrix, output_margin=True), atol=1e-5)
 
 
 def test_our_bins_give_xgboosts_own_trees_when_every_value_has_a_bin():
@@ -123,7 +112,7 @@ def test_shared_work_is_done_once_and_changes_no_number(rows, monkeypatch):
         {"kept_share": 0.2},
     ]
     separate = [model(**setting).fit(X, Y).predict_proba(X_test) for setting in settings]
-    monkeypatch.setattr(recent_groupers, "_recent", {})
+    remembered_grouper.cache_clear()
     fits = Counter()
     grow, group = LeafTrees.grow, RowGrouper.fit
 

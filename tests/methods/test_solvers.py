@@ -14,7 +14,7 @@ from sklearn.svm import SVC
 from mlcore import LLSF, LLSFDL
 from mlcore.methods.label_specific import linear_problem
 from mlcore.methods.label_specific.prototypes import k_means
-from mlcore.methods.label_specific.shared_lasso import solve_lassos
+from mlcore.methods.label_specific.reel import solve_lassos
 from mlcore.methods.learners.interior_point import solve_svm
 from mlcore.methods.learners.platt import fit_sigmoid
 

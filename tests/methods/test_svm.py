@@ -1,5 +1,9 @@
 """The fast paths give what scikit-learn's public classes give."""
 
+import sys
+from functools import cache
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 from scipy import sparse
@@ -30,6 +34,7 @@ def classes_of(n_labels):
 def test_the_private_binding_gives_svcs_solution(capfd):
     gram, classes = SCALED @ SCALED.T, classes_of(3)
     solution = binding.solve(gram, classes)
+    assert binding.binding_works()
     assert capfd.readouterr().out == ""
     svc = SVC(kernel="precomputed").fit(gram, classes)
     expected = (svc.support_, svc.n_support_, svc.dual_coef_, svc.intercept_)
@@ -46,6 +51,24 @@ def test_both_forms_of_the_model_cast_svcs_votes(layout, n_labels, form):
     assert isinstance(model, form)
     expected = svc.predict(SCALED_TEST @ SCALED.T)
     np.testing.assert_array_equal(model.predict(layout(SCALED_TEST)), expected)
+
+
+@pytest.mark.parametrize("changed", [None, SimpleNamespace(set_verbosity_wrap=id, fit=len)])
+def test_without_the_binding_svc_casts_the_same_votes(changed, monkeypatch):
+    def scores():
+        repeating = (X[:, :5] > 0).astype(float)
+        models = LCRakel(random_state=0), LCRakel(labelset_size=1, random_state=0)
+        return [
+            label_scores(model.fit(rows, Y), rows)
+            for model in (*models, BinaryRelevance())
+            for rows in (X, repeating)
+        ]
+
+    expected = scores()
+    monkeypatch.setitem(sys.modules, "sklearn.svm._libsvm", changed)
+    monkeypatch.setattr(binding, "binding_works", cache(binding.binding_works.__wrapped__))
+    assert not binding.binding_works()
+    np.testing.assert_array_equal(scores(), expected)
 
 
 def test_merging_equal_rows_keeps_the_solution(monkeypatch):

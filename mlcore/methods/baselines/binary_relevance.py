@@ -1,15 +1,16 @@
 """Binary relevance (BR)."""
 
-from typing import Any, Self
+from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 
-from mlcore.arrays import Floats, Matrix
+from mlcore.arrays import Floats, Labels, Matrix
 from mlcore.features.scaling import FeatureScaler
 from mlcore.methods.baselines.per_label import PerLabelEstimator
 from mlcore.methods.declaration import Cost, Method
 from mlcore.methods.learners.svm import SVMTrainer
-from mlcore.parallel import one_blas_thread, parallel_map
+from mlcore.parallel import parallel_map
 from mlcore.savable import saved_as
 
 
@@ -19,25 +20,41 @@ class BinaryRelevance(PerLabelEstimator):
 
     Parameters
     ----------
-    estimator : any scikit-learn classifier; None is a linear SVM with C = 1. If it offers
-        ``predict_proba`` so does this model; otherwise it offers ``decision_function``.
+    estimator : classifier or None, default=None
+        Any scikit-learn classifier, whose own ``predict`` then decides; None is a linear SVM with C
+        = 1. The model offers ``decision_function`` if the classifier has only margins, and
+        otherwise ``predict_proba``.
+    n_jobs : int or None, default=-1
+        The most threads to use; -1 is all cores. It does not change the results.
+
+    Attributes
+    ----------
+    models_ : list
+        Each label's classifier, or just its score if it is constant in training.
+    notes_ : list of str
+        What the user should know about this fit.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import make_multilabel_classification
+    >>> from mlcore import BinaryRelevance
+    >>> X, Y = make_multilabel_classification(n_classes=6, random_state=0)
+    >>> model = BinaryRelevance().fit(X, Y)
+    >>> model.decision_function(X).shape
+    (100, 6)
     """
 
-    def fit(self, X: Matrix, Y: Any) -> Self:
-        X, Y = self._check_training(X, Y)
-        self.scaler_ = FeatureScaler().fit(X)
+    def _fit(self, X: Matrix, Y: Labels, weights: Floats | None) -> None:
+        self.scaler_ = FeatureScaler().fit(X, sample_weight=weights)
         X = self.scaler_.transform(X)
-        with one_blas_thread:
-            svms = SVMTrainer(X) if self.estimator is None else None
-            self.models_ = parallel_map(lambda y: self._fit_label(X, y, svms), Y.T, self.n_jobs)
+        svms = SVMTrainer(X, weights) if self.estimator is None else None
+        self.models_ = parallel_map(
+            lambda y: self._fit_label(X, y, weights, svms), Y.T, self.n_jobs
+        )
         self.notes_ = svms.notes if svms else []
-        return self
 
-    def _scores(self, X: Matrix) -> Floats:
-        X = self._check_rows(X)
-        X = self.scaler_.transform(X)
-        with one_blas_thread:
-            return np.column_stack([self._score_label(model, X) for model in self.models_])
+    def _answers(self, X: Matrix, ask: Callable[[Any, Matrix], Any]) -> Any:
+        return np.column_stack([ask(model, X) for model in self.models_])
 
 
 METHOD = Method(

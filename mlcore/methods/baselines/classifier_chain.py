@@ -1,6 +1,7 @@
 """The classifier chain (CC)."""
 
-from typing import Any, Self
+from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 from scipy import sparse
@@ -10,7 +11,7 @@ from mlcore.features.scaling import FeatureScaler
 from mlcore.methods.baselines.per_label import PerLabelEstimator
 from mlcore.methods.declaration import Cost, Method
 from mlcore.methods.learners.svm import SVMTrainer
-from mlcore.parallel import one_blas_thread, parallel_map, stop_if_cancelled, thread_count
+from mlcore.parallel import parallel_map, stop_if_cancelled, thread_count
 from mlcore.savable import saved_as
 
 
@@ -18,49 +19,68 @@ from mlcore.savable import saved_as
 class ClassifierChain(PerLabelEstimator):
     """One binary classifier for each label, which also sees the labels in earlier columns.
 
-    It learns from their true values, and predicts from the chain's own 0/1 answers
-    (Read, Pfahringer, Holmes and Frank, 2009).
+    It learns from their true values, and predicts from the chain's own 0/1 answers.
 
     Parameters
     ----------
-    estimator : any scikit-learn classifier; None is a linear SVM with C = 1. If it offers
-        ``predict_proba`` so does this model; otherwise it offers ``decision_function``.
+    estimator : classifier or None, default=None
+        Any scikit-learn classifier, whose own ``predict`` then decides; None is a linear SVM with C
+        = 1. The model offers ``decision_function`` if the classifier has only margins, and
+        otherwise ``predict_proba``.
+    n_jobs : int or None, default=-1
+        The most threads to use; -1 is all cores. It does not change the results.
+
+    Attributes
+    ----------
+    models_ : list
+        Each label's classifier, or just its score if it is constant in training.
+    notes_ : list of str
+        What the user should know about this fit.
+
+    References
+    ----------
+    Read, Pfahringer, Holmes and Frank (2009).
+
+    Examples
+    --------
+    >>> from sklearn.datasets import make_multilabel_classification
+    >>> from mlcore import ClassifierChain
+    >>> X, Y = make_multilabel_classification(n_classes=6, random_state=0)
+    >>> model = ClassifierChain().fit(X, Y)
+    >>> model.predict(X).shape
+    (100, 6)
     """
 
-    def fit(self, X: Matrix, Y: Any) -> Self:
-        X, Y = self._check_training(X, Y)
-        self.scaler_ = FeatureScaler().fit(X)
+    def _fit(self, X: Matrix, Y: Labels, weights: Floats | None) -> None:
+        self.scaler_ = FeatureScaler().fit(X, sample_weight=weights)
         X = self.scaler_.transform(X)
-        with one_blas_thread:
-            shared = SVMTrainer(X) if self.estimator is None else None
+        shared = SVMTrainer(X, weights) if self.estimator is None else None
 
-            def fit_link(label: int) -> Any:
-                earlier = Y[:, :label].astype(np.float64)
-                widened = _beside(X, earlier)
-                if shared is None:
-                    return self._fit_label(widened, Y[:, label], None)
-                gram = None
-                if shared.gram is not None:
-                    gram = earlier @ earlier.T.copy()
-                    gram += shared.gram
-                return self._fit_label(widened, Y[:, label], SVMTrainer(widened, gram))
+        def fit_link(label: int) -> Any:
+            earlier = Y[:, :label].astype(np.float64)
+            widened = _beside(X, earlier)
+            if shared is None:
+                return self._fit_label(widened, Y[:, label], weights, None)
+            gram = None
+            if shared.gram is not None:
+                gram = earlier @ earlier.T.copy()
+                gram += shared.gram
+            return self._fit_label(
+                widened, Y[:, label], weights, SVMTrainer(widened, weights, gram)
+            )
 
-            # Each thread holds a Gram matrix of its own.
-            threads = min(thread_count(self.n_jobs), 4)
-            self.models_ = parallel_map(fit_link, range(self.n_labels_), threads)
+        # Each thread holds a Gram matrix of its own.
+        threads = min(thread_count(self.n_jobs), 4)
+        self.models_ = parallel_map(fit_link, range(self.n_labels_), threads)
         self.notes_ = shared.notes if shared else []
-        return self
 
-    def _scores(self, X: Matrix) -> Floats:
-        X = self._check_rows(X)
-        X = self.scaler_.transform(X)
-        with one_blas_thread:
-            scores = np.empty((X.shape[0], self.n_labels_))
-            for label, model in enumerate(self.models_):
-                stop_if_cancelled()
-                earlier = self._says_yes(scores[:, :label])
-                scores[:, label] = self._score_label(model, _beside(X, earlier))
-            return scores
+    def _answers(self, X: Matrix, ask: Callable[[Any, Matrix], Any]) -> Any:
+        answers, said = np.empty((2, X.shape[0], self.n_labels_))
+        for label, model in enumerate(self.models_):
+            stop_if_cancelled()
+            widened = _beside(X, said[:, :label])
+            answers[:, label], said[:, label] = ask(model, widened), self._says_yes(model, widened)
+        return answers
 
 
 def _beside(X: Matrix, labels: Labels | Floats) -> Matrix:

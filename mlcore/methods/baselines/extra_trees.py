@@ -8,10 +8,10 @@ from scipy import sparse
 from sklearn.tree import ExtraTreeRegressor
 from sklearn.utils import check_random_state
 
-from mlcore.arrays import Floats, Integers, Matrix
+from mlcore.arrays import Floats, Integers, Labels, Matrix
 from mlcore.checks import check_number
 from mlcore.features.scaling import FeatureScaler
-from mlcore.methods.base import Cutoff, MultiLabelEstimator
+from mlcore.methods.base import Cutoff, WeightedEstimator
 from mlcore.methods.declaration import Cost, Method, Parameter, Span
 from mlcore.parallel import parallel_map
 from mlcore.savable import saved_as
@@ -50,7 +50,7 @@ class SlimTree:
 
 
 @saved_as("extra-trees")
-class ExtraTrees(MultiLabelEstimator):
+class ExtraTrees(WeightedEstimator):
     """A forest of scikit-learn's extra trees. A score is the label's mean share in the leaves.
 
     For 0/1 labels a regression tree makes the splits of a Gini tree, in half the memory.
@@ -70,11 +70,12 @@ class ExtraTrees(MultiLabelEstimator):
         self.random_state = random_state
         self.n_jobs = n_jobs
 
-    def fit(self, X: Matrix, Y: Any) -> Self:
+    def _check_options(self) -> None:
         check_number("n_trees", self.n_trees, 1, 10_000, whole=True)
         check_number("min_samples_leaf", self.min_samples_leaf, 1, whole=True)
-        X, Y = self._check_training(X, Y)
-        self.scaler_ = FeatureScaler().fit(X)
+
+    def _fit(self, X: Matrix, Y: Labels, weights: Floats | None) -> None:
+        self.scaler_ = FeatureScaler().fit(X, sample_weight=weights)
         X = self.scaler_.transform(X).astype(np.float32)
         X = X.tocsc() if sparse.issparse(X) else np.asfortranarray(X)
         targets = np.ascontiguousarray(Y, dtype=np.float64)
@@ -83,12 +84,10 @@ class ExtraTrees(MultiLabelEstimator):
             tree = ExtraTreeRegressor(
                 max_features="sqrt", min_samples_leaf=self.min_samples_leaf, random_state=seed
             )
-            return SlimTree.of(tree.fit(X, targets))
+            return SlimTree.of(tree.fit(X, targets, weights))
 
         seeds = check_random_state(self.random_state).randint(2**31 - 1, size=self.n_trees)
         self.trees_ = parallel_map(grow, seeds, self.n_jobs)
-        self.notes_: list[str] = []
-        return self
 
     def predict_proba(self, X: Matrix) -> Floats:
         """Rows x labels probabilities."""

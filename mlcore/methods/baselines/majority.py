@@ -1,17 +1,15 @@
 """The do-nothing baseline."""
 
-from typing import Any, Self
-
 import numpy as np
 
-from mlcore.arrays import Floats, Matrix
-from mlcore.methods.base import MultiLabelEstimator
+from mlcore.arrays import Floats, Labels, Matrix
+from mlcore.methods.base import WeightedEstimator
 from mlcore.methods.declaration import Cost, Method
 from mlcore.savable import saved_as
 
 
 @saved_as("majority")
-class Majority(MultiLabelEstimator):
+class Majority(WeightedEstimator):
     """Ignores the features, and says yes to the labels that half the training rows or more have.
 
     Attributes
@@ -19,11 +17,8 @@ class Majority(MultiLabelEstimator):
     frequencies_ : each label's share of the training rows.
     """
 
-    def fit(self, X: Matrix, Y: Any) -> Self:
-        _, Y = self._check_training(X, Y)
-        self.frequencies_ = Y.mean(axis=0)
-        self.notes_: list[str] = []
-        return self
+    def _fit(self, X: Matrix, Y: Labels, weights: Floats | None) -> None:
+        self.frequencies_ = np.average(Y, axis=0, weights=weights)
 
     def predict_proba(self, X: Matrix) -> Floats:
         """Rows x labels: the frequencies, the same for every row."""

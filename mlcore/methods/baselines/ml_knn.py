@@ -1,7 +1,7 @@
 """ML-kNN."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 from scipy import sparse
@@ -19,17 +19,37 @@ from mlcore.savable import saved_as
 class MLkNN(MultiLabelEstimator):
     """Bayes' rule, label by label, on how many of a row's nearest neighbours have the label.
 
-    From Zhang and Zhou (2007), with Mulan's distance: features are min-max scaled, and a mismatch
-    in a one-hot nominal counts once. Of equally near rows, the earlier is taken.
+    The distance is Mulan's: features are min-max scaled, and a mismatch in a one-hot nominal counts
+    once. Of equally near rows, the earlier is taken.
 
     Parameters
     ----------
-    n_neighbors : k. It is cut to one less than the training rows.
-    smoothing : s, added to every count.
+    n_neighbors : int, default=10
+        k. It is cut to one less than the training rows.
+    smoothing : float, default=1.0
+        s, added to every count.
+    n_jobs : int or None, default=-1
+        The most threads to use; -1 is all cores. It does not change the results.
 
     Attributes
     ----------
-    posterior_ : (k + 1) x labels: the label's probability when 0, 1, ..., k neighbours have it.
+    posterior_ : ndarray
+        (k + 1) x labels: the label's probability when 0, 1, ..., k neighbours have it.
+    notes_ : list of str
+        What the user should know about this fit.
+
+    References
+    ----------
+    Zhang and Zhou (2007).
+
+    Examples
+    --------
+    >>> from sklearn.datasets import make_multilabel_classification
+    >>> from mlcore import MLkNN
+    >>> X, Y = make_multilabel_classification(n_classes=6, random_state=0)
+    >>> model = MLkNN(n_neighbors=5).fit(X, Y)
+    >>> model.predict_proba(X).shape
+    (100, 6)
     """
 
     def __init__(
@@ -39,10 +59,9 @@ class MLkNN(MultiLabelEstimator):
         self.smoothing = smoothing
         self.n_jobs = n_jobs
 
-    def fit(self, X: Matrix, Y: Any) -> Self:
+    def _fit(self, X: Matrix, Y: Labels, weights: Floats | None) -> None:
         self._store(X, Y)
         self._learn(self._nearest(None, self._checked_k(len(self.labels_))))
-        return self
 
     def predict_proba(self, X: Matrix) -> Floats:
         """Rows x labels posterior probabilities."""
@@ -55,7 +74,7 @@ class MLkNN(MultiLabelEstimator):
     ) -> Iterator[tuple[int, Floats]]:
         """One search for the largest k serves every setting."""
         first = models[0]
-        first._store(X, Y)
+        first._store(*first._check_training(X, Y))
         sizes = [model._checked_k(len(first.labels_)) for model in models]
         training = first._nearest(None, max(sizes))
         test = first._nearest(first._scaled(first._check_rows(X_test)), max(sizes))
@@ -72,8 +91,7 @@ class MLkNN(MultiLabelEstimator):
         self.notes_ = [cut] if k < self.n_neighbors else []
         return k
 
-    def _store(self, X: Matrix, Y: Any) -> None:
-        X, Y = self._check_training(X, Y)
+    def _store(self, X: Matrix, Y: Labels) -> None:
         self.scaler_ = FeatureScaler().fit(X)
         # Two one-hot columns change when one nominal value does.
         self.column_weights_ = np.where(one_hot_columns(X), 0.5**0.5, 1.0)[self.scaler_.columns_]

@@ -1,6 +1,7 @@
 """What binary relevance and the classifier chain share: one binary model for each label."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,9 +9,11 @@ import numpy as np
 from sklearn.utils.metaestimators import available_if
 
 from mlcore.arrays import Floats, Integers, Labels, Matrix
-from mlcore.methods.base import Cutoff, MultiLabelEstimator
+from mlcore.features.scaling import FeatureScaler
+from mlcore.methods.base import Cutoff, WeightedEstimator
 from mlcore.methods.learners.base_learner import fit_clone
 from mlcore.methods.learners.svm import SVMTrainer
+from mlcore.parallel import one_blas_thread
 from mlcore.savable import saved_as
 
 # Far outside an SVM's margin of 1, so a label that training never saw ranks below the others.
@@ -27,47 +30,72 @@ class Hyperplane:
         return X @ self.weights + self.intercept
 
 
-class PerLabelEstimator(MultiLabelEstimator, ABC):
-    """Scores are margins, or probabilities where the wrapped learner has those."""
+class PerLabelEstimator(WeightedEstimator, ABC):
+    """Scores are margins, or probabilities where the wrapped learner has those.
+
+    A learner with only ``predict`` gives probabilities of 0 and 1.
+    """
+
+    scaler_: FeatureScaler
 
     def __init__(self, *, estimator: Any = None, n_jobs: int | None = -1) -> None:
         self.estimator = estimator
         self.n_jobs = n_jobs
 
     @abstractmethod
-    def _scores(self, X: Matrix) -> Floats: ...
+    def _answers(self, X: Matrix, ask: Callable[[Any, Matrix], Any]) -> Any:
+        """Rows x labels: ``ask(model, its input)`` of each label, from scaled rows."""
+
+    def _ask(self, X: Matrix, ask: Callable[[Any, Matrix], Any]) -> Any:
+        X = self._check_rows(X)
+        with one_blas_thread:
+            return self._answers(self.scaler_.transform(X), ask)
 
     @property
     def _probabilistic(self) -> bool:
-        return hasattr(self.estimator, "predict_proba")
+        gives_margins = self.estimator is None or hasattr(self.estimator, "decision_function")
+        return hasattr(self.estimator, "predict_proba") or not gives_margins
 
-    def _fit_label(self, X: Matrix, target: Integers, svms: SVMTrainer | None) -> Any:
+    def _fit_label(
+        self, X: Matrix, target: Integers, weights: Floats | None, svms: SVMTrainer | None
+    ) -> Any:
         """A binary model, or just the score of a label that is constant in training."""
         if target.min() == target.max():
             present = float(target[0])
             return present if self._probabilistic else _CERTAIN_MARGIN * (2 * present - 1)
         if svms:
             return Hyperplane(*svms.fit_binary(target))
-        return fit_clone(self.estimator, X, target)
+        return fit_clone(self.estimator, X, target, weights)
 
     def _score_label(self, model: Any, X: Matrix) -> Floats:
         if isinstance(model, float):
             return np.full(X.shape[0], model)
-        return model.predict_proba(X)[:, 1] if self._probabilistic else model.decision_function(X)
+        if not self._probabilistic:
+            return model.decision_function(X)
+        if hasattr(model, "predict_proba"):
+            return model.predict_proba(X)[:, 1]
+        return model.predict(X).astype(np.float64)
 
-    def _says_yes(self, scores: Floats) -> Labels:
-        return self.cutoff.apply(scores)
+    def _says_yes(self, model: Any, X: Matrix) -> Labels:
+        if isinstance(model, float | Hyperplane):
+            return self.cutoff.apply(self._score_label(model, X))
+        return model.predict(X)
+
+    def predict(self, X: Matrix) -> Labels:
+        """Rows x labels, 0/1: what each label's classifier says."""
+        return self._ask(X, self._says_yes).astype(np.int64)
 
     @available_if(lambda self: not self._probabilistic)
     def decision_function(self, X: Matrix) -> Floats:
-        """Rows x labels margins: 0 or more is a yes."""
-        return self._scores(X)
+        """Rows x labels margins."""
+        return self._ask(X, self._score_label)
 
     @available_if(lambda self: self._probabilistic)
     def predict_proba(self, X: Matrix) -> Floats:
-        """Rows x labels probabilities: 0.5 or more is a yes."""
-        return self._scores(X)
+        """Rows x labels probabilities."""
+        return self._ask(X, self._score_label)
 
     @property
     def cutoff(self) -> Cutoff:
-        return Cutoff(0.5 if self._probabilistic else 0.0)
+        wraps = self.estimator is not None
+        return Cutoff(0.5 if self._probabilistic else 0.0, strict=wraps, exact=not wraps)

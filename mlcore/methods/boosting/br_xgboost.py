@@ -1,15 +1,14 @@
 """One XGBoost classifier for each label: MLL-BCT's stage 3 with nothing added."""
 
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 import xgboost
 
 from mlcore.arrays import Floats, Labels, Matrix
 from mlcore.checks import check_number
-from mlcore.methods.base import Cutoff, MultiLabelEstimator
-from mlcore.methods.boosting.binning import BinnedRows
-from mlcore.methods.boosting.layout import TreeLayout
+from mlcore.methods.base import Cutoff, WeightedEstimator
+from mlcore.methods.boosting.layout import BinnedRows, TreeLayout
 from mlcore.methods.boosting.training import (
     FINAL_TREES,
     MOST_TREES,
@@ -25,7 +24,7 @@ from mlcore.savable import saved_as
 
 
 @saved_as("br-xgboost")
-class BRXGBoost(MultiLabelEstimator):
+class BRXGBoost(WeightedEstimator):
     """Binary relevance with XGBoost. The defaults are those of MLL-BCT's final classifier.
 
     Attributes
@@ -49,11 +48,12 @@ class BRXGBoost(MultiLabelEstimator):
         self.random_state = random_state
         self.n_jobs = n_jobs
 
-    def fit(self, X: Matrix, Y: Any) -> Self:
+    def _check_options(self) -> None:
         check_number("n_trees", self.n_trees, 1, MOST_TREES, whole=True)
         check_number("max_depth", self.max_depth, 1, 30, whole=True)
         check_number("learning_rate", self.learning_rate, 0, 1, above_low=True)
-        X, Y = self._check_training(X, Y)
+
+    def _fit(self, X: Matrix, Y: Labels, weights: Floats | None) -> None:
         self.layout_ = TreeLayout().fit(X)
         rows, seed = BinnedRows(self.layout_.transform(X)), model_seed(self.random_state)
         options = {**FINAL_TREES, "max_depth": self.max_depth, "learning_rate": self.learning_rate}
@@ -61,12 +61,14 @@ class BRXGBoost(MultiLabelEstimator):
         def fit_label(y: Labels) -> xgboost.Booster | None:
             if not can_split(y):
                 return None
-            return boost(rows.matrix(), y, self.n_trees, label_seed(seed, y), options)
+            if weights is not None:
+                rows.matrix().set_weight(weights)
+            start = {"base_score": np.average(y, weights=weights)}
+            return boost(rows.matrix(), y, self.n_trees, label_seed(seed, y), options | start)
 
         self.boosters_ = parallel_map(fit_label, Y.T, self.n_jobs)
-        self.frequencies_ = Y.mean(axis=0)
+        self.frequencies_ = np.average(Y, axis=0, weights=weights)
         self.notes_ = unsplit_notes(Y)
-        return self
 
     def predict_proba(self, X: Matrix) -> Floats:
         """Rows x labels probabilities."""

@@ -1,6 +1,7 @@
 """Our cross-fitted form of MLL-BCT. It is not in the paper."""
 
 from collections.abc import Hashable
+from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
@@ -10,10 +11,8 @@ from sklearn.linear_model import LogisticRegression
 
 from mlcore.arrays import Floats, Integers, Labels, Matrix
 from mlcore.checks import check_choice, check_number
-from mlcore.methods.boosting.binning import BinnedRows
-from mlcore.methods.boosting.fold_trees import FoldTrees, can_cross_fit
 from mlcore.methods.boosting.kernel_ridge import KernelRidge
-from mlcore.methods.boosting.layout import with_groups
+from mlcore.methods.boosting.layout import BinnedRows, with_groups
 from mlcore.methods.boosting.staged import FEATURE_RATIO, N_TREES, SharedStages, StagedEstimator
 from mlcore.methods.boosting.training import boost, can_split, label_seed, model_seed
 from mlcore.methods.declaration import Cost, Method, Parameter, Span
@@ -30,6 +29,69 @@ _FINAL_TREES = {
 }
 
 
+# XGBoost's own least child weight, 1, asks for 100 rows in a leaf of a label that 1% of rows have.
+_TREES = {"max_depth": 4, "learning_rate": 0.1, "subsample": 0.8, "min_child_weight": 0.05}
+
+
+def can_cross_fit(y: Integers) -> bool:
+    """Whether both classes remain, whichever fold is left out."""
+    return 2 <= y.sum() <= len(y) - 2
+
+
+def stratified_folds(y: Integers, n_folds: int, lots: Floats) -> Integers:
+    """Each row's fold: the negatives and then the positives are dealt round, ordered by lot.
+
+    scikit-learn's ``StratifiedKFold`` warns or refuses when a class has fewer rows than folds.
+    """
+    return (np.lexsort((lots, y)).argsort() % n_folds).astype(np.uint8)
+
+
+@saved_as("fold-trees")
+@dataclass(frozen=True, eq=False)
+class FoldTrees:
+    """One label's stage 2. Booster k has not seen the training rows whose ``folds`` is k."""
+
+    boosters: list[xgboost.Booster]
+    folds: Integers
+
+    @classmethod
+    def grow(
+        cls,
+        matrix: xgboost.DMatrix,
+        y: Integers,
+        feature_ratio: float,
+        n_trees: int,
+        n_folds: int,
+        seed: int,
+    ) -> Self:
+        random = np.random.RandomState(seed)
+        folds = stratified_folds(y, n_folds, random.random_sample(len(y)))
+        options = {**_TREES, "colsample_bytree": feature_ratio}
+        boosters = []
+        for fold in np.unique(folds):
+            # A weight of 0 leaves a row out, and all folds can share one binned matrix.
+            matrix.set_weight(folds != fold)
+            boosters.append(boost(matrix, y, n_trees, random.randint(2**31), options))
+        return cls(boosters, folds)
+
+    def first(self, n_trees: int) -> "FoldTrees":
+        """The very trees that ``grow`` gives for this smaller number."""
+        return FoldTrees([booster[:n_trees] for booster in self.boosters], self.folds)
+
+    def out_of_fold(self, X: Matrix) -> Floats:
+        """Each training row's margin from the booster that did not see it."""
+        margins = np.empty(len(self.folds))
+        for fold, booster in enumerate(self.boosters):
+            rows = np.flatnonzero(self.folds == fold)
+            margins[rows] = booster.inplace_predict(X[rows], predict_type="margin")
+        return margins
+
+    def margins(self, X: Matrix) -> Floats:
+        """Each new row's mean margin from all the boosters."""
+        each = [booster.inplace_predict(X, predict_type="margin") for booster in self.boosters]
+        return np.mean(each, axis=0, dtype=np.float64)
+
+
 @saved_as("mll-bct-cross-fitted")
 class CrossFittedMLLBCT(StagedEstimator):
     """MLL-BCT whose last stage learns only from scores of rows that their makers had not seen.
@@ -41,23 +103,38 @@ class CrossFittedMLLBCT(StagedEstimator):
 
     Parameters
     ----------
-    feature_ratio : the share of the features that each stage 2 tree may use (ratio).
-    n_trees : stage 2 trees for each label and inner fold (T).
-    n_folds : inner folds, stratified for each label.
-    use_ridge : whether the ridge score joins the blend.
+    feature_ratio : float, default=0.3
+        The share of the features that each stage 2 tree may use.
+    n_trees : int, default=100
+        T, the number of stage 2 trees for each label.
+    n_folds : int, default=5
+        Inner folds, stratified for each label. Each has its own T trees.
+    use_ridge : bool, default=True
+        Whether the ridge score joins the blend.
+    random_state : int or None, default=None
+        The seed. The same seed gives the same model.
+    n_jobs : int or None, default=-1
+        The most threads to use; -1 is all cores. It does not change the results.
 
     Attributes
     ----------
-    fold_trees_ : each label's stage 2; None for a label with under two positives or negatives.
-    blend_ : the intercept, then the weights of the frequency, the margin and the ridge score.
-    boosters_ : each label's correction; None where no tree could split.
+    fold_trees_ : list
+        Each label's stage 2; None for a label with under two positives or negatives.
+    blend_ : ndarray
+        The intercept, then the weights of the frequency, the margin and the ridge score.
+    boosters_ : list
+        Each label's correction; None where no tree could split.
+    notes_ : list of str
+        What the user should know about this fit.
 
     Examples
     --------
     >>> from sklearn.datasets import make_multilabel_classification
-    >>> X, Y = make_multilabel_classification(random_state=0)
-    >>> CrossFittedMLLBCT(n_trees=20, random_state=0).fit(X, Y).predict_proba(X).shape
-    (100, 5)
+    >>> from mlcore import CrossFittedMLLBCT
+    >>> X, Y = make_multilabel_classification(n_classes=6, random_state=0)
+    >>> model = CrossFittedMLLBCT(n_trees=10, random_state=0).fit(X, Y)
+    >>> model.predict_proba(X).shape
+    (100, 6)
     """
 
     def __init__(
@@ -94,7 +171,7 @@ class CrossFittedMLLBCT(StagedEstimator):
         scores = np.column_stack(parallel_map(score, range(self.n_labels_), self.n_jobs))
         return np.where(np.isin(self.frequencies_, (0, 1)), self.frequencies_, scores)
 
-    def _fit(self, shared: SharedStages) -> Self:
+    def _fit_stages(self, shared: SharedStages) -> Self:
         Y, seed = shared.Y, model_seed(self.random_state)
         self.scaler_, self.layout_ = shared.scaler, shared.layout
         self.frequencies_ = Y.mean(axis=0)
@@ -173,10 +250,11 @@ def _fit_blend(opinions: Floats, Y: Labels) -> Floats:
     varying = np.ptp(Y, axis=0) > 0
     if not varying.any():
         return np.zeros(1 + opinions.shape[-1])
+    blend = LogisticRegression(solver="newton-cholesky")
+    # scikit-learn 1.10 replaces C by its inverse, alpha.
+    blend.set_params(**({"alpha": 0.1} if "alpha" in blend.get_params() else {"C": 10}))
     with one_blas_thread:
-        blend = LogisticRegression(C=10, solver="newton-cholesky").fit(
-            opinions[:, varying].reshape(-1, opinions.shape[-1]), Y[:, varying].ravel()
-        )
+        blend.fit(opinions[:, varying].reshape(-1, opinions.shape[-1]), Y[:, varying].ravel())
     return np.r_[blend.intercept_, blend.coef_[0]]
 
 

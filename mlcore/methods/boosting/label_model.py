@@ -7,8 +7,7 @@ import numpy as np
 import xgboost
 
 from mlcore.arrays import Floats, Integers, Matrix
-from mlcore.methods.boosting.binning import BinnedRows
-from mlcore.methods.boosting.layout import with_columns, with_groups
+from mlcore.methods.boosting.layout import BinnedRows, with_columns, with_groups
 from mlcore.methods.boosting.leaf_trees import LeafTrees
 from mlcore.methods.boosting.training import FINAL_ROUNDS, FINAL_TREES, boost
 from mlcore.savable import saved_as

@@ -1,8 +1,10 @@
-"""The features in the form in which XGBoost learns from them fastest."""
+"""The features in the form in which XGBoost learns from them fastest, binned once."""
 
+import threading
 from typing import Self
 
 import numpy as np
+import xgboost
 from scipy import sparse
 
 from mlcore.arrays import Floats, Integers, Matrix, dense
@@ -11,6 +13,7 @@ from mlcore.savable import saved_as
 # A child needs a Hessian of 1, and a row brings at most 1/4.
 _FEWEST_ROWS_IN_A_CHILD = 4
 _SPARSE_BELOW_DENSITY = 0.2
+MAX_BINS = 20
 _LARGEST = np.finfo(np.float32).max
 
 
@@ -58,3 +61,56 @@ def with_columns(X: Matrix, columns: Floats) -> Matrix:
     if sparse.issparse(X):
         return sparse.hstack([X, sparse.csr_matrix(columns)], format="csr", dtype=np.float32)
     return np.hstack([X, columns], dtype=np.float32)
+
+
+class _Quantised(xgboost.QuantileDMatrix):
+    """Its columns have no names. Saying so here spares each round the calls that look them up."""
+
+    feature_names = feature_types = None
+
+
+class BinnedRows:
+    """Training rows in a ``TreeLayout``, cut into bins once for all labels."""
+
+    def __init__(self, X: Matrix) -> None:
+        self._X = X
+        # XGBoost sorts only the filled entries of sparse rows, which is quick enough.
+        self._edges = None if sparse.issparse(X) else _bin_edges(X)
+        self._own = threading.local()
+
+    def matrix(self) -> xgboost.DMatrix:
+        """The calling thread's own matrix. Each of its labels is set on it in turn."""
+        if not hasattr(self._own, "matrix"):
+            self._own.matrix = _quantised(self._X, self._edges)
+        return self._own.matrix
+
+    def matrix_with(self, columns: Floats) -> xgboost.DMatrix:
+        """A new matrix, with more columns on the right."""
+        X = with_columns(self._X, columns)
+        if self._edges is None:
+            # The booster bins it, without the four calls back into Python of a quantised one.
+            return xgboost.DMatrix(X, nthread=1)
+        return _quantised(X, with_columns(self._edges, _bin_edges(columns)))
+
+
+def _quantised(X: Matrix, edges: Floats | None) -> xgboost.DMatrix:
+    # XGBoost takes bins only from another matrix. With so few rows, each value starts a bin.
+    ref = None if edges is None else xgboost.DMatrix(edges, nthread=1)
+    if not sparse.issparse(X):
+        # XGBoost reads a CSR matrix with every entry filled twice as fast as the same array.
+        n_rows, width = X.shape
+        columns = np.tile(np.arange(width, dtype=np.int32), n_rows)
+        X = sparse.csr_matrix((X.ravel(), columns, np.arange(n_rows + 1) * width), shape=X.shape)
+    return _Quantised(X, max_bin=MAX_BINS, nthread=1, ref=ref)
+
+
+def _bin_edges(X: Floats) -> Floats:
+    """Bins x columns: each column's distinct values, evenly thinned if they are too many."""
+    ordered = np.sort(np.ascontiguousarray(X.T, dtype=np.float32), axis=1)
+    is_new = ~np.isnan(ordered)
+    is_new[:, 1:] &= ordered[:, 1:] != ordered[:, :-1]
+    # A column with no known value keeps one NaN, which gives it no bin.
+    is_new[:, 0] = True
+    counts = is_new.sum(axis=1)
+    ranks = np.arange(MAX_BINS)[:, None] * (counts - 1) // (MAX_BINS - 1)
+    return ordered[is_new][counts.cumsum() - counts + ranks]

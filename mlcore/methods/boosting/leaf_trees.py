@@ -1,7 +1,6 @@
 """MLL-BCT's stage 2: boosted trees whose leaf values are one label's new features."""
 
 import json
-import re
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -9,15 +8,14 @@ import numpy as np
 import xgboost
 
 from mlcore.arrays import Floats, Integers
-from mlcore.methods.boosting.column_draws import ColumnDraws
 from mlcore.methods.boosting.training import boost
 from mlcore.savable import saved_as
 
 DEPTH = 3
 LEARNING_RATE = 0.1
 _LARGE_ANSWER = 2**16
-# In XGBoost's UBJSON: the key, then an array of big-endian floats after its length.
-_NODE_VALUES = re.compile(rb"split_conditions\[\$d#L(.{8})", re.DOTALL)
+# XGBoost samples columns by weight. This one against 0 leaves it no choice.
+_CERTAIN = np.float32(1e20)
 
 
 @saved_as("leaf-trees")
@@ -50,7 +48,12 @@ class LeafTrees:
         # XGBoost rounds the number of columns down.
         share = min(1.0, (n_drawn + 0.5) / width)
         options = {"max_depth": DEPTH, "learning_rate": LEARNING_RATE, "colsample_bytree": share}
-        booster = boost(matrix, y, n_trees, seed, options, ColumnDraws(matrix, drawn).hand_over)
+        weights = drawn * _CERTAIN
+
+        def hand_over(tree: int) -> None:
+            matrix.set_float_info("feature_weights", weights[tree])
+
+        booster = boost(matrix, y, n_trees, seed, options, hand_over)
         return cls(booster, _node_values(booster), np.packbits(drawn, axis=1))
 
     def first(self, n_trees: int) -> "LeafTrees":
@@ -86,10 +89,7 @@ def tree_tables(booster: xgboost.Booster) -> list[dict[str, Any]]:
 
 
 def _node_values(booster: xgboost.Booster) -> Floats:
-    # Picking this one list out of each tree is many times quicker than ``tree_tables``.
-    saved = booster.save_raw("ubj")
     table = np.zeros((booster.num_boosted_rounds(), 2 ** (DEPTH + 1) - 1), dtype=np.float32)
-    for row, found in zip(table, _NODE_VALUES.finditer(saved), strict=True):
-        n_nodes = int.from_bytes(found[1])
-        row[:n_nodes] = np.frombuffer(saved, ">f4", n_nodes, found.end())
+    for row, tree in zip(table, tree_tables(booster), strict=True):
+        row[: len(tree["split_conditions"])] = tree["split_conditions"]
     return table

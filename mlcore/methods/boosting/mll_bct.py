@@ -7,8 +7,8 @@ import xgboost
 
 from mlcore.arrays import Floats, Labels, Matrix
 from mlcore.checks import check_number
-from mlcore.methods.boosting.binning import BinnedRows
 from mlcore.methods.boosting.label_model import LabelModel, StageRows
+from mlcore.methods.boosting.layout import BinnedRows
 from mlcore.methods.boosting.leaf_trees import LeafTrees
 from mlcore.methods.boosting.row_groups import DEFAULT_THRESHOLD, RowGrouper
 from mlcore.methods.boosting.staged import FEATURE_RATIO, N_TREES, SharedStages, StagedEstimator
@@ -22,35 +22,61 @@ from mlcore.savable import saved_as
 class MLLBCT(StagedEstimator):
     """Group the rows, grow features for each label with boosted trees, then classify.
 
-    After Wang Jin, Yu Wei, Sun Kaiwei and Deng Xin, "Multi-label learning based on boosting
-    clustering trees". ``docs/mll-bct.md`` lists the choices that the paper left open. A label's
-    model does not depend on the other labels: fitting it alone gives the same numbers.
+    docs/mll-bct.md lists the choices that the paper left open. A label's model does not depend on
+    the other labels: fitting it alone gives the same numbers.
 
     Parameters
     ----------
-    feature_ratio : the share of the features that each stage 2 tree may use (ratio).
-    n_trees : stage 2 trees, and so new columns, for each label (T).
-    kept_share : the share of the T columns that stage 3 sees, least redundant first. Our
-        addition; 1 is the paper's method.
-    clustering : stage 1: "cf-tree", "k-means", "dbscan" or "none".
-    cluster_feature : what the CF-Tree adds to a row: its final "cluster" or its "leaf".
-    cf_threshold : the largest radius of a leaf entry, as a share of the whole data's radius.
-    branching_factor, max_entries : the most entries in a node, and in all leaves together.
-    n_clusters : clusters made from the leaf entries, or by k-means.
+    feature_ratio : float, default=0.3
+        The share of the features that each stage 2 tree may use.
+    n_trees : int, default=100
+        T, the number of stage 2 trees for each label.
+    kept_share : float, default=1.0
+        The share of a label's T new columns that stage 3 sees, least redundant first. Our addition;
+        1 is the paper's method.
+    clustering : {"cf-tree", "k-means", "dbscan", "none"}, default="cf-tree"
+        How stage 1 groups the rows.
+    cluster_feature : {"cluster", "leaf"}, default="cluster"
+        What the CF-Tree adds to a row: its final cluster, or the leaf that it reaches.
+    cf_threshold : float, default=0.5
+        The largest radius of a leaf entry, as a share of the whole data's radius.
+    branching_factor : int, default=8
+        The most entries in a node of the CF-Tree.
+    max_entries : int, default=64
+        The most entries in all its leaves together.
+    n_clusters : int, default=8
+        How many clusters are made from the leaf entries, or by k-means.
+    random_state : int or None, default=None
+        The seed. The same seed gives the same model.
+    n_jobs : int or None, default=-1
+        The most threads to use; -1 is all cores. It does not change the results.
 
     Attributes
     ----------
-    row_grouper_ : stage 1, fitted on the output of ``scaler_``.
-    layout_ : the features that the trees see, and how they are stored.
-    label_models_ : stages 2 and 3 of each label; None where no tree could split.
-    frequencies_ : each label's share of the training rows.
+    row_grouper_ : RowGrouper
+        Stage 1, fitted on the output of ``scaler_``.
+    layout_ : TreeLayout
+        The features that the trees see, and how they are stored.
+    label_models_ : list
+        Stages 2 and 3 of each label; None where no tree could split.
+    frequencies_ : ndarray
+        Each label's share of the training rows.
+    notes_ : list of str
+        What the user should know about this fit.
+
+    References
+    ----------
+    Wang Jin, Yu Wei, Sun Kaiwei and Deng Xin, "Multi-label learning based on boosting clustering
+    trees".
 
     Examples
     --------
     >>> from sklearn.datasets import make_multilabel_classification
-    >>> X, Y = make_multilabel_classification(random_state=0)
-    >>> MLLBCT(n_trees=20, random_state=0).fit(X, Y).predict_proba(X).shape
-    (100, 5)
+    >>> from mlcore import MLLBCT
+    >>> X, Y = make_multilabel_classification(n_classes=6, random_state=0)
+    >>> model = MLLBCT(n_trees=10, random_state=0).fit(X, Y)
+    >>> model.predict_proba(X).shape
+    (100, 6)
     """
 
     def __init__(
@@ -98,7 +124,7 @@ class MLLBCT(StagedEstimator):
         groups = self.row_grouper_.predict(self.scaler_.transform(X))
         return StageRows(self.layout_.transform(X), groups, self.row_grouper_.n_groups_)
 
-    def _fit(self, shared: SharedStages) -> Self:
+    def _fit_stages(self, shared: SharedStages) -> Self:
         seed = model_seed(self.random_state)
         self.scaler_, self.layout_ = shared.scaler, shared.layout
 

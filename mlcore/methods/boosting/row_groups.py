@@ -4,17 +4,17 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
-from sklearn.cluster import DBSCAN
+from sklearn.cluster import DBSCAN, KMeans
 from sklearn.metrics import pairwise_distances_argmin_min
 from sklearn.neighbors import NearestNeighbors
 from sklearn.utils import resample
-from threadpoolctl import threadpool_limits
+from sklearn.utils.extmath import randomized_svd
 
 from mlcore.arrays import Floats, Integers, Matrix, dense
 from mlcore.checks import check_choice, check_number
 from mlcore.methods.boosting.birch import Birch, birch
 from mlcore.methods.boosting.cf_tree import nearest_centroid
-from mlcore.parallel import one_blas_thread
+from mlcore.parallel import one_blas_thread, openmp_threads
 from mlcore.savable import saved_as
 
 CORE_SIZE = 5
@@ -194,29 +194,24 @@ class RowGrouper:
         return found
 
     def _fit_k_means(self, points: Floats) -> int:
-        from sklearn.cluster import KMeans
-
         found = min(self.n_clusters, len({row.tobytes() for row in points.round(6) + 0.0}))
         if found < self.n_clusters:
             self.notes_.append(
                 f"Too few rows differ for {self.n_clusters} clusters, so stage 1 made {found}."
             )
         # OpenMP threads add up a centre in any order, which would change its last digits.
-        with threadpool_limits(1, user_api="openmp"):
+        with openmp_threads(1):
             k_means = KMeans(found, n_init=3, random_state=self.random_state).fit(points)
         self.centres_ = k_means.cluster_centers_
         return found
 
     def _fit_dbscan(self, points: Floats) -> int:
-
         self.regions_ = dense_regions(points, self.random_state)
         return self.regions_.noise + 1
 
 
 def _main_directions(X: Matrix, random_state: Any) -> Floats:
     """Columns x directions, by the randomised SVD behind scikit-learn's ``TruncatedSVD``."""
-    from sklearn.utils.extmath import randomized_svd
-
     # More threads would change the last digits, and with them perhaps the tree.
     with one_blas_thread:
         directions = randomized_svd(X, REDUCED_WIDTH, n_iter=5, random_state=random_state)[2]

@@ -1,5 +1,8 @@
 """What both forms of MLL-BCT share, above all how several settings reuse each other's stages."""
 
+import hashlib
+import pickle
+import threading
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from functools import partial
@@ -7,15 +10,14 @@ from operator import call
 from typing import Any, Self, TypeVar
 
 import xgboost
+from cachetools import LRUCache, cached
 from sklearn.base import clone
 
 from mlcore.arrays import Floats, Labels, Matrix
 from mlcore.checks import check_number
 from mlcore.features.scaling import FeatureScaler
 from mlcore.methods.base import Cutoff, MultiLabelEstimator
-from mlcore.methods.boosting.binning import BinnedRows
-from mlcore.methods.boosting.layout import TreeLayout
-from mlcore.methods.boosting.recent_groupers import remembered_grouper
+from mlcore.methods.boosting.layout import BinnedRows, TreeLayout
 from mlcore.methods.boosting.row_groups import RowGrouper
 from mlcore.methods.boosting.training import MOST_TREES
 from mlcore.methods.declaration import Parameter, Span
@@ -32,10 +34,8 @@ class StagedEstimator(MultiLabelEstimator):
     random_state: Any
     n_jobs: int | None
 
-    def fit(self, X: Matrix, Y: Any) -> Self:
-        self._check_options()
-        X, Y = self._check_training(X, Y)
-        return self._fit(SharedStages(X, Y, [self]))
+    def _fit(self, X: Matrix, Y: Labels, weights: Floats | None) -> None:
+        self._fit_stages(SharedStages(X, Y, [self]))
 
     @property
     def cutoff(self) -> Cutoff:
@@ -56,10 +56,10 @@ class StagedEstimator(MultiLabelEstimator):
                 # A copy, so that a long sweep holds one fitted model at a time.
                 model = clone(models[position])
                 model._check_training(X, Y)
-                models[position].notes_ = model._fit(shared).notes_
+                models[position].notes_ = model._fit_stages(shared).notes_
                 yield position, model.predict_proba(X_test)
 
-    def _fit(self, shared: "SharedStages") -> Self:
+    def _fit_stages(self, shared: "SharedStages") -> Self:
         raise NotImplementedError
 
     def _stage_2_key(self) -> tuple[Hashable, ...]:
@@ -69,6 +69,16 @@ class StagedEstimator(MultiLabelEstimator):
     def _check_options(self) -> None:
         check_number("feature_ratio", self.feature_ratio, 0, 1, above_low=True)
         check_number("n_trees", self.n_trees, 1, MOST_TREES, whole=True)
+
+
+@cached(
+    LRUCache(200 * 2**20, getsizeof=lambda grouper: len(pickle.dumps(grouper))),
+    key=lambda X, options: (hashlib.sha256(pickle.dumps(X)).digest(), repr(options)),
+    lock=threading.Lock(),
+)
+def remembered_grouper(X: Matrix, options: dict[str, Any]) -> RowGrouper:
+    """Stage 1 of recent runs, so that moving the ratio or T slider builds no CF-Tree again."""
+    return RowGrouper(**options).fit(X)
 
 
 class SharedStages:
@@ -119,7 +129,7 @@ class SharedStages:
             return group(), self._latest_trees[key]
 
     def _stage_1(self, grouping: dict[str, Any]) -> RowGrouper:
-        if self.remember:
+        if self.remember and isinstance(grouping["random_state"], int):
             return remembered_grouper(self.scaled, grouping)
         return RowGrouper(**grouping).fit(self.scaled)
 

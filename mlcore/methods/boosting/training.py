@@ -9,7 +9,7 @@ import xgboost
 from sklearn.utils import check_random_state
 
 from mlcore.arrays import Integers, Labels
-from mlcore.methods.boosting.binning import MAX_BINS
+from mlcore.methods.boosting.layout import MAX_BINS
 from mlcore.parallel import stop_if_cancelled
 
 MOST_TREES = 10_000
@@ -18,10 +18,9 @@ FINAL_TREES = {"max_depth": 4, "learning_rate": 0.1, "colsample_bytree": 0.3, "s
 
 
 class _Booster(xgboost.Booster):
-    """Skips the comparison of column names in each round: a fifth of a round on small data."""
+    """Our columns have no names. Saying so here spares each round the calls that look them up."""
 
-    def _assign_dmatrix_features(self, data: xgboost.DMatrix) -> None:
-        pass
+    feature_names = feature_types = None
 
 
 def boost(

@@ -1,7 +1,6 @@
 """What all five methods do alike before and after their own steps."""
 
 from abc import ABC, abstractmethod
-from typing import Any, Self
 
 import numpy as np
 from scipy import sparse
@@ -24,28 +23,20 @@ class LabelSpecificEstimator(MultiLabelEstimator, ABC):
     """
 
     @abstractmethod
-    def _check_options(self) -> None: ...
-
-    @abstractmethod
-    def _fit_labels(self, X: Matrix, Y: Labels) -> None:
+    def _fit_labels(self, X: Matrix, Y: Labels, weights: Floats | None) -> None:
         """Learn from scaled rows and one or more labels, none of them constant."""
 
     @abstractmethod
     def _score_labels(self, X: Matrix) -> Floats: ...
 
-    def fit(self, X: Matrix, Y: Any) -> Self:
-        self._check_options()
-        X, Y = self._check_training(X, Y)
-        self.scaler_ = FeatureScaler().fit(X)
+    def _fit(self, X: Matrix, Y: Labels, weights: Floats | None) -> None:
+        self.scaler_ = FeatureScaler().fit(X, sample_weight=weights)
         X = self.scaler_.transform(X)
         self.sparse_ = bool((X != 0).sum() < SPARSE_BELOW * X.shape[0] * X.shape[1])
         self.constants_ = Y.min(axis=0).astype(float)
         self.modelled_ = np.flatnonzero(Y.max(axis=0) > self.constants_)
-        self.notes_: list[str] = []
         if len(self.modelled_):
-            with one_blas_thread:
-                self._fit_labels(self._laid_out(X), Y[:, self.modelled_])
-        return self
+            self._fit_labels(self._laid_out(X), Y[:, self.modelled_], weights)
 
     def _scores(self, X: Matrix) -> Floats:
         X = self._check_rows(X)

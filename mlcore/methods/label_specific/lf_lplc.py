@@ -18,19 +18,52 @@ from mlcore.savable import saved_as
 class LFLPLC(LIFT):
     """A reconstruction of LF-LPLC: LIFT, with positive rows borrowed from correlated labels.
 
-    Only the abstract of Weng, Lin, Wu, Li and Kang (2018) and an outline were available. Every
-    formula and default here is a guess, so its results are not those of the authors' method.
-    docs/rivals.md gives the steps. The other options are LIFT's.
+    Only the paper's abstract and an outline were available. Every formula and default here is a
+    guess, so its results are not those of the authors' method. docs/rivals.md gives the steps.
 
     Parameters
     ----------
-    n_neighbors : k. It is cut to one less than the training rows.
-    min_share : τ. A row with two labels is lent from one to the other if at least this share of
-        its neighbours has both too.
+    cluster_ratio : float, default=0.1
+        r. Each side gets r times the rows of the smaller side as centres, rounded up.
+    n_neighbors : int, default=10
+        k. It is cut to one less than the training rows.
+    min_share : float, default=0.8
+        τ. A row with two labels is lent from one to the other if at least this share of its
+        neighbours has both too.
+    cost : float, default=1.0
+        The linear SVM's C.
+    calibration : {"held-out", "training"}, default="held-out"
+        The margins that Platt's sigmoid is fitted to. Held-out ones come from five folds, as in
+        LIBSVM. A label with under five rows on a side uses the training margins.
+    estimator : classifier or None, default=None
+        Any scikit-learn classifier that gives scores, in place of the SVM. It is calibrated in the
+        same way unless it has ``predict_proba``.
+    random_state : int or None, default=None
+        The seed. The same seed gives the same model.
+    n_jobs : int or None, default=-1
+        The most threads to use; -1 is all cores. It does not change the results.
 
     Attributes
     ----------
-    borrowed_ : for each label in ``modelled_``, the (training row, lending label) pairs taken.
+    modelled_ : ndarray
+        The labels that vary in training. The others keep their one value.
+    borrowed_ : list
+        For each label in ``modelled_``, the (training row, lending label) pairs taken.
+    notes_ : list of str
+        What the user should know about this fit.
+
+    References
+    ----------
+    Weng, Lin, Wu, Li and Kang (2018).
+
+    Examples
+    --------
+    >>> from sklearn.datasets import make_multilabel_classification
+    >>> from mlcore import LFLPLC
+    >>> X, Y = make_multilabel_classification(n_classes=6, random_state=0)
+    >>> model = LFLPLC(random_state=0).fit(X, Y)
+    >>> model.predict_proba(X).shape
+    (100, 6)
     """
 
     def __init__(

@@ -22,20 +22,46 @@ from mlcore.savable import saved_as
 class LIFT(LabelSpecificEstimator):
     """One classifier for each label, on distances to centres of its positive and negative rows.
 
-    From Zhang and Wu (2015). docs/rivals.md lists our choices.
+    docs/rivals.md lists our choices.
 
     Parameters
     ----------
-    cluster_ratio : r. Each side gets r times the rows of the smaller side as centres, rounded up.
-    cost : the linear SVM's C.
-    calibration : the margins that Platt's sigmoid is fitted to: ``"held-out"``, from five folds
-        as in LIBSVM, or ``"training"``. A label with under five rows on a side uses the latter.
-    estimator : any scikit-learn classifier in place of the SVM. It is calibrated in the same way
-        unless it has ``predict_proba``.
+    cluster_ratio : float, default=0.1
+        r. Each side gets r times the rows of the smaller side as centres, rounded up.
+    cost : float, default=1.0
+        The linear SVM's C.
+    calibration : {"held-out", "training"}, default="held-out"
+        The margins that Platt's sigmoid is fitted to. Held-out ones come from five folds, as in
+        LIBSVM. A label with under five rows on a side uses the training margins.
+    estimator : classifier or None, default=None
+        Any scikit-learn classifier that gives scores, in place of the SVM. It is calibrated in the
+        same way unless it has ``predict_proba``.
+    random_state : int or None, default=None
+        The seed. The same seed gives the same model.
+    n_jobs : int or None, default=-1
+        The most threads to use; -1 is all cores. It does not change the results.
 
     Attributes
     ----------
-    centres_ : for each label in ``modelled_``, centres x scaled features, the positive side first.
+    modelled_ : ndarray
+        The labels that vary in training. The others keep their one value.
+    centres_ : list
+        For each label in ``modelled_``, centres x scaled features, the positive side first.
+    notes_ : list of str
+        What the user should know about this fit.
+
+    References
+    ----------
+    Zhang and Wu (2015).
+
+    Examples
+    --------
+    >>> from sklearn.datasets import make_multilabel_classification
+    >>> from mlcore import LIFT
+    >>> X, Y = make_multilabel_classification(n_classes=6, random_state=0)
+    >>> model = LIFT(random_state=0).fit(X, Y)
+    >>> model.predict_proba(X).shape
+    (100, 6)
     """
 
     def __init__(
@@ -63,8 +89,13 @@ class LIFT(LabelSpecificEstimator):
         check_number("cluster_ratio", self.cluster_ratio, 0, 1, above_low=True)
         check_number("cost", self.cost, 0, 1e6, above_low=True)
         check_choice("calibration", self.calibration, ("held-out", "training"))
+        scoring = (hasattr(self.estimator, way) for way in ("predict_proba", "decision_function"))
+        if hasattr(self.estimator, "fit") and not any(scoring):
+            raise ValueError(
+                "estimator gives no scores; choose one with predict_proba or decision_function."
+            )
 
-    def _fit_labels(self, X: Matrix, Y: Labels) -> None:
+    def _fit_labels(self, X: Matrix, Y: Labels, weights: Floats | None) -> None:
         labels = range(Y.shape[1])
         seeds = check_random_state(self.random_state).randint(2**31 - 1, size=len(labels))
 

@@ -2,8 +2,12 @@
 
 from dataclasses import replace
 
+import numpy as np
+from scipy import sparse
+
 from mlcore.arrays import Floats, Labels, Matrix
 from mlcore.checks import check_number
+from mlcore.methods.base import WeightedEstimator
 from mlcore.methods.declaration import Cost, Method, Parameter, powers
 from mlcore.methods.label_specific.estimator import LabelSpecificEstimator
 from mlcore.methods.label_specific.linear_problem import LinearProblem, design_matrix
@@ -11,21 +15,42 @@ from mlcore.savable import saved_as
 
 
 @saved_as("llsf")
-class LLSF(LabelSpecificEstimator):
+class LLSF(LabelSpecificEstimator, WeightedEstimator):
     """A sparse linear model: a label's own features are those that it gives a weight.
 
-    From Huang, Li, Huang and Wu (2015), with the bias column of their later code. The defaults
-    are the authors' values for medical; they tune for each data set. See docs/rivals.md.
+    It has the bias column of the authors' later code. The defaults are their values for medical;
+    they tune for each data set. See docs/rivals.md.
 
     Parameters
     ----------
-    correlation_penalty : α, the price of aligned weights for labels that do not go together.
-    sparsity : β, the lasso penalty.
-    ridge : ρ, the penalty of the ridge regression that the descent starts from.
+    correlation_penalty : float, default=0.125
+        α, the price of aligned weights for labels that do not go together.
+    sparsity : float, default=0.125
+        β, the lasso penalty.
+    ridge : float, default=0.1
+        ρ, the penalty of the ridge regression that the descent starts from.
 
     Attributes
     ----------
-    weights_ : (scaled features + bias) x the labels in ``modelled_``.
+    modelled_ : ndarray
+        The labels that vary in training. The others keep their one value.
+    weights_ : ndarray
+        (Scaled features + bias) x the labels in ``modelled_``.
+    notes_ : list of str
+        What the user should know about this fit.
+
+    References
+    ----------
+    Huang, Li, Huang and Wu (2015).
+
+    Examples
+    --------
+    >>> from sklearn.datasets import make_multilabel_classification
+    >>> from mlcore import LLSF
+    >>> X, Y = make_multilabel_classification(n_classes=6, random_state=0)
+    >>> model = LLSF().fit(X, Y)
+    >>> model.weights_.shape
+    (21, 6)
     """
 
     def __init__(
@@ -44,13 +69,16 @@ class LLSF(LabelSpecificEstimator):
         check_number("sparsity", self.sparsity, 0)
         check_number("ridge", self.ridge, 0, above_low=True)
 
-    def _problem(self, X: Matrix, Y: Labels) -> LinearProblem:
-        return LinearProblem(
-            design_matrix(X), Y, self.correlation_penalty, self.sparsity, self.ridge
-        )
+    def _problem(self, X: Matrix, Y: Labels, weights: Floats | None) -> LinearProblem:
+        # Every term is a sum of products of two of a row's values, so each takes the root.
+        X = design_matrix(X)
+        if weights is not None:
+            roots = sparse.diags(np.sqrt(weights), format="csr")
+            X, Y = roots @ X, roots @ Y
+        return LinearProblem(X, Y, self.correlation_penalty, self.sparsity, self.ridge)
 
-    def _fit_labels(self, X: Matrix, Y: Labels) -> None:
-        self.weights_ = self._problem(X, Y).descend(absolute=1e-4)
+    def _fit_labels(self, X: Matrix, Y: Labels, weights: Floats | None) -> None:
+        self.weights_ = self._problem(X, Y, weights).descend(absolute=1e-4)
 
     def _score_labels(self, X: Matrix) -> Floats:
         return design_matrix(X) @ self.weights_

@@ -25,18 +25,43 @@ _REFINEMENTS = 3
 class LLSFDL(LLSF):
     """LLSF with sparse weights from label to label, applied to a first guess by plain LLSF.
 
-    From Huang, Li, Huang and Wu (2016). The defaults are the authors' values for medical. The
-    other options are LLSF's. See docs/rivals.md.
+    The defaults are the authors' values for medical. See docs/rivals.md.
 
     Parameters
     ----------
-    label_sparsity : γ, the lasso penalty between labels. A label may explain itself, so with a
-        small γ the scores mostly repeat the first 0/1 guess and rank poorly.
+    correlation_penalty : float, default=0.25
+        α, the price of aligned weights for labels that do not go together.
+    sparsity : float, default=0.0625
+        β, the lasso penalty.
+    label_sparsity : float, default=0.25
+        γ, the lasso penalty between labels. A label may explain itself, so with a small γ the
+        scores mostly repeat the first 0/1 guess and rank poorly.
+    ridge : float, default=0.1
+        ρ, the penalty of the ridge regression that the descent starts from.
 
     Attributes
     ----------
-    label_weights_ : U, from each label in ``modelled_`` (rows) to each (columns).
-    guess_weights_ : the plain LLSF that makes the first guess.
+    modelled_ : ndarray
+        The labels that vary in training. The others keep their one value.
+    label_weights_ : ndarray
+        U, from each label in ``modelled_`` (rows) to each (columns).
+    guess_weights_ : ndarray
+        The plain LLSF that makes the first guess.
+    notes_ : list of str
+        What the user should know about this fit.
+
+    References
+    ----------
+    Huang, Li, Huang and Wu (2016).
+
+    Examples
+    --------
+    >>> from sklearn.datasets import make_multilabel_classification
+    >>> from mlcore import LLSFDL
+    >>> X, Y = make_multilabel_classification(n_classes=6, random_state=0)
+    >>> model = LLSFDL().fit(X, Y)
+    >>> model.label_weights_.shape
+    (6, 6)
     """
 
     def __init__(
@@ -54,8 +79,8 @@ class LLSFDL(LLSF):
         super()._check_options()
         check_number("label_sparsity", self.label_sparsity, 0)
 
-    def _fit_labels(self, X: Matrix, Y: Labels) -> None:
-        problem = self._problem(X, Y)
+    def _fit_labels(self, X: Matrix, Y: Labels, weights: Floats | None) -> None:
+        problem = self._problem(X, Y, weights)
         self.guess_weights_ = problem.descend(relative=_TOLERANCE)
         H, K, identity = problem.moments, problem.label_gram, np.eye(Y.shape[1])
         lipschitz = np.sqrt(

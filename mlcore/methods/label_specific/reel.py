@@ -4,6 +4,7 @@ from functools import partial
 from typing import Any
 
 import numpy as np
+from scipy import linalg
 from sklearn.utils import gen_batches
 
 from mlcore.arrays import Floats, Labels, Matrix
@@ -11,31 +12,71 @@ from mlcore.checks import check_choice, check_number
 from mlcore.methods.declaration import Cost, Method, Parameter, Span
 from mlcore.methods.label_specific.lift import CLUSTER_RATIO, LIFT, SVM_PARAMETERS
 from mlcore.methods.label_specific.prototypes import distances, stack
-from mlcore.methods.label_specific.shared_lasso import solve_lassos
-from mlcore.parallel import parallel_map
+from mlcore.parallel import parallel_map, stop_if_cancelled
 from mlcore.savable import saved_as
 
 _ROWS_AT_ONCE = 4096
+# Of ADMM, which solves all the lassos together.
+MAX_PASSES = 300
+TOLERANCE = 2e-3
+RELAXATION = 1.8
 
 
 @saved_as("reel")
 class REEL(LIFT):
     """LIFT, where each label also borrows the other labels' features that a lasso picks for it.
 
-    From Chen and Zhang (2019). docs/rivals.md lists our choices. The other options are LIFT's.
+    docs/rivals.md lists our choices.
 
     Parameters
     ----------
-    lasso_penalty : λ.
-    min_weight : γ. A feature is borrowed if its lasso weight is at least this large.
-    adjust_scores : the paper's last step, which mixes the scores of correlated labels. It is off
-        because it takes any two rare labels for correlated. Its scores can leave [0, 1].
-    min_correlation : σ, for that step.
+    cluster_ratio : float, default=0.1
+        r. Each side gets r times the rows of the smaller side as centres, rounded up.
+    lasso_penalty : float, default=1.0
+        λ, the penalty of the lasso that picks other labels' features.
+    min_weight : float, default=0.2
+        γ. A feature is borrowed if its lasso weight is at least this large.
+    adjust_scores : bool, default=False
+        The paper's last step, which mixes the scores of correlated labels. It is off because it
+        takes any two rare labels for correlated. Its scores can leave [0, 1].
+    min_correlation : float, default=0.9
+        σ, how closely two labels must agree for that step to mix them.
+    cost : float, default=1.0
+        The linear SVM's C.
+    calibration : {"held-out", "training"}, default="held-out"
+        The margins that Platt's sigmoid is fitted to. Held-out ones come from five folds, as in
+        LIBSVM. A label with under five rows on a side uses the training margins.
+    estimator : classifier or None, default=None
+        Any scikit-learn classifier that gives scores, in place of the SVM. It is calibrated in the
+        same way unless it has ``predict_proba``.
+    random_state : int or None, default=None
+        The seed. The same seed gives the same model.
+    n_jobs : int or None, default=-1
+        The most threads to use; -1 is all cores. It does not change the results.
 
     Attributes
     ----------
-    centres_ : for each label in ``modelled_``, its own centres and then the borrowed ones.
-    n_borrowed_ : how many each borrowed.
+    modelled_ : ndarray
+        The labels that vary in training. The others keep their one value.
+    centres_ : list
+        For each label in ``modelled_``, its own centres and then the borrowed ones.
+    n_borrowed_ : ndarray
+        How many each borrowed.
+    notes_ : list of str
+        What the user should know about this fit.
+
+    References
+    ----------
+    Chen and Zhang (2019).
+
+    Examples
+    --------
+    >>> from sklearn.datasets import make_multilabel_classification
+    >>> from mlcore import REEL
+    >>> X, Y = make_multilabel_classification(n_classes=6, random_state=0)
+    >>> model = REEL(random_state=0).fit(X, Y)
+    >>> model.predict_proba(X).shape
+    (100, 6)
     """
 
     def __init__(
@@ -101,6 +142,34 @@ class REEL(LIFT):
         mixed = scores @ self.correlations_
         sure = (abs(mixed) > self.min_correlation) | (abs(mixed) < 1 - self.min_correlation)
         return np.where(sure, mixed, scores)
+
+
+def solve_lassos(gram: Floats, moments: Floats, allowed: np.ndarray, penalty: float) -> Floats:
+    """Columns x targets: each minimises ||y - Z b||² + penalty · |b|₁ over its allowed columns.
+
+    ``gram`` is ZᵀZ, and is overwritten; ``moments`` is ZᵀY. Coordinate descent crawls on columns
+    as collinear as LIFT's. Here one inverse undoes that for all targets, and a pass is a single
+    matrix product, for which float32 is enough.
+    """
+    stiffness = 2 * penalty
+    gram[np.diag_indices_from(gram)] += stiffness
+    inverse = linalg.inv(gram.T, overwrite_a=True, check_finite=False)
+    ridge = (inverse @ moments).astype(np.float32)
+    pull = np.multiply(inverse, stiffness, dtype=np.float32)
+    limit = penalty / 2 / stiffness
+    weights, duals = np.zeros_like(ridge), np.zeros_like(ridge)
+    moving = np.arange(moments.shape[1])
+    for _ in range(MAX_PASSES):
+        stop_if_cancelled()
+        old, dual = weights[:, moving], duals[:, moving]
+        smooth = ridge[:, moving] + pull @ (old - dual)
+        mixed = RELAXATION * smooth + (1 - RELAXATION) * old + dual
+        new = (mixed - mixed.clip(-limit, limit)) * allowed[:, moving]
+        weights[:, moving], duals[:, moving] = new, mixed - new
+        moving = moving[np.maximum(abs(new - old), abs(new - smooth)).max(axis=0) > TOLERANCE]
+        if not len(moving):
+            break
+    return weights
 
 
 _REEL = (

@@ -48,11 +48,11 @@ def cluster_cap(n_labels: int, n_clusters: int) -> int:
     return ceil(n_labels / n_clusters)
 
 
-def co_occurrence(Y: Labels) -> Floats:
+def co_occurrence(Y: Labels, weights: Floats | None = None) -> Floats:
     """Labels x labels: how many rows have both. Every distance follows from these counts."""
     columns = np.asarray(Y, dtype=np.float64)
     with one_blas_thread:
-        return columns.T @ columns
+        return columns.T @ (columns if weights is None else columns * weights[:, None])
 
 
 def balanced_kmeans(together: Floats, starts: list[int], cap: int) -> list[Pass]:
@@ -82,7 +82,8 @@ def centre_distances(together: Floats, centres: Groups) -> Floats:
         overlap = together @ members
     # Whole numbers until the one division, so equal distances are equal on every machine.
     scaled = np.outer(together.diagonal(), sizes**2) - 2 * sizes * overlap
-    return np.sqrt((scaled + (members * overlap).sum(axis=0)) / sizes**2)
+    # Rows' weights need not be whole, and their rounding can dip below 0.
+    return np.sqrt((scaled + (members * overlap).sum(axis=0)).clip(0) / sizes**2)
 
 
 def _place_labels(distances: Floats, cap: int) -> tuple[Groups, list[Step]]:

@@ -10,7 +10,7 @@ from math import comb, prod
 import numpy as np
 from numpy.random import RandomState
 
-from mlcore.arrays import Integers, Labels
+from mlcore.arrays import Floats, Integers, Labels
 from mlcore.checks import check_number
 from mlcore.methods.labelsets.balanced_kmeans import (
     Groups,
@@ -52,12 +52,14 @@ def draw_at_random(Y: Labels, size: int, n_models: int | None, random: RandomSta
     return _distinct(draw_one, comb(n_labels, size), n_models, n_labels, notes)
 
 
-def draw_from_clusters(Y: Labels, size: int, n_models: int | None, random: RandomState) -> Draw:
+def draw_from_clusters(
+    Y: Labels, size: int, n_models: int | None, random: RandomState, weights: Floats | None = None
+) -> Draw:
     """LC-RAKEL: one label from each of ``size`` balanced clusters."""
     n_labels = Y.shape[1]
     size, notes = _checked_size(size, n_labels)
     starts = random.permutation(n_labels)[:size].tolist()
-    passes = balanced_kmeans(co_occurrence(Y), starts, cluster_cap(n_labels, size))
+    passes = balanced_kmeans(co_occurrence(Y, weights), starts, cluster_cap(n_labels, size))
     clusters = passes[-1].clusters
 
     def draw_one() -> list[int]:

@@ -10,7 +10,7 @@ from sklearn.utils import check_random_state
 from mlcore.arrays import Floats, Labels, Matrix
 from mlcore.checks import check_choice, check_number
 from mlcore.features.scaling import FeatureScaler
-from mlcore.methods.base import Cutoff, MultiLabelEstimator
+from mlcore.methods.base import Cutoff, WeightedEstimator
 from mlcore.methods.declaration import Parameter, Span, Value
 from mlcore.methods.labelsets.balanced_kmeans import Groups
 from mlcore.methods.labelsets.draws import PAPER_LABELSET_SIZE, Draw
@@ -18,7 +18,7 @@ from mlcore.methods.labelsets.label_powerset import PowersetTrainer, predict_eac
 from mlcore.parallel import one_blas_thread
 
 
-class LabelsetEnsemble(MultiLabelEstimator, ABC):
+class LabelsetEnsemble(WeightedEstimator, ABC):
     """A subclass says how the labelsets are drawn."""
 
     def __init__(
@@ -41,23 +41,20 @@ class LabelsetEnsemble(MultiLabelEstimator, ABC):
         self.n_jobs = n_jobs
 
     @abstractmethod
-    def _draw(self, Y: Labels, random: np.random.RandomState) -> Draw: ...
+    def _draw(self, Y: Labels, random: np.random.RandomState, weights: Floats | None) -> Draw: ...
 
-    def draw(self, Y: Labels) -> Draw:
+    def draw(self, Y: Labels, weights: Floats | None = None) -> Draw:
         """The labelsets that ``fit`` would use, without fitting anything."""
-        return self._draw(Y, check_random_state(self.random_state))
+        return self._draw(Y, check_random_state(self.random_state), weights)
 
-    def fit(self, X: Matrix, Y: Any) -> Self:
-        X, Y = self._check_training(X, Y)
+    def _fit(self, X: Matrix, Y: Labels, weights: Floats | None) -> None:
         _ = self.cutoff  # A bad threshold is refused before the work, not at predict.
-        draw = self.draw(Y)
-        self.scaler_ = FeatureScaler().fit(X)
-        with one_blas_thread:
-            trainer = PowersetTrainer(self.scaler_.transform(X), self.estimator)
-            self.models_ = trainer.fit(Y, draw.labelsets, self.n_jobs)
+        draw = self.draw(Y, weights)
+        self.scaler_ = FeatureScaler().fit(X, sample_weight=weights)
+        trainer = PowersetTrainer(self.scaler_.transform(X), self.estimator, weights)
+        self.models_ = trainer.fit(Y, draw.labelsets, self.n_jobs)
         self._keep(draw)
         self.notes_ = draw.notes + trainer.notes
-        return self
 
     def _keep(self, draw: Draw) -> None:
         self.labelsets_ = draw.labelsets

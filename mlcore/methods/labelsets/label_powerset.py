@@ -2,13 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, Self, TypeAlias
+from functools import partial
+from typing import Any, TypeAlias
 
 import numpy as np
 
 from mlcore.arrays import Floats, Integers, Labels, Matrix
 from mlcore.features.scaling import FeatureScaler
-from mlcore.methods.base import MultiLabelEstimator
+from mlcore.methods.base import WeightedEstimator
 from mlcore.methods.declaration import Cost, Method
 from mlcore.methods.learners.base_learner import fit_clone
 from mlcore.methods.learners.svm import SVMTrainer
@@ -49,10 +50,9 @@ class PowersetModel:
 class PowersetTrainer:
     """Fits powerset models to any label columns of the scaled rows ``X``."""
 
-    def __init__(self, X: Matrix, estimator: Any) -> None:
-        self._X = X
-        self._estimator = estimator
-        self._svms = SVMTrainer(X) if estimator is None else None
+    def __init__(self, X: Matrix, estimator: Any, weights: Floats | None = None) -> None:
+        self._fit_clone = partial(fit_clone, estimator, X, weights=weights)
+        self._svms = SVMTrainer(X, weights) if estimator is None else None
         self.notes = self._svms.notes if self._svms else []
 
     def fit(self, Y: Labels, labelsets: Labelsets, n_jobs: int | None) -> list[PowersetModel]:
@@ -62,7 +62,7 @@ class PowersetTrainer:
         if self._svms:
             fitted = self._svms.fit_classes(targets, n_jobs)
         else:
-            fitted = parallel_map(lambda y: fit_clone(self._estimator, self._X, y), targets, n_jobs)
+            fitted = parallel_map(self._fit_clone, targets, n_jobs)
         in_turn = iter(fitted)
         return [
             PowersetModel(combinations, next(in_turn) if len(combinations) > 1 else OneClass())
@@ -77,31 +77,43 @@ def predict_each(models: list[PowersetModel], X: Matrix, n_jobs: int | None) -> 
 
 
 @saved_as("lp")
-class LabelPowerset(MultiLabelEstimator):
+class LabelPowerset(WeightedEstimator):
     """One multi-class model, whose classes are the combinations of labels seen in training.
 
     Parameters
     ----------
-    estimator : any scikit-learn classifier; None is a linear one-vs-one SVM with C = 1.
+    estimator : classifier or None, default=None
+        Any scikit-learn classifier; None is a linear one-vs-one SVM with C = 1.
+    n_jobs : int or None, default=-1
+        The most threads to use; -1 is all cores. It does not change the results.
 
     Attributes
     ----------
-    combinations_ : classes x labels, 0/1: the only answers that the model can give.
+    combinations_ : ndarray
+        Classes x labels, 0/1: the only answers that the model can give.
+    notes_ : list of str
+        What the user should know about this fit.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import make_multilabel_classification
+    >>> from mlcore import LabelPowerset
+    >>> X, Y = make_multilabel_classification(n_classes=6, random_state=0)
+    >>> model = LabelPowerset().fit(X, Y)
+    >>> model.predict(X).shape
+    (100, 6)
     """
 
     def __init__(self, *, estimator: Any = None, n_jobs: int | None = -1) -> None:
         self.estimator = estimator
         self.n_jobs = n_jobs
 
-    def fit(self, X: Matrix, Y: Any) -> Self:
-        X, Y = self._check_training(X, Y)
-        self.scaler_ = FeatureScaler().fit(X)
-        with one_blas_thread:
-            trainer = PowersetTrainer(self.scaler_.transform(X), self.estimator)
-            [self.model_] = trainer.fit(Y, [range(self.n_labels_)], self.n_jobs)
+    def _fit(self, X: Matrix, Y: Labels, weights: Floats | None) -> None:
+        self.scaler_ = FeatureScaler().fit(X, sample_weight=weights)
+        trainer = PowersetTrainer(self.scaler_.transform(X), self.estimator, weights)
+        [self.model_] = trainer.fit(Y, [range(self.n_labels_)], self.n_jobs)
         self.combinations_ = self.model_.combinations
         self.notes_ = trainer.notes
-        return self
 
     def predict(self, X: Matrix) -> Labels:
         """Rows x labels, 0/1."""
@@ -118,7 +130,7 @@ METHOD = Method(
     "lp",
     "LP",
     "Label powerset: each combination of labels is one class of a multi-class SVM.",
-    "mlcore.methods.labelsets.labelpowerset:LabelPowerset",
+    LabelPowerset,
     cost=Cost(0.1, (1.5, 0, 0.2, 1)),
     order=50,
 )

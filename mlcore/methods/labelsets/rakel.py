@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from mlcore.arrays import Labels
+from mlcore.arrays import Floats, Labels
 from mlcore.methods.declaration import Cost, Method
 from mlcore.methods.labelsets.draws import Draw, draw_at_random
 from mlcore.methods.labelsets.ensemble import ENSEMBLE_PARAMETERS, LabelsetEnsemble
@@ -11,17 +11,49 @@ from mlcore.savable import saved_as
 
 @saved_as("rakel")
 class Rakel(LabelsetEnsemble):
-    """Label powerset models on small random labelsets, which vote (Tsoumakas and Vlahavas, 2007).
+    """Label powerset models on small random labelsets, which vote.
 
-    It takes the parameters of ``LCRakel``, and draws its labelsets from all sets of k labels.
+    Parameters
+    ----------
+    labelset_size : int, default=3
+        k, the number of labels in a labelset.
+    n_models : int or None, default=None
+        m, the number of labelsets; None is twice the number of labels. It is cut to the number that
+        exist.
+    threshold : float, default=0.5
+        t, the share of its votes that a label needs.
+    strict : bool, default=False
+        Whether a share of exactly t is a no, as in the text of LC-RAKEL's paper. Mulan counts it as
+        a yes.
+    estimator : classifier or None, default=None
+        Any scikit-learn classifier; None is a linear one-vs-one SVM with C = 1.
+    random_state : int or None, default=None
+        The seed. The same seed gives the same model.
+    n_jobs : int or None, default=-1
+        The most threads to use; -1 is all cores. It does not change the results.
 
     Attributes
     ----------
-    labelsets_ : the label indices of each model.
-    notes_ : what the user should know about this fit.
+    labelsets_ : list of list of int
+        The label indices of each model.
+    notes_ : list of str
+        What the user should know about this fit.
+
+    References
+    ----------
+    Tsoumakas and Vlahavas (2007).
+
+    Examples
+    --------
+    >>> from sklearn.datasets import make_multilabel_classification
+    >>> from mlcore import Rakel
+    >>> X, Y = make_multilabel_classification(n_classes=6, random_state=0)
+    >>> model = Rakel(random_state=0).fit(X, Y)
+    >>> len(model.labelsets_)
+    12
     """
 
-    def _draw(self, Y: Labels, random: np.random.RandomState) -> Draw:
+    def _draw(self, Y: Labels, random: np.random.RandomState, weights: Floats | None) -> Draw:
         return draw_at_random(Y, self.labelset_size, self.n_models, random)
 
 

@@ -3,11 +3,21 @@
 from typing import Any
 
 from sklearn.base import clone
+from sklearn.utils.validation import has_fit_parameter
 
-from mlcore.arrays import Integers, Matrix
+from mlcore.arrays import Floats, Integers, Matrix
 
 
-def fit_clone(estimator: Any, X: Matrix, target: Integers) -> Any:
+def check_learner(estimator: Any) -> None:
+    is_learner = hasattr(estimator, "fit") and not isinstance(estimator, type)
+    if estimator is not None and not is_learner:
+        raise ValueError(
+            f"estimator is {estimator!r}; choose a scikit-learn classifier, such as "
+            "LogisticRegression(), or None for the linear SVM."
+        )
+
+
+def fit_clone(estimator: Any, X: Matrix, target: Integers, weights: Floats | None = None) -> Any:
     """A fitted copy. Seeds left open are fixed, or threads would race for NumPy's global one."""
     model = clone(estimator)
     unseeded = [
@@ -15,4 +25,12 @@ def fit_clone(estimator: Any, X: Matrix, target: Integers) -> Any:
         for name, value in model.get_params().items()
         if name.rpartition("__")[2] == "random_state" and value is None
     ]
-    return model.set_params(**dict.fromkeys(unseeded, 0)).fit(X, target)
+    model.set_params(**dict.fromkeys(unseeded, 0))
+    if weights is None:
+        return model.fit(X, target)
+    if not has_fit_parameter(model, "sample_weight"):
+        raise ValueError(
+            f"{type(model).__name__} takes no sample_weight; choose another estimator, "
+            "or give no weights."
+        )
+    return model.fit(X, target, sample_weight=weights)

@@ -1,13 +1,14 @@
-"""The one use of scikit-learn's private libsvm binding.
+"""libsvm, through scikit-learn's private binding where that works, and else through ``SVC``.
 
 ``SVC.fit`` spends longer checking its input than libsvm takes to solve a small labelset.
-pyproject.toml bounds scikit-learn's version, and a test holds this call to ``SVC``'s result.
 """
 
+from functools import cache
+from importlib import import_module
 from typing import NamedTuple
 
 import numpy as np
-from sklearn.svm import _libsvm
+from sklearn.svm import SVC
 
 from mlcore.arrays import Floats, Integers
 from mlcore.savable import saved_as
@@ -33,6 +34,35 @@ class Solution(NamedTuple):
 
 def solve(gram: Floats, classes: Integers, weights: Floats | None = None) -> Solution:
     """What ``SVC(kernel="precomputed")`` finds, for two or more classes and any row weights."""
+    return (_by_binding if binding_works() else _by_svc)(gram, classes, weights)
+
+
+@cache
+def binding_works() -> bool:
+    """Whether the binding is there, and solves a small problem as ``SVC`` does."""
+    rows = np.arange(12.0).reshape(6, 2) % 5
+    problem = rows @ rows.T, np.arange(6) % 3, np.arange(6.0)
+    try:
+        return all(map(np.array_equal, _by_binding(*problem), _by_svc(*problem)))
+    # A private function may change in any way.
+    except Exception:
+        return False
+
+
+def _by_svc(gram: Floats, classes: Integers, weights: Floats | None) -> Solution:
+    rows = np.arange(len(gram)) if weights is None else weights.nonzero()[0]
+    if weights is not None:
+        gram, classes, weights = gram[np.ix_(rows, rows)], classes[rows], weights[rows]
+    svc = SVC(kernel="precomputed", random_state=0).fit(gram, classes, weights)
+    # For two classes, scikit-learn turns libsvm's signs round.
+    sign = -1 if len(svc.classes_) == 2 else 1
+    return Solution(
+        rows[svc.support_], svc.n_support_, sign * svc.dual_coef_, sign * svc.intercept_
+    )
+
+
+def _by_binding(gram: Floats, classes: Integers, weights: Floats | None) -> Solution:
+    _libsvm = import_module("sklearn.svm._libsvm")
     _libsvm.set_verbosity_wrap(0)
     support, _, n_support, coefficients, intercepts, *_ = _libsvm.fit(
         gram,

@@ -39,13 +39,16 @@ class SVMTrainer:
     here unless it is given. Past that, a solver takes over whose time is linear in the rows.
     """
 
-    def __init__(self, X: Matrix, gram: Floats | None = None) -> None:
-        self.X = X
+    def __init__(
+        self, X: Matrix, weights: Floats | None = None, gram: Floats | None = None
+    ) -> None:
+        self.X, self.row_weights = X, weights
         self._columns = X.T
         if gram is None and X.shape[0] <= MAX_GRAM_ROWS:
             gram = inner_products(X, X)
         self.gram = gram
-        self._newton = NewtonSolver(dense(X)) if gram is None and _suits_newton(X) else None
+        by_newton = gram is None and weights is None and _suits_newton(X)
+        self._newton = NewtonSolver(dense(X)) if by_newton else None
 
     @property
     def notes(self) -> list[str]:
@@ -63,9 +66,9 @@ class SVMTrainer:
             return self._newton.fit(positive)
         if self.gram is None:
             # The dual solver draws on one random stream for the whole process; this one on none.
-            svm = LinearSVC(dual=False, random_state=0).fit(self.X, positive)
+            svm = LinearSVC(dual=False, random_state=0).fit(self.X, positive, self.row_weights)
             return svm.coef_[0], svm.intercept_[0]
-        solution = libsvm.solve(self.gram, positive)
+        solution = libsvm.solve(self.gram, positive, self.row_weights)
         return -self._weights(solution)[:, 0], -solution.intercepts[0]
 
     def fit_classes(self, targets: list[Integers], n_jobs: int | None) -> list[Any]:
@@ -90,10 +93,10 @@ class SVMTrainer:
         twins = self._first_twins
         for classes in targets:
             if twins is None:
-                yield None
+                yield self.row_weights
             else:
                 stand_ins = np.where(classes == classes[twins], twins, np.arange(n_rows))
-                yield np.bincount(stand_ins, minlength=n_rows).astype(np.float64)
+                yield np.bincount(stand_ins, self.row_weights, n_rows).astype(np.float64)
 
     @cached_property
     def _first_twins(self) -> Integers | None:
