@@ -1,11 +1,11 @@
-"""Write ``docs/methods.md`` from the registry: ``python docs/write_methods.py``."""
+"""Write ``docs/reference/methods.md`` from the registry: ``python docs/write_methods.py``."""
 
 from pathlib import Path
 
 import mlcore
 from mlcore.methods.registry import METHODS, Method, Parameter, Span
 
-PAGE = Path(__file__).with_name("methods.md")
+PAGE = Path(__file__).parent / "reference" / "methods.md"
 N_LABELS = 12
 _INTRODUCTION = f"""\
 # Methods and their parameters

@@ -6,7 +6,7 @@ from docs import write_methods
 from mlcore.cli import COMMANDS, main
 from tests.real_data import ROOT
 
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")), ROOT / "sample_data/README.md"]
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*/*.md")), ROOT / "sample_data/README.md"]
 
 
 def text(page):
@@ -33,7 +33,7 @@ def test_links_between_pages_lead_somewhere(page):
 
 def test_the_readme_lists_every_page_and_ci_runs_its_test_command():
     readme = text(ROOT / "README.md")
-    assert [page.name for page in PAGES[1:-1] if f"(docs/{page.name})" not in readme] == []
+    assert [page.name for page in PAGES[1:-1] if f"/{page.name})" not in readme] == []
     [command] = re.findall(r"^python3 .+pytest$", readme, re.MULTILINE)
     assert command in text(ROOT / ".ci/run")
 
@@ -43,13 +43,15 @@ def test_every_option_of_the_command_line_is_described(command, capsys):
     with pytest.raises(SystemExit):
         main([command, "--help"])
     options = set(re.findall(r"^  (--[\w-]+)", capsys.readouterr().out, re.MULTILINE))
-    words = set(re.findall(r"--[\w-]+|mlcore \w+", text(ROOT / "docs/interface.md")))
+    words = set(re.findall(r"--[\w-]+|mlcore \w+", text(ROOT / "docs/reference/interface.md")))
     assert {f"mlcore {command}", *options} <= words
 
 
 def test_the_python_example_runs(monkeypatch):
     monkeypatch.chdir(ROOT)
-    [code] = re.findall(r"```python\n(.+?)```", text(ROOT / "docs/interface.md"), re.DOTALL)
+    [code] = re.findall(
+        r"```python\n(.+?)```", text(ROOT / "docs/reference/interface.md"), re.DOTALL
+    )
     names = {}
     exec(code, names)
     assert names["scores"].shape == names["labels"].shape == (100, 12)

@@ -1,4 +1,4 @@
-"""Finished units and their metrics, in one SQLite file (docs/architecture.md)."""
+"""Finished units and their metrics, in one SQLite file (docs/explanation/architecture.md)."""
 
 import json
 import sqlite3

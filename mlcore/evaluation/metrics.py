@@ -1,4 +1,4 @@
-"""The twelve metrics, by Mulan's conventions (docs/metrics.md)."""
+"""The twelve metrics, by Mulan's conventions (docs/reference/metrics.md)."""
 
 from dataclasses import dataclass
 

@@ -1,4 +1,4 @@
-"""The saved model: a zip that runs no code when it is opened (docs/predicting.md)."""
+"""The saved model: a zip that runs no code when it is opened (docs/how-to/predicting.md)."""
 
 import io
 import json

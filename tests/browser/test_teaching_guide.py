@@ -1,4 +1,4 @@
-"""Every link in docs/teaching.md opens what it names, and its answers are the app's."""
+"""Every link in docs/how-to/teaching.md opens what it names, and its answers are the app's."""
 
 import re
 from urllib.parse import parse_qs, urlsplit
@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 from tests.browser.driver import ROOT, Visitor
 from tests.browser.test_lessons import PICTURE
 
-GUIDE = (ROOT / "docs" / "teaching.md").read_text(encoding="utf-8")
+GUIDE = (ROOT / "docs" / "how-to" / "teaching.md").read_text(encoding="utf-8")
 LINK = re.compile(r"\[([^\]]+)\]\(http://localhost:8501(/[^)]*)\)")
 # An exercise is a numbered paragraph with one link, and then its answer.
 ANSWERS = {
@@ -32,7 +32,7 @@ def test_no_link_or_answer_is_overlooked():
     assert len(LINK.findall(GUIDE)) == GUIDE.count("localhost:8501/") > 20
     assert len(ANSWERS) == GUIDE.count("*Answer:*") > 5
     for page in re.findall(r"\]\(([\w-]+\.md)", GUIDE):
-        assert (ROOT / "docs" / page).exists()
+        assert (ROOT / "docs" / "how-to" / page).exists()
 
 
 @pytest.mark.parametrize(("name", "path"), LINK.findall(GUIDE))

@@ -142,7 +142,7 @@ def test_the_users_own_experiment_file_is_not_overwritten(project, capsys):
 
 @pytest.mark.parametrize("number", range(2))
 def test_the_manuals_examples_pass_every_check(number):
-    manual = (app_root() / "docs" / "experiments.md").read_text("utf-8")
+    manual = (app_root() / "docs" / "how-to" / "experiments.md").read_text("utf-8")
     experiment = parse_experiment(re.findall(r"```toml\n(.*?)```", manual, re.S)[number].encode())
     trials = checked_trials(experiment, load_datasets(experiment))
     assert len(trials) == (2 * 3 * 5, 2 * 7 * 3)[number]
