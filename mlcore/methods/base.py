@@ -60,7 +60,7 @@ class MultiLabelEstimator(MultiOutputMixin, ClassifierMixin, BaseEstimator):
         except BaseException:
             # Half a fit must not pass for a fitted model.
             for name in [name for name in vars(self) if name.endswith("_")]:
-                del vars(self)[name]
+                delattr(self, name)
             raise
         return self
 
@@ -127,7 +127,7 @@ def _checked_labels(Y: Any) -> Labels:
         raise ValueError(wanted) from None
     assert_all_finite(Y, input_name="y")
     if Y.ndim != 2 or Y.shape[1] == 0 or not ((Y == 0) | (Y == 1)).all():
-        raise ValueError(f"Unknown label type. Only binary classification is supported. {wanted}")
+        raise ValueError(f"Unknown label type: Only binary classification is supported. {wanted}")
     return Y.astype(np.int64)
 
 
