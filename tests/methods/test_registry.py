@@ -1,5 +1,6 @@
 """A method is one file, which the registry finds by itself."""
 
+import re
 import subprocess
 import sys
 from pkgutil import resolve_name
@@ -50,17 +51,7 @@ RELEASED = {
     "llsf-dl": "methods.llsf_dl:LLSFDL",
     "sigmoid": "methods.specific.platt:SigmoidModel",
 }
-NEW_METHOD = """
-from mlcore.methods.baselines.majority import Majority
-from mlcore.methods.declaration import Method
-from mlcore.savable import saved_as
-
-@saved_as("newcomer")
-class Newcomer(Majority):
-    pass
-
-METHOD = Method("newcomer", "Newcomer", "It is new.", Newcomer)
-"""
+GUIDE = (ROOT / "docs/how-to/add-a-method.md").read_text(encoding="utf-8")
 PROGRAM = """
 import sys
 import mlcore.methods
@@ -70,18 +61,19 @@ assert not {"sklearn", "xgboost", "scipy"} & set(sys.modules)
 folder = sys.argv[1]
 mlcore.methods.__path__.append(folder)
 data = mlcore.load_dataset(f"{folder}/rows.csv", labels=["a", "b"])
-mlcore.train_model(data, "newcomer").save(f"{folder}/new.mlcore")
+mlcore.train_model(data, "ridge", {"penalty": 2}).save(f"{folder}/new.mlcore")
 print(list(METHODS)[-1], type(mlcore.load_model(f"{folder}/new.mlcore").estimator).__name__)
 """
 
 
-def test_one_new_file_is_a_method_that_trains_saves_and_loads(tmp_path):
-    (tmp_path / "newcomer.py").write_text(NEW_METHOD)
+def test_the_guides_one_file_is_a_method_that_trains_saves_and_loads(tmp_path):
+    [example] = re.findall(r"```python\n(.+?)```", GUIDE, re.DOTALL)
+    (tmp_path / "ridge.py").write_text(example)
     rows = [f"{row / 7},{row % 2},{row % 3 // 2}" for row in range(20)]
     (tmp_path / "rows.csv").write_text("\n".join(["x,a,b", *rows]))
     command = [sys.executable, "-c", PROGRAM, str(tmp_path)]
     done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True)
-    assert done.stdout.split() == ["newcomer", "Newcomer"], done.stderr
+    assert done.stdout.split() == ["ridge", "RidgeLabels"], done.stderr
 
 
 def test_the_methods_keep_their_order():

@@ -96,7 +96,7 @@ class FoldTrees:
 class CrossFittedMLLBCT(StagedEstimator):
     """MLL-BCT whose last stage learns only from scores of rows that their makers had not seen.
 
-    This form is ours, not the paper's; ``docs/cross-fitted.md`` describes and measures it. Each
+    This form is ours, not the paper's; see docs/explanation/cross-fitted.md. Each
     label gets a boosted margin and a kernel ridge score. One logistic regression, shared by all
     labels, blends them with the label's frequency. A small XGBoost model then corrects each
     label's blend, from the blends of all labels and the row's CF-Tree cluster.

@@ -22,8 +22,8 @@ from mlcore.savable import saved_as
 class MLLBCT(StagedEstimator):
     """Group the rows, grow features for each label with boosted trees, then classify.
 
-    docs/mll-bct.md lists the choices that the paper left open. A label's model does not depend on
-    the other labels: fitting it alone gives the same numbers.
+    docs/explanation/mll-bct.md lists the choices that the paper left open. A label's model does
+    not depend on the other labels: fitting it alone gives the same numbers.
 
     Parameters
     ----------

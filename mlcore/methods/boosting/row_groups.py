@@ -72,7 +72,7 @@ REDUCED_WIDTH = 64
 
 @saved_as("row-grouper")
 class RowGrouper:
-    """Group scaled rows with a CF-Tree, k-means or DBSCAN (docs/cf-tree.md).
+    """Group scaled rows with a CF-Tree, k-means or DBSCAN (docs/explanation/cf-tree.md).
 
     Training rows and new rows get their group by one rule, so ``groups_`` is ``predict(X)``.
 

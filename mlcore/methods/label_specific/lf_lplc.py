@@ -19,7 +19,8 @@ class LFLPLC(LIFT):
     """A reconstruction of LF-LPLC: LIFT, with positive rows borrowed from correlated labels.
 
     Only the paper's abstract and an outline were available. Every formula and default here is a
-    guess, so its results are not those of the authors' method. docs/rivals.md gives the steps.
+    guess, so its results are not those of the authors' method.
+    docs/explanation/rivals.md gives the steps.
 
     Parameters
     ----------

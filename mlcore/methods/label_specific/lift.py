@@ -22,7 +22,7 @@ from mlcore.savable import saved_as
 class LIFT(LabelSpecificEstimator):
     """One classifier for each label, on distances to centres of its positive and negative rows.
 
-    docs/rivals.md lists our choices.
+    docs/explanation/rivals.md lists our choices.
 
     Parameters
     ----------

@@ -19,7 +19,7 @@ class LLSF(LabelSpecificEstimator, WeightedEstimator):
     """A sparse linear model: a label's own features are those that it gives a weight.
 
     It has the bias column of the authors' later code. The defaults are their values for medical;
-    they tune for each data set. See docs/rivals.md.
+    they tune for each data set. See docs/explanation/rivals.md.
 
     Parameters
     ----------

@@ -25,7 +25,7 @@ _REFINEMENTS = 3
 class LLSFDL(LLSF):
     """LLSF with sparse weights from label to label, applied to a first guess by plain LLSF.
 
-    The defaults are the authors' values for medical. See docs/rivals.md.
+    The defaults are the authors' values for medical. See docs/explanation/rivals.md.
 
     Parameters
     ----------

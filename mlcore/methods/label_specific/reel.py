@@ -26,7 +26,7 @@ RELAXATION = 1.8
 class REEL(LIFT):
     """LIFT, where each label also borrows the other labels' features that a lasso picks for it.
 
-    docs/rivals.md lists our choices.
+    docs/explanation/rivals.md lists our choices.
 
     Parameters
     ----------

@@ -13,7 +13,7 @@ from mlcore.savable import saved_as
 class LCRakel(LabelsetEnsemble):
     """RAkEL whose labelsets take one label from each of k balanced label clusters.
 
-    docs/lc-rakel.md lists the choices that the paper leaves open.
+    docs/explanation/lc-rakel.md lists the choices that the paper leaves open.
 
     Parameters
     ----------

@@ -1,22 +1,11 @@
-"""Write ``docs/reference/methods.md`` from the registry: ``python docs/write_methods.py``."""
+"""An MkDocs hook that fills in the lists of methods and of public names, from the code."""
 
-from pathlib import Path
+from typing import Any
 
 import mlcore
 from mlcore.methods.registry import METHODS, Method, Parameter, Span
 
-PAGE = Path(__file__).parent / "reference" / "methods.md"
 N_LABELS = 12
-_INTRODUCTION = f"""\
-# Methods and their parameters
-
-`python docs/write_methods.py` writes this page from the registry, which also makes the sliders.
-
-A method's name goes after `--method` and into experiment files. A parameter's name is its
-argument in Python, and its key in `--set` and in a page's address (`mll-bct.n_trees=60`).
-The estimators accept values beyond the sliders. Ranges and defaults marked * follow the number of
-labels, and are given here for {N_LABELS}.
-"""
 
 
 def offered(parameter: Parameter) -> str:
@@ -45,9 +34,19 @@ def section(method: Method) -> str:
     return "\n".join(lines) + "\n"
 
 
-def page() -> str:
-    return "\n".join([_INTRODUCTION, *map(section, METHODS.values())])
+def methods() -> str:
+    key = f"Ranges and defaults marked * follow the number of labels, and are for {N_LABELS}.\n"
+    return "\n".join([key, *map(section, METHODS.values())])
 
 
-if __name__ == "__main__":
-    PAGE.write_text(page(), encoding="utf-8")
+def public_names() -> str:
+    """The functions, and then the classes."""
+    names = sorted(mlcore.__all__, key=lambda name: (name[0].isupper(), name.lower()))
+    return "\n\n".join(f"::: {getattr(mlcore, name).__module__}.{name}" for name in names)
+
+
+def on_page_markdown(markdown: str, **context: Any) -> str:
+    for mark, write in (("<!-- methods -->", methods), ("<!-- public names -->", public_names)):
+        if mark in markdown:
+            markdown = markdown.replace(mark, write())
+    return markdown
