@@ -34,15 +34,16 @@ plugins:
             # The functions' own signatures give the types, and **options stands for several.
             docstring_options: { warn_missing_types: false, warn_unknown_params: false }
             filters: ["!^_"]
-            inherited_members: [fit, predict, predict_proba, decision_function]
+            inherited_members: [fit, predict, predict_proba, decision_function, save]
             merge_init_into_class: true
+            separate_signature: true
             show_bases: false
             show_root_full_path: false
             show_root_heading: true
             show_source: false
 
 nav:
-  - index.md
+  - Overview: index.md
   - Tutorial:
       - tutorial/tour.md
       - tutorial/python.md

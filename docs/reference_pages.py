@@ -6,6 +6,8 @@ import mlcore
 from mlcore.methods.registry import METHODS, Method, Parameter, Span
 
 N_LABELS = 12
+# These classes have other members too, which are for the package's own use.
+MEMBERS = {"Dataset": ["describe", "frame", "take"], "TrainedModel": ["predict", "save"]}
 
 
 def offered(parameter: Parameter) -> str:
@@ -39,10 +41,16 @@ def methods() -> str:
     return "\n".join([key, *map(section, METHODS.values())])
 
 
+def docstring(name: str) -> str:
+    """The instruction from which mkdocstrings writes it."""
+    options = f"\n    options: {{members: {MEMBERS[name]}}}" if name in MEMBERS else ""
+    return f"::: {getattr(mlcore, name).__module__}.{name}{options}"
+
+
 def public_names() -> str:
     """The functions, and then the classes."""
     names = sorted(mlcore.__all__, key=lambda name: (name[0].isupper(), name.lower()))
-    return "\n\n".join(f"::: {getattr(mlcore, name).__module__}.{name}" for name in names)
+    return "\n\n".join(map(docstring, names))
 
 
 def on_page_markdown(markdown: str, **context: Any) -> str:
