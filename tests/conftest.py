@@ -10,3 +10,9 @@ def private_home(tmp_path, monkeypatch):
     """No test sees the developer's own uploads, results or data folder."""
     monkeypatch.setenv("MLCORE_HOME", str(tmp_path / "home"))
     monkeypatch.delenv("MLCORE_DATA", raising=False)
+
+
+@pytest.fixture
+def shared_home(private_home, tmp_path_factory, monkeypatch):
+    """One result store for a worker's page tests, so that no model is scored twice."""
+    monkeypatch.setenv("MLCORE_HOME", str(tmp_path_factory.getbasetemp() / "shared-home"))

@@ -14,7 +14,7 @@ from pathlib import Path
 from playwright.sync_api import expect
 
 ROOT = Path(__file__).resolve().parents[2]
-TIMEOUT_MS = 150_000
+TIMEOUT_MS = 45_000
 expect.set_options(timeout=TIMEOUT_MS)
 
 

@@ -1,6 +1,7 @@
 """The package as installed outside the checkout. It borrows this environment's dependencies."""
 
 import json
+import os
 import shutil
 import subprocess
 import sys
@@ -13,9 +14,12 @@ import pytest
 from tests.browser.driver import Server
 from tests.real_data import ROOT
 
+# A PYTHONPATH could put the checkout before what is installed.
+OUTSIDE = {"PYTHONPATH": ""}
+
 
 def run(*command, cwd):
-    return subprocess.run(command, cwd=cwd, check=True, text=True, stdout=subprocess.PIPE).stdout
+    return subprocess.check_output(command, cwd=cwd, env=os.environ | OUTSIDE, text=True)
 
 
 def wheel(source):
@@ -33,8 +37,12 @@ def git_url(source):
     return f"git+{source.as_uri()}"
 
 
-@pytest.mark.parametrize("package", [wheel, git_url])
-def test_the_app_and_the_command_line_work_anywhere(package, tmp_path, new_visitor):
+def files(folder):
+    found = (path for path in folder.rglob("*") if path.is_file() and path.suffix != ".pyc")
+    return {path.relative_to(folder): path.read_bytes() for path in found}
+
+
+def test_the_app_and_the_command_line_work_anywhere(tmp_path, new_visitor):
     source, target = tmp_path / "source", tmp_path / "environment"
     ignored = shutil.ignore_patterns(".git", ".venv*", ".*_cache", "__pycache__", "dist")
     shutil.copytree(ROOT, source, ignore=ignored)
@@ -42,8 +50,11 @@ def test_the_app_and_the_command_line_work_anywhere(package, tmp_path, new_visit
     paths = sysconfig.get_paths("venv", {"base": target, "platbase": target})
     Path(paths["purelib"], "borrowed.pth").write_text(sysconfig.get_path("purelib"))
     python, mlcore = (Path(paths["scripts"], name) for name in ("python", "mlcore"))
-    offline = ["--no-deps", "--no-build-isolation", "--ignore-installed"]
-    run(python, "-m", "pip", "install", *offline, package(source), cwd=tmp_path)
+    offline = ["--no-deps", "--no-build-isolation", "--ignore-installed", "--no-compile"]
+    install = [python, "-m", "pip", "install", *offline]
+    run(*install, "--target", tmp_path / "from-git", git_url(source), cwd=tmp_path)
+    run(*install, wheel(source), cwd=tmp_path)
+    assert files(tmp_path / "from-git" / "mlcore") == files(Path(paths["purelib"], "mlcore"))
     shutil.rmtree(source)
 
     assert str(target) in run(python, "-c", "import mlcore; print(mlcore)", cwd=tmp_path)
@@ -51,7 +62,7 @@ def test_the_app_and_the_command_line_work_anywhere(package, tmp_path, new_visit
         run(mlcore, "evaluate", "photos", "--method", "br", "--json", cwd=tmp_path)
     )
     assert metrics["micro_f1"] > 0.5
-    with Server(tmp_path / "home", command=[mlcore, "app"], cwd=tmp_path) as server:
+    with Server(tmp_path / "home", OUTSIDE, command=[mlcore, "app"], cwd=tmp_path) as server:
         visitor = new_visitor(server).open("/label-clusters?data=digits")
         assert len(visitor.rows("clusters")) == 1 + 3
         assert visitor.traces("label-map")

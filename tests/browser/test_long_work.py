@@ -52,11 +52,17 @@ def test_a_run_outlives_the_page_and_the_server_and_only_its_owner_stops_it(
     assert "Traceback" not in server.log.read_text()
 
 
-def test_a_row_sample_is_offered_and_marked_on_every_page(visitor):
-    visitor.open(LONG).page.locator(".st-key-sample-sweep button:visible").click()
-    expect(visitor.main).to_contain_text("Row sample: results use at most 300 random rows")
-    expect(visitor.go_to("Home").main).to_contain_text("digits (sample of 300 rows)")
-    expect(visitor.click("Use all rows").main).not_to_contain_text("sample")
+def test_a_long_comparison_fills_in_outlives_a_reload_and_can_be_cancelled(visitor):
+    long = "methods=majority,mll-bct-cross-fitted&splits=30&data=digits&with-data=photos&seed=9"
+    visitor.open(f"/compare?{long}").click("Run the comparison", wait=False)
+    expect(visitor.page.locator(".st-key-table-compare")).to_contain_text("digits")
+    visitor.page.reload()
+    expect(visitor.main.get_by_text(re.compile("Comparison: .* of 120 done"))).to_be_visible()
+    visitor.click("Cancel")
+    expect(visitor.main.get_by_role("button", name="Resume")).to_be_visible()
+    digits, photos, _ = visitor.rows("compare")[1:]
+    assert 0 < float(digits[1].split()[0]) < 0.5
+    assert photos == ["photos", "–", "–"]
 
 
 def test_ten_visitors_at_once_get_their_pages(own_server, new_visitor):
@@ -66,7 +72,7 @@ def test_ten_visitors_at_once_get_their_pages(own_server, new_visitor):
     for visitor, page in visits:
         # Ten browsers draw on the cores that the server has too.
         visitor.context.set_default_timeout(3 * TIMEOUT_MS)
-        visitor.page.goto(server.url + page, wait_until="commit")
+        visitor.page.goto(f"{server.url}{page}?sample=100&splits=2", wait_until="commit")
     drawn = {}
     for visitor, page in visits:
         visitor.chart(charts[page]).wait_for()

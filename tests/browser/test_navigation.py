@@ -1,25 +1,23 @@
 import re
 from urllib.parse import urlsplit
 
-import pytest
 from playwright.sync_api import expect
 
 PAGES = ["/", "/data", "/learn", "/label-clusters", "/cf-tree", "/boosted-features", "/tune"]
 PAGES += ["/compare", "/predict"]
+COLUMNS = ["k", "Micro-F1 ↑", "Coverage ↓"]
 
 
-@pytest.mark.parametrize("address", PAGES)
-def test_each_address_draws_a_table_or_described_chart_without_a_click_or_a_network(
-    address, visitor
-):
+def test_each_address_draws_a_table_or_described_chart_without_a_click_or_a_network(visitor):
     hosts = set()
     visitor.page.on("request", lambda request: hosts.add(urlsplit(request.url).hostname))
-    expect(visitor.open(address).main.locator(".js-plotly-plot, td").first).to_be_attached()
-    charts = visitor.main.get_by_role("figure").all()
-    assert len(charts) == visitor.main.locator(".js-plotly-plot").count()
-    for chart in charts:
-        assert chart.locator(".js-plotly-plot").evaluate("chart => chart._fullData.length")
-        assert len(chart.get_attribute("aria-label")) > 20
+    for address in PAGES:
+        expect(visitor.open(address).main.locator(".js-plotly-plot, td").first).to_be_attached()
+        charts = visitor.main.get_by_role("figure").all()
+        assert len(charts) == visitor.main.locator(".js-plotly-plot").count(), address
+        for chart in charts:
+            assert chart.locator(".js-plotly-plot").evaluate("chart => chart._fullData.length")
+            assert len(chart.get_attribute("aria-label")) > 20
     assert hosts - {None} == {"127.0.0.1"}
 
 
@@ -73,3 +71,17 @@ def test_a_choice_survives_a_move_from_a_browser_that_still_has_its_old_wording(
     assert visitor.page.url.endswith("leaf=1")
     assert leaf.input_value().startswith("Leaf 1 ")
     assert leaf.input_value() != old_wording
+
+
+def test_a_menu_stays_open_through_a_choice_and_a_reload_keeps_it(visitor):
+    visitor.open("/tune?splits=2&sample=100&range-labelset_size=2,3&metrics=micro_f1")
+    visitor.click("2-fold cross-validation").slide("Folds", 1).slide("Folds", 1)
+    visitor.page.keyboard.press("Escape")
+    visitor.settle().run_if_asked().click("Add more").choose("Metrics", "Coverage ↓")
+    visitor.main.get_by_role("heading", name="Tune").click()
+    assert visitor.settle().slide("Labelset size", -1).rows("sweep")[0] == COLUMNS
+    visitor.page.reload()
+    expect(visitor.main).to_contain_text("mean over 4-fold cross-validation")
+    assert visitor.settle().rows("sweep")[0] == COLUMNS
+    visitor.click("4-fold cross-validation")
+    expect(visitor.slider("Folds")).to_have_value("4")

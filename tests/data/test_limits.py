@@ -13,10 +13,13 @@ LOAD = """
 import resource, sys
 resource.setrlimit(resource.RLIMIT_AS, (2 * 2**30, 2 * 2**30))
 from mlcore import DatasetError, load_dataset
-try:
-    load_dataset(sys.argv[1], int(sys.argv[2]))
-except DatasetError as error:
-    print(error)
+for line in sys.stdin:
+    labels, path = line.rstrip().split(" ", 1)
+    try:
+        load_dataset(path, int(labels))
+        print("It was accepted.", flush=True)
+    except (DatasetError, MemoryError) as error:
+        print(repr(error), flush=True)
 """
 
 
@@ -71,12 +74,22 @@ CASES = {
 }
 
 
+@pytest.fixture(scope="module")
+def loader():
+    """One capped process for all the cases, which pays for the imports once."""
+    one_thread = os.environ | {"OPENBLAS_NUM_THREADS": "1"}
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    with subprocess.Popen(
+        [sys.executable, "-c", LOAD], text=True, env=one_thread, **pipes
+    ) as process:
+        yield process
+
+
 @pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's cap on address space")
 @pytest.mark.parametrize("case", CASES)
-def test_a_small_file_with_a_huge_shape_is_refused(write, case):
+def test_a_small_file_with_a_huge_shape_is_refused(loader, write, case):
     make, labels, limit = CASES[case]
-    command = [sys.executable, "-c", LOAD, write("huge", make()), str(labels)]
-    one_thread = os.environ | {"OPENBLAS_NUM_THREADS": "1"}
-    said = subprocess.check_output(command, text=True, env=one_thread)
+    print(labels, write("huge", make()), file=loader.stdin, flush=True)
+    said = loader.stdout.readline()
     assert "is past the limit of" in said
     assert limit in said

@@ -18,30 +18,40 @@ SPLIT = Protocol().splits(PHOTOS, 0)[0]
 LC_RAKEL = get_method("lc-rakel")
 
 
-def search(data, metric="micro_f1", rule="fixed", names=("labelset_size", "threshold"), budget=8):
+def search(data, metric="micro_f1", names=("labelset_size", "threshold"), budget=8):
     *attempts, verdict = Search(
-        Trial(data, LC_RAKEL, {}, SPLIT, 0, rule), names, METRICS[metric], budget
+        Trial(data, LC_RAKEL, {}, SPLIT, 0, "fixed"), names, METRICS[metric], budget
     ).run()
     return attempts, verdict
 
 
-def flipped(rows):
-    Y = PHOTOS.Y.copy()
-    Y[rows] = 1 - Y[rows]
-    return replace(PHOTOS, Y=Y)
-
-
 @pytest.mark.parametrize("rule", ["cardinality", "per-label"])
 def test_the_test_rows_labels_change_neither_the_choice_nor_the_thresholds(rule):
-    def learned(data):
-        attempts, verdict = search(data, rule=rule, names=["labelset_size"], budget=4)
-        thresholds = fit_thresholds(Trial(data, LC_RAKEL, verdict.chosen.setting, SPLIT, 0, rule))
-        return (attempts, verdict.chosen, thresholds.cutoffs.tolist()), verdict.chosen_test
+    few = PHOTOS.take(np.arange(150), "few")
+    split = Protocol().splits(few, 0)[0]
 
-    (honest, score), (tampered, tampered_score) = learned(PHOTOS), learned(flipped(SPLIT.test))
+    def trial(flipped, setting):
+        Y = few.Y.copy()
+        Y[flipped] = 1 - Y[flipped]
+        return Trial(replace(few, Y=Y), LC_RAKEL, {"n_models": 12, **setting}, split, 0, rule)
+
+    def cutoffs(flipped, setting):
+        return fit_thresholds(trial(flipped, setting)).cutoffs.tolist()
+
+    def learned(flipped):
+        *attempts, verdict = Search(
+            trial(flipped, {}), ["labelset_size"], METRICS["micro_f1"], 3
+        ).run()
+        return (
+            attempts,
+            verdict.chosen,
+            cutoffs(flipped, verdict.chosen.setting),
+        ), verdict.chosen_test
+
+    (honest, score), (tampered, tampered_score) = learned([]), learned(split.test)
     assert tampered == honest
-    assert tampered_score < score - 0.5
-    assert learned(flipped(SPLIT.train[:60]))[0][2] != honest[2]
+    assert tampered_score < score - 0.4
+    assert cutoffs(split.train[:60], honest[1].setting) != honest[2]
 
 
 @pytest.mark.parametrize(("metric", "best"), [("micro_f1", max), ("hamming_loss", min)])

@@ -1,5 +1,10 @@
 """AppTest draws nothing of an ``st.App``, so this runs the app's function as a plain script."""
 
-from app import main
+import streamlit as st
 
+from app import main
+from mlcore.ui.shell.server import visitor
+
+# The driver waits for this visitor's jobs.
+st.session_state["_owner"] = visitor()
 main()

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.pages.visit import visit
+from tests.pages.driver import Visitor
 
 VIEWS = {
     "data": "frequencies per-row labelsets co-occurrence",
@@ -21,6 +21,7 @@ STEPS = {
     "mll-bct": "stages leaves draws tree residuals final leak verdict",
     "tuning": "seeds flattery",
 }
+SMALL = {"sample": "40", "splits": "2", "mll-bct.n_trees": "10"}
 RECORDED = {"study": "lc-rakel", "form": "recorded"}
 ADDRESSES = [
     ("", {"data": "digits", "seed": "7"}),
@@ -46,8 +47,7 @@ def link(page, values):
 
 
 @pytest.mark.parametrize(("page", "values"), ADDRESSES, ids=[link(*each) for each in ADDRESSES])
-def test_a_released_address_sets_its_controls(page, values):
-    app = visit(link(page, values | {"sample": "60", "mll-bct.n_trees": "10"}))
-    assert not app.exception
-    shown = {key: app.session_state[f"address-{key}"] for key in values}
+def test_a_released_address_sets_its_controls(page, values, shared_home):
+    visitor = Visitor().open(link(page, SMALL | values))
+    shown = {key: visitor.control(key).value for key in values}
     assert {key: "yes" if value is True else str(value) for key, value in shown.items()} == values

@@ -6,7 +6,6 @@ from functools import cache
 import numpy as np
 import pandas as pd
 import pytest
-from playwright.sync_api import expect
 from scipy.special import expit
 from sklearn.metrics import label_ranking_average_precision_score, roc_auc_score
 
@@ -38,22 +37,23 @@ def by_row(traces, axis):
 
 def aucs(visitor, key):
     """Training, then held-out."""
-    titles = " ".join(visitor.chart(key).locator(".annotation-text").all_text_contents())
+    titles = visitor.chart_text(key)
     return [float(number) for number in re.findall(r"AUC (\d\.\d+)", titles)]
 
 
-def test_the_draws_follow_the_sliders_and_a_click_opens_that_tree(visitor):
+def test_the_draws_follow_the_sliders_and_are_the_trees_questions(visitor):
     used, unused, _ = visitor.open("/boosted-features").traces("feature-draws")
     assert np.bincount(used["x"] + unused["x"])[1:].tolist() == [6] * 100
 
-    visitor.slide("Feature ratio", 4).slide("Trees per label", -8).choose("Label", "boat (51 rows)")
+    visitor.set("mll-bct.n_trees", 20).set("mll-bct.feature_ratio", 0.5).set("label", BOAT)
+    assert "boat (51 rows)" in visitor.control("label").options
     used, unused, _ = visitor.traces("feature-draws")
     assert np.bincount(used["x"] + unused["x"])[1:].tolist() == [10] * 20
-    expect(visitor.page).to_have_url(re.compile(r"mll-bct\.feature_ratio=0\.5"))
+    assert visitor.query["mll-bct.feature_ratio"] == "0.5"
 
-    visitor.click_point("feature-draws", 0, used["x"].index(7))
-    expect(visitor.main).to_contain_text("is its new column 7.")
-    questions = next(t for t in visitor.traces("boosted-tree") if t["name"] == "questions")
+    visitor.set("view", "tree").set("tree", 7)
+    assert "is its new column 7." in visitor.text()
+    questions = visitor.named_traces("boosted-tree")["questions"]
     asked = {text.partition("<br>")[0] for text in questions["hovertext"]}
     assert asked == {name for name, x in zip(used["text"], used["x"], strict=True) if x == 7}
 
@@ -62,20 +62,20 @@ def test_a_linked_row_goes_through_its_leaf_values_to_the_whole_models_score(vis
     bars, running = visitor.open(f"/boosted-features?{SETTING}&row={ROW}").traces("leaf-values")
     assert running["y"][0] + sum(bars["y"]) == pytest.approx(margins()[ROW], abs=1e-5)
     score = whole().predict_proba(PHOTOS.X[[ROW]])[0, BOAT]
-    expect(visitor.main).to_contain_text(f"The score {score:.3f} is")
+    assert f"The score {score:.3f} is" in visitor.text()
 
-    visitor.click("One tree")
-    expect(visitor.chart("boosted-tree").get_by_text(f"{bars['y'][0]:+.3f}").first).to_be_visible()
-    expect(visitor.main).to_contain_text(f"Its leaf's value, {bars['y'][0]:+.3f}, is")
-    visitor.click("Next held-out row").click("One row")
-    expect(visitor.main).to_contain_text(f"Row {TEST[4]} is a held-out row")
+    visitor.set("view", "tree")
+    assert f"{bars['y'][0]:+.3f}" in visitor.chart_text("boosted-tree")
+    assert f"Its leaf's value, {bars['y'][0]:+.3f}, is" in visitor.text()
+    visitor.click("Next held-out row").set("view", "row")
+    assert f"Row {TEST[4]} is a held-out row" in visitor.text()
 
 
 def test_the_cross_fitted_methods_row_gets_that_models_score_too(visitor):
     method = "method=mll-bct-cross-fitted&mll-bct-cross-fitted.n_trees=20"
     visitor.open(f"/boosted-features?{SETTING}&{method}&row={ROW}").run_if_asked()
     score = whole(CrossFittedMLLBCT).predict_proba(PHOTOS.X[[ROW]])[0, BOAT]
-    expect(visitor.main).to_contain_text(f"the other labels, is {score:.3f}.")
+    assert f"the other labels, is {score:.3f}." in visitor.text()
 
 
 def test_the_residuals_the_new_space_and_stage_3s_columns_are_the_models(visitor):
@@ -83,18 +83,17 @@ def test_the_residuals_the_new_space_and_stage_3s_columns_are_the_models(visitor
     drawn = by_row(visitor.traces("residuals"), "y")
     np.testing.assert_allclose(drawn, (y - expit(margins(6)))[drawn.index], atol=1e-5)
 
-    drawn = by_row(visitor.click("New space").traces("new-space"), "x")
+    drawn = by_row(visitor.set("view", "space").traces("new-space"), "x")
     assert drawn.index.tolist() == list(range(PHOTOS.n_rows))
     np.testing.assert_allclose(drawn, margins(), atol=1e-5)
 
     gains = whole().label_models_[BOAT].final.get_score(importance_type="total_gain")
     new = sum(gain for name, gain in gains.items() if int(name[1:]) >= 20 + 8)
-    shares = visitor.click("Reliance").traces("reliance-by-kind")[0]["x"]
+    shares = visitor.set("view", "reliance").traces("reliance-by-kind")[0]["x"]
     assert shares[2] == pytest.approx(new / sum(gains.values()))
 
-    cells, kept = (
-        visitor.click("Redundancy").slide("columns kept", -10).traces("column-correlations")
-    )
+    visitor.set("view", "redundancy").set("mll-bct.kept_share", 0.5)
+    cells, kept = visitor.traces("column-correlations")
     np.testing.assert_allclose(np.diag(cells["z"]), np.ones(20), atol=1e-6)
     assert len(kept["x"]) == 10
 
@@ -109,30 +108,27 @@ def test_the_leak_and_its_repair_stand_side_by_side(visitor):
         expected = [roc_auc_score(y[TRAIN], training), roc_auc_score(y[TEST], held_out)]
         assert aucs(visitor, key) == pytest.approx(expected, abs=6e-4)
 
-    visitor.main.get_by_text("Shuffle the label").click()
-    visitor.settle()
+    visitor.set("shuffled", True)
     assert aucs(visitor, "paper-margins")[0] > 0.85
     assert aucs(visitor, "cross-fitted-margins")[0] < 0.65
 
 
 def test_a_label_too_rare_for_a_tree_says_so(visitor):
     visitor.open(f"/boosted-features?sample=30&label={PHOTOS.label_names.index('fireworks')}")
-    expect(visitor.main).to_contain_text(
-        re.compile("fireworks is on [0-2] of the 24 training rows")
-    )
-    expect(visitor.main.locator(".js-plotly-plot")).to_have_count(0)
+    assert re.search("fireworks is on [0-2] of the 24 training rows", visitor.text())
+    assert not visitor.figures()
 
 
 def test_the_lessons_answers_come_from_the_models(visitor):
     visitor.open(f"/learn?lesson=mll-bct&{SETTING}&answer-stages=yes")
-    expect(visitor.main).to_contain_text("20 original + 8 cluster + 20 new = 48.")
+    assert "20 original + 8 cluster + 20 new = 48." in visitor.text()
     row, *_, score, _ = visitor.rows("widened-rows")[-1]
-    assert float(score) == pytest.approx(whole().predict_proba(PHOTOS.X[[int(row)]])[0, BOAT])
+    assert score == f"{whole().predict_proba(PHOTOS.X[[int(row)]])[0, BOAT]:.3f}"
 
-    visitor.click("Does it help?").run_if_asked()
-    expect(visitor.main).to_contain_text("The first split of")
+    visitor.set("step", "verdict").run_if_asked()
+    assert "The first split of" in visitor.text()
     for shown, model in zip(visitor.rows("verdict")[2:], (MLLBCT, CrossFittedMLLBCT), strict=True):
         some = TEST[PHOTOS.Y[TEST].any(axis=1)]
         scores = whole(model).predict_proba(PHOTOS.X[some])
         expected = label_ranking_average_precision_score(PHOTOS.Y[some], scores)
-        assert float(shown[1]) == pytest.approx(expected)
+        assert shown[1] == f"{expected:.3f}"

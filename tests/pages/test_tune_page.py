@@ -1,13 +1,13 @@
 import numpy as np
 import pandas as pd
 import pytest
-from playwright.sync_api import expect
 
 from mlcore.data.sources.library import load_named
 from mlcore.engine.recipe import Recipe, plan, results_table
 from mlcore.engine.runner import run_trials
 from mlcore.evaluation.splits import Protocol
 from mlcore.methods.registry import get_method
+from tests.pages.driver import Visitor
 
 
 def means(name, rule="fixed", seed=0, **setting):
@@ -22,11 +22,11 @@ def shown(values):
 
 
 def curves(visitor):
-    return [trace for trace in visitor.traces("sweep") if trace["mode"] == "lines+markers"]
+    return [trace for trace in visitor.traces("sweep") if trace.get("mode") == "lines+markers"]
 
 
 def test_it_opens_on_a_sweep_of_k_with_the_default_and_the_best_marked(visitor):
-    visitor.open("/tune")
+    visitor.open("/tune?sample=100").run_if_asked()
     assert [curve["x"] for curve in curves(visitor)] == [[2, 3, 4, 5, 6, 7, 8]] * 6
     header, *rows = visitor.rows("sweep")
     assert rows[1][0] == "3 (default)"
@@ -38,33 +38,20 @@ def test_it_opens_on_a_sweep_of_k_with_the_default_and_the_best_marked(visitor):
     assert len(per_split) == 7 * 5 * 12
 
 
-def test_a_menu_stays_open_through_a_choice_and_keeps_it_when_closed(visitor):
-    visitor.open("/tune?splits=2&range-labelset_size=2,3&metrics=micro_f1")
-    visitor.click("2-fold cross-validation").slide("Folds", 1).slide("Folds", 1)
-    visitor.page.keyboard.press("Escape")
-    visitor.settle().run_if_asked().click("Add more").choose("Metrics", "Coverage ↓")
-    visitor.main.get_by_role("heading", name="Tune").click()
-    visitor.settle().slide("Labelset size", -1)
-    assert visitor.rows("sweep")[0] == ["k", "Micro-F1 ↑", "Coverage ↓"]
-    expect(visitor.main).to_contain_text("mean over 4-fold cross-validation")
-    visitor.click("4-fold cross-validation")
-    expect(visitor.slider("Folds")).to_have_value("4")
-
-
-def test_sliders_give_the_librarys_numbers_and_a_link_gives_them_again(visitor, new_visitor):
+def test_sliders_give_the_librarys_numbers_and_a_link_gives_them_again(visitor):
     visitor.open("/tune?splits=2&seed=4&view=pinned")
     assert visitor.metrics() == shown(means("lc-rakel", seed=4))
-    visitor.slide("Labelset size", 1).slide("Models", -2).slide("Vote threshold", -1)
-    expected = shown(means("lc-rakel", seed=4, labelset_size=4, n_models=22, threshold=0.45))
+    setting = {"labelset_size": 4, "n_models": 22, "threshold": 0.45}
+    for name, value in setting.items():
+        visitor.set(f"lc-rakel.{name}", value)
+    expected = shown(means("lc-rakel", seed=4, **setting))
     assert visitor.metrics() == expected
-    assert (
-        new_visitor().open(visitor.page.url.removeprefix(visitor.server.url)).metrics() == expected
-    )
+    assert Visitor().open(visitor.link).metrics() == expected
 
-    visitor.choose("Method", "MLL-BCT").slide("Feature ratio", 1).slide("Trees per label", -3)
-    visitor.choose("Threshold rule", "One per label").run_if_asked()
+    visitor.open("/tune?splits=2&seed=4&view=pinned&mll-bct.n_trees=10").set("method", "mll-bct")
+    visitor.set("mll-bct.feature_ratio", 0.35).set("rule", "per-label").run_if_asked()
     assert visitor.metrics() == shown(
-        means("mll-bct", "per-label", seed=4, feature_ratio=0.35, n_trees=70)
+        means("mll-bct", "per-label", seed=4, feature_ratio=0.35, n_trees=10)
     )
 
 
@@ -73,33 +60,23 @@ def test_a_mistyped_address_gives_the_defaults(visitor):
     assert visitor.metrics() == shown(means("lc-rakel"))
 
 
-def ringed(visitor):
-    """Where each marker with an outline stands."""
-    markers = visitor.point_at("sweep").locator(".scatterlayer .point")
-    return markers.evaluate_all(
-        "all => all.filter(p => getComputedStyle(p).strokeWidth != '0px').map(p => p.__data__.x)"
+def test_a_ring_follows_the_slider_along_the_curves(visitor):
+    visitor.open("/tune?splits=2&sample=100&range-labelset_size=2,4").run_if_asked()
+    for k, ringed in {4: [[4]] * 6, 3: [[3]] * 6, 5: []}.items():
+        traces = visitor.set("lc-rakel.labelset_size", k).traces("sweep")
+        assert [trace["x"] for trace in traces if trace.get("name") == "slider"] == ringed
+
+
+def test_the_heatmap_frames_the_sliders_cell_and_follows_the_other_sliders(visitor):
+    visitor.open(
+        "/tune?view=heatmap&splits=2&sample=100&range-labelset_size=2,4&range-n_models=6,12"
     )
-
-
-def test_a_click_on_a_curve_or_a_cell_moves_the_sliders(visitor):
-    visitor.open("/tune?splits=2&range-labelset_size=2,4&range-n_models=6,12").run_if_asked()
-    visitor.click_point("sweep", trace=1, point=2)
-    expect(visitor.slider("Labelset size")).to_have_value("4")
-    assert ringed(visitor) == [4] * 6
-    assert ringed(visitor.slide("Labelset size", -1)) == [3] * 6
-    assert ringed(visitor.slide("Labelset size", 2)) == []
-    assert ringed(visitor.click_point("sweep", trace=1, point=2)) == [4] * 6
-
-    visitor.click("Heatmap").run_if_asked()
-    cells, targets = visitor.traces("heatmap")[:2]
+    visitor.run_if_asked().set("lc-rakel.labelset_size", 2).set("lc-rakel.n_models", 6)
+    cells, [frame] = visitor.traces("heatmap")[0], visitor.figures()["heatmap"]["layout"]["shapes"]
     assert not np.isnan(np.array(cells["z"], dtype=float)).any()
-    visitor.click_point("heatmap", trace=1, point=targets["text"].index("k = 2, m = 6"))
-    expect(visitor.slider("Labelset size")).to_have_value("2")
-    expect(visitor.slider("Models")).to_have_value("6")
     assert visitor.metrics()["micro_f1"] == shown(cells["z"][0][0])
-    frame = visitor.traces("heatmap")[2]
-    assert [(min(frame[axis]), max(frame[axis])) for axis in "xy"] == [(-0.5, 0.5)] * 2
-    visitor.slide("Vote threshold", 4).run_if_asked()
+    assert [frame[side] for side in ("x0", "x1", "y0", "y1")] == [-0.5, 0.5] * 2
+    visitor.set("lc-rakel.threshold", 0.7).run_if_asked()
     assert visitor.traces("heatmap")[0]["z"] != cells["z"]
     assert visitor.metrics()["micro_f1"] == shown(visitor.traces("heatmap")[0]["z"][0][0])
 
@@ -125,7 +102,7 @@ def test_curves_of_other_methods_and_data_sets_lie_over_each_other(visitor):
     ],
 )
 def test_cautions_appear_by_themselves(visitor, address, caution):
-    expect(visitor.open(f"/tune?{address}").run_if_asked().main).to_contain_text(caution)
+    assert caution in visitor.open(f"/tune?{address}").run_if_asked().text()
 
 
 def test_a_search_ends_in_a_verdict_that_can_be_pinned_beside_another_setting(visitor):
@@ -136,13 +113,21 @@ def test_a_search_ends_in_a_verdict_that_can_be_pinned_beside_another_setting(vi
     assert float(chosen[2]) == shown(held_out["y"][0])
     assert float(default[1]) == shown(attempts["y"][0])
     assert float(baseline[2]) < float(chosen[2])
-    expect(visitor.main).to_contain_text("flatter")
+    assert "flatter" in visitor.text()
 
-    visitor.slide("Labelset size", 3).click("Pin").click("Pinned")
+    visitor.set("lc-rakel.labelset_size", 6).click("Pin").set("view", "pinned")
     header, *rows = visitor.rows("pinned")
     assert header == ["Metric", "A", "B"]
     assert [float(cell.split()[0]) for cell in rows[0][1:]] == shown(
         [means("lc-rakel", labelset_size=k)["hamming_loss"] for k in (3, 6)]
     )
-    visitor.main.get_by_role("link", name="Compare these").click()
-    assert "LC-RAKEL (k = 6)" in visitor.settle().run_if_asked().rows("compare")[0]
+    visitor.follow("Compare these on more data sets").set("methods", ["majority"]).run_if_asked()
+    assert "LC-RAKEL (k = 6)" in visitor.rows("compare")[0]
+
+
+def test_a_row_sample_is_offered_and_marked_on_every_page(visitor):
+    long = "/tune?data=digits&method=mll-bct&view=heatmap&splits=8&mll-bct.n_trees=10"
+    visitor.open(long).press("sample-sweep")
+    assert "Row sample: results use at most 300 random rows" in visitor.text()
+    assert "digits (sample of 300 rows)" in visitor.follow("Home").text()
+    assert "sample" not in visitor.click("Use all rows").text()

@@ -7,33 +7,33 @@ from tests.real_data import ROOT, material
 
 
 def curves(visitor):
-    return [trace for trace in visitor.traces("sweep") if trace["mode"] == "lines+markers"]
+    return [trace for trace in visitor.traces("sweep") if trace.get("mode") == "lines+markers"]
 
 
 def walk(visitor, files, n_rows, n_labels):
     visitor.open("/data?splits=2").upload(*files)
 
-    visitor.go_to("Label clusters").slide("Labelset size", -1)
+    visitor.follow("Label clusters").set("lc-rakel.labelset_size", 2)
     _, *clusters = visitor.rows("clusters")
     assert [int(cluster[1]) for cluster in clusters] == [n_labels // 2] * 2
-    visitor.slide("Labelset size", 1)
+    visitor.set("lc-rakel.labelset_size", 3)
 
-    visitor.go_to("CF-Tree")
+    visitor.follow("CF-Tree")
     rows = pd.read_csv(visitor.download("Each row's leaf and cluster"))
-    marks = [trace for trace in visitor.traces("row-map") if trace["mode"] == "markers"]
+    marks = [trace for trace in visitor.traces("row-map") if trace.get("mode") == "markers"]
     assert len(rows) == sum(len(trace["x"]) for trace in marks) == n_rows
     assert rows["leaf"].nunique() > 1
 
-    visitor.go_to("Tune").run_if_asked()
+    visitor.open(f"/tune?data={visitor.query['data']}&splits=2&sample=40").run_if_asked()
     assert curves(visitor)[0]["x"] == list(range(2, min(n_labels, 9)))
-    visitor.choose("Method", "MLL-BCT").run_if_asked()
+    visitor.set("method", "mll-bct").run_if_asked()
     assert curves(visitor)[0]["x"] == [0.1, 0.3, 0.5, 0.7, 0.9]
     at_default = curves(visitor)[0]["y"][1]
-    visitor.choose("Sweep", "Trees per label (T)").run_if_asked()
+    visitor.set("sweep", "n_trees").run_if_asked()
     assert curves(visitor)[0]["x"] == [40, 60, 80, 100, 120, 140]
     assert curves(visitor)[0]["y"][3] == at_default
 
-    header, row, _ = visitor.go_to("Compare").run_if_asked().rows("compare")
+    header, row, _ = visitor.follow("Compare").run_if_asked().rows("compare")
     mean = float(row[header.index("MLL-BCT")].split()[0])
     assert mean == pytest.approx(at_default, abs=0.00051)
 
@@ -47,8 +47,7 @@ def test_the_same_on_emotions_where_the_numbers_are_mulans(visitor):
     walk(visitor, [folder / "emotions.arff", folder / "emotions.xml"], 593, 6)
 
     pair = [folder / f"emotions{part}" for part in ("-train.arff", "-test.arff", ".xml")]
-    visitor.go_to("Data").upload(*pair).go_to("Tune")
-    visitor.click("2-fold cross-validation").click("Given test file").page.keyboard.press("Escape")
+    visitor.open("/data?method=ml-knn&splits=2").upload(*pair).follow("Tune")
     mulan = pd.read_csv(material("reference/mulan-results.csv"), index_col=[0, 1, 2]).sort_index()
     expected = mulan.loc["emotions", "ml-knn"]["value"].to_dict()
-    assert visitor.choose("Method", "ML-kNN").metrics() == pytest.approx(expected, abs=0.00051)
+    assert visitor.set("protocol", "given").metrics() == pytest.approx(expected, abs=0.00051)

@@ -1,7 +1,6 @@
 """/label-clusters draws what a model fitted outside the app holds."""
 
 import numpy as np
-from playwright.sync_api import expect
 
 from mlcore import LCRakel, Rakel
 from mlcore.data.sources.library import load_named
@@ -20,7 +19,7 @@ def named(groups):
 
 
 def traces_of_clusters(visitor, key):
-    return [t for t in visitor.traces(key) if t["name"].startswith("Cluster")]
+    return [t for t in visitor.traces(key) if t.get("name", "").startswith("Cluster")]
 
 
 def drawn_clusters(visitor, key):
@@ -34,22 +33,22 @@ def test_the_clusters_distances_and_labelsets_follow_the_k_slider(visitor):
     visitor.open("/label-clusters")
     assert drawn_clusters(visitor, "label-map") == named(fitted().label_clusters_)
 
-    visitor.slide("Labelset size", 2)
+    visitor.set("lc-rakel.labelset_size", 5)
     model = fitted(labelset_size=5)
     clusters = named(model.label_clusters_)
     assert drawn_clusters(visitor, "label-map") == clusters
     assert visitor.traces("cluster-sizes")[0]["y"] == [len(labels) for labels in clusters]
-    expect(visitor.chart("cluster-sizes")).to_contain_text("cap: 3 labels")
-    expect(visitor.chart("label-map").locator(".x2y2 .point")).to_have_count(5)
+    assert "cap: 3 labels" in visitor.chart_text("cluster-sizes")
+    assert [t["name"] for t in visitor.traces("label-map") if t["x"] == [None]] == list("12345")
 
-    [heat] = visitor.click("Distances").traces("label-distances")
+    [heat] = visitor.set("view", "distances").traces("label-distances")
     order = [PHOTOS.label_names.index(cell.split(" (")[0]) for cell in heat["x"]]
     homes = [next(c for c, held in enumerate(model.label_clusters_) if j in held) for j in order]
     assert homes == sorted(homes)
     differing = (PHOTOS.Y[TRAIN, order[0]] != PHOTOS.Y[TRAIN, order[-1]]).sum()
     assert round(heat["z"][0][-1] ** 2) == differing
 
-    visitor.click("Labelsets")
+    visitor.set("view", "labelsets")
     votes = {trace["name"]: trace["y"] for trace in visitor.traces("votes")}
     for title, each in {"LC-RAKEL": model, "RAkEL": fitted(Rakel, labelset_size=5)}.items():
         marks = traces_of_clusters(visitor, f"{title.lower()}-labelsets")
@@ -58,22 +57,20 @@ def test_the_clusters_distances_and_labelsets_follow_the_k_slider(visitor):
         assert votes[title] == np.bincount(np.ravel(each.labelsets_), minlength=12).tolist()
 
 
-def test_k_means_goes_forward_back_and_plays_to_the_models_clusters(visitor):
+def test_k_means_goes_forward_back_and_on_to_the_models_clusters(visitor):
     visitor.open("/label-clusters?view=steps")
-    narration = visitor.page.locator(".st-key-narration")
-    expect(narration).to_contain_text("Start.")
+    assert "Start." in visitor.text(within="narration")
     visitor.click("Next eviction")
-    expect(narration).to_contain_text("Pass 1: eviction.")
+    assert "Pass 1: eviction." in visitor.text(within="narration")
     visitor.click("Back")
-    expect(narration).to_contain_text("one over the cap")
+    assert "one over the cap" in visitor.text(within="narration")
     assert max(map(len, drawn_clusters(visitor, "balanced-kmeans"))) == 5
     visitor.click("Forward").click("Next pass")
-    expect(narration).to_contain_text("Pass 2: the centres move.")
+    assert "Pass 2: the centres move." in visitor.text(within="narration")
 
-    visitor.slider("Move").press("End")
-    visitor.settle().slide("Move", -2).click("Play", wait=False)
-    expect(narration).to_contain_text("Done.")
-    assert drawn_clusters(visitor.settle(), "balanced-kmeans") == named(fitted().label_clusters_)
+    visitor.set("move", int(visitor.control("move").max))
+    assert "Done." in visitor.text(within="narration")
+    assert drawn_clusters(visitor, "balanced-kmeans") == named(fitted().label_clusters_)
     assert max(map(len, drawn_clusters(visitor, "plain-kmeans"))) > 4
 
 
@@ -90,12 +87,11 @@ def test_the_ballot_is_the_models_and_a_tie_flips_with_t(visitor):
     assert tally["x"] == shares[row, np.concatenate(model.label_clusters_)].tolist()
     cast = np.concatenate(model.ballots(PHOTOS.X[[row]]))
     assert (len(yes["x"]), len(no["x"])) == (cast.sum(), (1 - cast).sum())
-    verdict = visitor.page.locator(".st-key-verdict")
-    expect(verdict).to_contain_text(predicted(shares[row] >= 0.5))
-    expect(verdict).to_contain_text("makes that a yes")
+    assert predicted(shares[row] >= 0.5) in visitor.text(within="verdict")
+    assert "makes that a yes" in visitor.text(within="verdict")
 
-    visitor.slide("Vote threshold", 1)
-    expect(verdict).to_contain_text(predicted(shares[row] >= 0.55))
-    visitor.slide("Vote threshold", -1).page.get_by_text("A tie is a no").click()
-    expect(verdict).to_contain_text("makes that a no")
-    expect(verdict).to_contain_text(predicted(shares[row] > 0.5))
+    visitor.set("lc-rakel.threshold", 0.55)
+    assert predicted(shares[row] >= 0.55) in visitor.text(within="verdict")
+    visitor.set("lc-rakel.threshold", 0.5).set("lc-rakel.strict", True)
+    assert "makes that a no" in visitor.text(within="verdict")
+    assert predicted(shares[row] > 0.5) in visitor.text(within="verdict")

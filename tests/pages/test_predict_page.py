@@ -1,31 +1,26 @@
 import re
 import subprocess
 import sys
-from urllib.parse import parse_qsl, urlsplit
 
 import numpy as np
 import pandas as pd
 import pytest
-from playwright.sync_api import expect
 from sklearn.metrics import f1_score
 
 from mlcore import LCRakel, load_dataset, load_model
 from tests.models.walks import LABELS, walks, written
+from tests.pages.driver import TIMEOUT
 from tests.real_data import ROOT
 
 PHOTOS = ROOT / "sample_data" / "photos.arff"
 DOWNLOAD = "Scores and predicted labels"
 
 
-def address(visitor):
-    return dict(parse_qsl(urlsplit(visitor.page.url).query))
-
-
 def script_output(visitor, rows, folder):
     """What the downloaded script writes for ``rows``, from the downloaded training file."""
     script, training = visitor.download("Script"), visitor.download("Training file")
     command = [sys.executable, script, training, rows, folder / "rebuilt.csv"]
-    subprocess.run(command, check=True, cwd=folder, timeout=300)
+    subprocess.run(command, check=True, cwd=folder, timeout=TIMEOUT)
     return (folder / "rebuilt.csv").read_bytes()
 
 
@@ -38,38 +33,36 @@ def test_each_view_is_of_the_model_fitted_without_the_held_out_rows(visitor):
     np.testing.assert_allclose(table.filter(like="score:"), model.predict_proba(data.X[test]))
     assert visitor.rows("held-out")[1][:2] == [str(test[0]), table["predicted labels"][0]]
     micro_f1 = f1_score(truth, predicted, average="micro")
-    expect(visitor.page.locator(".st-key-headline")).to_contain_text(f"{micro_f1:.3f}")
+    assert f"{micro_f1:.3f}" in visitor.text(within="headline")
 
-    hits, misses, alarms = visitor.click("Per label").traces("label-errors")
+    hits, misses, alarms = visitor.set("view", "labels").traces("label-errors")
     assert sum(misses["x"]) == (truth > predicted).sum()
     assert sum(alarms["x"]) == (truth < predicted).sum()
     label = hits["customdata"][1]
-    visitor.chart("label-errors").locator(".bars .point").nth(1).click(force=True, delay=80)
-    expect(visitor.page).to_have_url(re.compile(f"view=curves&label={label}"))
+    visitor.set("view", "curves").set("label", label)
     recall = predicted[truth[:, label] == 1, label].mean()
-    assert visitor.settle().traces("roc")[2]["y"] == pytest.approx([recall])
+    assert visitor.traces("roc")[2]["y"] == pytest.approx([recall])
     assert visitor.traces("precision-recall")[2]["x"] == pytest.approx([recall])
     assert sum(visitor.traces("calibration")[0]["customdata"]) == len(test)
 
-    texts = visitor.click("Mix-ups").traces("mix-ups")[1]["text"]
+    texts = visitor.set("view", "mix-ups").traces("mix-ups")[1]["text"]
     mixed = (truth > predicted).T.astype(int) @ (truth < predicted)
     assert [[int(text or 0) for text in line] for line in texts] == mixed.tolist()
 
     errors = (truth != predicted).sum(axis=1)
-    visitor.click("Worst rows").main.get_by_role("link", name="Its ballot").first.click()
-    expect(visitor.page).to_have_url(re.compile("/label-clusters"))
-    row = int(address(visitor.settle().run_if_asked())["row"])
+    visitor.set("view", "worst").follow("Its ballot").run_if_asked()
+    assert visitor.page == "label-clusters"
+    row = int(visitor.query["row"])
     assert errors[test == row] == errors.max()
-    expect(visitor.page.locator(".st-key-verdict")).to_contain_text(f"Row {row}.")
+    assert f"Row {row}." in visitor.text(within="verdict")
 
 
 def test_a_boosted_models_worst_row_opens_its_features(visitor):
-    visitor.open("/predict?method=mll-bct&mll-bct.n_trees=10&view=worst").run_if_asked()
-    card = visitor.page.locator("[class*=st-key-worst-]").first
-    row = re.search(r"Row (\d+)", card.inner_text())[1]
-    card.get_by_role("link", name="Its boosted features").click()
-    expect(visitor.page).to_have_url(re.compile(rf"/boosted-features\?.*row={row}\b"))
-    expect(visitor.settle().run_if_asked().main).to_contain_text(re.compile(rf"[Rr]ow {row}\b"))
+    visitor.open("/predict?method=mll-bct&mll-bct.n_trees=10&view=worst&sample=100").run_if_asked()
+    row = re.search(r"Row (\d+)", visitor.text(within=visitor.keys("worst-")[0]))[1]
+    visitor.follow("Its boosted features").run_if_asked()
+    assert (visitor.page, visitor.query["row"]) == ("boosted-features", row)
+    assert re.search(rf"[Rr]ow {row}\b", visitor.text())
 
 
 def test_from_an_upload_through_the_search_to_predictions_a_model_and_a_script(visitor, tmp_path):
@@ -79,25 +72,22 @@ def test_from_an_upload_through_the_search_to_predictions_a_model_and_a_script(v
     rows = written(new, tmp_path / "new.csv")
 
     visitor.open("/data").upload(training).click("Use these labels")
-    visitor.open(f"/tune?data={address(visitor)['data']}&rule=per-label&budget=5")
-    visitor.click("Find the best setting").click("Start the search")
-    assert "view=search" in visitor.page.url
-    visitor.main.get_by_role("link", name="Predict with it").click()
-    expect(visitor.page).to_have_url(re.compile("/predict"))
-    chosen = address(visitor.settle())
-    visitor.click("New rows").upload(rows).run_if_asked()
-    expect(visitor.main.get_by_text("never saw (“ice”) in 1 row")).to_be_visible()
+    visitor.open(f"/tune?data={visitor.query['data']}&view=search&splits=2&rule=per-label&budget=5")
+    chosen = visitor.click("Start the search").follow("Predict with it").query
+    assert visitor.page == "predict"
+    visitor.set("view", "new-rows").upload(rows).run_if_asked()
+    assert "never saw (“ice”) in 1 row" in visitor.text()
     predictions = visitor.download(DOWNLOAD)
     assert pd.read_csv(predictions, dtype=str)["id"].tolist() == new["id"].tolist()
 
-    model = load_model(visitor.click("Save the model").run_if_asked().download("Model"))
+    model = load_model(visitor.set("view", "save").run_if_asked().download("Model"))
     assert (model.about["threshold_rule"], model.about["rows"]) == ("per-label", 120)
     for name in ("labelset_size", "n_models"):
         assert str(model.about["setting"][name]) == chosen[f"lc-rakel.{name}"]
     model.predict(rows, out=tmp_path / "saved.csv")
     assert (tmp_path / "saved.csv").read_bytes() == predictions.read_bytes()
     assert script_output(visitor, rows, tmp_path) == predictions.read_bytes()
-    assert len(visitor.click("New rows").rows("new")) > 1
+    assert len(visitor.set("view", "new-rows").rows("new")) > 1
 
 
 def test_the_example_file_and_the_script_work_on_a_row_sample(visitor, tmp_path):
@@ -105,15 +95,15 @@ def test_the_example_file_and_the_script_work_on_a_row_sample(visitor, tmp_path)
     rows = visitor.download("An example file").rename(tmp_path / "example.csv")
     predictions = visitor.upload(rows).run_if_asked().download(DOWNLOAD).read_bytes()
     assert predictions.count(b"\n") == 11
-    assert script_output(visitor.click("Save the model"), rows, tmp_path) == predictions
+    assert script_output(visitor.set("view", "save"), rows, tmp_path) == predictions
 
 
 def test_a_model_or_a_wrong_file_gets_a_word_and_a_labelled_one_gets_metrics(visitor, tmp_path):
     visitor.open("/predict?view=new-rows&method=llsf")
     visitor.upload(ROOT / "tests" / "formats" / "model-1" / "llsf.mlcore")
-    expect(visitor.main.get_by_role("alert")).to_contain_text("opens no saved model")
+    assert "opens no saved model" in visitor.text("error")
     visitor.click("Choose another file").upload(written(walks(), tmp_path / "walks.csv"))
-    expect(visitor.main.get_by_role("alert")).to_contain_text("“brightness”")
+    assert "“brightness”" in visitor.text("error")
     visitor.click("Choose another file").upload(PHOTOS).run_if_asked()
-    expect(visitor.main.get_by_text("over the 400 with known labels")).to_be_visible()
+    assert "over the 400 with known labels" in visitor.text()
     assert visitor.rows("new")[0][:3] == ["row", "predicted labels", "true labels"]

@@ -1,0 +1,40 @@
+"""Charts as controls, and what runs on a timer."""
+
+import re
+
+from playwright.sync_api import expect
+
+
+def test_a_click_on_a_curve_or_a_cell_moves_the_sliders(visitor):
+    visitor.open("/tune?splits=2&sample=100&range-labelset_size=2,4&range-n_models=6,12")
+    visitor.run_if_asked().click_point("sweep", trace=1, point=2)
+    expect(visitor.slider("Labelset size")).to_have_value("4")
+
+    targets = visitor.click("Heatmap").run_if_asked().traces("heatmap")[1]
+    visitor.click_point("heatmap", trace=1, point=targets["text"].index("k = 2, m = 6"))
+    expect(visitor.slider("Labelset size")).to_have_value("2")
+    expect(visitor.slider("Models")).to_have_value("6")
+
+
+def test_a_click_opens_a_leaf_a_tree_or_a_labels_curves(visitor):
+    names = [trace["name"] for trace in visitor.open("/cf-tree").traces("cf-tree")]
+    visitor.click_point("cf-tree", names.index("leaves"), 2)
+    expect(visitor.main).to_contain_text("Leaf 3's CF")
+    expect(visitor.main.locator(".katex annotation").first).to_contain_text("N &= ")
+
+    used = visitor.open("/boosted-features?mll-bct.n_trees=20").traces("feature-draws")[0]
+    visitor.click_point("feature-draws", 0, used["x"].index(7))
+    expect(visitor.main).to_contain_text("is its new column 7.")
+
+    hits = visitor.open("/predict?view=labels").run_if_asked().traces("label-errors")[0]
+    visitor.chart("label-errors").locator(".bars .point").nth(1).click(force=True, delay=80)
+    expect(visitor.page).to_have_url(re.compile(f"view=curves&label={hits['customdata'][1]}"))
+
+
+def test_k_means_plays_to_its_end(visitor):
+    visitor.open("/label-clusters?view=steps").slider("Move").press("End")
+    narration = visitor.page.locator(".st-key-narration")
+    visitor.settle().slide("Move", -2)
+    expect(narration).not_to_contain_text("Done.")
+    visitor.click("Play", wait=False)
+    expect(narration).to_contain_text("Done.")

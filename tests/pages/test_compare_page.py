@@ -1,0 +1,142 @@
+import html
+import io
+import re
+import shutil
+import zipfile
+
+import pandas as pd
+import pytest
+
+from mlcore.cli import main
+from mlcore.data.sources.library import load_named
+from mlcore.experiments.presets import recorded_folder
+from tests.pages.driver import Visitor, plain
+from tests.real_data import ROOT
+
+QUICK = "/compare?methods=br,majority&splits=2"
+SMALL = "sample=60&splits=2"
+NAME = "**x** $a$ <b>"
+
+
+def mean_of(cell):
+    return float(cell.split()[0])
+
+
+def test_the_sample_is_compared_and_table_chart_and_csv_agree(visitor):
+    header, photos, average = visitor.open(f"/compare?{SMALL}").run_if_asked().rows("compare")
+    assert header == ["Data set", "LC-RAKEL", "RAkEL", "MLL-BCT", "BR", "ML-kNN"]
+    assert (photos[0], average[0]) == ("photos (sample of 60 rows)", "Average rank")
+    means = list(map(mean_of, photos[1:]))
+    assert visitor.traces("compare")[0]["x"] == pytest.approx(means, abs=0.00051)
+    table = visitor.html("table-compare")
+    assert "Hamming loss ↓</caption>" in table
+    best = [plain(cell) for cell in re.findall(r"<b>.*?</b>", table)]
+    assert best[0] == photos[1 + means.index(min(means))]
+    saved = pd.read_csv(visitor.download("CSV"))
+    assert saved.filter(like=" mean").iloc[0].tolist() == pytest.approx(means, abs=0.00051)
+    assert "\\toprule" in visitor.download("LaTeX").read_text()
+    assert len(visitor.rows("overview")) == 1 + 12
+
+    visitor.set("view", "significance")
+    assert "too few to conclude anything" in visitor.text()
+
+
+def test_choices_pins_and_settings_become_columns_and_outlive_a_reload(visitor):
+    pin = "rakel~labelset_size:2~rule:cardinality"
+    visitor.open(f"{QUICK}&sample=200&metrics=micro_f1,coverage&tune.pins={pin}")
+    visitor.set("methods", ["br", "majority", "ml-knn"]).set("with-data", ["digits"])
+    visitor.set("vary", "ml-knn.n_neighbors").run_if_asked()
+    visitor.open(visitor.link).set("metric", "all")
+    header, *rows = visitor.rows("compare-coverage")
+    assert header[1:] == [
+        *("BR", "Majority", "ML-kNN", "ML-kNN (k = 2)", "ML-kNN (k = 20)"),
+        "RAkEL (k = 2, cardinality threshold)",
+    ]
+    assert [row[0].split(" (")[0] for row in rows] == ["photos", "digits", "Average rank"]
+    assert visitor.rows("compare")[-1][2] == "6.00"
+
+
+def test_a_setting_that_fails_gives_its_reason_and_leaves_the_rest_ranked(visitor):
+    visitor.open(f"{QUICK}&tune.pins=rakel~labelset_size:40")
+    assert "failed 2 times on photos: labelset_size is 40" in visitor.text()
+    assert visitor.rows("compare")[-1] == ["Average rank", "1.00", "2.00", "–"]
+
+
+def test_recorded_results_are_marked_and_tested(visitor):
+    visitor.open("/compare?study=mll-bct&metric=micro_f1")
+    assert "Recorded earlier, not computed here" in visitor.text()
+    values = pd.read_csv(recorded_folder("mll-bct") / "results.csv")
+    values = values.query("metric == 'micro_f1' and method != 'br-xgboost'")
+    means = values.pivot_table("value", "dataset", "method")
+    rank = means.rank(axis=1, ascending=False).mean()["mll-bct"]
+    assert visitor.rows("compare")[-1][1] == f"{rank:.2f}"
+
+    visitor.set("view", "significance")
+    assert f"MLL-BCT ({rank:.2f})" in visitor.chart_text("critical_difference_micro_f1")
+    assert [row[1] for row in visitor.rows("friedman")[1:]] == [str(len(means))] * 5
+    assert sum(map(int, visitor.rows("wilcoxon_scores")[-1][1:])) == 0
+    assert len(visitor.rows("holm_micro_f1")) == 1 + 6
+    assert len(visitor.set("pairs", "wilcoxon").rows("wilcoxon_micro_f1")) == 1 + 21
+
+    visitor.open("/compare?study=sensitivity&on=birds")
+    line = visitor.traces("sensitivity")[1]
+    assert (line["name"], line["x"]) == ("birds", [0.1, 0.3, 0.5, 0.7, 0.9])
+
+
+def test_a_preset_waits_for_its_button_and_says_what_stands_in_for_absent_data(visitor):
+    visitor.open("/compare?study=lc-rakel&form=quick&sample=60")
+    assert "Without them it runs on photos, digits" in visitor.text()
+    assert not visitor.keys("table-compare")
+    header, *rows = visitor.click("Run the experiment").rows("compare")
+    assert header[1:] == ["LC-RAKEL", "RAkEL", "BR", "CC", "ML-kNN"]
+    assert rows[1][0] == "digits (sample of 60 rows)"
+    assert sum(map(float, rows[-1][1:])) == 15
+
+
+def test_a_presets_data_sets_are_one_click_away(offer):
+    offer("flags")
+    visitor = Visitor().open("/compare?study=sensitivity&form=quick").click("Download them")
+    assert "Could not download emotions" in visitor.text()
+    assert "Without them it runs on flags." in visitor.text()
+    offer("emotions")
+    assert "Download them" not in visitor.click("Download them").text("button")
+    assert "Run the experiment" in visitor.text("button")
+
+
+def test_own_scores_are_ranked_with_the_rest_for_their_owner_alone(visitor, tmp_path):
+    visitor.open(f"{QUICK}&view=scores")
+    with zipfile.ZipFile(visitor.download("Splits")) as splits:
+        scores = pd.read_csv(io.BytesIO(splits.read("1-photos-scores.csv")))
+    photos = load_named("photos")
+    scores[photos.label_names] = photos.Y[scores["row"]]
+    scores.to_csv(tmp_path / "scores.csv", index=False)
+    visitor.labelled("Name").set_value(NAME)
+    visitor.upload(tmp_path / "scores.csv", submit="Rank it with the rest")
+    assert f"{NAME} has scores for 2 of the 2 splits" in visitor.text()
+    header, row, _ = visitor.open(QUICK).rows("compare")
+    assert header[-1] == NAME
+    assert (mean_of(row[-1]), row[-1][-3:]) == (0, "(1)")
+    assert html.escape(NAME) in visitor.chart_text("compare")
+    assert Visitor().open(QUICK).rows("compare")[0] == header[:-1]
+
+
+def test_an_export_with_an_upload_replays_and_the_app_opens_the_folder(visitor, tmp_path):
+    for suffix in ("arff", "xml"):
+        shutil.copy(ROOT / "sample_data" / f"photos.{suffix}", tmp_path)
+    visitor.open("/data").upload(tmp_path / "photos.arff", tmp_path / "photos.xml")
+    upload = f"data={visitor.query['data']}"
+    assert upload.startswith("data=upload")
+    visitor.open(f"{QUICK}&{upload}&with-data=photos&metrics=micro_f1&stratified=yes&seed=3")
+    table = visitor.rows("compare")
+    assert [row[0] for row in table[1:3]] == ["photos (1)", "photos"]
+    with zipfile.ZipFile(visitor.set("view", "export").download("Everything")) as export:
+        export.extractall(tmp_path / "export")
+    out = tmp_path / "out"
+    assert main(["run", str(tmp_path / "export" / "experiment.toml"), "--out", str(out)]) == 0
+    assert (out / "results.csv").read_bytes() == (tmp_path / "export/results.csv").read_bytes()
+
+    visitor.open("/compare?study=folder")
+    visitor.upload(out / "results.csv", to=-1)
+    assert "The folder lacks “experiment.toml”" in visitor.text()
+    visitor.upload(*out.glob("*.csv"), out / "experiment.toml")
+    assert visitor.rows("compare") == table
