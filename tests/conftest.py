@@ -1,8 +1,18 @@
+import os
+
 import pytest
 from hypothesis import settings
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
+
+
+def pytest_xdist_auto_num_workers(config):
+    """Folders run in parallel. Named files run in this process, which starts sooner."""
+    if all(".py" in argument for argument in config.args):
+        return 0
+    # Each worker may start a server and a browser of its own.
+    return min(os.cpu_count() or 1, 4)
 
 
 @pytest.fixture(autouse=True)
