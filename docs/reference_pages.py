@@ -7,7 +7,10 @@ from mlcore.methods.registry import METHODS, Method, Parameter, Span
 
 N_LABELS = 12
 # These classes have other members too, which are for the package's own use.
-MEMBERS = {"Dataset": ["describe", "frame", "take"], "TrainedModel": ["predict", "save"]}
+MEMBERS = {
+    "Dataset": ["describe", "frame", "roles", "sample", "take"],
+    "TrainedModel": ["predict", "save"],
+}
 
 
 def offered(parameter: Parameter) -> str:
