@@ -74,7 +74,7 @@ def test_the_first_page_lists_every_other():
 
 def test_ci_runs_the_readmes_test_command():
     [command] = re.findall(r"^python3 .+pytest.*$", text(ROOT / "README.md"), re.MULTILINE)
-    assert command in text(ROOT / ".ci/run")
+    assert set(command.split(" && ")) <= set(text(ROOT / ".ci/run").splitlines())
 
 
 @pytest.mark.parametrize("command", [name for name in COMMANDS if name != "app"])
