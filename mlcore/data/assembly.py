@@ -8,7 +8,7 @@ import numpy as np
 
 from mlcore.data.columns.inference import infer_schema
 from mlcore.data.columns.label_choice import LabelChoice
-from mlcore.data.columns.rows import Purpose, encode_rows
+from mlcore.data.columns.rows import Rows, encode_rows
 from mlcore.data.columns.schema import Schema
 from mlcore.data.dataset import Dataset
 from mlcore.data.errors import DatasetError, counted, listing
@@ -39,11 +39,19 @@ def assemble(
     table = train()
     file, notes = table.file, list(table.notes)
     schema = infer_schema(table, labels, ignore, notes)
-    data = _labelled_rows(name, table, schema, "training", notes)
+    data = _labelled_rows(name, table, schema, encode_rows(table, schema, "training"), notes)
     if test is not None:
         del table
         table = test()
-        data = _paired(data, _labelled_rows(name, table, schema, "test", table.notes))
+        rows = encode_rows(table, schema, "test")
+        if rows.labelled.any():
+            data = _paired(data, _labelled_rows(name, table, schema, rows, table.notes))
+        else:
+            data.notes.append(
+                f"No row of {table.file} has known labels, so it cannot be a test set and was left "
+                f"out: any score comes from {file} alone. To label its rows, give it as new rows "
+                "on the Predict page, to mlcore predict or to a model's predict."
+            )
     positives = data.Y[: data.n_train].sum(axis=0)
     if never := [name for name, n in zip(data.label_names, positives, strict=True) if n == 0]:
         data.notes.append(f"No row of {file} has these labels: {listing(never)}.")
@@ -51,9 +59,8 @@ def assemble(
 
 
 def _labelled_rows(
-    name: str, table: Table, schema: Schema, purpose: Purpose, notes: list[str]
+    name: str, table: Table, schema: Schema, rows: Rows, notes: list[str]
 ) -> Dataset:
-    rows = encode_rows(table, schema, purpose)
     if rows.Y is None or not rows.labelled.any():
         raise DatasetError(
             f"No row of {table.file} has a value for every label. Fill in the labels with 0 or 1, "

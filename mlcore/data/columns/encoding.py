@@ -29,7 +29,7 @@ def encode_features(
     remarks: dict[str, list[str]] = {}
     for start, feature in zip(starts.tolist(), schema.features, strict=False):
         column = table.column(found[feature.name])
-        for remark in column.remarks:
+        for remark in _remarks(column, feature):
             remarks.setdefault(remark, []).append(column.name)
         if _is_encoded(table, column, feature):
             copied[start] = table.positions[column.name]
@@ -57,7 +57,7 @@ def encode_features(
             f"{table.file} lacks {counted(n_missing, 'feature value')}. Each method deals with "
             "gaps from its training rows alone."
         )
-        if empty := [found[f.name] for f in schema.features if table.is_empty(found[f.name])]:
+        if empty := [found[f.name] for f in schema.features if _is_empty(table, found[f.name], f)]:
             notes.append(f"No row of {table.file} has a value for {listing(empty)}.")
         if not schema.sparse and (blank := np.isnan(X).all(axis=1)).any():
             notes.append(
@@ -65,6 +65,16 @@ def encode_features(
                 f"all, the first on {table.place(blank)}."
             )
     return X
+
+
+def _remarks(column: Column, feature: Feature) -> list[str]:
+    """What the reader guessed, unless training has settled otherwise what NA means."""
+    is_overruled = ("NA" in column.categories) != ("NA" in feature.categories)
+    return [remark for remark in column.remarks if not (is_overruled and "“NA”" in remark)]
+
+
+def _is_empty(table: Table, name: str, feature: Feature) -> bool:
+    return table.is_empty(name) and (table.coded_like(name, feature.categories)[0] < 0).all().item()
 
 
 def _is_encoded(table: Table, column: Column, feature: Feature) -> bool:
@@ -77,7 +87,7 @@ def _is_encoded(table: Table, column: Column, feature: Feature) -> bool:
 
 def _entries(table: Table, name: str, feature: Feature, notes: list[str]) -> Entries:
     """The rows, column offsets and values of what is not zero in a feature's encoding."""
-    codes, texts = table.coded(name)
+    codes, texts = table.coded_like(name, feature.categories)
     if not feature.categories:
         values = _as_numbers(table, name, codes, texts)
     else:

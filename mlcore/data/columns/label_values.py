@@ -7,11 +7,12 @@ from numpy.typing import NDArray
 
 from mlcore.arrays import Labels
 from mlcore.data import limits
-from mlcore.data.errors import DatasetError, listing, quoted
+from mlcore.data.errors import DatasetError, counted, listing, quoted
 from mlcore.data.formats.table import Table, look_alikes, truth
 
 Known = NDArray[np.bool_]
 
+_MANY_UNTAGGED = 0.1
 _SEPARATORS = ",;|\n"
 # As Python, JSON, NumPy and R print a list or a set.
 _LIST = re.compile(r"c?\((.*)\)|\[(.*)\]|\{(.*)\}|set\(\)|character\(0\)", re.DOTALL)
@@ -99,14 +100,17 @@ def find_tags(table: Table, name: str, notes: list[str]) -> tuple[list[str], str
 def read_tags(
     table: Table, name: str, tags: list[str], separator: str, notes: list[str]
 ) -> tuple[Labels, Known]:
-    """The labels, and which rows have them. An empty cell has none; ? is unknown."""
+    """The labels, and the rows that have them. ? is unknown.
+
+    An empty cell has none, unless no cell has any: then nobody has tagged these rows yet.
+    """
     limits.CELLS.check(table.n_rows * len(tags), table.file)
-    codes, cells = table.coded(name)
+    codes, cells = table.coded_like(name, tags)
     positions = {tag: at for at, tag in enumerate(tags)}
     labelsets = np.zeros((len(cells) + 1, len(tags)), dtype=np.int8)
     unseen: set[str] = set()
-    for code, cell in enumerate(cells):
-        found = set(_split(cell, separator))
+    for code in np.unique(codes[codes >= 0]):
+        found = set(_split(cells[code], separator))
         labelsets[code, [positions[tag] for tag in found if tag in positions]] = 1
         unseen |= found - positions.keys()
     if unseen:
@@ -114,8 +118,19 @@ def read_tags(
             f"Tags in {table.file} that no training row has were left out: "
             f"{listing(sorted(unseen))}."
         )
-    empty = table.texts(name) == "" if table.cells is not None else False
-    return labelsets[codes].astype(np.int64), (codes >= 0) | empty
+    Y = labelsets[codes].astype(np.int64)
+    empty = (table.texts(name) == "") & ((codes >= 0) | (table.cells is not None))
+    known = (codes >= 0) | empty
+    if not (known & ~empty).any():
+        notes.append(f"{quoted(name)} is blank in {table.file}, so its labels are unknown.")
+        return Y, np.zeros_like(known)
+    if empty.sum() > max(1, _MANY_UNTAGGED * table.n_rows):
+        notes.append(
+            f"{quoted(name)} is blank in {counted(empty.sum(), 'row')} of {table.file} "
+            f"({empty.mean():.0%}), read as having no label. Write ? where a row is only not "
+            "tagged yet."
+        )
+    return Y, known
 
 
 def _are_spaced(cells: list[str]) -> bool:

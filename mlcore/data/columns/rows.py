@@ -94,7 +94,7 @@ def _typed(
             roles[name] = "category" if features[name].categories else "number"
             # X cannot say which category a row has if training never saw it.
             if len(features[name].categories) not in (0, 2):
-                codes, texts = table.coded(own)
+                codes, texts = table.coded_like(own, features[name].categories)
                 values[name] = np.array([*texts, ""], dtype=object)[codes]
         elif name in identifiers or has_room:
             is_named = name in identifiers

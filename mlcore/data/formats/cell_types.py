@@ -10,12 +10,13 @@ from numpy.typing import NDArray
 
 from mlcore.arrays import Floats, Integers
 from mlcore.data.errors import listing, quoted
-from mlcore.data.formats.table import Column, Table, truth
+from mlcore.data.formats.table import MISSING, Column, Table, truth
 from mlcore.data.spreadsheet import unguard
 
 Cells = NDArray[Any]
 
-_MISSING = ["", "?", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null", "<NA>"]
+# Beside codes such as EU and APAC, NA is one more: North America, or Namibia.
+_CODES = re.compile(r"[A-Z]{2,6}(?:[,;| ]+[A-Z]{2,6})*")
 # Among words, these may be meant. The last are spreadsheets' errors: #DIV/0!, #WERT!, #NV, Err:502.
 _MISSING_AMONG_NUMBERS = re.compile(
     r"(?i:[-–—.]|na|n\.a\.|none)|#[^\W\d][\w/]*[!?]|#¡.*!|#N/?[A-Z]|Err:\d+"
@@ -71,7 +72,7 @@ def _plain_numbers(texts: Cells) -> Floats | None:
     """The quick way, for numbers as programs write them."""
     if (np.strings.find(texts, "_") >= 0).any():  # Python reads 1_000 as a number.
         return None
-    for missing in ([], _MISSING):
+    for missing in ([], MISSING):
         gaps = np.zeros(len(texts), dtype=bool)
         for text in missing:
             gaps |= texts == text
@@ -93,7 +94,13 @@ class _Spelled:
 
     @cached_property
     def texts(self) -> list[str]:
-        return sorted(set(self.cells.tolist()).difference(_MISSING))
+        words = self.distinct.difference(MISSING)
+        are_codes = words and all(_CODES.fullmatch(w) and truth(w) is None for w in words)
+        return sorted(words | (self.distinct & {"NA"}) if are_codes else words)
+
+    @cached_property
+    def distinct(self) -> set[str]:
+        return set(self.cells.tolist())
 
     @cached_property
     def numerals(self) -> set[str]:
@@ -138,7 +145,18 @@ class _Spelled:
         return Column(self.name, "number", remarks=tuple(remarks)), self._values(numbers)
 
     def _words(self, problem: str | None) -> tuple[Column, Floats]:
-        column = Column(self.name, "words", tuple(map(unguard, self.texts)), problem)
+        remarks = []
+        if "NA" in self.texts:
+            remarks.append("“NA” was read as a category (empty the cells if it means missing)")
+        gaps = sorted(self.distinct.difference(self.texts, ["", "?"]))
+        if gaps and any(truth(text) is None for text in self.texts):
+            remarks.append(
+                f"{listing(gaps)} was read as missing (to keep it as a category, spell it another "
+                f"way, such as {gaps[0]}_)"
+            )
+        column = Column(
+            self.name, "words", tuple(map(unguard, self.texts)), problem, tuple(remarks)
+        )
         return column, self._values({text: code for code, text in enumerate(self.texts)})
 
     def _values(self, by_text: dict[str, Any]) -> Floats:

@@ -1,7 +1,7 @@
 """A file's columns as they were read, before any is called a feature or a label."""
 
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Literal
@@ -16,6 +16,7 @@ from mlcore.data.spreadsheet import unguard
 # Nominal, string and date columns are declared so in ARFF. Words are a table's undeclared text.
 Kind = Literal["number", "nominal", "string", "date", "words"]
 
+MISSING = ["", "?", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null", "<NA>"]
 # A spreadsheet saves TRUE and FALSE in its own language.
 _YES = "1 1.0 +1 true t yes y ja oui sí wahr vrai verdadero verdadeiro vero waar prawda истина"
 _NO = "0 0.0 false f no n nein nee non falsch faux falso onwaar fałsz ложь"
@@ -135,6 +136,19 @@ class Table:
         seen: dict[str, int] = {}
         codes[known] = [seen.setdefault(text, len(seen)) for text in typed]
         return codes, tuple(seen)
+
+    def coded_like(self, name: str, known: Collection[str]) -> tuple[Integers, tuple[str, ...]]:
+        """As ``coded``, but a word such as NA is a value if it is ``known``, and else missing."""
+        codes, texts = self.coded(name)
+        if self.cells is None or self.column(name).kind == "nominal":
+            return codes, texts
+        for word in MISSING[1:]:
+            if word in known and word not in texts:
+                codes[self.cells[self.positions[name]] == word] = len(texts)
+                texts += (word,)
+            elif word in texts and word not in known:
+                codes[codes == texts.index(word)] = -1
+        return codes, texts
 
     def texts(self, name: str) -> NDArray[np.object_]:
         """Any column as text, as typed where that is known. A missing value is empty."""
