@@ -105,6 +105,11 @@ class Dataset:
         roles.update(dict.fromkeys(self._label_columns, "label"))
         return roles
 
+    @property
+    def carried(self) -> dict[str, Any]:
+        """By name, the columns that go with predictions: identifiers, ignored ones and keys."""
+        return self.columns.carried or self.identifiers
+
     def frame(self) -> "pd.DataFrame":
         """The table with all its columns, each with a fitting dtype.
 
@@ -128,7 +133,7 @@ class Dataset:
         roles = self.roles
         found: dict[str, Any] = dict(decoded(self.X, self._features))
         for name, values in (self.identifiers | self.columns.values).items():
-            if name in roles:
+            if roles.get(name, "number") != "number":
                 found[name] = with_dtype(values, roles[name])
         if self._label_columns == self.label_names:
             found.update(zip(self.label_names, self.Y.T, strict=True))

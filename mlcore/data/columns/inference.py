@@ -19,6 +19,7 @@ _IDENTIFIER = re.compile(
     r"(?i:id|index|idx|key|#|n[or]\.?|row([ _]?(id|no|number))?|identifier|.*[ _.-]id|id[ _.-].*)"
     r"|.*[a-z]I[Dd]"
 )
+_KEY = re.compile(r"(?i:.*[ _.-](n[or]|num|number|key|code|ref)\.?|.*#)|.*[a-z](No|Nr|Number|Key)")
 _DATE = re.compile(r"(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.](\d{4}|\d\d))($|[ T])")
 # With fewer rows, a value to each row is no sign of an identifier.
 _FEWEST_UNIQUE = 5
@@ -89,6 +90,21 @@ def not_a_feature(table: Table, column: Column) -> Role | None:
     return "text" if column.kind == "words" and is_varied and not column.problem else None
 
 
+def may_be_a_key(table: Table, name: str) -> bool:
+    """Whether a feature is whole numbers that users may know their rows by, such as ticket_no."""
+    if table.is_sparse or table.column(name).kind != "number":
+        return False
+    if _KEY.fullmatch(name) or _IDENTIFIER.fullmatch(name):
+        values = table.numbers(name)
+        return not (np.nan_to_num(values, posinf=0, neginf=0) % 1).any()
+    first = table.values[:_FEWEST_UNIQUE, table.positions[name]]
+    return len(first) == _FEWEST_UNIQUE and _counts_up(first) and _counts_up(table.numbers(name))
+
+
+def _counts_up(values: np.ndarray) -> bool:
+    return bool((values[1:] == values[:-1] + 1).all())
+
+
 def _is_identifier(table: Table, column: Column) -> bool:
     """Numbers need a telling name. Text needs only to differ in every row."""
     is_named = bool(_IDENTIFIER.fullmatch(column.name))
@@ -131,7 +147,7 @@ def _feature_notes(table: Table, features: list[Feature]) -> list[str]:
         )
     first = features[0]
     is_long = not first.categories and table.n_rows >= _FEWEST_UNIQUE
-    if is_long and (np.diff(table.numbers(first.name)) == 1).all():
+    if is_long and _counts_up(table.numbers(first.name)):
         notes.append(
             f"{quoted(first.name)} counts up by one from row to row, but was kept as a feature. "
             "Ignore it if it only numbers the rows."

@@ -8,7 +8,7 @@ import numpy as np
 from mlcore.arrays import Labels, Matrix
 from mlcore.data import limits
 from mlcore.data.columns.encoding import encode_features
-from mlcore.data.columns.inference import not_a_feature
+from mlcore.data.columns.inference import may_be_a_key, not_a_feature
 from mlcore.data.columns.label_choice import match_names
 from mlcore.data.columns.label_values import Known, read_tags, read_yes_no
 from mlcore.data.columns.schema import Schema
@@ -26,6 +26,7 @@ class Rows:
     """Every row of a file, in its order.
 
     ``Y`` is None if the file has no labels. It holds the truth only in the ``labelled`` rows.
+    For new rows, ``identifiers`` has every column that goes with the predictions.
     """
 
     X: Matrix
@@ -65,18 +66,20 @@ def encode_rows(table: Table, schema: Schema, purpose: Purpose) -> Rows:
         tags = list(schema.labels)
         Y, labelled = read_tags(table, found[schema.tags_column], tags, schema.tag_separator, notes)
 
-    carried = {name: found[name] for name in schema.identifiers if name in found}
-    if purpose == "new" and not table.is_sparse:
-        carried |= {name: name for name in others if not_a_feature(table, table.column(name))}
-    unused = [name for name in others if name not in carried]
+    identifiers = {name: table.texts(found[name]) for name in schema.identifiers if name in found}
+    columns = _typed(table, schema, found, identifiers, purpose)
+    if purpose == "new":
+        identifiers = columns.carried
+    unused = [name for name in others if columns.roles.get(name, "ignore") == "ignore"]
     if unused and purpose != "training":
-        notes.append(f"Not used in training, so left out of {table.file}: {listing(unused)}.")
-    identifiers = {name: table.texts(own) for name, own in carried.items()}
-    return Rows(X, Y, labelled, identifiers, notes, _typed(table, schema, found, identifiers))
+        notes.append(
+            f"Not used in training, so not as features of {table.file}: {listing(unused)}."
+        )
+    return Rows(X, Y, labelled, identifiers, notes, columns)
 
 
 def _typed(
-    table: Table, schema: Schema, found: dict[str, str], identifiers: Identifiers
+    table: Table, schema: Schema, found: dict[str, str], identifiers: Identifiers, purpose: Purpose
 ) -> TypedColumns:
     """Every column, under the name that it had in training."""
     names = {own: name for name, own in found.items()}
@@ -96,11 +99,16 @@ def _typed(
             if len(features[name].categories) not in (0, 2):
                 codes, texts = table.coded_like(own, features[name].categories)
                 values[name] = np.array([*texts, ""], dtype=object)[codes]
-        elif name in identifiers or has_room:
-            is_named = name in identifiers
-            roles[name] = (not_a_feature(table, column) or "id") if is_named else "ignore"
-            if own in table.originals:
-                values[name] = table.originals[own].array.copy()
-            else:
-                values[name] = identifiers[name] if is_named else table.texts(own)
+            elif not features[name].categories and may_be_a_key(table, own):
+                values[name] = _as_written(table, own)
+        elif name in identifiers:
+            roles[name] = not_a_feature(table, column) or "id"
+            values[name] = _as_written(table, own) if table.originals else identifiers[name]
+        elif has_room:
+            roles[name] = (not_a_feature(table, column) if purpose == "new" else None) or "ignore"
+            values[name] = _as_written(table, own)
     return TypedColumns(roles, values)
+
+
+def _as_written(table: Table, name: str) -> Any:
+    return table.originals[name].array.copy() if table.originals else table.texts(name)

@@ -19,12 +19,17 @@ Role = Literal["number", "category", "text", "id", "time", "ignore", "label"]
 class TypedColumns:
     """``roles`` has every column, in the table's order.
 
-    ``values`` has only the columns that X and Y cannot give back, so no number is held twice. A
+    ``values`` has only the columns that X and Y cannot give back as they were written. A
     file's are NumPy arrays of text as written, and a DataFrame's are its own pandas arrays.
     """
 
     roles: dict[str, Role]
     values: dict[str, Any]
+
+    @property
+    def carried(self) -> dict[str, Any]:
+        """The columns that go with predictions, so that these can be joined to their rows."""
+        return {name: own for name, own in self.values.items() if self.roles[name] != "category"}
 
     def take(self, rows: Integers) -> "TypedColumns":
         return TypedColumns(self.roles, {name: own[rows] for name, own in self.values.items()})
