@@ -20,6 +20,8 @@ class Limit:
 
 
 MEGABYTE = 2**20
+# The browser's uploader counts in these.
+UPLOAD_MEGABYTE = 10**6
 _FEWER_ROWS = "Use a sample of its rows."
 
 UPLOAD = Limit(200, "MB an upload", "Compress it with gzip or zip, or use a sample of its rows.")

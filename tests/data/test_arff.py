@@ -116,3 +116,20 @@ def test_a_c_option_that_a_weka_filter_may_have_outdated_is_doubted(write):
 )
 def test_a_typed_label_choice(typed, labels):
     assert parse_labels(typed) == labels
+
+
+def test_attribute_weights_are_ignored_with_a_note(write):
+    columns = ["a {0,1} {2}", "b {0,1}", "c {u,v} {0.5}", "d numeric {3}", "e {w}"]
+    text = "@relation r\n" + "".join(f"@attribute {column}\n" for column in columns)
+    data = load_dataset(write("a.arff", text + "@data\n0,1,v,2,w\n1,0,u,3,w"), 2)
+    assert data.X.tolist() == [[1, 2, 1], [0, 3, 1]]
+    assert data.notes[0] == "Attribute weights in a.arff were ignored: “a”, “c”, “d”."
+
+
+@pytest.mark.parametrize(
+    ("encoding", "name"), [("Shift_JIS", "音楽"), ("EUC-KR", "음악"), ("KOI8-R", "звук")]
+)
+def test_an_xml_list_is_read_in_any_encoding_that_it_declares(write, encoding, name):
+    xml = f"<?xml version='1.0' encoding = '{encoding}'?>" + XML.replace('"a"', f'"{name}"')
+    write("a.xml", xml.encode(encoding))
+    assert load_dataset(write("a.csv", f"x,{name},b\n1,0,1")).label_names == [name, "b"]

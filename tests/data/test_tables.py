@@ -212,3 +212,10 @@ def test_a_zip_is_read_in_place_whatever_its_files_are_called(write, tmp_path):
 def test_a_zip_of_unrelated_files_is_refused(write):
     with pytest.raises(DatasetError, match=r"several data files: “one.csv”, “two.csv”"):
         load_dataset(write("pack.zip", zipped({"one.csv": "", "two.csv": ""})))
+
+
+@pytest.mark.parametrize("cell", ["w" * 140_000, "so many words " * 75_000], ids=["word", "words"])
+def test_a_long_cell_is_read_whole(write, cell):
+    rows = "".join(f"{n % 2},note {n},0,1\n" for n in range(5))
+    data = load_dataset(write("t.csv", f'x,text,a,b\n3,"{cell}.",1,0\n{rows}'), -2)
+    assert (data.feature_names, data.identifiers["text"][0]) == (["x"], f"{cell}.")

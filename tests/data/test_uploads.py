@@ -102,7 +102,7 @@ def test_past_a_cap_the_new_upload_is_refused_and_none_is_lost(
 def test_an_uploads_files_count_together(store, monkeypatch):
     monkeypatch.setattr(limits, "UPLOAD", replace(limits.UPLOAD, most=1))
     with pytest.raises(DatasetError, match="limit of 1 MB an upload"):
-        store.save("ann", [("a-train.csv", b"0" * 600_000), ("a-test.csv", b"0" * 600_000)])
+        store.save("ann", [("a-train.csv", b"0" * 500_000), ("a-test.csv", b"0" * 500_001)])
 
 
 def test_a_folder_that_cannot_be_written_gets_a_message(write):

@@ -47,6 +47,11 @@ def read_arff(source: Source) -> Table:
             f"Instance weights on {counted(rewriter.weighted_rows, 'row')} of {source.name} were "
             "ignored: every row counts once."
         )
+    if rewriter.weighted_columns:
+        table.notes.append(
+            f"Attribute weights in {source.name} were ignored: "
+            f"{listing(rewriter.weighted_columns)}."
+        )
     return table
 
 

@@ -41,6 +41,7 @@ class Rewriter:
         self.names: set[str] = set()
         self.dates: set[str] = set()
         self.weighted_rows = 0
+        self.weighted_columns: list[str] = []
 
     def __iter__(self) -> Iterator[str]:
         in_data = False
@@ -66,6 +67,9 @@ class Rewriter:
                 if name in self.names:
                     raise DialectError(f"{quoted(name)} is declared twice. Rename one of the two.")
                 self.names.add(name)
+                if rest[-3::2] == ["{", "}"] and (kind != "{" or "}" in rest[:-3]):
+                    self.weighted_columns.append(name)
+                    rest = rest[:-3]
                 return f"@ATTRIBUTE {_protect(name)} {self._type(name, kind, rest)}"
             case "@attribute", _:
                 raise DialectError("an attribute needs a name and a type.")

@@ -86,6 +86,7 @@ def _rows(source: Source, separator: str, *, by_weka: bool) -> Iterator[Row]:
             start = n_read + 1
     except csv.Error:
         raise DatasetError(
-            f"{source.name}, line {start}: a quote is never closed, or a cell is far too long. "
+            f"{source.name}, line {start}: a quote is never closed, or a cell has more than "
+            f"{limits.LINE_LENGTH.most:,} characters. "
             'Close the quote, and write "" for a quote inside a cell.'
         ) from None

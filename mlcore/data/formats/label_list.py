@@ -1,6 +1,8 @@
 """Mulan's XML list of labels."""
 
+import codecs
 import re
+from contextlib import suppress
 from dataclasses import replace
 
 from defusedxml import DefusedXmlException, ElementTree
@@ -13,9 +15,8 @@ from mlcore.data.formats.source import Source
 def read_label_list(source: Source) -> list[str]:
     """The name of every label, nested or not."""
     limits.LABEL_LIST.check(source.megabytes(), source.name)
-    # A declared UTF is not believed: an editor that changes the encoding leaves it standing.
-    declared = re.match(rb"<\?xml[^>]*encoding=.((?:iso-8859|windows)-\d+)", source.head(200), re.I)
-    text = "".join(replace(source, encoding=declared[1].decode() if declared else None).lines())
+    # Given bytes, Python's XML parser refuses multi-byte encodings such as Shift_JIS.
+    text = "".join(replace(source, encoding=_declared_encoding(source)).lines())
     try:
         root = ElementTree.fromstring(text.lstrip())
     except DefusedXmlException:
@@ -35,3 +36,12 @@ def read_label_list(source: Source) -> list[str]:
             f'{source.name} is not a Mulan label list. Each label needs <label name="..."/>.'
         )
     return list(dict.fromkeys(names))
+
+
+def _declared_encoding(source: Source) -> str | None:
+    """A declared UTF or ASCII is not believed: an editor that saves in another leaves it there."""
+    if declared := re.match(rb"\s*<\?xml[^>]*encoding\s*=\s*.([\w.:-]+)", source.head(200)):
+        with suppress(LookupError):
+            name = codecs.lookup(declared[1].decode()).name
+            return None if name.startswith(("utf", "ascii")) else name
+    return None

@@ -1,7 +1,9 @@
 """Telling a file's format from its content, and reading it."""
 
 import codecs
+import csv
 
+from mlcore.data import limits
 from mlcore.data.errors import DatasetError
 from mlcore.data.formats.arff import read_arff
 from mlcore.data.formats.delimited import read_delimited
@@ -33,6 +35,8 @@ def read_table(source: Source) -> Table:
 
 
 def _read_text(source: Source) -> Table:
+    # The csv module, which liac-arff uses too, has one limit for the whole process.
+    csv.field_size_limit(max(csv.field_size_limit(), limits.LINE_LENGTH.most))
     lines = (line for text in source.lines() if (line := text.strip().lower()))
     first = next((line for line in lines if line[0] not in "%#"), "")
     if not first:

@@ -116,7 +116,7 @@ class Source:
             try:
                 for number, line in enumerate(iter(read_line, ""), 1):
                     limits.LINES.check(number, self.name)
-                    limits.LINE_LENGTH.check(len(line), self.name)
+                    limits.LINE_LENGTH.check(len(line) - line.endswith("\n"), self.name)
                     if "\0" in line:
                         raise DatasetError(
                             f"{self.name}, line {number}: a zero byte shows that this is not "

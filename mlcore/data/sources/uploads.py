@@ -108,7 +108,10 @@ class UploadStore:
             kept = [f for f in enumerate(joining.files) if not (has_list and is_label_list(f[1]))]
             files = [*((name, (folder / str(at)).read_bytes()) for at, name in kept), *files]
         size = sum(len(content) for _, content in files) / limits.MEGABYTE
-        limits.UPLOAD.check(size, " with ".join(name for name, _ in files))
+        limits.UPLOAD.check(
+            size * limits.MEGABYTE / limits.UPLOAD_MEGABYTE,
+            " with ".join(name for name, _ in files),
+        )
         name = sort_files([Source.from_bytes(*file) for file in files]).name
         with _writing:
             earlier = self.list(owner, unfinished=True)
