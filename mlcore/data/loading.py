@@ -20,7 +20,7 @@ from mlcore.data.formats.bundle import bundle_at, single_file
 from mlcore.data.formats.reading import read_table
 from mlcore.data.formats.source import Source
 from mlcore.data.formats.table import Table, column_name
-from mlcore.data.sources.library import known_names, named_files
+from mlcore.data.sources.library import is_named, known_names, named_files
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -102,7 +102,7 @@ def load_dataset(
         return assemble(name or "DataFrame", read, read_test, choice, ignored)
     file = _path("path", path, f"the name of a set, {_TABLE}")
     if isinstance(path, str) and not _is_file(file):
-        if path not in known_names():
+        if not is_named(path):
             raise DatasetError(
                 f"There is no file at {str(file)[:300]}. Check the path, or name a data set: "
                 f"{listing(known_names(), 30)}."

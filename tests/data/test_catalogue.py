@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import pytest
 
-from mlcore import DatasetError
+from mlcore import DatasetError, load_dataset
 from mlcore.data import saving
 from mlcore.data.sources import catalogue
 from mlcore.data.sources.library import listed_sets, load_named
@@ -28,7 +28,9 @@ def tiny(monkeypatch):
 @pytest.fixture
 def serve(monkeypatch):
     with ExitStack() as stack:
-        yield lambda *how: monkeypatch.setenv("MLCORE_MIRROR", stack.enter_context(mirror(*how)))
+        yield lambda *how, **more: monkeypatch.setenv(
+            "MLCORE_MIRROR", stack.enter_context(mirror(*how, **more))
+        )
 
 
 def test_a_set_is_downloaded_once_and_then_listed(tiny, serve):
@@ -64,6 +66,22 @@ def test_a_failed_download_leaves_nothing_and_can_be_tried_again(tiny, serve, ho
     assert list(tiny.folder.iterdir()) == []
     serve(FILES)
     assert load_named("tiny").n_rows == PHOTOS.n_rows
+
+
+@pytest.mark.parametrize("trouble", ["cut_short", "stalled", "silent"])
+def test_trouble_after_a_redirect_leaves_no_part_and_a_retry_works(
+    tiny, serve, monkeypatch, trouble
+):
+    files = {f"/new{path}": content for path, content in FILES.items()}
+    moved = {path: f"/new{path}" for path in FILES}
+    serve(files, moved=moved, **{trouble: ["/new/tiny/tiny.arff"]})
+    with monkeypatch.context() as hurried:
+        hurried.setattr(catalogue, "_TIMEOUT_SECONDS", 0.2)
+        with pytest.raises(DatasetError, match=r"tiny.arff: .*broke off or stalled. Try again"):
+            load_dataset("tiny")
+    assert list(tiny.folder.iterdir()) == []
+    serve(files, moved=moved)
+    assert load_dataset("tiny").fingerprint == PHOTOS.fingerprint
 
 
 def test_with_no_network_files_put_where_the_message_says_are_used(tiny, monkeypatch):

@@ -79,3 +79,15 @@ def test_mekas_own_files():
     assert load_dataset(material("data/meka/Enron.arff.bz2")).Y.shape == (1702, 53)
     with pytest.raises(DatasetError, match=r"“c-class”.*Multi-target"):
         load_dataset(material("data/meka/solar_flare.arff"))
+
+
+def test_multi_target_data_is_not_listed_and_its_name_says_why(write, tmp_path, monkeypatch):
+    text = (
+        "@relation 'r: -C 2'\n@attribute a {0,1,2}\n@attribute b {0,1}\n@attribute x real\n@data\n"
+    )
+    write("sets/three.arff", text + "2,0,5")
+    write("sets/two.arff", text + "1,0,5")
+    monkeypatch.setenv("MLCORE_DATA", str(tmp_path / "sets"))
+    assert [listed.name for listed in listed_sets() if listed.origin == "folder"] == ["two"]
+    with pytest.raises(DatasetError, match="Multi-target"):
+        load_dataset("three")

@@ -25,6 +25,10 @@ _NOT_YES_OR_NO = (
 )
 
 
+class NotYesOrNo(DatasetError):
+    """A label has a third value."""
+
+
 def read_yes_no(table: Table, names: list[str], notes: list[str]) -> tuple[Labels, Known]:
     """The labels, and which rows have all of theirs."""
     limits.LABELS.check(len(names), table.file)
@@ -59,7 +63,7 @@ def _yes_no_column(table: Table, name: str) -> NDArray[np.int8]:
         said = [other.get(text, 2) if (t := truth(text)) is None else t for text in categories]
         values = np.array([*said, -1])[codes]
     if (values == 2).any():
-        raise table.fault(name, values == 2, _NOT_YES_OR_NO)
+        raise NotYesOrNo(*table.fault(name, values == 2, _NOT_YES_OR_NO).args)
     return values.astype(np.int8)
 
 

@@ -78,7 +78,7 @@ def _cause(error: Exception) -> str:
         return f"it cannot be stored ({error.strerror})"
     if (response := getattr(error, "response", None)) is not None:
         return f"the server answered {response.status_code}"
-    return "there is no network, or the transfer broke off"
+    return "there is no network, or the transfer broke off or stalled"
 
 
 @dataclass

@@ -1,12 +1,16 @@
 """Data sets that go by a name: the samples, those in MLCORE_DATA, and the catalogue's."""
 
 import os
+import re
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from pathlib import Path
 from typing import Literal
 
 from mlcore.data.assembly import load_bundle
+from mlcore.data.columns.label_values import NotYesOrNo
 from mlcore.data.dataset import Dataset
 from mlcore.data.errors import DatasetError, listing, quoted
 from mlcore.data.formats.bundle import (
@@ -39,7 +43,15 @@ class ListedSet:
 
 
 def listed_sets() -> list[ListedSet]:
-    """Every set that can be loaded without a download. No data file is opened."""
+    """Every set that can be loaded without a download."""
+    return [s for s in _local_sets() if s.origin != "folder" or not _is_multi_target(s.path)]
+
+
+def is_named(name: str) -> bool:
+    return name in catalogue.entries() or any(found.name == name for found in _local_sets())
+
+
+def _local_sets() -> list[ListedSet]:
     samples = app_root() / "sample_data"
     found = [ListedSet(n, "sample", text, samples / f"{n}.arff") for n, text in _SAMPLES.items()]
     if folder := os.environ.get("MLCORE_DATA"):
@@ -57,7 +69,7 @@ def known_names() -> list[str]:
 
 def named_files(name: str, encoding: str | None = None) -> Bundle:
     """The files of a listed set, or else of a catalogue set after downloading it."""
-    found = next((listed for listed in listed_sets() if listed.name == name), None)
+    found = next((listed for listed in _local_sets() if listed.name == name), None)
     if found is None:
         if name not in catalogue.entries():
             known = listing(known_names(), 30)
@@ -72,6 +84,28 @@ def named_files(name: str, encoding: str | None = None) -> Bundle:
 def load_named(name: str) -> Dataset:
     """A set by its name. Unlike ``load_dataset``, this never takes a visitor's word for a path."""
     return replace(load_bundle(named_files(name), None, ()), name=name)
+
+
+def _is_multi_target(path: Path) -> bool:
+    with suppress(OSError):
+        return _has_many_valued_label(path, path.stat().st_mtime_ns)
+    return False
+
+
+@lru_cache(maxsize=1024)
+def _has_many_valued_label(path: Path, changed: int) -> bool:
+    """Only a MEKA file whose header says so is read, and only once until it has ``changed``."""
+    try:
+        head = Source.from_path(path).head(2**16)
+        option = re.search(rb"(?i:@relation).*-C\s*(-?\d{1,9})", head)
+        count = int(option[1]) if option else 0
+        declared = re.findall(rb"(?i)@attribute.*", head)
+        labels = declared[count:] if count < 0 else declared[:count]
+        if any(line.count(b",") > 1 for line in labels):
+            load_bundle(bundle_at(path, None, find_list=True), None, ())
+    except DatasetError as error:
+        return isinstance(error, NotYesOrNo)
+    return False
 
 
 def _downloaded(entry: catalogue.Entry) -> ListedSet:
