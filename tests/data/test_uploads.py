@@ -1,5 +1,7 @@
+import io
 import json
 import shutil
+import zipfile
 from dataclasses import replace
 from pathlib import Path
 
@@ -131,3 +133,29 @@ def test_a_newer_format_gets_a_message(store, stored_sample):
     assert store.list("ann") == []
     with pytest.raises(DatasetError, match="newer Multi-Label Lab"):
         store.load("ann", upload_id)
+
+
+def zipped(files):
+    content = io.BytesIO()
+    with zipfile.ZipFile(content, "w") as archive:
+        for file in files:
+            archive.writestr(*file)
+    return [("all.zip", content.getvalue())]
+
+
+@pytest.mark.parametrize("pack", [list, zipped])
+@pytest.mark.parametrize("broken", [("walks-train.csv", b"a,b\n1"), ("Walks-train.xlsx", b"PK")])
+def test_a_mended_file_replaces_its_namesake_and_the_others_stay(store, pack, broken):
+    waiting = store.save("ann", pack([broken, ("walks-test.csv", TABLE[1]), XML]))
+    with pytest.raises(DatasetError, match=broken[0]):
+        store.choose("ann", waiting.id, Choices())
+    assert store.mends("ann", waiting, ["walks-train.csv"])
+    assert not store.mends("ann", waiting, ["other.csv", "other.xml"])
+    mended = store.save("ann", [("walks-train.csv", TABLE[1])], joining=waiting)
+    data = store.choose("ann", mended.id, Choices())
+    assert (data.label_names, data.n_train, data.n_rows) == (["a", "b"], 2, 4)
+
+
+def test_the_companions_of_a_file_that_cannot_be_unpacked_wait_too(store):
+    waiting = store.save("ann", [("walks.csv.gz", b"\x1f\x8b cut"), XML])
+    assert store.save("ann", [TABLE], joining=waiting).files == ["walks.xml", "walks.csv"]

@@ -82,7 +82,7 @@ def single_file(source: Source, encoding: str | None) -> Source:
 
 def sort_files(sources: Sequence[Source]) -> Bundle:
     """Unpack any zip, and tell the files apart by their names."""
-    files = [file for source in sources for file in _unpacked(source)]
+    files = [file for source in sources for file in unpacked(source)]
     size = 0.0
     for file in files:
         size += file.megabytes()
@@ -114,7 +114,8 @@ def sort_files(sources: Sequence[Source]) -> Bundle:
     )
 
 
-def _unpacked(source: Source) -> list[Source]:
+def unpacked(source: Source) -> list[Source]:
+    """The data files and label lists in a zip, or else the file itself."""
     if source.is_zip():
         # Inside a gzip, the search for a zip's index unpacks everything.
         limits.UNPACKED.check(source.megabytes(), source.name)

@@ -11,17 +11,19 @@ import re
 import secrets
 import shutil
 import threading
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field, replace
+from functools import partial
 from pathlib import Path
 
 from mlcore.data import limits
 from mlcore.data.assembly import load_bundle
 from mlcore.data.dataset import Dataset
 from mlcore.data.errors import DatasetError
-from mlcore.data.formats.bundle import Bundle, is_label_list, sort_files
-from mlcore.data.formats.source import Source
+from mlcore.data.formats.bundle import Bundle, is_label_list, sort_files, unpacked
+from mlcore.data.formats.source import Source, stem
+from mlcore.files import write_files
 from mlcore.locations import home
 
 FORMAT_VERSION = 1
@@ -90,8 +92,7 @@ class UploadStore:
         return replace(load_bundle(bundle, choices.labels, choices.ignore), name=upload.name)
 
     def bundle(self, owner: str, upload: Upload) -> Bundle:
-        folder = self._folder(owner, upload.id)
-        sources = [Source.from_path(folder / str(at), name) for at, name in enumerate(upload.files)]
+        sources = [self._source(owner, upload, at) for at in range(len(upload.files))]
         return sort_files([replace(s, encoding=upload.choices.encoding) for s in sources])
 
     def save(
@@ -99,20 +100,17 @@ class UploadStore:
     ) -> Upload:
         """Keep the (name, content) files of one set. ``choose`` then makes them usable.
 
-        With ``joining``, that upload's files come too, unless they are a label list that is given
-        anew. The new upload may have its name, as it is meant to replace it.
+        With ``joining``, that upload's files come too, but for those that are given anew: a
+        namesake, or a label list. The new upload may have its name, as it is meant to replace it.
         """
         if joining:
-            folder = self._folder(owner, joining.id)
-            has_list = any(is_label_list(name) for name, _ in files)
-            kept = [f for f in enumerate(joining.files) if not (has_list and is_label_list(f[1]))]
-            files = [*((name, (folder / str(at)).read_bytes()) for at, name in kept), *files]
+            files = [*self._kept(owner, joining, files), *files]
         size = sum(len(content) for _, content in files) / limits.MEGABYTE
         limits.UPLOAD.check(
             size * limits.MEGABYTE / limits.UPLOAD_MEGABYTE,
             " with ".join(name for name, _ in files),
         )
-        name = sort_files([Source.from_bytes(*file) for file in files]).name
+        name = _set_name(files)
         with _writing:
             earlier = self.list(owner, unfinished=True)
             self._check_room(owner, size, len(earlier))
@@ -144,6 +142,36 @@ class UploadStore:
     def delete(self, owner: str, upload_id: str) -> None:
         shutil.rmtree(self._folder(owner, upload_id), ignore_errors=True)
 
+    def mends(self, owner: str, upload: Upload, names: Sequence[str]) -> bool:
+        """Whether one of these is a new version of a data file in the upload, or in its zip."""
+        folder = self._folder(owner, upload.id)
+        stored = [
+            Source(name, partial((folder / str(at)).open, "rb"))
+            for at, name in enumerate(upload.files)
+        ]
+        data = [name for name in names if not is_label_list(name)]
+        return not _identities(stored).isdisjoint(map(_identity, data))
+
+    def _kept(
+        self, owner: str, upload: Upload, files: Sequence[tuple[str, bytes]]
+    ) -> Iterator[tuple[str, bytes]]:
+        """The upload's files that the new ones do not replace."""
+        new = _identities([Source.from_bytes(*file) for file in files])
+        new_names = {name for name, _ in files}
+        for at, name in enumerate(upload.files):
+            is_zip = name.lower().endswith(".zip")
+            if name in new_names or (not is_zip and _identity(name) in new):
+                continue
+            source = self._source(owner, upload, at)
+            is_mended = is_zip and not new.isdisjoint(_identities([source]))
+            for part in _contents(source) if is_mended else [source]:
+                if _identity(part.name) not in new:
+                    with part.opener() as stream:
+                        yield part.name, stream.read()
+
+    def _source(self, owner: str, upload: Upload, at: int) -> Source:
+        return Source.from_path(self._folder(owner, upload.id) / str(at), upload.files[at])
+
     def _owner_folder(self, owner: str) -> Path:
         return self.root / hashlib.sha256(owner.encode()).hexdigest()
 
@@ -173,15 +201,41 @@ class UploadStore:
             if contents:
                 self.root.mkdir(mode=0o700, parents=True, exist_ok=True)
                 folder.mkdir(parents=True)
-            for at, content in enumerate(contents):
-                (folder / str(at)).write_bytes(content)
-            (folder / "next.json").write_text(json.dumps(manifest, indent=2) + "\n")
-            (folder / "next.json").replace(folder / _MANIFEST)
+            files = {folder / str(at): content for at, content in enumerate(contents)}
+            write_files(
+                files | {folder / _MANIFEST: f"{json.dumps(manifest, indent=2)}\n".encode()}
+            )
         except OSError as error:
+            cause = getattr(error.__cause__ or error, "strerror", error)
             raise DatasetError(
-                f"The upload could not be stored ({error.strerror}). Free some disk space, or set "
+                f"The upload {upload.name} could not be stored ({cause}). Free disk space, or set "
                 "MLCORE_HOME to a folder that can be written."
             ) from error
+
+
+def _set_name(files: Sequence[tuple[str, bytes]]) -> str:
+    try:
+        return sort_files([Source.from_bytes(*file) for file in files]).name
+    except DatasetError:
+        # If only some content is at fault, the other files wait for the mended one.
+        if len(files) < 2 or any(name.lower().endswith(".zip") for name, _ in files):
+            raise
+        return sort_files([Source.from_bytes(name, b"") for name, _ in files]).name
+
+
+def _identity(name: str) -> str:
+    """What a file keeps when it is saved again in another format. A set has one label list."""
+    return "/list" if is_label_list(name) else stem(name).casefold()
+
+
+def _identities(sources: Sequence[Source]) -> set[str]:
+    return {_identity(file.name) for source in sources for file in [source, *_contents(source)]}
+
+
+def _contents(source: Source) -> list[Source]:
+    with suppress(DatasetError):
+        return unpacked(source)
+    return []
 
 
 def _used(folder: Path) -> float:
