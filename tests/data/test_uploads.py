@@ -1,5 +1,6 @@
 import io
 import json
+import random
 import shutil
 import zipfile
 from dataclasses import replace
@@ -16,7 +17,7 @@ from mlcore.data.sources.uploads import Choices, UploadStore
 TABLE = ("walks.csv", b"km,hours,a,b\n1,5,0,1\n2,7,1,0")
 XML = ("walks.xml", b'<labels><label name="a"/><label name="b"/></labels>')
 LABELS = Choices(["a", "b"])
-VERSION_1 = Path(__file__).parents[1] / "formats" / "upload-1"
+FORMATS = Path(__file__).parents[1] / "formats"
 
 
 @pytest.fixture
@@ -112,16 +113,18 @@ def test_a_folder_that_cannot_be_written_gets_a_message(write):
         UploadStore(write("a-file", "") / "uploads").save("ann", [TABLE])
 
 
-@pytest.fixture
-def stored_sample(store):
-    """The id and folder of an upload whose content is the sample of format 1."""
+@pytest.fixture(params=["upload-1", "upload-2"])
+def stored_sample(store, request):
+    """The id and folder of an upload whose content is a format's sample."""
     upload = store.save("ann", [TABLE])
     folder = next(store.root.glob(f"*/{upload.id}"))
-    shutil.copytree(VERSION_1, folder, dirs_exist_ok=True)
+    shutil.copytree(FORMATS / request.param, folder, dirs_exist_ok=True)
     return upload.id, folder
 
 
-def test_format_1_still_opens(store, stored_sample):
+def test_every_format_opens_and_takes_new_choices(store, stored_sample):
+    store.load("ann", stored_sample[0])
+    store.choose("ann", stored_sample[0], store.get("ann", stored_sample[0]).choices)
     data = store.load("ann", stored_sample[0])
     assert (data.name, data.feature_names, data.label_names) == ("walks", ["km"], ["hill", "lake"])
     assert (data.Y.tolist(), data.n_train) == ([[1, 1], [0, 1], [1, 0]], 2)
@@ -129,7 +132,7 @@ def test_format_1_still_opens(store, stored_sample):
 
 def test_a_newer_format_gets_a_message(store, stored_sample):
     upload_id, folder = stored_sample
-    (folder / "manifest.json").write_text(json.dumps({"version": 2}))
+    (folder / "manifest.json").write_text(json.dumps({"version": 3}))
     assert store.list("ann") == []
     with pytest.raises(DatasetError, match="newer Multi-Label Lab"):
         store.load("ann", upload_id)
@@ -159,3 +162,25 @@ def test_a_mended_file_replaces_its_namesake_and_the_others_stay(store, pack, br
 def test_the_companions_of_a_file_that_cannot_be_unpacked_wait_too(store):
     waiting = store.save("ann", [("walks.csv.gz", b"\x1f\x8b cut"), XML])
     assert store.save("ann", [TABLE], joining=waiting).files == ["walks.xml", "walks.csv"]
+
+
+def test_damage_gives_the_right_data_or_names_the_file(store):
+    upload = store.save("ann", [TABLE, XML])
+    right = store.choose("ann", upload.id, Choices(None, ["hours"]))
+    folder, chance, n_refused = next(store.root.glob("*/*")), random.Random(0), 0
+    for stored, name in (("0", "walks.csv"), ("1", "walks.xml"), ("manifest.json",) * 2):
+        whole = (folder / stored).read_bytes()
+        for _ in range(100):
+            at = chance.randrange(len(whole))
+            new = chance.choice([bytes([whole[at] ^ 1]), b"\0" * 4, b" ", b""])
+            (folder / stored).write_bytes(whole[:at] + new + whole[at + len(new) :] * bool(new))
+            try:
+                data = store.load("ann", upload.id)
+            except DatasetError as error:
+                assert name in str(error)
+                n_refused += 1
+            else:
+                assert (data.name, data.schema) == (right.name, right.schema)
+                assert data.fingerprint == right.fingerprint
+        (folder / stored).write_bytes(whole)
+    assert n_refused > 250

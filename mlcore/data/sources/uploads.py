@@ -26,7 +26,7 @@ from mlcore.data.formats.source import Source, stem
 from mlcore.files import write_files
 from mlcore.locations import home
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 OWNER_MEGABYTES = 1024
 STORE_MEGABYTES = 5 * 1024
 OWNER_UPLOADS = 50
@@ -47,7 +47,10 @@ class Choices:
 
 @dataclass(frozen=True)
 class Upload:
-    """``usable`` says that it loaded when it was last given choices."""
+    """``usable`` says that it loaded when it was last given choices.
+
+    ``checksums`` has each file's SHA-256. Format 1 had none.
+    """
 
     id: str
     name: str
@@ -55,6 +58,7 @@ class Upload:
     choices: Choices
     usable: bool
     number: int
+    checksums: list[str] = field(default_factory=list)
 
 
 class UploadStore:
@@ -76,14 +80,23 @@ class UploadStore:
     def get(self, owner: str, upload_id: str) -> Upload:
         try:
             stored = json.loads((self._folder(owner, upload_id) / _MANIFEST).read_bytes())
+            is_sealed = stored["version"] != 1 or "checksums" in stored
+            if (
+                stored["version"] <= FORMAT_VERSION
+                and is_sealed
+                and stored.pop("seal") != _seal(stored)
+            ):
+                raise ValueError
             version = stored.pop("version")
             if version <= FORMAT_VERSION:
                 return Upload(upload_id, **{**stored, "choices": Choices(**stored["choices"])})
         except (OSError, ValueError, KeyError, TypeError, AttributeError):
-            raise DatasetError("This upload is gone or damaged. Upload the files again.") from None
+            raise DatasetError(
+                f"This upload is gone, or its {_MANIFEST} is damaged. Upload the files again."
+            ) from None
         raise DatasetError(
-            f"This upload was stored by a newer Multi-Label Lab (format {version}). Upgrade, or "
-            "upload the files again."
+            f"This upload's {_MANIFEST} is from a newer Multi-Label Lab (format {version}). "
+            "Upgrade, or upload the files again."
         )
 
     def load(self, owner: str, upload_id: str) -> Dataset:
@@ -123,6 +136,7 @@ class UploadStore:
                 Choices(),
                 usable=False,
                 number=earlier[-1].number + 1 if earlier else 1,
+                checksums=[hashlib.sha256(content).hexdigest() for _, content in files],
             )
             try:
                 self._write(owner, upload, [content for _, content in files])
@@ -170,7 +184,14 @@ class UploadStore:
                         yield part.name, stream.read()
 
     def _source(self, owner: str, upload: Upload, at: int) -> Source:
-        return Source.from_path(self._folder(owner, upload.id) / str(at), upload.files[at])
+        path, name = self._folder(owner, upload.id) / str(at), upload.files[at]
+        with suppress(OSError), path.open("rb") as stream:
+            if (
+                not upload.checksums
+                or hashlib.file_digest(stream, "sha256").hexdigest() == upload.checksums[at]
+            ):
+                return Source.from_path(path, name)
+        raise DatasetError(f"The stored copy of {name} is damaged or gone. Upload it again.")
 
     def _owner_folder(self, owner: str) -> Path:
         return self.root / hashlib.sha256(owner.encode()).hexdigest()
@@ -197,6 +218,7 @@ class UploadStore:
         folder = self._folder(owner, upload.id)
         manifest = {"version": FORMAT_VERSION, **asdict(upload)}
         del manifest["id"]
+        manifest["seal"] = _seal(manifest)
         try:
             if contents:
                 self.root.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -211,6 +233,10 @@ class UploadStore:
                 f"The upload {upload.name} could not be stored ({cause}). Free disk space, or set "
                 "MLCORE_HOME to a folder that can be written."
             ) from error
+
+
+def _seal(manifest: dict[str, object]) -> str:
+    return hashlib.sha256(json.dumps(manifest, sort_keys=True).encode()).hexdigest()
 
 
 def _set_name(files: Sequence[tuple[str, bytes]]) -> str:
