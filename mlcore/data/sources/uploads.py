@@ -14,7 +14,6 @@ import threading
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field, replace
-from functools import partial
 from pathlib import Path
 
 from mlcore.data import limits
@@ -158,13 +157,11 @@ class UploadStore:
 
     def mends(self, owner: str, upload: Upload, names: Sequence[str]) -> bool:
         """Whether one of these is a new version of a data file in the upload, or in its zip."""
-        folder = self._folder(owner, upload.id)
-        stored = [
-            Source(name, partial((folder / str(at)).open, "rb"))
-            for at, name in enumerate(upload.files)
-        ]
-        data = [name for name in names if not is_label_list(name)]
-        return not _identities(stored).isdisjoint(map(_identity, data))
+        held = set(map(_identity, upload.files))
+        for at in range(len(upload.files)):
+            with suppress(DatasetError):
+                held |= _identities([self._source(owner, upload, at)])
+        return any(_identity(name) in held for name in names if not is_label_list(name))
 
     def _kept(
         self, owner: str, upload: Upload, files: Sequence[tuple[str, bytes]]
