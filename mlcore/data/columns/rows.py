@@ -72,9 +72,7 @@ def encode_rows(table: Table, schema: Schema, purpose: Purpose) -> Rows:
         identifiers = columns.carried
     unused = [name for name in others if columns.roles.get(name, "ignore") == "ignore"]
     if unused and purpose != "training":
-        notes.append(
-            f"Not used in training, so not as features of {table.file}: {listing(unused)}."
-        )
+        notes.append(f"These columns of {table.file} play no part in the model: {listing(unused)}.")
     return Rows(X, Y, labelled, identifiers, notes, columns)
 
 
