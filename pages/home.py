@@ -1,47 +1,32 @@
-"""What this is, and where to start."""
+"""One photo, many labels; and where to start."""
 
 import streamlit as st
 
-from mlcore.ui.lessons.label_matrix import label_marks, label_matrix
-from mlcore.ui.shell import address, sources
-from mlcore.ui.shell.elements import chart, heading, literal
+from mlcore.ui.home import cards, picture
+from mlcore.ui.shell import page, server, sources
 
-STARTS = {
-    "New to this?": {
-        "learn": "Take six short lessons",
-        "label-clusters": "See LC-RAKEL's label clusters",
-        "cf-tree": "See MLL-BCT's CF-Tree",
-    },
-    "Have data?": {
-        "data": "Upload ARFF, CSV or xlsx",
-        "tune": "Sweep ratio, T and k",
-        "predict": "Label new rows",
-    },
-    "Writing a paper?": {
-        "compare": "Compare, test and export",
-        "boosted-features": "Look inside the boosted features",
-    },
-}
-
-heading(
-    "Multi-Label Lab",
-    "A photo can show a beach *and* a sunset. **Multi-label learning** predicts all the labels "
-    "that fit a row. Here you can watch two methods do it, **LC-RAKEL** and **MLL-BCT**, tune "
-    "them, and compare them with their rivals.",
+what = picture.noun(sources.current_data())
+lead = (
+    f"A {what} can have many labels at once. Multi-label learning gives each label a score, "
+    "and keeps those that pass a threshold."
 )
+page.question(f"Which labels belong to this {what}?")
+page.next_page(None)
 
-for column, (question, pages) in zip(st.columns(3, border=True), STARTS.items(), strict=True):
-    with column, st.container(gap=None):
-        st.markdown(f"**{question}**")
-        for page, label in pages.items():
-            address.link(page, label, icon=":material/arrow_forward:")
+ready = server.engine_loaded.is_set()
+with st.container(key="playground", gap="xsmall"):
+    if ready:
+        from mlcore.ui.home.playground import show_playground
 
-data = sources.current_data()
-marks = label_marks(data)
-chart(
-    label_matrix(marks),
-    f"Each column is one of the first rows of {literal(data.name)}, with a square for each of "
-    "the commonest labels that it has.",
-    key="first-labels",
-    data=marks,
-)
+        show_playground(lead)
+    else:
+        page.answer("A model is warming up…", lead)
+        st.skeleton(height=400)
+cards.show_starts()
+cards.show_cards()
+
+# A cold server has now shown all that needs no model.
+if not ready:
+    server.load_engine()
+    if server.engine_loaded.is_set():
+        st.rerun()

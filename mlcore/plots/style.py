@@ -1,7 +1,10 @@
 """One visual language for every chart.
 
-The colours are Okabe and Ito's, which colour-blind readers can tell apart, chosen so as to show on
-white and on black. Beyond them, and in print, the marker or dash carries the difference.
+Draw in grey. Blue is what to look at: the chosen, the best, a right answer. Orange is an error or a
+loss. A word, shape or pattern always says the same as the colour.
+
+Where series must be told apart, ``PALETTE`` has Okabe and Ito's colours, which suit colour-blind
+readers and show on white and on black. Beyond them, and in print, the marker or dash does it.
 """
 
 import html
@@ -16,6 +19,22 @@ BLUE, ORANGE, GREEN, PINK = "#0072B2", "#E69F00", "#009E73", "#CC79A7"
 SKY, VERMILION, OLIVE, GREY = "#56B4E9", "#D55E00", "#A6A12B", "#888888"
 PALETTE = (BLUE, ORANGE, GREEN, PINK, SKY, VERMILION, OLIVE, GREY)
 POSITIVE, NEGATIVE, WRONG = BLUE, GREY, VERMILION
+TEXT_SIZE = 15
+# The CSS variables of pages and drawings, light and dark. Text is in ink, muted, accent or wrong.
+THEME = {
+    "paper": ("#FFFFFF", "#12151B"),
+    "panel": ("#F3F5F7", "#1D222B"),
+    "line": ("#D5DAE0", "#39414D"),
+    "grey": ("#868E99", "#79828F"),
+    "muted": ("#525B67", "#AEB6C2"),
+    "ink": ("#1A1F27", "#EDEFF3"),
+    "accent": ("#0B62A4", "#74B9F0"),
+    "accent-soft": ("#DCECF8", "#1B3750"),
+    "wrong": ("#A84300", "#FFA866"),
+    "wrong-soft": ("#FCE6D4", "#4A2C16"),
+}
+# Next to no ink for nothing, on white and on black.
+SHADES = [[0, "rgba(136,136,136,0.08)"], [1, BLUE]]
 SEQUENTIAL = "Cividis"
 DIVERGING = [[0, VERMILION], [0.5, "#E8E8E8"], [1, BLUE]]
 # Seven markers and five dashes against eight colours: pairs repeat only after 56 and 40.
@@ -82,19 +101,19 @@ def sketch(traces: Sequence[Any], height: int = 380, **layout: Any) -> Sketch:
     base: dict[str, Any] = {
         "height": height,
         "margin": {"l": 10, "r": 10, "t": 36, "b": 10},
-        "font": {"size": 14},
+        "font": {"size": TEXT_SIZE},
         "legend": {
             "orientation": "h",
             "x": 0,
             "y": 1.02,
             "yanchor": "bottom",
-            "font": {"size": 14},
+            "font": {"size": TEXT_SIZE},
         },
     }
     layout = base | {"xaxis": {}, "yaxis": {}} | layout
     for name in layout:
         if name.startswith(("xaxis", "yaxis")) and "_" not in name:
-            layout[name] = {"tickfont": {"size": 14}, "automargin": True, **layout[name]}
+            layout[name] = {"tickfont": {"size": TEXT_SIZE}, "automargin": True, **layout[name]}
     return {"data": list(traces), "layout": layout}
 
 

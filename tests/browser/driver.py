@@ -1,7 +1,6 @@
 """Starting the app, and using it as a person would. The benchmarks drive it with this too."""
 
 import os
-import re
 import shutil
 import signal
 import socket
@@ -11,10 +10,19 @@ import time
 import urllib.request
 from pathlib import Path
 
+from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 ROOT = Path(__file__).resolve().parents[2]
 TIMEOUT_MS = 45_000
+PHONE = {
+    "viewport": {"width": 390, "height": 844},
+    "has_touch": True,
+    "is_mobile": True,
+    "user_agent": "Mozilla/5.0 (Linux; Android 15) AppleWebKit/537.36 Chrome/140.0 Mobile",
+}
+# What the app draws itself, as against Streamlit's own controls.
+OURS = ".drawing, .chart, [data-testid=stHtml], [data-testid=stMarkdown], [data-testid=stHeading]"
 expect.set_options(timeout=TIMEOUT_MS)
 
 
@@ -83,13 +91,15 @@ class Server:
 
 
 class Visitor:
-    """One person's browser, with cookies of its own. ``page`` is Playwright's."""
+    """One person's browser, with cookies of its own. ``page`` is Playwright's.
 
-    def __init__(self, browser, server, width=1280, height=720, theme="light"):
-        self.server = server
-        self.context = browser.new_context(
-            viewport={"width": width, "height": height}, color_scheme=theme, reduced_motion="reduce"
-        )
+    With ``phone``, the screen is 390 pixels wide, and ``click``, ``pick`` and ``go_to`` tap it.
+    """
+
+    def __init__(self, browser, server, width=1280, height=720, theme="light", phone=False):
+        self.server, self.phone = server, phone
+        screen = PHONE if phone else {"viewport": {"width": width, "height": height}}
+        self.context = browser.new_context(**screen, color_scheme=theme, reduced_motion="reduce")
         self.context.set_default_timeout(TIMEOUT_MS)
         self.page = self.context.new_page()
         self.main = self.page.get_by_test_id("stMain")
@@ -110,15 +120,73 @@ class Visitor:
         return self
 
     def go_to(self, title):
-        menu = self.page.locator(".st-key-navigation")
-        menu.get_by_role("link", name=re.compile(f"{title}$")).click()
+        if self.phone:
+            self.page.get_by_test_id("stExpandSidebarButton").tap()
+        self.press(self.page.locator(".st-key-navigation").get_by_role("link", name=title))
         return self.settle()
+
+    def press(self, target):
+        target.tap() if self.phone else target.click()
 
     def click(self, name, wait=True):
         """A button, or an option in a row of buttons."""
         button = self.page.get_by_role("button", name=name, exact=True)
-        button.or_(self.page.get_by_role("radio", name=name, exact=True)).first.click()
+        self.press(button.or_(self.page.get_by_role("radio", name=name, exact=True)).first)
         return self.settle() if wait else self
+
+    def view(self, title):
+        """One of the page's views, in front or under More."""
+        bar = self.page.locator(".st-key-views")
+        if bar.get_by_role("radio", name=title, exact=True).count():
+            return self.click(title)
+        self.press(bar.get_by_role("button", name="More"))
+        self.press(self.page.get_by_role("menuitem", name=title, exact=True))
+        return self.settle()
+
+    def unfold(self, key):
+        """Open a fold, such as ``details`` or ``export``."""
+        self.press(self.page.locator(f".st-key-{key} summary").first)
+        return self.settle()
+
+    def answer(self):
+        return self.page.locator(".st-key-answer p").first
+
+    def drawing(self, key):
+        return self.page.locator(f".st-key-drawing-{key} .drawing")
+
+    def pick(self, key, value):
+        """The mark of a drawing that reports ``value``."""
+        self.press(self.drawing(key).locator(f'[data-pick="{value}"]').first)
+        return self.settle()
+
+    def swipe(self, target, right=0, down=0):
+        """Move a finger from the middle of ``target``, by so many pixels."""
+        target.scroll_into_view_if_needed()
+        box, touch = target.bounding_box(), self.context.new_cdp_session(self.page)
+        x, y = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+        for step in range(9):
+            points = [{"x": x + right * step / 8, "y": y + down * step / 8}]
+            kind = "touchMove" if step else "touchStart"
+            touch.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points})
+        touch.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
+        return self.settle()
+
+    def scrolled(self):
+        return self.main.evaluate("main => main.scrollTop")
+
+    def overflow(self):
+        """What runs off the side of the screen."""
+        return self.main.evaluate(_OVERFLOW)
+
+    def barriers(self, within=OURS):
+        """What axe-core finds serious or critical in the elements that match ``within``."""
+        found = Axe().run(self.page, within, {"resultTypes": ["violations"]}).response
+        return [
+            f"{rule['id']}: {node['html'][:160]} {node['failureSummary'][:260]}"
+            for rule in found["violations"]
+            if rule["impact"] in ("serious", "critical")
+            for node in rule["nodes"]
+        ]
 
     def run_if_asked(self):
         """Whether work waits for a click depends on the cores, so a test must allow for both."""
@@ -169,6 +237,9 @@ class Visitor:
         """Click a marker of a scatter trace, as a mouse would."""
         self.chart(key).scroll_into_view_if_needed()
         x, y = self.point_at(key).evaluate(_POINT, [trace, point])
+        if self.phone:
+            self.page.touchscreen.tap(x, y)
+            return self.settle()
         self.page.mouse.move(x, y)
         # Plotly clicks what it has last seen hovered, and looks only every 50 ms.
         self.page.wait_for_timeout(300)
@@ -218,9 +289,18 @@ _QUIET = """() => {
   const all = selector => [...document.querySelectorAll(selector)];
   const busy = all('[data-testid=stApp]')[0]?.dataset.testScriptState !== 'notRunning'
     || all('[class*=st-key-progress-], [data-testid=stSkeleton], [data-stale=true]').length
-    || all('.stBidiComponent, .stPlotlyChart').some(chart => !chart.querySelector('.main-svg'));
+    || all('.stBidiComponent').some(
+      view => !view.querySelector('.main-svg, .drawing[aria-busy=false]') && view.offsetWidth);
   window.quietSince = busy ? null : (window.quietSince ?? performance.now());
   return !busy && performance.now() - window.quietSince > 600;
+}"""
+
+_OVERFLOW = """main => {
+  const edge = main.getBoundingClientRect().right + 1;
+  const beyond = e => e.getBoundingClientRect().right > edge && e.checkVisibility();
+  return [...main.querySelectorAll('*')]
+    .filter(e => !e.closest('svg *, canvas, .stDataFrame *') && beyond(e) && !beyond(e.parentElement))
+    .map(e => `${e.localName}: ${e.textContent.slice(0, 60)}`);
 }"""
 
 _POINT = """(chart, [trace, point]) => {

@@ -1,63 +1,54 @@
 """What surrounds every page: the navigation and the shared sidebar."""
 
-import threading
+from importlib.resources import files
+from itertools import pairwise
 
 import streamlit as st
 
 from mlcore.evaluation.splits import MAX_SEED
-from mlcore.ui.shell import address, server, sources, widgets
+from mlcore.plots import markup
+from mlcore.ui.shell import address, page, server, sources, widgets
 from mlcore.ui.shell.elements import literal
 from mlcore.ui.shell.glossary import explain
 
-# Address, title and icon. The file is pages/<address>.py, with underscores.
-PAGES = (
-    ("", "Home", "home"),
-    ("data", "Data", "table"),
-    ("learn", "Learn", "school"),
-    ("label-clusters", "Label clusters", "bubble_chart"),
-    ("cf-tree", "CF-Tree", "account_tree"),
-    ("boosted-features", "Boosted features", "forest"),
-    ("tune", "Tune", "tune"),
-    ("compare", "Compare", "leaderboard"),
-    ("predict", "Predict", "sell"),
-)
-
-# Less empty space at the top, for a projector's 720 lines; and captions that can be read on one.
-_STYLE = """<style>
-[data-testid="stMainBlockContainer"] {padding-top: 2.6rem; padding-bottom: 3rem}
-@media (min-width: 736px) {[data-testid="stMainBlockContainer"] {padding-inline: 2.5rem}}
-[data-testid="stHeader"] {background: transparent; pointer-events: none}
-[data-testid="stHeader"] button {pointer-events: auto}
-[data-testid="stToolbar"] {pointer-events: none}
-[data-testid="stCaptionContainer"] {opacity: 0.85}
-</style>"""
+# Titles by address. The file is pages/<address>.py, with underscores.
+GROUPS = {
+    "Start": {"": "Home", "learn": "Lessons", "data": "Data"},
+    "LC-RAKEL": {"label-clusters": "Group the labels"},
+    "MLL-BCT": {"cf-tree": "Group the rows", "boosted-features": "Grow features"},
+    "Experiment": {"tune": "Tune", "compare": "Compare", "predict": "Predict"},
+}
+PAGES = {path: title for group in GROUPS.values() for path, title in group.items()}
+_FOLLOWING = dict(pairwise(PAGES))
+_STYLE = markup.STYLE + files("mlcore.ui.shell").joinpath("style.css").read_text("utf-8")
 
 
 def run() -> None:
     pages = [
         st.Page(address.page_file(path), title=title, url_path=path or None, default=not path)
-        for path, title, _ in PAGES
+        for path, title in PAGES.items()
     ]
-    page = st.navigation(pages, position="hidden")
+    current = st.navigation(pages, position="hidden")
     # A Material icon here would be fetched from Google.
-    st.set_page_config(f"{page.title} · Multi-Label Lab", "🏷️", "wide", 230)
-    st.html(_STYLE)
-    address.enter(page.url_path)
+    st.set_page_config(f"{current.title} · Multi-Label Lab", "🏷️", "wide", 220)
+    st.html(markup.sheet(_STYLE))
+    address.enter(current.url_path)
     with st.sidebar:
         _sidebar()
-    with st.container():
+    with st.container(key="notices"):
         _notices()
-    # The home page needs no method, so a cold server shows it first and loads them meanwhile.
-    if page.url_path:
+    # On a cold server, the home page first shows what needs no method.
+    if current.url_path:
         server.load_engine()
     if server.engine_loaded.is_set():
         from mlcore.ui.shell import background
 
         with st.sidebar:
             background.running_elsewhere()
-    page.run()
-    if not server.engine_loaded.is_set():
-        threading.Thread(target=server.load_engine).start()
+    following = _FOLLOWING.get(current.url_path)
+    page.begin(following, PAGES[following] if following else "")
+    current.run()
+    page.end()
 
 
 def show_error(error: Exception) -> bool:
@@ -74,9 +65,11 @@ def show_error(error: Exception) -> bool:
 
 def _sidebar() -> None:
     # Streamlit's own menu would leave the data set and the settings out of its links.
-    with st.container(key="navigation", gap="xsmall"):
-        for path, title, icon in PAGES:
-            address.link(path, title, icon=f":material/{icon}:", width="stretch")
+    with st.container(key="navigation", gap=None):
+        for group, titles in GROUPS.items():
+            st.caption(group)
+            for path, title in titles.items():
+                address.link(path, title, width="stretch")
     widgets.select("Data set", "data", sources.refresh(), sources.DEFAULT, help=explain("Data set"))
     widgets.number("Seed", "seed", 0, MAX_SEED, 0, help=explain("Seed"))
 

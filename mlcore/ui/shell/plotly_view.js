@@ -1,13 +1,22 @@
 // The browser's half of plotly_view.py. Streamlit calls the default export for each new figure or
 // theme, with the same parent element.
 
-const FULL_SCREEN_ICON = {
-  width: 20,
-  height: 20,
-  path: "M1 1h7v2H3v5H1zM12 1h7v7h-2V3h-5zM1 12h2v5h5v2H1zM17 12h2v7h-7v-2h5z",
-};
+const NARROW = 520;
+const NARROW_NAME = 16;
+// Plotly starts afresh when it sees another config.
+const CONFIG = { displayModeBar: false, showSendToCloud: false };
 const views = new WeakMap();
 let loading;
+
+// The buttons of save_button.
+window.saveChart ??= ({ target }) => {
+  const filename = target.closest(".save-chart")?.dataset.chart;
+  const plot = filename && document.querySelector(`.chart[data-name="${CSS.escape(filename)}"] > div`);
+  if (!plot) return;
+  const { clientWidth: width, clientHeight: height } = plot.parentElement;
+  Plotly.downloadImage(plot, { format: "svg", filename, width, height });
+};
+document.addEventListener("click", window.saveChart);
 
 export default async function (component) {
   const parent = component.parentElement;
@@ -22,8 +31,13 @@ class View {
     this.frame = parent.appendChild(document.createElement("div"));
     this.frame.role = "figure";
     this.frame.className = "chart";
-    this.frame.style.cssText = "height: 100%; color: var(--st-text-color); overflow: hidden";
     this.plot = this.frame.appendChild(document.createElement("div"));
+    if (document.fullscreenEnabled) {
+      const onclick = () =>
+        document.fullscreenElement ? document.exitFullscreen() : this.frame.requestFullscreen();
+      const button = document.createElement("button");
+      this.frame.append(Object.assign(button, { textContent: "Full screen", onclick }));
+    }
     this.watcher = new ResizeObserver(([{ contentRect }]) => this.resize(contentRect));
     this.watcher.observe(this.frame);
   }
@@ -31,6 +45,7 @@ class View {
   async show(component) {
     this.component = component;
     this.frame.ariaLabel = component.data.alt;
+    this.frame.dataset.name = component.data.name;
     await loadPlotly(component.data.library);
     await this.draw();
   }
@@ -38,14 +53,16 @@ class View {
   async draw() {
     if (!this.size || !window.Plotly) return;
     const { figure } = this.component.data;
-    const look = template(getComputedStyle(this.frame));
+    const narrow = this.size.width < NARROW;
+    const look = template(getComputedStyle(this.frame), narrow);
     const before = this.drawn;
     if (before?.figure === figure && JSON.stringify(before.look) === JSON.stringify(look)) return;
     this.drawn = { figure, look };
     const { data, layout } = JSON.parse(figure);
-    // Plotly starts afresh when it sees another config.
-    this.config ??= this.makeConfig(this.component.data.name);
-    await Plotly.react(this.plot, data, { ...layout, ...this.size, template: look }, this.config);
+    if (narrow) shortenNames(layout);
+    // A finger that moves over a chart is scrolling the page.
+    if (matchMedia("(pointer: coarse)").matches) layout.dragmode = false;
+    await Plotly.react(this.plot, data, { ...layout, ...this.size, template: look }, CONFIG);
     if (!before) this.plot.on("plotly_click", ({ points }) => this.report(points[0]));
   }
 
@@ -53,26 +70,13 @@ class View {
     if (!width || !height) return;
     this.size = { width, height };
     if (this.drawn) Plotly.relayout(this.plot, { width, height });
-    else this.draw();
+    this.draw();
   }
 
   report({ x, y, customdata }) {
     if (!this.component.data.clickable) return;
     const extra = ArrayBuffer.isView(customdata) ? [...customdata] : customdata;
     this.component.setTriggerValue("click", { x, y, customdata: extra });
-  }
-
-  makeConfig(filename) {
-    const click = () =>
-      document.fullscreenElement ? document.exitFullscreen() : this.frame.requestFullscreen();
-    const fullScreen = { name: "Full screen", icon: FULL_SCREEN_ICON, click };
-    return {
-      displaylogo: false,
-      showSendToCloud: false,
-      modeBarButtonsToAdd: document.fullscreenEnabled ? [fullScreen] : [],
-      modeBarButtonsToRemove: ["select2d", "lasso2d"],
-      toImageButtonOptions: { format: "svg", filename },
-    };
   }
 
   remove() {
@@ -92,30 +96,44 @@ function loadPlotly(src) {
   return loading;
 }
 
+// Long names on the left would leave a phone no room for the marks.
+function shortenNames(layout) {
+  const shorten = (text) => {
+    const letters = String(text).match(/&[#\w]+;|./gu) ?? [];
+    if (letters.length <= NARROW_NAME || letters.includes("<")) return text;
+    return [...letters.slice(0, NARROW_NAME - 6), "…", ...letters.slice(-5)].join("");
+  };
+  for (const [name, axis] of Object.entries(layout)) {
+    if (name.startsWith("yaxis") && Array.isArray(axis.ticktext)) {
+      axis.ticktext = axis.ticktext.map(shorten);
+    }
+  }
+}
+
 // Defaults for whatever a figure leaves unsaid, from the page's theme.
-function template(style) {
+function template(style, narrow) {
   const theme = (name) => style.getPropertyValue(`--st-${name}`);
   const ink = (opacity) => `rgba(${style.color.match(/[\d.]+/g).slice(0, 3)},${opacity})`;
-  const [paper, text, grid] = [theme("background-color"), ink(0.8), ink(0.12)];
+  const [paper, text, grid] = [theme("background-color"), ink(0.85), ink(0.12)];
   const axis = (standoff) => ({
     automargin: true,
     gridcolor: grid,
     zerolinecolor: grid,
     tickcolor: grid,
-    title: { font: { size: 14 }, standoff },
+    title: { font: { size: 15 }, standoff: narrow ? 6 : standoff },
   });
-  const colorbar = { thickness: 16, outlinewidth: 0 };
+  const colorbar = { thickness: narrow ? 8 : 16, outlinewidth: 0 };
   return {
     data: { scatter: [{ marker: { line: { width: 0 } } }], heatmap: [{ colorbar }] },
     layout: {
       colorway: theme("chart-categorical-colors").split(","),
-      font: { family: theme("font"), color: text },
+      font: { family: theme("font"), color: text, size: 15 },
       title: { x: 0, xanchor: "left", pad: { l: 4 }, font: { color: ink(1), weight: 700 } },
       legend: { valign: "top", font: { color: ink(1) } },
-      hoverlabel: { bgcolor: paper, bordercolor: ink(0.3), font: { color: text, size: 13 } },
+      hoverlabel: { bgcolor: paper, bordercolor: ink(0.3), font: { color: text, size: 15 } },
       paper_bgcolor: paper,
       plot_bgcolor: paper,
-      margin: { pad: 8 },
+      margin: { pad: narrow ? 2 : 8 },
       xaxis: { ...axis(20), showgrid: false, zeroline: false },
       yaxis: axis(24),
     },

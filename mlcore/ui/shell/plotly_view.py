@@ -19,6 +19,7 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
+from mlcore.plots.markup import tag
 from mlcore.plots.style import Sketch
 
 # The browser makes a template from its theme. One here would be copied into every figure.
@@ -49,6 +50,11 @@ def show(
         "library": _LIBRARY,
     }
     _component()(key=key, data=data, height=sketch["layout"]["height"], on_click_change=clicked)
+
+
+def save_button(label: str, name: str) -> None:
+    """A button on which the browser saves that chart as SVG."""
+    st.html(tag("button", label, class_="save-chart", data_chart=name), width="content")
 
 
 @cache

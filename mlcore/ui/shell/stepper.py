@@ -13,7 +13,10 @@ def stepper(label: str, key: str, first: int, last: int, default: int, help: str
     """The step that the address holds under ``key``, with its buttons and slider."""
     step = widgets.read_number(key, default, first, last)
     state_key = f"playing-{address.page()}-{key}"
-    playing = st.session_state[state_key] = st.session_state.get(state_key, False) and step < last
+    # Streamlit forgets a button that was not drawn, so leaving the view ends the play.
+    stayed = f"{key}-play" in st.session_state
+    playing = stayed and st.session_state.get(state_key, False) and step < last
+    st.session_state[state_key] = playing
 
     def move(to: int, play: bool = False) -> None:
         st.session_state[state_key] = play

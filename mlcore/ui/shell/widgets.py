@@ -93,10 +93,10 @@ def select(
 def segments(
     label: str, key: str, options: Mapping[Option, str], default: Option | None = None, **more: Any
 ) -> Option:
-    """A row of buttons of {value: wording}, as for a page's views. The wording is Markdown."""
+    """A row of buttons of {value: wording}, which wraps. The wording is Markdown."""
     value, keywords = _choice(key, options, default)
     return st.segmented_control(
-        label, list(options), default=value, required=True, **keywords, **more
+        label, list(options), default=value, required=True, **keywords, **{"wrap": True, **more}
     )
 
 

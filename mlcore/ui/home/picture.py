@@ -1,0 +1,167 @@
+"""One held-out row beside the model's scores for it, and what a threshold makes of them."""
+
+from collections import Counter
+from collections.abc import Sequence
+from importlib.resources import files
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mlcore.arrays import Floats, Integers, Labels
+from mlcore.data.dataset import Dataset
+from mlcore.data.errors import counted
+from mlcore.plots import markup
+from mlcore.plots.markup import Markup, tag
+from mlcore.ui.home.scene import can_draw, scene
+
+N_EXAMPLES = 6
+MOST_BARS = 12
+HIT, MISS, FALSE_ALARM, NO = "hit", "miss", "false alarm", "rightly left out"
+_SIGNS = {HIT: "✓", MISS: "○", FALSE_ALARM: "✕"}
+_MOST_CHARACTERS = 280
+_STYLE = markup.sheet(files("mlcore.ui.home").joinpath("picture.css").read_text("utf-8"))
+
+
+def outcomes(truth: Labels, scores: Floats, threshold: float) -> NDArray[np.str_]:
+    return np.array([NO, FALSE_ALARM, MISS, HIT])[2 * truth + (scores > threshold)]
+
+
+def varied_rows(truth: Labels) -> list[int]:
+    """Rows that show many different labels between them. The model has no say in the choice."""
+    seen = np.zeros(truth.shape[1])
+    chosen: list[int] = []
+    for _ in range(min(N_EXAMPLES, len(truth))):
+        # A row with more labels than half the bars would leave no room for a false alarm.
+        worth = truth @ 0.4**seen / np.maximum(truth.sum(axis=1) / (MOST_BARS / 2), 1) ** 2
+        worth[chosen] = -1
+        chosen.append(int(worth.argmax()))
+        seen += truth[chosen[-1]]
+    return chosen
+
+
+def noun(data: Dataset) -> str:
+    return "photo" if can_draw(data.label_names) else "row"
+
+
+def headline(results: NDArray[np.str_], what: str) -> str:
+    """What one row's ``outcomes`` come to."""
+    count = Counter(results.tolist())
+    hits, n_true = count[HIT], count[HIT] + count[MISS]
+    alarms = counted(count[FALSE_ALARM], "false alarm") if count[FALSE_ALARM] else "no false alarm"
+    if not n_true:
+        return f"This {what} has no label, and the model raises {alarms}."
+    if n_true == 1:
+        found = f"{'finds' if hits else 'misses'} this {what}’s one label"
+    else:
+        share = {0: "none", n_true: "all"}.get(hits, hits)
+        found = f"finds {share} of this {what}’s {n_true} labels"
+    return f"The model {found}, with {alarms}."
+
+
+def tally(results: NDArray[np.str_]) -> str:
+    count = Counter(results.ravel().tolist())
+    misses = f"{count[MISS]:,} {'miss' if count[MISS] == 1 else 'misses'}"
+    return (
+        f"{counted(count[HIT], 'hit')}, {misses} and {counted(count[FALSE_ALARM], 'false alarm')}"
+    )
+
+
+def playground(
+    data: Dataset, rows: Sequence[int], chosen: int, scores: Floats, threshold: float
+) -> Markup:
+    """``scores`` are those of ``rows[chosen]``. A thumbnail reports its place in ``rows``."""
+    thumbnails = [
+        tag(
+            "div",
+            _thumbnail(data, row, place),
+            **markup.pick(place, f"{noun(data).title()} {place + 1}", place == chosen),
+        )
+        for place, row in enumerate(rows)
+    ]
+    example = tag("div", _example(data, rows[chosen]), tag("div", thumbnails, class_="thumbnails"))
+    bars = _bars(data.label_names, data.Y[rows[chosen]], scores, threshold)
+    return tag("div", _STYLE, example, bars, class_="playground")
+
+
+def _labels(data: Dataset, row: int) -> list[str]:
+    return [data.label_names[label] for label in np.flatnonzero(data.Y[row])]
+
+
+def _thumbnail(data: Dataset, row: int, place: int) -> Markup:
+    return scene(_labels(data, row), row) if can_draw(data.label_names) else tag("b", place + 1)
+
+
+def _example(data: Dataset, row: int) -> Markup:
+    labels = _labels(data, row)
+    sees = f"The model sees only {counted(data.n_features, 'feature')}."
+    if can_draw(data.label_names):
+        picture = tag("div", scene(labels, row), class_="photo")
+        return markup.join(picture, tag("p", f"Generated illustration of the true labels. {sees}"))
+    chips = [tag("li", label, title=label) for label in labels[:MOST_BARS]]
+    if len(labels) > MOST_BARS:
+        chips.append(tag("li", f"and {len(labels) - MOST_BARS} more"))
+    card = tag(
+        "div",
+        tag("p", f"A held-out row of {data.name}"),
+        _text(data, row),
+        tag("p", "Its true labels:" if labels else "It has no label."),
+        tag("ul", chips),
+        class_="row-card",
+    )
+    return markup.join(card, tag("p", "The model was never shown this row’s labels."))
+
+
+def _text(data: Dataset, row: int) -> Markup:
+    """The row's own words or, if it has none, its first values."""
+    cells = data.take(np.array([row])).frame().iloc[0].dropna()
+    roles = {name: data.roles[name] for name in cells.index}
+    if words := " ".join(str(cells[name]) for name in roles if roles[name] == "text"):
+        cut = "…" * (len(words) > _MOST_CHARACTERS)
+        return tag("blockquote", words[:_MOST_CHARACTERS] + cut)
+    values = [
+        f"{name} = {cells[name]:.3g}" if role == "number" else f"{name} = {cells[name]}"
+        for name, role in roles.items()
+        if role in ("number", "category") and cells[name] not in (0, "0")
+    ]
+    shown = [markup.shorten(value, 330) for value in values[:4]] + ["…"] * (len(values) > 4)
+    return tag("blockquote", ", ".join(shown))
+
+
+def _shown_labels(truth: Labels, scores: Floats) -> Integers:
+    """The true labels and the best scored of the others, highest score first."""
+    order = np.argsort(-scores, kind="stable")
+    true = order[truth[order] == 1][: MOST_BARS - 3]
+    shown = [*true, *order[~np.isin(order, true)]][:MOST_BARS]
+    return order[np.isin(order, shown)]
+
+
+def _bars(names: Sequence[str], truth: Labels, scores: Floats, threshold: float) -> Markup:
+    results, shown = outcomes(truth, scores, threshold), _shown_labels(truth, scores)
+    lines = [_bar(label, names[label], scores[label], str(results[label])) for label in shown]
+    control = tag(
+        "div",
+        markup.slider("Threshold", threshold, 0, 1, 0.01),
+        tag("span", "◂ ", tag("output", f"{threshold:.2f}"), " ▸", aria_hidden=True),
+        class_="threshold",
+    )
+    rest = np.delete(results, shown)
+    note = f"Not shown: {counted(len(rest), 'label')}, with {tally(rest)}." if len(rest) else None
+    longest = max(9, *(len(names[label]) for label in shown))
+    return tag(
+        "div",
+        tag("div", tag("b", "Threshold"), control, tag("ul", lines), class_="scores"),
+        tag("p", note or "Drag the threshold: the model says yes to each score that passes it."),
+        style={"--names": f"min({longest + 1}ch, 36%)", "--start": threshold},
+    )
+
+
+def _bar(label: int, name: str, score: float, result: str) -> Markup:
+    bar = tag("i", key=f"bar-{label}", style={"width": f"{100 * score:.1f}%"})
+    return tag(
+        "li",
+        tag("span", name, title=name),
+        tag("span", bar, role="img", aria_label=f"score {score:.2f}", title=f"{score:.2f}"),
+        tag("span", f"{_SIGNS[result]} {result}" if result in _SIGNS else None),
+        key=f"label-{label}",
+        data_outcome=result,
+    )

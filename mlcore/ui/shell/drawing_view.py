@@ -1,0 +1,59 @@
+"""Generated SVG or HTML that changes in place, and reports clicks, drags and its width."""
+
+from collections.abc import Callable
+from functools import cache
+from importlib.resources import files
+
+import streamlit as st
+
+from mlcore.plots.markup import Markup
+
+# The figure's column on a screen of 1280 pixels, and the page on a phone. A good first guess
+# spares a second run.
+WIDE, NARROW = 720, 358
+_WIDTHS = (200, 2400)
+
+
+def show(
+    picture: Markup | Callable[[int], Markup],
+    name: str,
+    alt: str,
+    on_pick: Callable[[str], None] | None,
+    on_slide: Callable[[float], None] | None,
+) -> Markup:
+    """Gives what it drew."""
+    key, widths = f"drawing-{name}", st.session_state.setdefault("_widths", {})
+    guess = NARROW if "Mobi" in st.context.headers.get("User-Agent", "") else WIDE
+    width = widths.get(key, guess)
+    markup = picture(width) if callable(picture) else picture
+    if not isinstance(markup, Markup):
+        raise TypeError("A drawing is made with mlcore.plots.markup, which escapes its text.")
+
+    def picked() -> None:
+        if on_pick and (event := st.session_state[key].get("pick")):
+            on_pick(str(event["value"]))
+
+    def slid() -> None:
+        if on_slide and (event := st.session_state[key].get("slide")):
+            on_slide(float(event["value"]))
+
+    def resized() -> None:
+        if event := st.session_state[key].get("resize"):
+            widths[key] = min(max(int(event["value"]), _WIDTHS[0]), _WIDTHS[1])
+
+    data = {
+        "markup": str(markup),
+        "alt": alt,
+        "width": width if callable(picture) else None,
+        "limits": _WIDTHS,
+    }
+    _component()(
+        key=key, data=data, on_pick_change=picked, on_slide_change=slid, on_resize_change=resized
+    )
+    return markup
+
+
+@cache
+def _component() -> Callable[..., object]:
+    script = files("mlcore.ui.shell").joinpath("drawing_view.js").read_text("utf-8")
+    return st.components.v2.component("drawing_view", js=script, isolate_styles=False)

@@ -1,0 +1,135 @@
+"""The anatomy of every page, from top to bottom.
+
+``question``, with room for its ``answer``; ``views``; ``figure_and_controls``, with ``try_this``;
+``details``. The shell then adds Export and Next.
+"""
+
+import json
+import secrets
+from collections.abc import Mapping
+from dataclasses import dataclass
+from importlib.resources import files
+from typing import Any
+
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from mlcore.ui.shell import address, elements, widgets
+from mlcore.ui.shell.elements import literal
+
+MOST_VIEWS = 4
+_SCRIPT = files("mlcore.ui.shell").joinpath("page.js").read_text("utf-8")
+
+
+@dataclass
+class _Parts:
+    """What one run of a page leaves for later."""
+
+    next: tuple[str | None, str, Mapping[str, object] | None]
+    answer: DeltaGenerator | None = None
+
+
+def question(title: str) -> None:
+    """The page's title, and room for its answer. ``title`` is shown as typed."""
+    st.title(literal(title), anchor=False)
+    # Not ``st.empty``, which would blank the last answer while the next is worked out.
+    _parts().answer = st.container(key="answer")
+
+
+def answer(headline: str, detail: str = "") -> None:
+    """Fill the room under the question, at any time in the run. Both are shown as typed.
+
+    There is room for a line of each: about 90 and 135 characters. A later call replaces the text.
+    """
+    parts = _parts()
+    assert parts.answer is not None, "The question comes first."
+    parts.answer = parts.answer.markdown(f"{literal(headline)}\n\n{literal(detail)}".strip())
+
+
+def views(
+    front: Mapping[str, str], more: Mapping[str, str] | None = None, default: str | None = None
+) -> str:
+    """The view that the address names, of {name: wording}. One of ``more`` shows while open."""
+    assert len(front) <= MOST_VIEWS, "Fold the other views away."
+    folded = dict(more or {})
+    default = default or next(iter(front))
+    view = widgets.read_choice("view", [*front, *folded], default)
+    shown = dict(front) | ({view: folded[view]} if view in folded else {})
+
+    def unfold() -> None:
+        address.write({"view": st.session_state["more-views"]})
+
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", key="views"):
+        widgets.segments("View", "view", shown, default, label_visibility="collapsed")
+        if folded:
+            st.menu_button(
+                "More",
+                list(folded),
+                format_func=folded.__getitem__,
+                key="more-views",
+                on_click=unfold,
+                type="tertiary",
+            )
+    return view
+
+
+def figure_and_controls() -> tuple[DeltaGenerator, DeltaGenerator]:
+    """A place for the figure, and one beside it; on a narrow screen, below it."""
+    with st.container(key="stage"):
+        figure, controls = st.columns([3.2, 1], gap="medium")
+    return figure, controls
+
+
+def try_this(text: str) -> None:
+    """One move that is worth making, under the controls. ``text`` is Markdown."""
+    with st.container(key="try-this"):
+        st.markdown(f"**Try this.** {text}")
+
+
+def details(label: str = "Details", key: str = "details") -> DeltaGenerator | None:
+    """A fold for what few need. None while it is shut, so that nothing in it is worked out."""
+    fold = st.expander(label, key=key, on_change="rerun", type="compact")
+    return fold if fold.open else None
+
+
+def next_page(
+    target: str | None, label: str = "", values: Mapping[str, object] | None = None
+) -> None:
+    """Where Next leads, in place of the next page of the menu. None leaves it out."""
+    _parts().next = (target, label, values)
+
+
+def scroll_to(key: str | None = None) -> None:
+    """When this run ends, show the top, or the element or container with that ``key``.
+
+    Call it in a click's callback. A chart is ``chart-<key>``, and a drawing ``drawing-<key>``.
+    """
+    st.session_state["_scroll"] = {"key": key, "request": secrets.token_hex(4)}
+
+
+def begin(following: str | None, label: str) -> None:
+    """For the shell, before the page runs."""
+    st.session_state["_parts"] = _Parts((following, label, None))
+    elements.exports().clear()
+
+
+def end() -> None:
+    """For the shell, after the page has run."""
+    target, label, values = _parts().next
+    with st.container(key="page-end"):
+        if offers := elements.exports():
+            fold = st.expander("Export", key="export", type="compact")
+            with fold, st.container(horizontal=True, gap="xsmall"):
+                for offer in offers.values():
+                    offer()
+        if target is not None:
+            look: dict[str, Any] = {"icon": ":material/arrow_forward:", "icon_position": "right"}
+            with st.container(key="next", horizontal=True, horizontal_alignment="right"):
+                address.link(target, f"Next: {label}", values, **look)
+    wanted = json.dumps(st.session_state.get("_scroll")).replace("<", "\\u003c")
+    with st.container(key="page-script"):
+        st.html(f"<script>{{{_SCRIPT}scrollOnce({wanted})}}</script>", unsafe_allow_javascript=True)
+
+
+def _parts() -> _Parts:
+    return st.session_state["_parts"]
