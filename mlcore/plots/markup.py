@@ -4,6 +4,7 @@ A drawing takes its colours from the variables of ``style.THEME``, as in ``fill=
 """
 
 import html
+import re
 from collections.abc import Iterable, Mapping
 from numbers import Integral, Real
 from typing import Any
@@ -12,6 +13,7 @@ from mlcore.plots.style import TEXT_SIZE, THEME
 
 _VOID = {"br", "hr", "img", "input"}
 _COLOURS = "".join(f"--{name}:light-dark({light},{dark});" for name, (light, dark) in THEME.items())
+_VARIABLE = re.compile(rf"var\(--({'|'.join(THEME)})\)")
 _TEXT = f"font-size:{TEXT_SIZE}px;color:var(--ink);fill:var(--ink)"
 # What every drawing relies on, in the app and in a notebook.
 STYLE = f"""
@@ -102,9 +104,11 @@ def svg_file(picture: Markup) -> str:
     """What ``svg`` made, as a file for paper: in the light colours, with no variable left."""
     rules = sheet(f"svg{{{_TEXT};font-family:'Source Sans 3',Calibri,sans-serif}}")
     text = picture.removesuffix("</svg>") + rules + "</svg>"
-    for name, (light, _) in THEME.items():
-        text = text.replace(f"var(--{name})", light)
-    return text
+
+    def coloured(code: re.Match[str]) -> str:
+        return _VARIABLE.sub(lambda found: THEME[found[1]][0], code[0])
+
+    return re.sub(r"<style>.*?</style>|<[^>]*>", coloured, text, flags=re.S)
 
 
 def _child(child: object) -> str:

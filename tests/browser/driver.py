@@ -299,7 +299,8 @@ _OVERFLOW = """main => {
   const edge = main.getBoundingClientRect().right + 1;
   const beyond = e => e.getBoundingClientRect().right > edge && e.checkVisibility();
   return [...main.querySelectorAll('*')]
-    .filter(e => !e.closest('svg *, canvas, .stDataFrame *') && beyond(e) && !beyond(e.parentElement))
+    .filter(e => !e.closest('svg *, canvas, .stDataFrame *'))
+    .filter(e => beyond(e) && !beyond(e.parentElement))
     .map(e => `${e.localName}: ${e.textContent.slice(0, 60)}`);
 }"""
 

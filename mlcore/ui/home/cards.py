@@ -22,7 +22,7 @@ def show_cards() -> None:
     st.header("Look inside two methods, then put them to work", anchor=False)
     with st.container(key="cards"):
         for target, values, title, text, emblem in _CARDS:
-            with st.container(key=f"card-{target}", gap="xsmall"):
+            with st.container(key=f"card-{target}", gap="xxsmall"):
                 image = b64encode(svg(240, 100, emblem()).encode()).decode()
                 st.html(tag("img", src=f"data:image/svg+xml;base64,{image}", alt=""))
                 address.link(target, title, values)

@@ -27,15 +27,19 @@ def outcomes(truth: Labels, scores: Floats, threshold: float) -> NDArray[np.str_
 
 
 def varied_rows(truth: Labels) -> list[int]:
-    """Rows that show many different labels between them. The model has no say in the choice."""
-    seen = np.zeros(truth.shape[1])
+    """Rows with many labels, and unlike each other. The model has no say in the choice."""
+    # A row with more labels than half the bars would leave no room for a false alarm.
+    sizes = truth.sum(axis=1)
+    richness = np.minimum(sizes, MOST_BARS - sizes).clip(0) + 0.5 * (sizes > 0)
+    unlikeness = np.ones(len(truth))
     chosen: list[int] = []
     for _ in range(min(N_EXAMPLES, len(truth))):
-        # A row with more labels than half the bars would leave no room for a false alarm.
-        worth = truth @ 0.4**seen / np.maximum(truth.sum(axis=1) / (MOST_BARS / 2), 1) ** 2
+        worth = richness * unlikeness**2
         worth[chosen] = -1
         chosen.append(int(worth.argmax()))
-        seen += truth[chosen[-1]]
+        either = (truth | truth[chosen[-1]]).sum(axis=1)
+        differing = (truth != truth[chosen[-1]]).sum(axis=1)
+        unlikeness = np.minimum(unlikeness, differing / np.maximum(either, 1))
     return chosen
 
 
