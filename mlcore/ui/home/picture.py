@@ -127,8 +127,8 @@ def _text(data: Dataset, row: int) -> Markup:
         for name, role in roles.items()
         if role in ("number", "category") and cells[name] not in (0, "0")
     ]
-    shown = [markup.shorten(value, 330) for value in values[:4]] + ["…"] * (len(values) > 4)
-    return tag("blockquote", ", ".join(shown))
+    shown = [markup.shorten(value, 330) for value in values[:3]] + ["…"] * (len(values) > 3)
+    return tag("blockquote", (tag("div", value) for value in shown))
 
 
 def _shown_labels(truth: Labels, scores: Floats) -> Integers:
@@ -145,17 +145,18 @@ def _bars(names: Sequence[str], truth: Labels, scores: Floats, threshold: float)
     control = tag(
         "div",
         markup.slider("Threshold", threshold, 0, 1, 0.01),
-        tag("span", "◂ ", tag("output", f"{threshold:.2f}"), " ▸", aria_hidden=True),
+        tag("span", "◂ Threshold ", tag("output", f"{threshold:.2f}"), " ▸", aria_hidden=True),
         class_="threshold",
     )
     rest = np.delete(results, shown)
-    note = f"Not shown: {counted(len(rest), 'label')}, with {tally(rest)}." if len(rest) else None
-    longest = max(9, *(len(names[label]) for label in shown))
+    among = f"with {tally(rest)}" if (rest != NO).any() else NO
+    note = f"Not shown: {counted(len(rest), 'label')}, {among}." if len(rest) else None
+    longest = max(8, *(len(names[label]) for label in shown))
     return tag(
         "div",
-        tag("div", tag("b", "Threshold"), control, tag("ul", lines), class_="scores"),
+        tag("div", control, tag("ul", lines), class_="scores"),
         tag("p", note or "Drag the threshold: the model says yes to each score that passes it."),
-        style={"--names": f"min({longest + 1}ch, 36%)", "--start": threshold},
+        style={"--names": f"min({longest + 1}ch, 38%)", "--start": threshold},
     )
 
 

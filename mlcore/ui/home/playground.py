@@ -44,6 +44,6 @@ def show_playground(lead: str) -> None:
     )
     st.markdown(
         f"On all {counted(len(split.test), f'held-out {what}')}, this threshold gives "
-        f"**{picture.tally(outcomes)}**. The model is a forest of {SETTING['n_trees']} trees that "
-        f"learned from {len(split.train):,} others."
+        f"**{picture.tally(outcomes)}**. The model, a forest of trees, learned from "
+        f"{len(split.train):,} others."
     )

@@ -60,10 +60,10 @@ def chart(
     plotly_view.show(figure, key, alt or re.sub(r"\\(.)|\*\*", r"\1", reading), on_click)
     if reading:
         st.caption(reading)
-    title = title or _title(key)
+    title = literal(title or _title(key))
     exports()[f"{key}.svg"] = partial(plotly_view.save_button, f"{title} (SVG)", key)
     if data is not None:
-        export_csv(f"{literal(title)} (CSV)", data, key)
+        export_csv(f"{title} (CSV)", data, key)
 
 
 def drawing(

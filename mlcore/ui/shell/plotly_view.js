@@ -10,8 +10,9 @@ let loading;
 
 // The buttons of save_button.
 window.saveChart ??= ({ target }) => {
-  const filename = target.closest(".save-chart")?.dataset.chart;
-  const plot = filename && document.querySelector(`.chart[data-name="${CSS.escape(filename)}"] > div`);
+  const holder = target.closest("button")?.closest("[class*=st-key-save-chart-]");
+  const filename = holder?.className.match(/st-key-save-chart-(\S+)/)[1];
+  const plot = filename && document.querySelector(`.st-key-chart-${filename} .chart > div`);
   if (!plot) return;
   const { clientWidth: width, clientHeight: height } = plot.parentElement;
   Plotly.downloadImage(plot, { format: "svg", filename, width, height });
@@ -45,7 +46,6 @@ class View {
   async show(component) {
     this.component = component;
     this.frame.ariaLabel = component.data.alt;
-    this.frame.dataset.name = component.data.name;
     await loadPlotly(component.data.library);
     await this.draw();
   }

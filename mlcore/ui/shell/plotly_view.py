@@ -19,7 +19,6 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
-from mlcore.plots.markup import tag
 from mlcore.plots.style import Sketch
 
 # The browser makes a template from its theme. One here would be copied into every figure.
@@ -44,7 +43,6 @@ def show(
     sketch = figure.to_dict() if isinstance(figure, go.Figure) else figure
     data = {
         "figure": plotly.io.json.to_json_plotly(sketch),
-        "name": name,
         "alt": alt,
         "clickable": on_click is not None,
         "library": _LIBRARY,
@@ -54,7 +52,7 @@ def show(
 
 def save_button(label: str, name: str) -> None:
     """A button on which the browser saves that chart as SVG."""
-    st.html(tag("button", label, class_="save-chart", data_chart=name), width="content")
+    st.button(label, f"save-chart-{name}", icon=":material/download:")
 
 
 @cache
