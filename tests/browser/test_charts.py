@@ -36,15 +36,15 @@ def test_under_a_base_path_a_chart_loads_fills_the_screen_and_downloads(tmp_path
     server.url += "/lab"
     with server:
         visitor = new_visitor(server)
-        expect(visitor.open("").main.locator(".main-svg").first).to_be_visible()
+        expect(visitor.open("").drawing("playground")).to_be_visible()
         chart = visitor.open("/label-clusters").chart("cluster-sizes")
         svg = chart.locator(".main-svg").first
         width = svg.get_attribute("width")
-        chart.hover()
-        saved = visitor.download(chart.get_by_role("button", name="Download plot")).read_text()
+        button = visitor.unfold("export").main.get_by_role("button", name="Cluster sizes (SVG)")
+        saved = visitor.download(button).read_text()
         assert saved.startswith("<svg")
         assert saved.count('class="point"') == len(visitor.traces("cluster-sizes")[0]["x"])
         for wanted in (str(visitor.page.viewport_size["width"]), width):
             chart.hover()
-            chart.get_by_role("button", name="Full screen").click()
+            chart.locator("..").get_by_role("button", name="Full screen").click()
             expect(svg).to_have_attribute("width", wanted)

@@ -12,8 +12,10 @@ def test_each_address_draws_a_table_or_described_chart_without_a_click_or_a_netw
     hosts = set()
     visitor.page.on("request", lambda request: hosts.add(urlsplit(request.url).hostname))
     for address in PAGES:
-        expect(visitor.open(address).main.locator(".js-plotly-plot, td").first).to_be_attached()
-        charts = visitor.main.get_by_role("figure").all()
+        expect(
+            visitor.open(address).main.locator(".js-plotly-plot, .drawing, td").first
+        ).to_be_attached()
+        charts = visitor.main.locator(".chart[role=figure]").all()
         assert len(charts) == visitor.main.locator(".js-plotly-plot").count(), address
         for chart in charts:
             assert chart.locator(".js-plotly-plot").evaluate("chart => chart._fullData.length")
@@ -24,7 +26,7 @@ def test_each_address_draws_a_table_or_described_chart_without_a_click_or_a_netw
 def test_the_data_set_seed_and_sliders_follow_the_visitor_forward_and_back(visitor):
     visitor.open("/label-clusters?data=digits&seed=7&view=distances").slide("Labelset size", 1)
     visitor.go_to("Home")
-    expect(visitor.main).to_contain_text("first rows of digits")
+    expect(visitor.main).to_contain_text("held-out row of digits")
     expect(visitor.sidebar.get_by_role("spinbutton", name="Seed")).to_have_value("7")
     assert "lc-rakel.labelset_size=4" in visitor.page.url
     assert "view=" not in visitor.page.url
@@ -33,7 +35,7 @@ def test_the_data_set_seed_and_sliders_follow_the_visitor_forward_and_back(visit
     expect(visitor.chart("label-distances")).to_be_visible()
     expect(visitor.settle().slider("Labelset size")).to_have_value("4")
     visitor.page.go_forward()
-    expect(visitor.chart("first-labels")).to_be_visible()
+    expect(visitor.drawing("playground")).to_be_visible()
 
 
 def test_a_browser_that_draws_a_control_a_run_late_keeps_the_links_setting(visitor):

@@ -14,6 +14,7 @@ from urllib.parse import parse_qsl, urlencode, urlsplit
 import numpy as np
 import pyarrow
 import streamlit as st
+from streamlit.components.v2.bidi_component.main import _make_trigger_id
 from streamlit.testing.v1 import AppTest
 
 from mlcore.ui.shell import address
@@ -61,8 +62,43 @@ class Visitor:
 
     def set(self, key, value):
         """Set the control that has this key in the address."""
-        self.control(key).set_value(value)
+        if key == "view" and value in self._folded_views():
+            self.keyed("more-views").click(value)
+        else:
+            self.control(key).set_value(value)
         return self.settle()
+
+    def pick(self, key, value):
+        """Click the mark of a drawing that reports ``value``."""
+        assert f'data-pick="{html.escape(str(value))}"' in self.drawings()[key]
+        return self._report(key, "pick", str(value))
+
+    def slide(self, key, value):
+        """Move a drawing's slider."""
+        assert 'type="range"' in self.drawings()[key]
+        return self._report(key, "slide", value)
+
+    def resize(self, key, width):
+        """Give a drawing that many pixels."""
+        return self._report(key, "resize", width)
+
+    def _report(self, key, event, value):
+        # AppTest cannot use a component, so this sends what the browser would.
+        states = self.app._tree.get_widget_states()
+        trigger = _make_trigger_id(self.keyed(f"drawing-{key}").proto.id, "events")
+        payload = json.dumps([{"event": event, "value": {"value": value}}])
+        states.widgets.add(id=trigger, json_trigger_value=payload)
+        self._run(states)
+        return self.settle() if self.keys("progress-") else self
+
+    def _folded_views(self):
+        """The wordings under More, by name."""
+        if not self.keys("more-views"):
+            return {}
+        menu = self.keyed("more-views")
+        folded = {menu.click_index(i).value: text for i, text in enumerate(menu.options)}
+        menu.set_value(None)
+        return folded
 
     def fill(self, label, value):
         """Set a control that is not in the address."""
@@ -97,6 +133,10 @@ class Visitor:
             if position:
                 self.set("view", title)
             yield title
+        for name, title in self._folded_views().items():
+            if title not in titles:
+                self.set("view", name)
+                yield title
 
     def run_if_asked(self):
         """Whether work waits for a click depends on the cores, so a test must allow for both."""
@@ -113,7 +153,7 @@ class Visitor:
             self._run()
         return self
 
-    def _run(self):
+    def _run(self, states=None):
         draw, main = st.download_button, sys.modules["__main__"]
 
         def remember(label, data, *more, **named):
@@ -122,7 +162,7 @@ class Visitor:
 
         try:
             with patch.object(st, "download_button", remember), patch(_DISCOVERY):
-                self.app.run()
+                self.app._run(states) if states else self.app.run()
         finally:
             # Streamlit leaves the app there, and a later test's child process would run it.
             sys.modules["__main__"] = main
@@ -194,7 +234,10 @@ class Visitor:
         return {name: float(mean) for name, mean in cells}
 
     def html(self, within=None):
-        return "\n".join(element.proto.body for element in self.elements("html", within=within))
+        """All that is written as HTML or SVG, drawings too."""
+        written = [element.proto.body for element in self.elements("html", within=within)]
+        written = [body for body in written if not body.startswith("<script>")]
+        return "\n".join([*written, *self.drawings(within).values()])
 
     def rows(self, key):
         """A table's rows, headers first, as the texts of their cells."""
@@ -215,7 +258,20 @@ class Visitor:
                 json.loads(element.proto.json)["figure"], object_hook=_array_as_list
             )
             for element in self.elements("bidi_component")
+            if element.key.startswith("chart-")
         }
+
+    def drawings(self, within=None):
+        """Each drawing's markup by its key. ``plain`` gives its words."""
+        return {
+            element.key.removeprefix("drawing-"): json.loads(element.proto.json)["markup"]
+            for element in self.elements("bidi_component", within=within)
+            if element.key.startswith("drawing-")
+        }
+
+    def answer(self):
+        """The headline under the page's question."""
+        return self.text(within="answer").partition("\n")[0]
 
     def traces(self, key):
         return self.figures()[key]["data"]

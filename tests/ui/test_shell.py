@@ -14,7 +14,7 @@ from mlcore.ui.shell import server
 
 server.load_engine = lambda: None
 app = AppTest.from_file({str(ENTRY)!r}, default_timeout=60).run()
-assert app.header and app.sidebar.selectbox and not app.exception
+assert app.title and app.sidebar.selectbox and not app.exception
 assert not {{"sklearn", "xgboost"}} & set(sys.modules)
 """
 
