@@ -79,7 +79,7 @@ new MutationObserver(changes => {
 function isSeen({type, target}) {
   const element = target.closest ? target : target.parentElement;
   // A chart's marks move by their attributes.
-  if (type === "attributes") return element.closest(".js-plotly-plot");
+  if (type === "attributes") return element.closest(".js-plotly-plot, .drawing");
   // A table's canvas holds a hidden copy for screen readers, which follows after a pause.
   return !element?.closest("canvas");
 }
@@ -103,7 +103,7 @@ def watching(browser: Browser, server: Server) -> Visitor:
 
 def arrive(visitor: Visitor, address: str) -> None:
     visitor.page.goto(visitor.server.url + address)
-    visitor.page.locator(".js-plotly-plot").first.wait_for()
+    visitor.page.locator(".js-plotly-plot, .drawing").first.wait_for()
     visitor.settle()
 
 

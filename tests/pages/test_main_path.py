@@ -13,12 +13,12 @@ def curves(visitor):
 def walk(visitor, files, n_rows, n_labels):
     visitor.open("/data?splits=2").upload(*files)
 
-    visitor.follow("Label clusters").set("lc-rakel.labelset_size", 2)
+    visitor.follow("Group the labels").set("lc-rakel.labelset_size", 2)
     _, *clusters = visitor.rows("clusters")
     assert [int(cluster[1]) for cluster in clusters] == [n_labels // 2] * 2
     visitor.set("lc-rakel.labelset_size", 3)
 
-    visitor.follow("CF-Tree")
+    visitor.follow("Group the rows")
     rows = pd.read_csv(visitor.download("Each row's leaf and cluster"))
     marks = [trace for trace in visitor.traces("row-map") if trace.get("mode") == "markers"]
     assert len(rows) == sum(len(trace["x"]) for trace in marks) == n_rows

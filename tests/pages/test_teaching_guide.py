@@ -34,7 +34,7 @@ def test_a_link_opens_the_view_that_it_names(visitor, name, path):
     assert visitor.open(path + few_rows).has_picture()
     assert not visitor.text("error")
     chosen = [group.format_func(group.value) for group in visitor.elements("button_group")]
-    assert name in chosen + visitor.text("header", "subheader").splitlines()
+    assert name in chosen + visitor.text("title", "header", "subheader").splitlines()
     for key, value in parse_qsl(urlsplit(path).query):
         assert as_text(visitor.control(key).value) == value
     if path in ANSWERS:

@@ -1,6 +1,7 @@
 """The ways in. A card's picture is an emblem of its page, and shows no data."""
 
 from base64 import b64encode
+from collections.abc import Callable
 
 import streamlit as st
 
@@ -99,7 +100,7 @@ def _tagged_rows() -> Markup:
     )
 
 
-_CARDS = (
+_CARDS: tuple[tuple[str, dict[str, str], str, str, Callable[[], Markup]], ...] = (
     ("label-clusters", {}, "Group the labels", "LC-RAKEL: which labels go together?", _shelves),
     ("cf-tree", {}, "Group the rows", "MLL-BCT: which rows are alike?", _icicle),
     ("boosted-features", {}, "Grow features", "MLL-BCT: small trees make new columns.", _trees),
