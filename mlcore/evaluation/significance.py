@@ -1,36 +1,43 @@
 """Tests of several methods over several data sets, after Demšar (JMLR 7, 2006).
 
 Every frame that comes in is data sets x methods, with one number for a data set however many
-splits it had: splits share their rows, so they are not independent.
+splits it had: splits share their rows, so they are not independent. Each p is a
+permutation test's, which holds its level with few data sets and with ties.
 """
 
 import math
 from dataclasses import dataclass
-from functools import lru_cache
 from itertools import combinations
 
 import numpy as np
 import pandas as pd
 from scipy import stats
 
+from mlcore.evaluation.permutation import chance, signed_rank_p
 from mlcore.evaluation.ranking import TIE_DECIMALS
 
 ALPHA = 0.05
-# With fewer data sets the distributions behind the tests of ranks do not hold.
+# Fewer data sets say too little about others for a verdict, whatever the p.
 MIN_DATASETS = 5
 # With fewer differences, even a clean sweep has a Wilcoxon p above ALPHA.
 MIN_DIFFERENCES = 6
+# With more, the normal curve is close enough for Wilcoxon's p, and far quicker.
+_MOST_COUNTED = 50
 
 
 @dataclass(frozen=True)
 class Friedman:
-    """``chi_square`` is divided by ``tie_factor``. ``f`` and ``p`` are Iman and Davenport's."""
+    """``chi_square`` is divided by ``tie_factor``. ``f`` is Iman and Davenport's.
+
+    ``p`` is from every possible deal of the ranks if ``exact``, and otherwise from random deals.
+    """
 
     chi_square: float
     tie_factor: float
     chi_square_p: float
     f: float
     p: float
+    exact: bool = True
 
 
 def friedman(ranks: pd.DataFrame) -> Friedman:
@@ -43,28 +50,27 @@ def friedman(ranks: pd.DataFrame) -> Friedman:
     chi_square = (k - 1) * float((centred.sum(axis=0) ** 2).sum()) / total
     disagreement = n * (k - 1) - chi_square
     f = (n - 1) * chi_square / disagreement if disagreement > 1e-9 else math.inf
-    # F is infinite when all data sets agree, yet chance alone makes them agree this often.
-    least_p = math.exp((1 - n) * math.lgamma(k + 1))
+    by_chance = chance(ranks.to_numpy())
     return Friedman(
         chi_square,
         tie_factor=total / (n * k * (k**2 - 1) / 12),
         chi_square_p=float(stats.chi2.sf(chi_square, k - 1)),
         f=f,
-        p=max(float(stats.f.sf(f, k - 1, (k - 1) * (n - 1))), least_p),
+        p=float(by_chance.friedman_p(ranks.to_numpy().sum(axis=0))),
+        exact=by_chance.is_exact,
     )
 
 
 def critical_difference(ranks: pd.DataFrame) -> float:
     """The least gap in average rank that Nemenyi's test calls significant."""
-    q = stats.studentized_range.isf(ALPHA, ranks.shape[1], np.inf)
-    return float(q / math.sqrt(2) * _standard_error(ranks))
+    # A hair less, so that rounding cannot hide a gap of just this size.
+    return chance(ranks.to_numpy()).least_gap(ALPHA) / len(ranks) - 1e-9
 
 
 def nemenyi(ranks: pd.DataFrame) -> pd.DataFrame:
     """Methods x methods: the p of each gap in average rank."""
-    average = ranks.mean().to_numpy()
-    q = math.sqrt(2) * np.abs(average[:, None] - average) / _standard_error(ranks)
-    p = stats.studentized_range.sf(q, ranks.shape[1], np.inf)
+    sums = ranks.to_numpy().sum(axis=0)
+    p = chance(ranks.to_numpy()).widest_gap_p(sums[:, None] - sums)
     return pd.DataFrame(p, ranks.columns, ranks.columns)
 
 
@@ -84,11 +90,17 @@ def holm(ranks: pd.DataFrame, control: str) -> pd.DataFrame:
     """Each other method against ``control``, clearest first. A positive ``gap`` is a worse rank."""
     average = ranks.mean()
     gap = average.drop(control) - average[control]
-    z = gap / _standard_error(ranks)
-    tests = pd.DataFrame({"gap": gap, "z": z, "p": 2 * stats.norm.sf(z.abs())})
-    tests = tests.sort_values("p", kind="stable")
-    adjusted = tests["p"] * np.arange(len(tests), 0, -1)
-    return tests.assign(adjusted_p=adjusted.cummax().clip(upper=1.0))
+    p = chance(ranks.to_numpy()).one_gap_p(gap.to_numpy() * len(ranks))
+    tests = pd.DataFrame({"gap": gap, "z": gap / _standard_error(ranks), "p": p})
+    return tests.assign(adjusted_p=holm_adjusted(p)).sort_values("p", kind="stable")
+
+
+def holm_adjusted(p: np.ndarray) -> np.ndarray:
+    """Corrected for the number of tests, which lie along the last axis."""
+    order = p.argsort(kind="stable")
+    scaled = np.take_along_axis(p, order, -1) * np.arange(p.shape[-1], 0, -1)
+    stepped = np.maximum.accumulate(scaled, axis=-1).clip(max=1)
+    return np.take_along_axis(stepped, order.argsort(), -1)
 
 
 def wilcoxon_pairs(gains: pd.DataFrame) -> pd.DataFrame:
@@ -100,10 +112,16 @@ def wilcoxon_pairs(gains: pd.DataFrame) -> pd.DataFrame:
     for first, second in combinations(gains.columns, 2):
         differences = (gains[first] - gains[second]).dropna().round(TIE_DECIMALS).to_numpy()
         wins, losses = int((differences > 0).sum()), int((differences < 0).sum())
+        ranks = stats.rankdata(np.abs(differences))
+        lead = np.sign(differences) @ ranks
         statistic, p = math.nan, 1.0
         if wins + losses and len(differences) > 1:
-            statistic, p = _signed_rank(tuple(differences))
-        lead = np.sign(differences) @ stats.rankdata(np.abs(differences))
+            # Demšar splits the ranks of ties evenly between the two sides.
+            statistic = (ranks.sum() - abs(lead)) / 2
+            if wins + losses <= _MOST_COUNTED:
+                p = float(signed_rank_p(ranks[differences != 0], lead))
+            else:
+                p = float(stats.wilcoxon(differences, zero_method="pratt").pvalue)
         point = int(np.sign(lead)) if p < ALPHA and wins + losses >= MIN_DIFFERENCES else 0
         ties = len(differences) - wins - losses
         rows.append((first, second, wins, ties, losses, statistic, p, point))
@@ -115,13 +133,6 @@ def wilcoxon_scores(pairs: pd.DataFrame, methods: list[str]) -> pd.Series:
     """The score of MLL-BCT's paper: a method's significant wins less its significant losses."""
     won, lost = (pairs.groupby(side)["point"].sum() for side in ("first", "second"))
     return (won.reindex(methods, fill_value=0) - lost.reindex(methods, fill_value=0)).astype(int)
-
-
-@lru_cache(maxsize=4096)
-def _signed_rank(differences: tuple[float, ...]) -> tuple[float, float]:
-    """Kept, because with ties SciPy goes through every choice of signs, and pages rerun."""
-    test = stats.wilcoxon(differences, zero_method="zsplit")
-    return float(test.statistic), float(test.pvalue)
 
 
 def _standard_error(ranks: pd.DataFrame) -> float:
