@@ -69,7 +69,7 @@ class UploadStore:
     def list(self, owner: str, *, unfinished: bool = False) -> Sequence[Upload]:
         """The usable uploads, oldest first. ``unfinished`` adds those that wait for a choice."""
         found = []
-        for manifest in self._owner_folder(owner).glob(f"*/{_MANIFEST}"):
+        for manifest in self.owner_folder(owner).glob(f"*/{_MANIFEST}"):
             try:
                 found.append(self.get(owner, manifest.parent.name))
             except DatasetError:
@@ -125,7 +125,7 @@ class UploadStore:
         name = _set_name(files)
         with _writing:
             earlier = self.list(owner, unfinished=True)
-            self._check_room(owner, size, len(earlier))
+            self.check_room(owner, size, len(earlier))
             taken = {other.name for other in earlier if other.usable and other != joining}
             names = [name, *(f"{name} ({copy})" for copy in range(2, len(earlier) + 2))]
             upload = Upload(
@@ -190,16 +190,16 @@ class UploadStore:
                 return Source.from_path(path, name)
         raise DatasetError(f"The stored copy of {name} is damaged or gone. Upload it again.")
 
-    def _owner_folder(self, owner: str) -> Path:
+    def owner_folder(self, owner: str) -> Path:
         return self.root / hashlib.sha256(owner.encode()).hexdigest()
 
     def _folder(self, owner: str, upload_id: str) -> Path:
         if not _ID.fullmatch(upload_id):
             raise DatasetError("There is no such upload. Choose another data set.")
-        return self._owner_folder(owner) / upload_id
+        return self.owner_folder(owner) / upload_id
 
-    def _check_room(self, owner: str, size: float, n_earlier: int) -> None:
-        if n_earlier >= OWNER_UPLOADS or _used(self._owner_folder(owner)) + size > OWNER_MEGABYTES:
+    def check_room(self, owner: str, size: float, n_earlier: int) -> None:
+        if n_earlier >= OWNER_UPLOADS or _used(self.owner_folder(owner)) + size > OWNER_MEGABYTES:
             raise DatasetError(
                 f"A visitor may keep {OWNER_UPLOADS} uploads and {OWNER_MEGABYTES:,} MB. Delete "
                 "one of yours first."
