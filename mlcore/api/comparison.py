@@ -4,6 +4,7 @@ import warnings
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import Literal
 
 import pandas as pd
 import plotly.graph_objects as go
@@ -13,12 +14,13 @@ from mlcore.api.display import Shown
 from mlcore.data.saving import mulan_zip
 from mlcore.data.sources.library import listed_sets, load_named
 from mlcore.engine.units import TrialResult
-from mlcore.experiments.estimator_source import module_source
+from mlcore.experiments.estimator_source import given_modules
 from mlcore.experiments.experiment_file import one_of
+from mlcore.experiments.own_estimator import own_modules
 from mlcore.experiments.own_scores import file_stem
-from mlcore.experiments.results import failures, fit_notes, results_of
+from mlcore.experiments.results import results_of
 from mlcore.reports.folder import check_folder, save_folder
-from mlcore.reports.result_charts import metric_chart, sweep_figure
+from mlcore.reports.result_charts import metric_chart, sweep_chart
 
 
 class Comparison(Shown):
@@ -27,7 +29,8 @@ class Comparison(Shown):
     Attributes
     ----------
     notes : list of str
-        Which fits failed, and what a fit had to cut or change.
+        What is unfinished or failed, whether a test file was pooled, what a fit had to cut or
+        change, and how the data were read.
 
     Examples
     --------
@@ -40,9 +43,16 @@ class Comparison(Shown):
 
     def __init__(self, asked: Request, outcomes: Sequence[TrialResult]) -> None:
         self._asked = asked
-        self._results = results_of(asked.experiment, asked.datasets, outcomes)
+        modules, self._unsaved = own_modules(asked.experiment), {}
+        for path, estimator in asked.estimators.items():
+            try:
+                modules |= given_modules(path, estimator)
+            except ValueError as error:
+                self._unsaved[path] = str(error)
+        self._results = results_of(asked.experiment, asked.datasets, outcomes, modules)
         self._swept = list({name: None for e in asked.experiment.methods for name in e.sweep})
-        self.notes = failures(outcomes) + fit_notes(outcomes)
+        self._heads = ["method"]
+        self.notes = self._results.all_notes
 
     def frame(self) -> pd.DataFrame:
         """A row for each data set, method, split and metric, as in a run's ``results.csv``.
@@ -57,8 +67,7 @@ class Comparison(Shown):
 
     def summary(self) -> pd.DataFrame:
         """The means over the splits: a row for each data set and metric, a column per method."""
-        values = self._results.values
-        return values.pivot_table("value", ["dataset", "metric"], "method", sort=False)
+        return self._by_column("mean")
 
     def plot(self, metric: str | None = None) -> go.Figure:
         """Each method's mean and deviation, with a panel for each data set.
@@ -72,7 +81,7 @@ class Comparison(Shown):
         usual = "micro_f1" if "micro_f1" in standings else next(iter(standings))
         return metric_chart(
             standings[one_of("metric", metric or usual, standings, "metric")]
-        ).figure
+        ).figure()
 
     def save(self, folder: str | Path) -> None:
         """Write the run folder that ``mlcore run`` writes: the values, tables, figures and report.
@@ -85,7 +94,7 @@ class Comparison(Shown):
         folder : str or Path
             It is made if need be. An earlier run in it is replaced.
         """
-        folder = check_folder(folder)
+        folder = check_folder(folder, self._results.modules)
         asked, experiment, files = self._asked, self._results.experiment, {}
         entries, listed = list(experiment.datasets), {known.name for known in listed_sets()}
         for at in asked.given_data:
@@ -93,25 +102,40 @@ class Comparison(Shown):
             if data.name not in listed or load_named(data.name).fingerprint != data.fingerprint:
                 path = f"data/{file_stem(at + 1, data)}.zip"
                 entries[at], files[path] = replace(entries[at], path=folder / path), mulan_zip(data)
-        for path, estimator in asked.estimators.items():
+        for path, reason in self._unsaved.items():
             module, name = path.split(":")
-            try:
-                files[f"{module}.py"] = module_source(name, estimator).encode()
-            except ValueError as error:
-                advice = f"To replay the run, define {name} in {folder / module}.py."
-                warnings.warn(f"The numbers are saved, but {error}. {advice}", stacklevel=2)
+            advice = f"To replay the run, define {name} in {folder / module}.py."
+            warnings.warn(f"The numbers are saved, but {reason}. {advice}", stacklevel=2)
         methods = [
-            replace(entry, folder=folder) if entry.estimator in asked.estimators else entry
+            replace(entry, folder=folder) if entry.estimator in self._unsaved else entry
             for entry in experiment.methods
         ]
         experiment = replace(experiment, datasets=entries, methods=methods)
         save_folder(replace(self._results, experiment=experiment), folder, files)
 
     def _shown(self) -> tuple[str, pd.DataFrame]:
-        table = self.summary()
+        table, results = self.summary(), self._results
+        counts = self._by_column("size").reindex_like(table)
+        unfinished = counts.lt(results.planned, axis=0, level="dataset")
+        caption = f"Means over {results.context.protocol}"
+        if unfinished.any(axis=None):
+            texts = table.map("{:.3f}".format)
+            table, caption = texts.mask(unfinished, texts + "†"), f"{caption} † is unfinished."
         if len(self._asked.datasets) == 1:
             table = table.droplevel("dataset")
-        return f"Means over {self._asked.experiment.describe()}", table
+        return caption, table
+
+    def _last_lines(self) -> list[str]:
+        caveats = list(self._results.context.caveats)
+        return caveats + ["The full notes are in .notes"] * (caveats != self.notes)
+
+    def _by_column(self, how: Literal["mean", "size"]) -> pd.DataFrame:
+        cells = self.frame().groupby(["dataset", "metric", *self._heads], sort=False)["value"]
+        return (
+            cells.agg(how)
+            .reset_index()
+            .pivot_table("value", ["dataset", "metric"], self._heads, sort=False)
+        )
 
 
 class Sweep(Comparison):
@@ -132,7 +156,7 @@ class Sweep(Comparison):
         self, asked: Request, outcomes: Sequence[TrialResult], name: str, swept: list[str]
     ) -> None:
         super().__init__(asked, outcomes)
-        self._name, self._swept = name, swept
+        self._name, self._swept, self._heads = name, swept, swept
 
     def frame(self) -> pd.DataFrame:
         """A row for each data set, setting, split and metric, with a column per parameter."""
@@ -140,7 +164,7 @@ class Sweep(Comparison):
 
     def summary(self) -> pd.DataFrame:
         """The means over the splits: a row for each data set and metric, a column per setting."""
-        return self.frame().pivot_table("value", ["dataset", "metric"], self._swept, sort=False)
+        return self._by_column("mean")
 
     def plot(self, metric: str | Sequence[str] | None = None) -> go.Figure:
         """A panel for each metric, along the first parameter, with a band of one deviation.
@@ -154,4 +178,4 @@ class Sweep(Comparison):
         """
         offered = self._asked.experiment.metrics
         metrics = [one_of("metric", name, offered, "metric") for name in several(metric or offered)]
-        return sweep_figure(self._results, metrics)
+        return sweep_chart(self._results, metrics).figure()

@@ -15,11 +15,11 @@ from mlcore.engine.store import ResultStore
 from mlcore.engine.threads import on_threads
 from mlcore.engine.units import Trial, TrialResult
 from mlcore.experiments.experiment_file import parse_experiment
-from mlcore.experiments.own_estimator import local_modules
+from mlcore.experiments.own_estimator import local_modules, own_modules
 from mlcore.experiments.preparation import checked_trials, load_datasets
 from mlcore.experiments.presets import PRESETS, preset_file
 from mlcore.experiments.provenance import changes, stamped
-from mlcore.experiments.results import failures, fit_notes, results_of
+from mlcore.experiments.results import failures, fit_notes, pooled, results_of
 from mlcore.reports.export import REPORT_FILE
 from mlcore.reports.folder import check_folder, save_folder
 
@@ -43,11 +43,13 @@ def run(options: argparse.Namespace) -> int:
         asked = parse_experiment(file.read_bytes(), file.parent)
         datasets = load_datasets(asked)
         trials = checked_trials(asked, datasets)
+        modules = own_modules(asked)
     except ValueError as mistake:
         raise ValueError(f"{file.name}, {mistake}") from mistake
-    check_folder(folder)
-    experiment = stamped(asked, datasets)
+    check_folder(folder, modules)
+    experiment = stamped(asked, datasets, modules)
     tell(f"{data.name}: {note}" for data in datasets for note in data.notes)
+    tell(pooled(asked, datasets))
     tell(f"Warning: {change}" for change in changes(asked, experiment))
 
     store = ResultStore(folder / STORE_FILE, max_bytes=sys.maxsize)
@@ -61,7 +63,7 @@ def run(options: argparse.Namespace) -> int:
     if store.problem:
         tell([f"Warning: no fits are kept in {store.path}. Delete it, or free some disk space."])
     tell(["Writing the tables and figures."])
-    save_folder(results_of(asked, datasets, outcomes), folder)
+    save_folder(results_of(asked, datasets, outcomes, modules), folder)
     tell([f"Done. Open {folder / REPORT_FILE}", *failures(outcomes)])
     return 1 if failures(outcomes) else 0
 

@@ -6,6 +6,15 @@ from typing import Any
 
 import numpy as np
 
+from mlcore.experiments.own_modules import Modules, imports, modules_behind
+
+
+def given_modules(path: str, estimator: Any) -> Modules:
+    """A module that has ``estimator`` at this import path, and the own code that it imports."""
+    module, name = path.split(":")
+    source = module_source(name, estimator).encode()
+    return modules_behind(imports(source)) | {f"{module}.py": source}
+
 
 def module_source(name: str, estimator: Any) -> str:
     """Python that makes ``estimator`` anew as ``name``. ``ValueError`` if a part has no source."""

@@ -138,8 +138,9 @@ class Experiment:
     def variants(self) -> list[Variant]:
         return [variant for entry in self.methods for variant in entry.variants()]
 
-    def describe(self) -> str:
+    def describe(self, splits: str | None = None) -> str:
+        """The plan. ``Results.context`` tells what came of it, with other words for ``splits``."""
         return (
-            f"{counted(len(self.datasets), 'data set')}, {self.protocol.describe()}, seed "
-            f"{self.seed}. Threshold rule: {RULES[self.threshold_rule].lower()}."
+            f"{counted(len(self.datasets), 'data set')}, {splits or self.protocol.describe()}, "
+            f"seed {self.seed}. Threshold rule: {RULES[self.threshold_rule].lower()}."
         )

@@ -13,6 +13,7 @@ from sklearn.base import clone
 
 from mlcore.engine.units import digest
 from mlcore.experiments.experiment import Experiment, Variant
+from mlcore.experiments.own_modules import Modules, import_from, modules_behind, modules_in
 from mlcore.methods.base import Cutoff, MultiLabelEstimator
 from mlcore.methods.registry import Method, Setting
 
@@ -33,6 +34,8 @@ def own_method(variant: Variant, seed: int, given: Any = None) -> Method:
     source = path if given is None else given
     fixed: dict[str, Any] = {"source": source, "folder": folder, "settings": settings}
     try:
+        if given is None:
+            import_from(Path(folder), module_name(path))
         model = build_estimator(**fixed, seed=seed)
     # The module is the user's, so it can raise anything.
     except Exception as error:
@@ -46,7 +49,7 @@ def own_method(variant: Variant, seed: int, given: Any = None) -> Method:
             f"({type(error).__name__}: {error}). {advice}"
         ) from error
     # A given estimator's path holds the hash of all that it is made of.
-    code = _source_hash(_module_name(path)) if given is None else ""
+    code = _code_hash(Path(folder), module_name(path)) if given is None else ""
     return OwnMethod(
         # The name keys the stored results, which an edit of the module must not reuse.
         name=f"{path} {digest([settings, code])}",
@@ -88,14 +91,37 @@ def identity(estimator: Any) -> str:
     return digest([pickled, [_source_hash(name) for name in modules if name in sys.modules]])
 
 
+def own_modules(experiment: Experiment) -> Modules:
+    """The researcher's own code behind the estimators, which must have been imported."""
+    found: Modules = {}
+    for entry in experiment.methods:
+        if entry.estimator:
+            for path, source in _code(entry.folder or Path(), module_name(entry.estimator)).items():
+                if found.setdefault(path, source) != source:
+                    raise ValueError(f"two estimators each have their own {path}. Rename one.")
+    return found
+
+
 def local_modules(experiment: Experiment) -> list[Path]:
-    """The files of those estimators that are one module in their entry's folder."""
+    """The single files of the estimators' code in their entries' folders, imported ones first."""
     files = {
-        Path(entry.folder or "", f"{_module_name(entry.estimator)}.py"): None
+        Path(entry.folder or "", path): None
         for entry in experiment.methods
         if entry.estimator
+        for path in modules_in(entry.folder or Path(), [module_name(entry.estimator)])
+        if "/" not in path
     }
-    return [file for file in files if file.is_file()]
+    return list(files)
+
+
+def _code(folder: Path, module: str) -> Modules:
+    return modules_in(folder, [module]) or modules_behind([module])
+
+
+def _code_hash(folder: Path, module: str) -> str:
+    """Of the module, and of the researcher's own that it imports."""
+    code = _code(folder, module)
+    return digest(code) if len(code) > 1 else _source_hash(module)
 
 
 def _cutoff(model: Any, given: float | None) -> Cutoff:
@@ -109,7 +135,7 @@ def _cutoff(model: Any, given: float | None) -> Cutoff:
     return Cutoff(0.0 if gives_margins else 0.5, strict=True, exact=False)
 
 
-def _module_name(path: str) -> str:
+def module_name(path: str) -> str:
     return path.partition(":")[0] if ":" in path else path.rpartition(".")[0]
 
 

@@ -1,8 +1,9 @@
 """A method that runs elsewhere: the splits that it is given, and the scores that it hands in."""
 
+import json
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -107,6 +108,22 @@ def measure_scores(
     return measured, notes
 
 
+def measured_file(measured: Measured) -> bytes:
+    """As JSON, for the store of brought files, whose format version covers it."""
+    splits = [
+        {"sha256": data, "protocol": asdict(protocol), "seed": seed, "split": at, "metrics": values}
+        for (data, protocol, seed, at), values in measured.items()
+    ]
+    return json.dumps(splits).encode()
+
+
+def read_measured(content: bytes) -> Measured:
+    return {
+        (one["sha256"], Protocol(**one["protocol"]), one["seed"], one["split"]): one["metrics"]
+        for one in json.loads(content)
+    }
+
+
 def with_scores(results: Results, name: str, measured: Measured) -> Results:
     """The results with one more method, on those of their splits that it was measured on."""
     experiment, names = results.experiment, results.datasets["dataset"]
@@ -120,7 +137,9 @@ def with_scores(results: Results, name: str, measured: Measured) -> Results:
     if not rows:
         return results
     added = pd.DataFrame(rows, columns=[*KEY_COLUMNS, "value"])
-    return replace(results, values=pd.concat([results.values, added], ignore_index=True))
+    origin = [*results.notes.get("origin", ()), f"{name} was run elsewhere, and its scores given."]
+    values = pd.concat([results.values, added], ignore_index=True)
+    return replace(results, values=values, notes={**results.notes, "origin": origin})
 
 
 def _by_dataset(table: Table, tasks: Sequence[Task]) -> list[tuple[Task, np.ndarray]]:

@@ -1,16 +1,27 @@
 """What a run used, written into its experiment so that a replay can tell what has changed."""
 
+import hashlib
 from collections.abc import Sequence
 from dataclasses import replace
 
 from mlcore.data.dataset import Dataset
 from mlcore.engine.versions import software_versions
 from mlcore.experiments.experiment import Experiment, MethodEntry
+from mlcore.experiments.own_modules import Modules
 from mlcore.methods.registry import METHODS
 
 
-def stamped(experiment: Experiment, datasets: Sequence[Dataset]) -> Experiment:
-    """The experiment with its data's hashes, its methods' default settings and all versions."""
+def stamped(
+    experiment: Experiment, datasets: Sequence[Dataset], modules: Modules | None = None
+) -> Experiment:
+    """The experiment with its data's hashes, its methods' default settings and all versions.
+
+    The version of a researcher's own module is its hash.
+    """
+    hashes = {
+        path: f"sha256 {hashlib.sha256(_unix(source)).hexdigest()[:16]}"
+        for path, source in (modules or {}).items()
+    }
     revisions = {
         entry.method: f"revision {METHODS[entry.method].revision}"
         for entry in experiment.methods
@@ -23,7 +34,7 @@ def stamped(experiment: Experiment, datasets: Sequence[Dataset]) -> Experiment:
             for entry, data in zip(experiment.datasets, datasets, strict=True)
         ],
         methods=[_with_defaults(entry) for entry in experiment.methods],
-        versions=software_versions() | revisions,
+        versions=software_versions() | revisions | hashes,
     )
 
 
@@ -40,6 +51,10 @@ def changes(before: Experiment, now: Experiment) -> list[str]:
         if now.versions.get(name, version) != version
     ]
     return data + software
+
+
+def _unix(source: bytes) -> bytes:
+    return source.replace(b"\r\n", b"\n")
 
 
 def _with_defaults(entry: MethodEntry) -> MethodEntry:

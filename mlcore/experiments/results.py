@@ -1,7 +1,7 @@
-"""An experiment's results, and which of its columns are ranked together."""
+"""An experiment's results: what they are, and which of their columns are ranked together."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from functools import cached_property, lru_cache
 from typing import Any
@@ -13,13 +13,20 @@ from mlcore.data.errors import counted
 from mlcore.data.statistics import summarise
 from mlcore.engine.recipe import results_table
 from mlcore.engine.units import TrialResult
+from mlcore.evaluation.context import Context
 from mlcore.evaluation.metrics import METRICS
 from mlcore.evaluation.ranking import Standings, standings
 from mlcore.experiments.experiment import Experiment, Variant
-from mlcore.experiments.provenance import stamped
+from mlcore.experiments.own_modules import Modules
+from mlcore.experiments.provenance import changes, stamped
 
 KEY_COLUMNS = ["dataset", "method", "split", "metric"]
 STATISTICS = ("rows", "features", "labels", "cardinality", "density", "labelsets", "mean_ir")
+# A caption names this many cells, or notes of one kind, and counts the rest.
+MOST_NAMED = 4
+
+# Sentences by their kind: "origin", "changed", "pooled", "failed", "fit" or "data".
+Notes = Mapping[str, Sequence[str]]
 
 
 @dataclass(frozen=True)
@@ -46,13 +53,86 @@ class Results:
     values : the columns of ``results.csv``. A method that the experiment does not list, as for
         uploaded scores, is ranked with the rest.
     datasets : ``dataset`` and its ``STATISTICS``, in the order of the experiment's entries.
+    notes : what the run had to say.
+    modules : the researcher's own code, as it was run.
     written : the experiment file as it was read, whose paths mean nothing on this machine.
     """
 
     experiment: Experiment
     values: pd.DataFrame
     datasets: pd.DataFrame
+    notes: Notes = field(default_factory=dict)
+    modules: Modules = field(default_factory=dict)
     written: bytes | None = None
+
+    @cached_property
+    def planned(self) -> pd.Series:
+        """How many splits each data set was to have."""
+        most = self.experiment.protocol.n_splits
+        counts = [min(entry.splits or most, most) for entry in self.experiment.datasets]
+        return pd.Series(counts, list(self.datasets["dataset"]))
+
+    @cached_property
+    def finished(self) -> pd.DataFrame:
+        """Data sets x methods: how many splits have all their metrics."""
+        counts = self.values.groupby(["dataset", "method", "metric"]).size().unstack(fill_value=0)
+        methods = dict.fromkeys([*self.everything.titles, *self.values["method"].unique()])
+        cells = counts.min(axis=1).unstack() if len(counts) else pd.DataFrame()
+        return cells.reindex(index=self.planned.index, columns=[*methods]).fillna(0).astype(int)
+
+    @cached_property
+    def context(self) -> Context:
+        """For the caption of every table and figure."""
+        caveats = self._gaps(MOST_NAMED)
+        for kind, notes in self.notes.items():
+            if kind != "data":
+                caveats += notes[:MOST_NAMED]
+                if (more := len(notes) - MOST_NAMED) > 0:
+                    caveats.append(f"The full notes have {more} more of that kind.")
+        if on_data := len(self.notes.get("data", ())):
+            caveats.append(f"The full notes have {counted(on_data, 'remark')} on reading the data.")
+        versions = ", ".join(map(" ".join, self.experiment.versions.items()))
+        software = f"Made with {versions}." if versions else ""
+        return Context(self.experiment.describe(self._splits_run()), tuple(caveats), software)
+
+    @property
+    def all_notes(self) -> list[str]:
+        """The context's caveats with nothing left out."""
+        return [*self._gaps(None), *(note for notes in self.notes.values() for note in notes)]
+
+    def _splits_run(self) -> str | None:
+        """In place of the protocol's name, where that would claim too much for some mean."""
+        protocol, done = self.experiment.protocol, self.finished
+        is_partial = (done.gt(0) & done.lt(self.planned, axis=0)).any(axis=None)
+        if not is_partial and self.planned.max() == protocol.n_splits:
+            return None
+        counts = [count for count in done.to_numpy().flat if count] or [0]
+        span = " to ".join(map(str, sorted({min(counts), max(counts)})))
+        drawn = "stratified" if protocol.stratified else "random"
+        held = f" that each hold out {protocol.test_share:.0%}"
+        kind = "folds" if protocol.kind == "folds" else f"splits{held}"
+        return f"{span} of {protocol.n_splits} {drawn} {kind}"
+
+    def _gaps(self, most: int | None) -> list[str]:
+        titles, whole = self.everything.titles, self.experiment.protocol.n_splits
+        lacking = [
+            (f"{titles.get(str(method), method)} on {dataset}", done, planned)
+            for dataset, planned in self.planned.items()
+            for method, done in self.finished.loc[str(dataset)].items()
+            if done < planned
+        ]
+        gaps = {
+            "Unfinished, and so not ranked": [
+                f"{cell} ({done} of {planned} splits)" for cell, done, planned in lacking if done
+            ],
+            "No results": [cell for cell, done, _ in lacking if not done],
+            "Planned with fewer splits": [
+                f"{name} ({count} of {whole})"
+                for name, count in self.planned.items()
+                if count < whole
+            ],
+        }
+        return [f"{what}: {_some(cells, most)}." for what, cells in gaps.items() if cells]
 
     @cached_property
     def parts(self) -> dict[str, Part]:
@@ -88,13 +168,21 @@ class Results:
 
     def standings(self, part: Part) -> dict[str, Standings]:
         """By metric, for those that have a value."""
-        datasets, methods = list(self.datasets["dataset"]), list(part.titles.values())
-        by_metric = dict(list(self.values_of(part).dropna().groupby("metric")))
+        methods, by_metric = (
+            list(part.titles.values()),
+            dict(list(self.values_of(part).groupby("metric"))),
+        )
         return {
-            name: standings(by_metric[name], METRICS[name], datasets, methods)
+            name: standings(by_metric[name], METRICS[name], self.planned, methods, self.context)
             for name in self.experiment.metrics
-            if name in by_metric
+            if name in by_metric and by_metric[name]["value"].notna().any()
         }
+
+
+def _some(names: Iterable[str], most: int | None) -> str:
+    names = list(names)
+    more = len(names) - len(names[:most])
+    return ", ".join(names[:most]) + f" and {more} more" * bool(more)
 
 
 @lru_cache(maxsize=32)
@@ -104,12 +192,33 @@ def _statistics(data: Dataset) -> dict[str, Any]:
 
 
 def results_of(
-    experiment: Experiment, datasets: Sequence[Dataset], outcomes: Sequence[TrialResult]
+    experiment: Experiment,
+    datasets: Sequence[Dataset],
+    outcomes: Sequence[TrialResult],
+    modules: Modules | None = None,
 ) -> Results:
     """With the experiment stamped by its data's hashes and the software's versions."""
     values = results_table(outcomes)[[*KEY_COLUMNS, "value"]]
     values = values[values["metric"].isin(experiment.metrics)].reset_index(drop=True)
-    return Results(stamped(experiment, datasets), values, pd.DataFrame(map(_statistics, datasets)))
+    now = stamped(experiment, datasets, modules)
+    notes = {
+        "changed": changes(experiment, now),
+        "pooled": pooled(experiment, datasets),
+        "failed": [f"{failure.rstrip('.')}." for failure in failures(outcomes)],
+        "fit": fit_notes(outcomes),
+        "data": [f"{data.name}: {note}" for data in datasets for note in data.notes],
+    }
+    return Results(now, values, pd.DataFrame(map(_statistics, datasets)), notes, modules or {})
+
+
+def pooled(experiment: Experiment, datasets: Sequence[Dataset]) -> list[str]:
+    names = [data.name for data in datasets if data.n_train]
+    if not names or experiment.protocol.kind == "given":
+        return []
+    return [
+        f"The test file is pooled with the training rows and split anew for {', '.join(names)}, "
+        "so these are not scores on the test file."
+    ]
 
 
 def fit_notes(outcomes: Sequence[TrialResult]) -> list[str]:

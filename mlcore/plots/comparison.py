@@ -15,8 +15,10 @@ LINE_HEIGHT, PANEL_GAP = 24, 66
 
 def comparison_points(standings: Standings) -> pd.DataFrame:
     frames = {"mean": standings.mean, "sd": standings.deviation, "rank": standings.ranks}
+    frames |= {"splits": standings.splits, "finished": standings.finished}
     points = pd.DataFrame({name: frame.stack() for name, frame in frames.items()})
-    return points.dropna(subset="mean").reset_index(names=["dataset", "method"])
+    points = points.dropna(subset="mean").reset_index(names=["dataset", "method"])
+    return points.assign(planned_splits=points["dataset"].map(standings.planned))
 
 
 def comparison_figure(points: pd.DataFrame, methods: Sequence[str], metric: Metric) -> go.Figure:
@@ -64,6 +66,7 @@ def comparison_figure(points: pd.DataFrame, methods: Sequence[str], metric: Metr
 def _points(rows: pd.DataFrame, methods: Sequence[str]) -> dict[str, Any]:
     positions = [methods.index(method) for method in rows["method"]]
     best = (rows["rank"] == rows["rank"].min()).tolist()
+    plain = ["circle" if finished else "circle-open" for finished in rows["finished"]]
     spread = rows["sd"].fillna(0).tolist()
     return {
         "type": "scatter",
@@ -73,10 +76,12 @@ def _points(rows: pd.DataFrame, methods: Sequence[str]) -> dict[str, Any]:
         "error_x": {"array": spread, "color": style.GREY, "thickness": 1.5, "width": 3},
         "marker": {
             "color": [style.colour(position) for position in positions],
-            "symbol": ["star" if is_best else "circle" for is_best in best],
+            "symbol": [
+                "star" if is_best else mark for is_best, mark in zip(best, plain, strict=True)
+            ],
             "size": [17 if is_best else 10 for is_best in best],
             "opacity": 1,
-            "line": {"width": 0},
+            "line": {"width": [0 if finished else 2 for finished in rows["finished"]]},
         },
         "hovertext": [style.plain(method) for method in rows["method"]],
         "customdata": spread,

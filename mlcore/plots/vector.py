@@ -6,6 +6,7 @@ vertical lines and annotations.
 
 import html
 import io
+import textwrap
 import threading
 import warnings
 from typing import Any
@@ -34,13 +35,18 @@ _SETTINGS: Any = {
 _drawing = threading.Lock()
 
 
-def as_svg(figure: go.Figure, width: int = 900) -> bytes:
+def as_svg(figure: go.Figure, caption: str, width: int = 900) -> bytes:
     drawing = figure.to_plotly_json()
     layout, output = drawing["layout"], io.BytesIO()
+    lines = textwrap.wrap(caption, width // 7)
+    below = 15 * len(lines) + 10
+    height = layout["height"] + below
     with _drawing, matplotlib.rc_context(_SETTINGS), warnings.catch_warnings():
         # The viewer's fonts draw the text, so it does not matter what Matplotlib's own lacks.
         warnings.filterwarnings("ignore", "Glyph .* missing")
-        page = Figure((width / 100, layout["height"] / 100), layout="tight")
+        page = Figure((width / 100, height / 100))
+        page.set_layout_engine("tight", rect=(0, below / height, 1, 1))
+        page.text(0.01, 6 / height, "\n".join(lines), fontsize=8, color="0.3", va="bottom")
         panels = _panels(page, layout)
         for trace in drawing["data"]:
             _draw_trace(panels[trace.get("xaxis", "x")], trace)
@@ -104,7 +110,8 @@ def _draw_trace(panel: Axes, trace: dict[str, Any]) -> None:
         points = zip(x, y, *(np.broadcast_to(look, len(x)) for look in looks), strict=True)
         for across, up, symbol, size, colour in points:
             shape = _MARKERS.get(symbol, "o")
-            panel.plot([across], [up], shape, color=colour, markersize=size * POINTS, zorder=3)
+            fill = "white" if symbol.endswith("-open") else colour
+            panel.plot([across], [up], shape, color=colour, mfc=fill, ms=size * POINTS, zorder=3)
 
 
 def _draw_text(panel: Axes, note: dict[str, Any]) -> None:

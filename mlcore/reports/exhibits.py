@@ -1,10 +1,16 @@
-"""The tables and charts that the page, the report and the exported files all show."""
+"""The tables and charts that the page, the report and the exported files all show.
+
+None can be made without its result's ``Context``, and every way to show one prints that too.
+"""
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 import pandas as pd
 import plotly.graph_objects as go
+
+from mlcore.evaluation.context import Context
+from mlcore.plots.caption import with_caption
 
 MISSING = "–"
 
@@ -29,9 +35,14 @@ class ReportTable:
     header: Sequence[str]
     rows: Sequence[Sequence[str]]
     data: pd.DataFrame
+    context: Context
     bold: Collection[tuple[int, int]] = ()
     summary: bool = False
     names: int = 1
+
+    @property
+    def caption(self) -> str:
+        return f"{self.note} {self.context.whole}"
 
 
 @dataclass(frozen=True)
@@ -41,8 +52,17 @@ class Chart:
     slug: str
     title: str
     note: str
-    figure: go.Figure
+    drawing: go.Figure
     data: pd.DataFrame
+    context: Context
+
+    @property
+    def caption(self) -> str:
+        return f"{self.title}. {self.note} {self.context.whole}"
+
+    def figure(self, letters: int = 100) -> go.Figure:
+        """With its context inside, in lines of so many letters, so that a saved picture has it."""
+        return with_caption(self.drawing, self.context.brief, letters)
 
 
 def number(value: float, decimals: int) -> str:

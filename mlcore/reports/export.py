@@ -46,7 +46,8 @@ def export_files(results: Results, folder: Path = Path()) -> dict[str, bytes]:
         '<meta name="viewport" content="width=device-width, initial-scale=1">',
         f"<title>{escape(experiment.title)}</title><style>{_STYLE}{TABLE_STYLE}</style>",
         f"<h1>{escape(experiment.title)}</h1>",
-        f"<p>{escape(experiment.description)} {escape(experiment.describe())}</p>",
+        f"<p>{escape(experiment.description)} {escape(results.context.protocol)}</p>",
+        *(f"<p><small>{escape(note)}</small></p>" for note in results.all_notes),
         f"<nav>{''.join(links)}</nav>",
         *body,
         "<h2>Experiment file</h2>",
@@ -66,14 +67,12 @@ def _add(item: ReportTable | Chart, files: dict[str, bytes]) -> str:
     """Put the item's files among ``files``, and give its HTML."""
     if isinstance(item, ReportTable):
         files |= {f"tables/{item.slug}.{suffix}": write(item) for suffix, write in FORMATS.items()}
-        shown, caption = as_html(item), item.note
+        shown = f"{as_html(item)}<figcaption>{escape(item.caption)}</figcaption>"
     else:
-        svg = files[f"figures/{item.slug}.svg"] = as_svg(item.figure)
+        svg = files[f"figures/{item.slug}.svg"] = as_svg(item.drawing, item.caption)
         files[f"figures/{item.slug}.csv"] = spreadsheet_csv(item.data)
         source = f"data:image/svg+xml;base64,{b64encode(svg).decode()}"
-        shown = f'<img alt="{escape(item.title)}" src="{source}">'
-        caption = f"{item.title}. {item.note}"
-    shown += f"<figcaption>{escape(caption)}</figcaption>"
+        shown = f'<img alt="{escape(item.caption)}" src="{source}">'
     return f'<figure data-slug="{item.slug}">{shown}</figure>'
 
 
@@ -85,7 +84,7 @@ class Section:
 
 def sections(results: Results) -> Iterator[Section]:
     """Slugs are distinct: those of any part but the plain comparison begin with the part's."""
-    yield Section("Data", [dataset_table(results.datasets)])
+    yield Section("Data", [dataset_table(results)])
     for part in results.parts.values():
         if results.values_of(part).empty:
             continue

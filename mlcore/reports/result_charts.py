@@ -5,6 +5,7 @@ from dataclasses import replace
 from itertools import product
 from typing import Any
 
+import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
@@ -19,6 +20,8 @@ from mlcore.plots.comparison import comparison_figure, comparison_points
 from mlcore.plots.sensitivity import sensitivity_figure
 from mlcore.reports.exhibits import Chart
 
+_HOLLOW = "A hollow point is unfinished."
+
 
 def metric_chart(standings: Standings) -> Chart:
     points = comparison_points(standings)
@@ -28,7 +31,8 @@ def metric_chart(standings: Standings) -> Chart:
         title=standings.metric.heading,
         note=f"Each point is a mean, with one standard deviation over the splits to either side; "
         f"further {side} is better, and a star is the best.",
-        figure=comparison_figure(points, list(standings.mean.columns), standings.metric),
+        context=standings.context.with_caveat(None if points["finished"].all() else _HOLLOW),
+        drawing=comparison_figure(points, list(standings.mean.columns), standings.metric),
         data=points,
     )
 
@@ -43,12 +47,13 @@ def sensitivity_chart(results: Results, part: Part, dataset: str) -> Chart:
         title=f"{part.title}, on {dataset}",
         note="Each panel is a metric's mean, with one standard deviation over the splits; the star "
         f"is the best value{', and the dotted line the default' * has_default}.",
-        figure=figure,
+        context=results.context.with_caveat(None if summary["finished"].all() else _HOLLOW),
+        drawing=figure,
         data=summary.rename(columns={"series": "dataset"}),
     )
 
 
-def sweep_figure(results: Results, metrics: Sequence[str]) -> go.Figure:
+def sweep_chart(results: Results, metrics: Sequence[str]) -> Chart:
     """All sweeps of one parameter together: a curve for each sweep and data set."""
     parts, datasets = list(results.parts.values()), list(results.datasets["dataset"])
     curves = []
@@ -57,7 +62,15 @@ def sweep_figure(results: Results, metrics: Sequence[str]) -> go.Figure:
         names = [part.title.rpartition(" by ")[0]] * (len(parts) > 1)
         names += [dataset] * (len(datasets) > 1 or not names)
         curves.append(summary.assign(series=" on ".join(names)))
-    return _figure(pd.concat(curves), parameter, metrics, parts[0])
+    summary = pd.concat(curves)
+    return Chart(
+        slug="sweep",
+        title=results.experiment.title,
+        note="Each panel is a metric's mean, with one standard deviation over the splits.",
+        context=results.context.with_caveat(None if summary["finished"].all() else _HOLLOW),
+        drawing=_figure(summary, parameter, metrics, parts[0]),
+        data=summary,
+    )
 
 
 def _figure(
@@ -66,7 +79,28 @@ def _figure(
     figure = go.Figure(sensitivity_figure(summary, parameter, metrics, default=parameter.default))
     if not part.swept[0].entry.method:
         figure.layout.shapes = ()
+    by_curve = dict(list(summary.groupby(["metric", "series"])))
+    curves = [
+        by_curve[key] for key in product(metrics, summary["series"].unique()) if key in by_curve
+    ]
+    lines = [trace for trace in figure.data if "markers" in trace.mode]
+    for line, curve in zip(lines, curves, strict=True):
+        if not curve["finished"].all():
+            line.marker = _unfinished_marks(curve, parameter)
     return figure
+
+
+def _unfinished_marks(curve: pd.DataFrame, parameter: Parameter) -> dict[str, Any]:
+    """Unfinished points are hollow, and the star is for the best of the others, if any."""
+    finished, means = curve["finished"].to_numpy(), curve["mean"].where(curve["finished"])
+    is_default = (curve[parameter.name] == parameter.default).to_numpy()
+    best = best_position(means.to_numpy(), curve["metric"].iloc[0], is_default)
+    is_best = finished & (np.arange(len(curve)) == best)
+    return {
+        "symbol": np.where(is_best, "star", np.where(finished, "circle", "circle-open")).tolist(),
+        "size": np.where(is_best, 17, 8).tolist(),
+        "line": {"width": np.where(finished, 0, 2).tolist()},
+    }
 
 
 def sweep_cautions(results: Results, part: Part, dataset: str) -> list[str]:
@@ -75,7 +109,7 @@ def sweep_cautions(results: Results, part: Part, dataset: str) -> list[str]:
         return []
     parameter, summary = _curves(results, part, dataset)
     cautions = []
-    for name, curve in summary.groupby("metric", sort=False):
+    for name, curve in summary[summary["finished"]].groupby("metric", sort=False):
         metric, means = METRICS[name], curve["mean"].to_numpy()
         tried = curve[parameter.name].tolist()
         is_default = (curve[parameter.name] == parameter.default).to_numpy()
@@ -97,7 +131,10 @@ def _curves(results: Results, part: Part, dataset: str) -> tuple[Parameter, pd.D
     rows = results.values[results.values["dataset"] == dataset].set_index("method")
     rows = rows.loc[[column for column in values if column in rows.index]]
     rows = rows.assign(**{"series": dataset, parameter.name: rows.index.map(values)})
-    return parameter, summarise(rows, ["series", parameter.name])
+    summary, planned = summarise(rows, ["series", parameter.name]), results.planned[dataset]
+    done = {value: results.finished.at[dataset, column] for column, value in values.items()}
+    finished = (summary[parameter.name].map(done) >= planned).astype(bool)
+    return parameter, summary.assign(planned_splits=planned, finished=finished)
 
 
 def _n_labels(results: Results, dataset: str) -> int:

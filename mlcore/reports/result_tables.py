@@ -6,6 +6,7 @@ import pandas as pd
 
 from mlcore.data.errors import counted
 from mlcore.evaluation.ranking import Standings
+from mlcore.experiments.results import Results
 from mlcore.reports.exhibits import MISSING, ReportTable, best_cells, number
 
 # Heading and decimals of each column of datasets.csv.
@@ -20,13 +21,16 @@ _STATISTICS = {
 }
 
 
+_UNRANKED = "† lacks some splits, and is not ranked."
+
+
 def metric_table(standings: Standings) -> ReportTable:
     """Data sets down, methods across, and the average rank below."""
     mean, deviation, ranks = standings.mean, standings.deviation, standings.ranks
     average = standings.average_ranks.reindex(mean.columns)
     rows = [[name, *cells] for name, cells in zip(mean.index, _cells(standings), strict=True)]
     all_ranks = pd.concat([ranks, average.to_frame("Average rank").T])
-    frames = {"mean": mean, "sd": deviation, "rank": all_ranks}
+    frames = {"mean": mean, "sd": deviation, "rank": all_ranks, "splits": standings.splits}
     data = {
         f"{method} {kind}": pd.Series(frame[method].to_numpy())
         for method in mean.columns
@@ -38,7 +42,14 @@ def metric_table(standings: Standings) -> ReportTable:
         note=_metric_note(standings),
         header=["Data set", *mean.columns],
         rows=[*rows, ["Average rank", *(number(rank, 2) for rank in average)]],
-        data=pd.DataFrame({"dataset": pd.Series(all_ranks.index), **data}),
+        data=pd.DataFrame(
+            {
+                "dataset": pd.Series(all_ranks.index),
+                **data,
+                "planned splits": standings.planned.reset_index(drop=True),
+            }
+        ),
+        context=standings.context,
         bold=best_cells(all_ranks),
         summary=True,
     )
@@ -51,13 +62,19 @@ def overview_table(per_metric: Sequence[Standings]) -> ReportTable:
 
 def _values_table(per_metric: Sequence[Standings]) -> ReportTable:
     means = pd.concat(standings.mean for standings in per_metric)
+    splits = pd.concat(standings.splits for standings in per_metric).add_suffix(" splits")
+    data = pd.concat([means, splits], axis=1).assign(
+        **{"planned splits": per_metric[0].planned.iloc[0]}
+    )
     return ReportTable(
         slug="all_metrics",
         title=f"All metrics on {means.index[0]}",
-        note="The arrow points in the better direction. The rank is in brackets; the best is bold.",
+        note="The arrow points in the better direction. The rank is in brackets; the best is bold."
+        + f" {_UNRANKED}" * any(map(_has_unranked, per_metric)),
+        context=per_metric[0].context,
         header=["Metric", *means.columns],
         rows=[[standings.metric.heading, *_cells(standings)[0]] for standings in per_metric],
-        data=means.set_axis([s.metric.name for s in per_metric]).reset_index(
+        data=data.set_axis([s.metric.name for s in per_metric]).reset_index(
             names="metric", allow_duplicates=True
         ),
         bold=best_cells(pd.concat(standings.ranks for standings in per_metric)),
@@ -70,6 +87,10 @@ def _rank_table(per_metric: Sequence[Standings]) -> ReportTable:
         [standings.average_ranks.reindex(methods) for standings in per_metric],
         index=[standings.metric.title for standings in per_metric],
     )
+    counts = pd.DataFrame(
+        [(len(standings.complete_ranks), len(standings.planned)) for standings in per_metric],
+        columns=["ranked datasets", "planned datasets"],
+    )
     ranks.loc["Mean"] = ranks.mean().round(12)
     return ReportTable(
         slug="average_ranks",
@@ -77,13 +98,15 @@ def _rank_table(per_metric: Sequence[Standings]) -> ReportTable:
         note="The rank on each metric, averaged over the data sets. 1 is the best.",
         header=["Metric", *methods],
         rows=[[str(name), *(number(rank, 2) for rank in row)] for name, row in ranks.iterrows()],
-        data=ranks.reset_index(names="metric", allow_duplicates=True),
+        data=pd.concat([ranks.reset_index(names="metric", allow_duplicates=True), counts], axis=1),
+        context=per_metric[0].context,
         bold=best_cells(ranks),
         summary=True,
     )
 
 
-def dataset_table(datasets: pd.DataFrame) -> ReportTable:
+def dataset_table(results: Results) -> ReportTable:
+    datasets = results.datasets
     rows = [
         [row["dataset"], *(number(row[key], places) for key, (_, places) in _STATISTICS.items())]
         for row in datasets.to_dict("records")
@@ -96,6 +119,7 @@ def dataset_table(datasets: pd.DataFrame) -> ReportTable:
         header=["Data set", *(heading for heading, _ in _STATISTICS.values())],
         rows=rows,
         data=datasets,
+        context=results.context,
     )
 
 
@@ -113,6 +137,10 @@ def _cells(standings: Standings) -> list[list[str]]:
     return [list(map(cell, *rows)) for rows in zip(*(f.to_numpy() for f in frames), strict=True)]
 
 
+def _has_unranked(standings: Standings) -> bool:
+    return bool((standings.mean.notna() & standings.ranks.isna()).any(axis=None))
+
+
 def _metric_note(standings: Standings) -> str:
     splits = standings.splits.max(axis=1)
     most = int(splits.max())
@@ -123,8 +151,8 @@ def _metric_note(standings: Standings) -> str:
     sentences = [f"{shown}, with the rank in brackets. {better} is better; the best is bold."]
     if fewer := [f"{name} ({count:.0f})" for name, count in splits.items() if 0 < count < most]:
         sentences.append(f"Fewer splits: {', '.join(fewer)}.")
-    if (standings.mean.notna() & standings.ranks.isna()).any(axis=None):
-        sentences.append("† lacks some splits, and is not ranked.")
+    if _has_unranked(standings):
+        sentences.append(_UNRANKED)
     if (complete := len(standings.complete_ranks)) < len(splits):
         sentences.append(f"Average ranks are over the {counted(complete, 'data set')} with no gap.")
     return " ".join(sentences)

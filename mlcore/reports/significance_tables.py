@@ -6,6 +6,7 @@ from dataclasses import asdict
 import pandas as pd
 
 from mlcore.evaluation import significance
+from mlcore.evaluation.context import Context
 from mlcore.evaluation.ranking import Standings
 from mlcore.evaluation.significance import ALPHA, MIN_DATASETS, MIN_DIFFERENCES
 from mlcore.plots.critical_difference import critical_difference_figure
@@ -25,8 +26,10 @@ def friedman_table(per_metric: Sequence[Standings]) -> ReportTable:
     return ReportTable(
         slug="friedman",
         title="Friedman tests",
-        note=f"Do the average ranks differ at all? χ² is corrected for ties. F and p are Iman and "
-        f"Davenport's, and p under {ALPHA} means yes, given {MIN_DATASETS} data sets or more.",
+        note=f"Do the average ranks differ at all? p under {ALPHA} means yes, given {MIN_DATASETS} "
+        "data sets or more. It is a permutation test's, of χ² corrected for ties or, equally, of "
+        "Iman and Davenport's F.",
+        context=per_metric[0].context,
         header=["Metric", "Data sets", "χ²", "F", "p", "Conclusion"],
         rows=rows,
         data=pd.DataFrame(data),
@@ -54,8 +57,9 @@ def difference_chart(standings: Standings) -> Chart:
         slug=f"critical_difference_{standings.metric.name}",
         title=f"Critical-difference diagram: {standings.metric.title}",
         note="Better methods stand to the left, and a thick bar joins those that cannot be told "
-        + f"apart; CD is the least gap that Nemenyi's test accepts. {caveat or ''}".strip(),
-        figure=critical_difference_figure(average, difference, groups),
+        "apart; CD is the least gap that Nemenyi's test accepts.",
+        context=_context(standings).with_caveat(caveat),
+        drawing=critical_difference_figure(average, difference, groups),
         data=pd.DataFrame(data).assign(critical_difference=difference),
     )
 
@@ -70,6 +74,7 @@ def nemenyi_table(standings: Standings) -> ReportTable:
         slug=f"nemenyi_{standings.metric.name}",
         title=f"Nemenyi p-values: {standings.metric.title}",
         note=caveat or verdicts.nemenyi_verdict(standings.average_ranks, difference),
+        context=_context(standings),
         header=["Method", *p.columns],
         rows=[
             [name, *(MISSING if other == name else p_value(p.at[name, other]) for other in p)]
@@ -90,6 +95,7 @@ def holm_table(standings: Standings, control: str | None = None) -> ReportTable:
         slug=f"holm_{standings.metric.name}",
         title=f"Holm tests against {control}: {standings.metric.title}",
         note=caveat or verdicts.holm_verdict(tests, str(control)),
+        context=_context(standings),
         header=["Method", "Ranks behind", "z", "p", "Adjusted p"],
         rows=[
             [name, number(gap, 2), number(z, 2), p_value(p), p_value(adjusted)]
@@ -110,6 +116,7 @@ def pairs_table(standings: Standings) -> ReportTable:
         slug=f"wilcoxon_{standings.metric.name}",
         title=f"Wilcoxon signed-rank tests: {standings.metric.title}",
         note=f"A significantly better method is bold. {verdicts.pairs_verdict(pairs)}",
+        context=standings.context,
         header=["First", "Second", "Wins / ties / losses", "T", "p"],
         rows=rows,
         data=pairs,
@@ -138,12 +145,17 @@ def scores_table(per_metric: Sequence[Standings]) -> ReportTable | str:
         slug="wilcoxon_scores",
         title="Wilcoxon scores",
         note=verdicts.ordering_verdict(scores.loc["Total"]),
+        context=per_metric[0].context,
         header=["Metric", *methods],
         rows=[[str(name), *map(str, row)] for name, row in scores.iterrows()],
         data=scores.reset_index(names="metric", allow_duplicates=True),
         bold=best_cells(-scores.where(scores > 0)),
         summary=True,
     )
+
+
+def _context(standings: Standings) -> Context:
+    return standings.context.with_caveat(" ".join(verdicts.gaps(standings)))
 
 
 def _caveat(standings: Standings) -> str | None:

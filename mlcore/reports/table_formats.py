@@ -2,6 +2,7 @@
 
 import html
 import re
+import unicodedata
 from collections.abc import Callable
 
 from mlcore.data.spreadsheet import spreadsheet_csv
@@ -11,6 +12,7 @@ from mlcore.reports.exhibits import ReportTable
 _PAGE_WIDTH = 80
 _GREEK = {"α": "alpha", "β": "beta", "γ": "gamma", "λ": "lambda", "ρ": "rho", "σ": "sigma"}
 _MATHS = _GREEK | {"τ": "tau", "χ": "chi", "±": "pm", "×": "times", "∞": "infty", "≻": "succ"}
+_MATHS |= {"≥": "geq", "≤": "leq", "→": "rightarrow", "μ": "mu", "δ": "delta", "ε": "epsilon"}
 _MATHS |= {"↑": "uparrow", "↓": "downarrow", "†": "dagger"}
 _WORDS = {"\\": "backslash", "~": "asciitilde", "^": "asciicircum", "<": "less", ">": "greater"}
 _LATEX = str.maketrans(
@@ -20,6 +22,8 @@ _LATEX = str.maketrans(
     # After the end of a row, LaTeX would read [ and * as its options.
     | {"[": "{[}", "]": "{]}", "*": "{*}", "`": "\\`{}", '"': '\\texttt{"}', "²": "$^2$"}
 )
+# Plain pdflatex stops at any other character, so its code stands in for it.
+_UNSET = re.compile("[^ -~¡£§©®°µ·¿À-ÏÑ-Ýß-ïñ-ýÿĀ-ăĆ-ďĒ-ėĚ-ĥĨ-ĭİıĹ-ľŁ-ňŌ-ťŨ-űŴ-ž–—‘’“”…€]")
 _MARKDOWN = re.compile(r"[\\`*_\[\]<>|$~&#]")
 
 
@@ -30,7 +34,7 @@ def as_markdown(table: ReportTable) -> str:
     rule = [":--"] * table.names + ["--:"] * (len(table.header) - table.names)
     rows = [list(map(escape, table.header)), rule, *_cells(table, escape, "**{}**")]
     lines = "\n".join(f"| {' | '.join(row)} |" for row in rows)
-    return f"**{escape(table.title)}**\n\n{lines}\n\n{escape(table.note)}\n"
+    return f"**{escape(table.title)}**\n\n{lines}\n\n{escape(table.caption)}\n"
 
 
 def as_latex(table: ReportTable) -> str:
@@ -70,6 +74,7 @@ def as_latex(table: ReportTable) -> str:
             *body,
             r"\bottomrule",
             r"\end{tabular}",
+            f"\\par\\smallskip{{\\footnotesize\\raggedright {_latex(table.context.whole)}\\par}}",
             "\\end{table}\n",
         ]
     )
@@ -133,7 +138,8 @@ def _cells(table: ReportTable, escape: Callable[[str], str], bold: str) -> list[
 
 
 def _latex(text: str) -> str:
-    escaped = _one_line(text).translate(_LATEX)
+    escaped = unicodedata.normalize("NFC", _one_line(text)).translate(_LATEX)
+    escaped = _UNSET.sub(lambda sign: f"{{[U+{ord(sign[0]):04X}]}}", escaped)
     if re.fullmatch(r"-[\d.]+", escaped):
         return f"$-${escaped[1:]}"
     # Doubled hyphens and apostrophes would be set as dashes and quotation marks.

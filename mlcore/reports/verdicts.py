@@ -25,7 +25,7 @@ def gaps(standings: Standings) -> list[str]:
 def why_untested(standings: Standings) -> str | None:
     n_datasets, n_methods = standings.complete_ranks.shape
     if n_methods < 2:
-        return "A test needs two methods with results."
+        return "A test needs two methods with finished results."
     if n_datasets < 2:
         return (
             f"There {'is one data set' if n_datasets else 'is no data set'} with results of every "
@@ -48,11 +48,10 @@ def friedman_verdict(test: Friedman, n_datasets: int) -> str:
             f"{n_datasets} data sets are too few to conclude anything, whatever the p-values say. "
             f"The tests need {MIN_DATASETS} or more."
         )
-    caution = " With under ten data sets, read p as rough." * (n_datasets < 10)
     over = f"Over {n_datasets} data sets the average ranks differ"
     if test.p < ALPHA:
-        return f"{over} by more than chance would explain ({p}).{caution}"
-    return f"{over} no more than chance could explain ({p}). {_UNPROVEN}{caution}"
+        return f"{over} by more than chance would explain ({p})."
+    return f"{over} no more than chance could explain ({p}). {_UNPROVEN}"
 
 
 def post_hoc_caveat(test: Friedman, n_datasets: int) -> str | None:

@@ -2,6 +2,7 @@
 
 import json
 import threading
+from importlib import import_module
 
 import numpy as np
 import pandas as pd
@@ -133,6 +134,19 @@ def test_a_saved_result_replays_elsewhere_with_its_data_and_estimator(tmp_path):
     assert main(["run", str(moved / "experiment.toml"), "--out", str(tmp_path / "again")]) == 0
     for folder in (moved, tmp_path / "again"):
         pd.testing.assert_frame_equal(pd.read_csv(folder / "results.csv"), result.frame())
+
+
+def test_a_saved_result_holds_the_module_that_an_estimators_class_came_from(tmp_path, monkeypatch):
+    source = (
+        "from sklearn.tree import DecisionTreeClassifier\nclass Tree(DecisionTreeClassifier): ...\n"
+    )
+    (tmp_path / "my_trees.py").write_text(source)
+    monkeypatch.syspath_prepend(tmp_path)
+    mlcore.compare(DATA, import_module("my_trees").Tree(), folds=2, metrics="micro_f1").save(
+        tmp_path / "run"
+    )
+    assert (tmp_path / "run" / "my_trees.py").read_text() == source
+    assert '"my_trees.py" = "sha256 ' in (tmp_path / "run" / "experiment.toml").read_text()
 
 
 def test_an_estimator_without_source_is_saved_with_a_warning(tmp_path):

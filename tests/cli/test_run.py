@@ -1,5 +1,6 @@
 import re
 import shutil
+import sys
 
 import pandas as pd
 import pytest
@@ -116,6 +117,56 @@ def test_an_edited_estimator_is_fitted_anew(project):
     (project / f"{project.name}.py").write_text(OWN_MODULE + "# edited")
     run(project, '"MODULE:Tree"')
     assert len((project / "fits").read_text()) == 6
+
+
+def test_a_run_folder_keeps_the_estimators_code_replays_elsewhere_and_tells_an_edit(
+    project, capsys
+):
+    name = project.name
+    (project / f"{name}_depth.py").write_text("DEPTH = 1\n")
+    (project / f"{name}.py").write_text(
+        f"from sklearn.tree import DecisionTreeClassifier\nfrom {name}_depth import DEPTH\n"
+        "def tree(): return DecisionTreeClassifier(max_depth=DEPTH)\n"
+    )
+    study = f'datasets = ["photos"]\nmethods = ["{name}:tree"]\nfolds = 2\nmetrics = ["micro_f1"]'
+    (project / "study.toml").write_text(study)
+
+    def numbers(file):
+        assert main(["run", str(file), "--out", str(project / "out")]) == 0
+        return (project / "out" / "results.csv").read_bytes()
+
+    first = numbers(project / "study.toml")
+    copy = project / "my" / "copy"
+    (project / "out").rename(copy)
+    (project / f"{name}_depth.py").write_text("DEPTH = 3\n")
+    del sys.modules[name], sys.modules[f"{name}_depth"]
+    assert numbers(copy / "experiment.toml") == first
+    assert "Warning" not in capsys.readouterr().err
+
+    (copy / f"{name}_depth.py").write_text("DEPTH = 3\n")
+    assert numbers(copy / "experiment.toml") != first
+    for text in (capsys.readouterr().err, (project / "out" / "report.html").read_text("utf-8")):
+        assert f"{name}_depth.py is now sha256" in text
+
+
+def test_a_full_disk_leaves_the_earlier_run_as_it_was(project, capsys):
+    resource = pytest.importorskip("resource")
+    run(project, '"majority"')
+
+    def files():
+        found = (project / "out").rglob("*")
+        return {f: f.read_bytes() for f in found if f.is_file() and "sqlite" not in f.name}
+
+    before, limits = files(), resource.getrlimit(resource.RLIMIT_FSIZE)
+    # The numbers fit into this, and the figures do not.
+    resource.setrlimit(resource.RLIMIT_FSIZE, (4096, limits[1]))
+    try:
+        status = run(project, '"majority"', 'folds = 2\nmetrics = ["macro_f1"]')
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert status != 0
+    assert re.search(r"Could not write .*macro_f1\.svg", capsys.readouterr().err)
+    assert files() == before
 
 
 def test_a_mistake_stops_the_run_before_any_work(project, capsys):

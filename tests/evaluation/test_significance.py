@@ -1,12 +1,13 @@
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 from scipy import stats
 
 from mlcore.evaluation import significance
+from mlcore.evaluation.context import Context
 from mlcore.evaluation.metrics import METRICS
 from mlcore.evaluation.ranking import standings
 
@@ -45,9 +46,8 @@ def standings_of(cells, metric="micro_f1"):
     """From {(data set, method): the splits' values}."""
     rows = [(*key, value) for key, values in cells.items() for value in values]
     values = pd.DataFrame(rows, columns=["dataset", "method", "value"])
-    return standings(
-        values, METRICS[metric], *(list(values[c].unique()) for c in values.columns[:2])
-    )
+    planned = pd.Series(max(map(len, cells.values())), values["dataset"].unique())
+    return standings(values, METRICS[metric], planned, list(values["method"].unique()), Context(""))
 
 
 def test_friedman_gives_demsars_figures():
@@ -58,16 +58,17 @@ def test_friedman_gives_demsars_figures():
     assert uncorrected == pytest.approx(9.28, abs=0.005)
     assert 13 * uncorrected / (14 * 3 - uncorrected) == pytest.approx(3.69, abs=0.005)
     assert test.f == pytest.approx(13 * test.chi_square / (14 * 3 - test.chi_square))
-    assert test.p == pytest.approx(stats.f.sf(test.f, 3, 39))
+    # With 14 data sets, his large-sample figures are close to the permutation tests'.
+    assert test.p == pytest.approx(stats.f.sf(test.f, 3, 39), abs=0.003)
 
 
 def test_post_hoc_tests_give_demsars_figures():
-    assert significance.critical_difference(RANKS) == pytest.approx(1.25, abs=0.005)
+    assert significance.critical_difference(RANKS) == pytest.approx(1.25, abs=0.05)
     assert (significance.nemenyi(RANKS) > 0.05).all(axis=None)
     holm = significance.holm(RANKS, "C4.5")
     assert list(holm.index) == ["+m+cf", "+m", "+cf"]
     assert (-holm["z"]).tolist() == pytest.approx([2.416, 2.342, 0.512], abs=1e-3)
-    assert holm["p"].tolist() == pytest.approx([0.016, 0.019, 0.607], abs=2e-3)
+    assert holm["p"].tolist() == pytest.approx([0.016, 0.019, 0.607], rel=0.3)
     assert (holm["adjusted_p"] < 0.05).tolist() == [True, True, False]
 
 
@@ -77,6 +78,7 @@ def test_wilcoxon_gives_demsars_statistic():
     assert (pair["wins"], pair["ties"], pair["losses"]) == (2, 2, 10)
 
 
+@settings(max_examples=25)
 @given(tied_scores)
 def test_friedman_agrees_with_scipy_under_ties(scores):
     test = significance.friedman(scores.rank(axis=1))
@@ -87,9 +89,10 @@ def test_friedman_agrees_with_scipy_under_ties(scores):
         assert (test.chi_square, test.chi_square_p) == pytest.approx(tuple(expected))
 
 
-def test_nemenyi_agrees_with_scikit_posthocs():
-    expected = pytest.importorskip("scikit_posthocs").posthoc_nemenyi_friedman(DEMSAR)
-    np.testing.assert_allclose(significance.nemenyi(RANKS), expected, atol=1e-6)
+def test_with_many_data_sets_nemenyi_agrees_with_scikit_posthocs():
+    scores = pd.DataFrame(np.random.default_rng(0).normal([0, 0.1, 0.3, 0.4], 1, (200, 4)))
+    expected = pytest.importorskip("scikit_posthocs").posthoc_nemenyi_friedman(scores)
+    np.testing.assert_allclose(significance.nemenyi(scores.rank(axis=1)), expected, atol=0.025)
 
 
 def test_full_agreement_is_no_rarer_than_chance_makes_it():

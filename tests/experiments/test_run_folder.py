@@ -1,10 +1,18 @@
+import shutil
 import sys
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pytest
 
-from mlcore.experiments.run_folder import FILES, folder_files, read_folder, read_uploaded
+from mlcore.experiments.run_folder import (
+    FILES,
+    folder_files,
+    read_files,
+    read_folder,
+    read_uploaded,
+)
 from mlcore.reports.archive import zipped
 from tests.reports.made_up import AWKWARD, made_up
 
@@ -47,6 +55,58 @@ def test_nothing_that_the_folder_names_is_imported_or_resolved(tmp_path):
     assert "Model" in results.parts["methods"].titles
     assert folder_files(results)["experiment.toml"] == files["experiment.toml"]
     assert "planted" not in sys.modules
+
+
+def test_the_sample_with_a_record_opens_with_its_notes_also_with_other_line_ends():
+    files = {path.name: path.read_bytes() for path in SAMPLE.with_name("run-1-record").iterdir()}
+    for end in (b"\n", b"\r\n"):
+        results = read_files({name: end.join(text.splitlines()) for name, text in files.items()})
+        assert results.finished.to_numpy().tolist() == [[2, 2]]
+        assert "pooled" in results.notes["pooled"][0]
+
+
+def test_damaged_bytes_give_the_right_result_or_a_message_that_names_the_file():
+    files, random = folder_files(made_up(["A", "B"], ["x", "y"])), np.random.default_rng(0)
+    whole, outcomes = read_files(files), []
+    for name, content in [*files.items()] * 50:
+        at, length = random.integers(len(content)), random.integers(1, 40)
+        flipped = bytes([content[at] ^ 1 << random.integers(8)])
+        damages = [flipped + content[at + 1 :], bytes(length) + content[at + length :], b""]
+        for rest in (*damages, content[at + length :]):
+            try:
+                found = read_files(files | {name: content[:at] + rest})
+                outcomes.append(
+                    found.values.equals(whole.values) and found.context == whole.context
+                )
+            except ValueError as error:
+                outcomes.append(name in str(error))
+    assert outcomes == [True] * 800
+
+
+def test_a_mixed_folder_or_a_lost_record_is_noticed_and_an_edited_number_can_still_be_found(
+    tmp_path,
+):
+    files, other = (folder_files(made_up(["A", "B"], ["x"], lead)) for lead in (0.1, 0.2))
+    for name, content in (files | {"results.csv": other["results.csv"]}).items():
+        (tmp_path / name).write_bytes(content)
+    with pytest.raises(ValueError, match=r"results\.csv.*not of the same run"):
+        read_folder(tmp_path)
+    assert read_folder(tmp_path, checked=False).values.equals(read_files(other).values)
+    (tmp_path / "record.json").unlink()
+    with pytest.raises(ValueError, match=r"lacks “record\.json”"):
+        read_folder(tmp_path)
+
+
+def test_a_cut_in_a_folder_without_a_record_is_noticed(tmp_path):
+    file = shutil.copytree(SAMPLE, tmp_path / "run") / "results.csv"
+    lines = file.read_bytes().splitlines(keepends=True)
+    assert "was cut" not in read_folder(SAMPLE).context.brief
+    for kept in (len(lines) // 2, len(lines) - 1):
+        file.write_bytes(b"".join(lines[:kept]))
+        assert "results.csv was cut" in read_folder(file.parent).context.brief
+        file.write_bytes(b"".join(lines[:kept]).rstrip()[:-1])
+        with pytest.raises(ValueError, match=r"results\.csv ends within a line"):
+            read_folder(file.parent)
 
 
 @pytest.mark.parametrize(

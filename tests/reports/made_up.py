@@ -1,8 +1,11 @@
 """Results without a fit."""
 
+from xml.etree import ElementTree
+
 import numpy as np
 import pandas as pd
 
+from mlcore.evaluation.splits import Protocol
 from mlcore.experiments.experiment import DataEntry, Experiment, MethodEntry
 from mlcore.experiments.results import KEY_COLUMNS, STATISTICS, Results
 
@@ -22,11 +25,16 @@ def made_up(methods, datasets, lead=0.05, metrics=("micro_f1",)):
     experiment = Experiment(
         [DataEntry(name) for name in datasets],
         [MethodEntry("br", name=name) for name in methods],
+        Protocol("folds", 2),
         metrics=list(metrics),
         title="<script>x</script>",
     )
     statistics = pd.DataFrame({"dataset": datasets, **dict.fromkeys(STATISTICS, 3.0)})
     return Results(experiment, pd.DataFrame(rows, columns=[*KEY_COLUMNS, "value"]), statistics)
+
+
+def svg_texts(content):
+    return [element.text for element in ElementTree.fromstring(content).findall(".//{*}text")]
 
 
 def standings_of(results):

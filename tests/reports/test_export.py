@@ -1,9 +1,11 @@
 import io
+import os
 import re
 import shutil
 import subprocess
+from dataclasses import replace
 from html import escape
-from xml.etree import ElementTree
+from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -11,18 +13,16 @@ import pytest
 from mlcore.experiments.presets import recorded_folder
 from mlcore.experiments.run_folder import read_folder
 from mlcore.plots.vector import as_svg
-from mlcore.reports.export import export_files, exported_paths
+from mlcore.reports.exhibits import ReportTable
+from mlcore.reports.export import export_files, exported_paths, sections
 from mlcore.reports.result_charts import sensitivity_chart
-from tests.reports.made_up import AWKWARD, made_up
+from mlcore.reports.table_formats import as_latex
+from tests.reports.made_up import AWKWARD, made_up, svg_texts
 
 
 @pytest.fixture(scope="module")
 def files():
     return export_files(made_up(AWKWARD, AWKWARD))
-
-
-def svg_texts(content):
-    return [element.text for element in ElementTree.fromstring(content).findall(".//{*}text")]
 
 
 def test_every_table_has_three_formats_and_every_figure_its_data(files):
@@ -37,6 +37,7 @@ def test_every_table_has_three_formats_and_every_figure_its_data(files):
         "experiment.toml",
         "results.csv",
         "datasets.csv",
+        "record.json",
     }
 
 
@@ -63,9 +64,19 @@ def test_latex_is_booktabs_with_the_best_in_bold(files):
     assert r"\textless{}b\textgreater{}\&\_\#\%\textasciicircum{}" in latex
 
 
-@pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex, with booktabs")
-def test_latex_compiles(files, tmp_path):
-    tables = b"\\clearpage\n".join(text for name, text in files.items() if name.endswith(".tex"))
+def test_every_latex_table_compiles(files, tmp_path):
+    if not shutil.which("pdflatex") and not os.environ.get("CI"):
+        pytest.skip("needs pdflatex, with booktabs")
+    letters = "".join(map(chr, range(1, 0x180))) + "αβ 数据 Жук 🙂 e\u0301 “≥” … — €"
+    one_set = replace(made_up(["Łódź «x»", "模型"], ["[1]*"]), notes={"fit": [letters, *AWKWARD]})
+    sweep = read_folder(Path(__file__).parents[1] / "formats" / "run-1")
+    more = [
+        item for results in (one_set, sweep) for part in sections(results) for item in part.items
+    ]
+    texts = [as_latex(item).encode() for item in more if isinstance(item, ReportTable)]
+    texts += [text for name, text in files.items() if name.endswith(".tex")]
+    assert "Łódź".encode() in texts[1]
+    tables = b"\\clearpage\n".join(texts)
     start = rb"\documentclass{article}\usepackage{booktabs}\begin{document}"
     (tmp_path / "paper.tex").write_bytes(start + tables + rb"\end{document}")
     command = ["pdflatex", "-interaction=nonstopmode", "-halt-on-error", "paper.tex"]
@@ -76,5 +87,7 @@ def test_latex_compiles(files, tmp_path):
 def test_a_sweep_is_drawn_in_the_order_of_its_values():
     results = read_folder(recorded_folder("sensitivity"))
     chart = sensitivity_chart(results, results.parts["sweep-2"], "emotions")
-    assert list(chart.figure.data[1].x) == [40, 60, 80, 100, 120, 140]
-    assert {"T", "Hamming loss ↓", "Micro-F1 ↑"} <= set(svg_texts(as_svg(chart.figure)))
+    assert list(chart.drawing.data[1].x) == [40, 60, 80, 100, 120, 140]
+    assert {"T", "Hamming loss ↓", "Micro-F1 ↑"} <= set(
+        svg_texts(as_svg(chart.drawing, chart.caption))
+    )

@@ -56,7 +56,7 @@ def test_with_few_data_sets_a_clean_sweep_proves_nothing():
 
 
 def test_a_clear_order_is_told_in_words():
-    standings = standings_of(study(8))
+    standings = standings_of(study(10))
     assert "more than chance would explain (Friedman p < 0.001)" in tables.metric_verdict(standings)
     assert tables.nemenyi_table(standings).note.endswith("A is better than C.")
     assert tables.holm_table(standings, "C").note == "C is significantly worse than A and B."

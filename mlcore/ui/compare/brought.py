@@ -1,26 +1,27 @@
-"""What a visitor has brought to this page. It outlives a reload, but is never written to disk."""
+"""The scores of a visitor's own methods, which last as long as an upload does."""
 
-from dataclasses import dataclass, field
+from collections.abc import Mapping
 
 import streamlit as st
 
-from mlcore.experiments.own_scores import Measured
-from mlcore.experiments.results import Results
+from mlcore.data.errors import DatasetError
+from mlcore.data.sources.brought import Brought
+from mlcore.experiments.own_scores import Measured, measured_file, read_measured
+from mlcore.ui.shell.elements import literal
 from mlcore.ui.shell.server import visitor
 
 
-@dataclass
-class Brought:
-    """``opened`` is a run's folder, and ``scores`` are those of their own methods, by name."""
+def kept_scores() -> dict[str, Measured]:
+    """By the methods' names. It says so itself if they cannot be read."""
+    kept = Brought(visitor(), "scores")
+    try:
+        return {name: read_measured(content) for name, content in kept.read().items()}
+    except DatasetError as error:
+        st.error(literal(error))
+        st.button("Remove the stored scores", on_click=kept.delete)
+        return {}
 
-    opened: Results | None = None
-    scores: dict[str, Measured] = field(default_factory=dict)
 
-
-def brought() -> Brought:
-    return _brought(visitor())
-
-
-@st.cache_resource(max_entries=200, show_spinner=False)
-def _brought(owner: str) -> Brought:
-    return Brought()
+def keep_scores(scores: Mapping[str, Measured]) -> None:
+    files = {name: measured_file(measured) for name, measured in scores.items()}
+    Brought(visitor(), "scores").write(files)

@@ -23,7 +23,7 @@ def show_table(table: ReportTable, key: str | None = None) -> None:
         with st.container(key=f"table-{key or table.slug}"):
             st.html(as_html(table))
         with st.container(horizontal=True, vertical_alignment="center", key=f"note-{table.slug}"):
-            st.caption(literal(table.note))
+            st.caption(literal(f"{table.note} {table.context.brief}"))
             with st.container(horizontal=True, wrap=False, width="content"):
                 for suffix, write in FORMATS.items():
                     name = f"{table.slug}.{suffix}"
@@ -33,4 +33,5 @@ def show_table(table: ReportTable, key: str | None = None) -> None:
 def show_chart(exhibit: Chart, key: str, *, wide: bool = True) -> None:
     with st.container(key=f"wide-{key}" if wide else None, gap="xsmall"):
         alt = f"{exhibit.title}. {exhibit.note}"
-        chart(exhibit.figure, literal(exhibit.note), key=key, data=exhibit.data, alt=alt)
+        figure = exhibit.figure(100 if wide else 56)
+        chart(figure, literal(exhibit.note), key=key, data=exhibit.data, alt=alt)

@@ -2,47 +2,73 @@
 
 import streamlit as st
 
-from mlcore.experiments.run_folder import read_uploaded
-from mlcore.ui.compare.brought import brought
+from mlcore.data.errors import DatasetError, listing
+from mlcore.data.sources.brought import Brought
+from mlcore.experiments.results import Results
+from mlcore.experiments.run_folder import FILES, read_files, run_files
 from mlcore.ui.compare.running import Shown, finished
 from mlcore.ui.shell.elements import literal
 from mlcore.ui.shell.glossary import explain
+from mlcore.ui.shell.server import visitor
 
 _ROUND, _REFUSAL = "compare-folder-round", "compare-folder-refusal"
 
 
 def show() -> Shown | None:
-    if (found := brought().opened) is None:
-        _uploaders()
+    kept = Brought(visitor(), "run")
+    try:
+        found = _opened(kept.stamp, kept) if kept.stamp else None
+    except ValueError as error:
+        _uploaders(kept, str(error))
+        return None
+    if found is None:
+        _uploaders(kept)
         return None
     experiment = found.experiment
     with st.container(horizontal=True, vertical_alignment="center"):
         st.markdown(
             f"**{literal(experiment.title)}** :orange-badge[:material/folder: From your folder]"
         )
-        st.button("Open another", on_click=setattr, args=(brought(), "opened", None))
-    st.caption(literal(f"{experiment.description} {experiment.describe()}"))
+        st.button("Open another", on_click=kept.delete)
+    st.caption(literal(f"{experiment.description} {found.context.protocol}"))
     return finished(found)
 
 
-def _uploaders() -> None:
+@st.cache_resource(max_entries=1, scope="session", show_spinner=False)
+def _opened(stamp: str, _kept: Brought) -> Results:
+    return read_files(_kept.read())
+
+
+def _uploaders(kept: Brought, problem: str | None = None) -> None:
+    """Files may come one at a time. Each takes the place of its namesake, and the others stay."""
+    try:
+        held = kept.read()
+    except DatasetError:
+        held = {}
     st.markdown("Open the folder that `mlcore run EXPERIMENT.toml --out FOLDER` wrote.")
     turn, words = st.session_state.get(_ROUND, 0), explain("Run folder")
     left, right = st.columns(2)
     files = left.file_uploader(
-        "The folder", ["toml", "csv"], "directory", key=f"compare-folder-{turn}", help=words
+        "The folder", ["toml", "csv", "json"], "directory", key=f"compare-folder-{turn}", help=words
     ) or right.file_uploader(
-        "Or its zip, or experiment.toml, results.csv and datasets.csv",
-        ["zip", "toml", "csv"],
+        "Or its zip, or experiment.toml, results.csv, datasets.csv and record.json",
+        ["zip", "toml", "csv", "json"],
         True,
         key=f"compare-files-{turn}",
         help=words,
     )
-    if refusal := st.session_state.pop(_REFUSAL, None):
+    if refusal := st.session_state.pop(_REFUSAL, None) or problem:
         st.error(literal(refusal))
+    if problem:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.caption(literal(f"Here so far: {listing(held)}." if held else ""))
+            st.button("Start again", on_click=kept.delete)
     if files:
         try:
-            brought().opened = read_uploaded([(file.name, file.getvalue()) for file in files])
+            given = run_files([(file.name, file.getvalue()) for file in files])
+            if not given:
+                raise ValueError(f"None of these is a run's file. It needs {listing(FILES)}.")
+            kept.write(given if given.keys() >= set(FILES) else held | given)
         except ValueError as error:
             st.session_state[_REFUSAL] = str(error)
         # New keys empty the uploaders.

@@ -31,10 +31,10 @@ def show(study: str) -> Shown | None:
         found = _recorded(recorded_folder(study))
         experiment = found.experiment
         caption.markdown(":orange-badge[:material/history: Recorded earlier, not computed here]")
-        st.caption(literal(f"{experiment.description} {experiment.describe()}"))
+        st.caption(literal(f"{experiment.description} {found.context.protocol}"))
         return finished(found)
     experiment = replace(load_preset(study + QUICK * (form == "quick")), seed=state.current_seed())
-    st.caption(literal(f"{experiment.description} {experiment.describe()}"))
+    st.caption(literal(f"{experiment.description} The plan: {experiment.describe()}"))
     wanted = [str(entry.name) for entry in experiment.datasets]
     names = [name for name in wanted if name in sources.choices()]
     if missing := [name for name in wanted if name not in names]:

@@ -8,7 +8,7 @@ from mlcore.data.dataset import Dataset
 from mlcore.experiments.experiment import DataEntry, Experiment
 from mlcore.experiments.own_scores import file_stem
 from mlcore.experiments.preparation import make_trials
-from mlcore.experiments.results import Results, fit_notes, results_of
+from mlcore.experiments.results import Results, results_of
 from mlcore.ui.shell import results, sources, state
 
 
@@ -20,13 +20,11 @@ class Shown:
     ----------
     datasets : loads those of their data sets that this visitor can open.
     uploads : the visitor's own data sets, by the path that the experiment file gives them.
-    notes : what the fits had to say.
     """
 
     results: Results
     datasets: Callable[[], list[Dataset]]
     uploads: Mapping[str, Dataset] = field(default_factory=dict)
-    notes: Sequence[str] = ()
 
 
 def run_live(
@@ -57,7 +55,7 @@ def run_live(
     found = results_of(experiment, datasets, outcomes)
     if found.values.empty:
         return None
-    return Shown(found, lambda: datasets, uploads, fit_notes(outcomes))
+    return Shown(found, lambda: datasets, uploads)
 
 
 def finished(found: Results) -> Shown:

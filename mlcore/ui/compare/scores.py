@@ -9,23 +9,24 @@ from mlcore.data.formats.source import Source
 from mlcore.experiments import own_scores
 from mlcore.experiments.results import Results
 from mlcore.reports.archive import zipped
-from mlcore.ui.compare.brought import brought
+from mlcore.ui.compare.brought import keep_scores
 from mlcore.ui.compare.running import Shown
 from mlcore.ui.shell.elements import download, literal, notes
 from mlcore.ui.shell.glossary import explain
 
 MAX_METHODS = 10
+Kept = dict[str, own_scores.Measured]
 
 
-def with_added(results: Results) -> Results:
+def with_added(results: Results, kept: Kept) -> Results:
     taken = _names(results)
-    for name, measured in brought().scores.items():
+    for name, measured in kept.items():
         if name not in taken:
             results = own_scores.with_scores(results, name, measured)
     return results
 
 
-def show(shown: Shown) -> None:
+def show(shown: Shown, kept: Kept) -> None:
     results = shown.results
     tasks = own_scores.tasks(results.experiment, shown.datasets())
     here = {task.data.name for task in tasks}
@@ -48,12 +49,12 @@ def show(shown: Shown) -> None:
                 "give each test row a score for each label. Higher means more likely."
             )
         with right:
-            _score_form(results, tasks)
-    for position, name in enumerate(list(brought().scores)):
-        _show_added(results, name, position)
+            _score_form(results, tasks, kept)
+    for position, name in enumerate(kept):
+        _show_added(results, kept, name, position)
 
 
-def _score_form(results: Results, tasks: Sequence[own_scores.Task]) -> None:
+def _score_form(results: Results, tasks: Sequence[own_scores.Task], kept: Kept) -> None:
     with st.form("own-scores", border=False):
         files = st.file_uploader(
             "**3. Upload the scores files**", accept_multiple_files=True, help=explain("Own scores")
@@ -64,7 +65,7 @@ def _score_form(results: Results, tasks: Sequence[own_scores.Task]) -> None:
             submitted = st.form_submit_button("Rank it with the rest", type="primary")
     if not submitted:
         return
-    name, kept = " ".join(name.split()), brought().scores
+    name = " ".join(name.split())
     try:
         if not files:
             raise ValueError("Choose the scores files first.")
@@ -77,18 +78,20 @@ def _score_form(results: Results, tasks: Sequence[own_scores.Task]) -> None:
             measured, remarks = own_scores.measure_scores(
                 sources, results.experiment, tasks, cutoff
             )
+        measured = kept.get(name, {}) | measured
+        keep_scores(kept | {name: measured})
     except ValueError as error:
         st.error(literal(error))
         return
-    kept[name] = kept.get(name, {}) | measured
+    kept[name] = measured
     notes(remarks)
 
 
-def _show_added(results: Results, name: str, position: int) -> None:
+def _show_added(results: Results, kept: Kept, name: str, position: int) -> None:
     def n_splits(of: Results, start: int = 0) -> int:
         return len(of.values[start:].drop_duplicates(["dataset", "split"]))
 
-    added = own_scores.with_scores(results, name, brought().scores[name])
+    added = own_scores.with_scores(results, name, kept[name])
     own = n_splits(added, len(results.values))
     with st.container(horizontal=True, vertical_alignment="center", border=True):
         st.markdown(
@@ -97,7 +100,7 @@ def _show_added(results: Results, name: str, position: int) -> None:
             width="stretch",
         )
         if st.button("Remove", f"remove-{position}"):
-            del brought().scores[name]
+            keep_scores({other: scores for other, scores in kept.items() if other != name})
             st.rerun()
 
 

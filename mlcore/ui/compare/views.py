@@ -10,6 +10,7 @@ from mlcore.experiments.results import Part, Results
 from mlcore.reports.result_charts import metric_chart, sensitivity_chart, sweep_cautions
 from mlcore.reports.result_tables import dataset_table, metric_table, overview_table
 from mlcore.ui.compare import exports, scores
+from mlcore.ui.compare.brought import kept_scores
 from mlcore.ui.compare.exhibits import STYLE, show_chart, show_table
 from mlcore.ui.compare.running import Shown
 from mlcore.ui.shell import widgets
@@ -29,14 +30,16 @@ _BARE: dict[str, Any] = {"width": 215, "label_visibility": "collapsed"}
 
 def show(shown: Shown) -> None:
     st.html(STYLE)
-    results = scores.with_added(shown.results)
+    kept = kept_scores()
+    results = scores.with_added(shown.results, kept)
     bar = st.container(horizontal=True, vertical_alignment="center")
     with bar:
         view = widgets.segments("View", "view", _VIEWS, label_visibility="collapsed", wrap=True)
     if view == "datasets":
-        show_table(dataset_table(results.datasets))
+        show_table(dataset_table(results))
+        notes(results.notes.get("data", ()))
     elif view == "scores":
-        scores.show(shown)
+        scores.show(shown, kept)
     elif view == "export":
         exports.show(replace(shown, results=results))
     else:
@@ -62,7 +65,9 @@ def show(shown: Shown) -> None:
                 _show_metric(standings, key)
         if len(per_metric) > 1:
             show_table(overview_table(list(per_metric.values())), "overview")
-        notes(shown.notes)
+        if more := [note for note in results.all_notes if note not in results.context.caveats]:
+            with st.expander(f"Full notes ({len(more)} more)"):
+                notes(more)
 
 
 def _part_control(results: Results) -> Part:

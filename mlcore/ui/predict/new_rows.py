@@ -12,6 +12,7 @@ from mlcore.data.dataset import Dataset
 from mlcore.data.errors import DatasetError, counted, listing
 from mlcore.data.formats.source import Source
 from mlcore.data.loading import load_rows
+from mlcore.data.sources.brought import Brought
 from mlcore.engine.units import Trial
 from mlcore.models.example import example_rows
 from mlcore.models.trained import SUFFIX, TrainedModel
@@ -20,30 +21,37 @@ from mlcore.ui.predict.held_out import show_metrics, show_predictions
 from mlcore.ui.shell import elements, results
 from mlcore.ui.shell.elements import literal
 from mlcore.ui.shell.glossary import explain
+from mlcore.ui.shell.server import visitor
 
-# Streamlit forgets an uploader's file when another view or page is shown.
-_KEPT = "_new_rows"
+_REFUSAL = "new-rows-refusal"
 
 
 def show_new_rows(trial: Trial) -> None:
     schema = trial.data.schema
     assert schema is not None
-    kept = st.session_state.get(_KEPT)
-    if kept is None:
+    kept, source = Brought(visitor(), "new-rows"), None
+    if stamp := kept.stamp:
+        try:
+            source = _source(stamp, kept)
+        except DatasetError as error:
+            st.error(literal(error))
+    if refusal := st.session_state.pop(_REFUSAL, None):
+        st.error(literal(refusal))
+    if not stamp or source is None:
         _ask_for_a_file(trial.data, schema)
         return
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.markdown(f":material/description: **{literal(kept.name.strip())}**", width="stretch")
+        st.markdown(f":material/description: **{literal(source.name.strip())}**", width="stretch")
         with st.popover("Text encoding"):
             encoding = st.text_input(
                 "Text encoding", placeholder="guessed", help=explain("Text encoding")
             ).strip()
-        st.button("Choose another file", on_click=st.session_state.pop, args=(_KEPT, None))
-    if kept.name.lower().endswith(SUFFIX):
+        st.button("Choose another file", on_click=kept.delete)
+    if source.name.lower().endswith(SUFFIX):
         st.error("The app opens no saved model. Use it with `mlcore predict`, or upload rows here.")
         return
     try:
-        rows = _read(kept.file_id, schema, encoding, Source.from_bytes(kept.name, kept.getvalue()))
+        rows = _read(stamp, schema, encoding, source)
     except DatasetError as error:
         st.error(literal(error))
         return
@@ -51,7 +59,7 @@ def show_new_rows(trial: Trial) -> None:
     model = final_model(trial)
     if model is None:
         return
-    key = [final_trial(trial).units[0].key, kept.file_id, encoding, repr(schema)]
+    key = [final_trial(trial).units[0].key, stamp, encoding, repr(schema)]
     answers = results.computed("new-rows", key, "Scoring the rows", partial(model.answers, rows), 1)
     if answers:
         _show_answers(model, rows, *answers)
@@ -83,10 +91,19 @@ def _show_answers(model: TrainedModel, rows: Rows, scores: Floats, predicted: La
 
 
 def _keep() -> None:
-    st.session_state[_KEPT] = st.session_state["new-rows"]
+    if file := st.session_state["new-rows"]:
+        try:
+            Brought(visitor(), "new-rows").write({file.name: file.getvalue()})
+        except DatasetError as error:
+            st.session_state[_REFUSAL] = str(error)
+
+
+@st.cache_resource(max_entries=1, scope="session", show_spinner=False)
+def _source(stamp: str, _kept: Brought) -> Source | None:
+    return next((Source.from_bytes(*file) for file in _kept.read().items()), None)
 
 
 @st.cache_resource(max_entries=1, scope="session", show_spinner="Reading your rows…")
-def _read(file_id: str, schema: Schema, encoding: str, _source: Source) -> Rows:
-    """``file_id`` tells the cache when to read again."""
+def _read(stamp: str, schema: Schema, encoding: str, _source: Source) -> Rows:
+    """``stamp`` tells the cache when to read again."""
     return load_rows(_source, schema, encoding=encoding or None)

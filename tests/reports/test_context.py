@@ -1,0 +1,114 @@
+"""Whatever shows a result's numbers also says what they are."""
+
+from base64 import b64decode
+from dataclasses import replace
+from re import findall
+
+import pytest
+
+import mlcore
+from mlcore.cli import main
+from mlcore.evaluation.splits import Protocol
+from mlcore.experiments.presets import recorded_folder
+from mlcore.experiments.run_folder import folder_files, read_files, read_folder
+from mlcore.reports.export import export_files
+from mlcore.reports.result_charts import metric_chart, sensitivity_chart, sweep_cautions
+from mlcore.reports.result_tables import metric_table
+from tests.reports.made_up import made_up, standings_of, svg_texts
+
+SETS = ["x", "y", "z"]
+
+
+def words(name, content):
+    text = " ".join(svg_texts(content)) if name.endswith(".svg") else content.decode()
+    return " ".join(text.split())
+
+
+def test_every_table_and_figure_has_the_protocol_the_caveats_and_the_versions():
+    results = made_up(["A", "B", "C"], SETS)
+    results = replace(
+        results,
+        experiment=replace(results.experiment, versions={"xgboost": "9.9"}),
+        values=results.values.query("not (dataset == 'z' and method == 'C' and split == 1)"),
+        notes={"fit": ["A on x: m was cut."], "data": ["x: a row was dropped."]},
+    )
+    files = export_files(read_files(folder_files(results)))
+    shown = [name for name in files if name.endswith((".md", ".tex", ".svg", ".html"))]
+    assert len(shown) == 2 * 7 + 2 + 1
+    for name in shown:
+        text = words(name, files[name])
+        for said in (
+            "1 to 2 of 2 random folds",
+            "C on z (1 of 2 splits)",
+            "m was cut",
+            "xgboost 9.9",
+        ):
+            assert said in text, name
+        assert "2-fold" not in text
+    diagram = files["figures/critical_difference_micro_f1.svg"]
+    assert "too few data sets to call any pair different" in words(".svg", diagram)
+    report = files["report.html"].decode()
+    assert "a row was dropped" in report
+    assert diagram in map(b64decode, findall(r'base64,([^"]*)', report))
+
+
+def test_cells_that_are_all_equally_unfinished_are_marked_and_none_is_ranked():
+    results = made_up(["A", "B"], SETS)
+    results = replace(
+        results, experiment=replace(results.experiment, protocol=Protocol("folds", 20))
+    )
+    table, chart = (show(standings_of(results)) for show in (metric_table, metric_chart))
+    assert all(cell.endswith("(†)") for row in table.rows[:-1] for cell in row[1:])
+    assert (table.rows[-1][1:], table.bold) == (["–", "–"], set())
+    assert table.data.loc[0, ["A splits", "planned splits"]].tolist() == [2, 20]
+    assert {mark for trace in chart.drawing.data for mark in trace.marker.symbol} == {"circle-open"}
+    assert "2 of 20 random folds" in chart.figure().layout.title.text
+    assert "20-fold" not in export_files(results)["report.html"].decode()
+
+
+def test_a_sweep_stars_no_unfinished_value():
+    whole = read_folder(recorded_folder("sensitivity"))
+
+    def marks(results):
+        chart = sensitivity_chart(results, results.parts["sweep-2"], "emotions")
+        return list(chart.drawing.data[1].marker.symbol)
+
+    best = marks(whole).index("star")
+    name, values = whole.parts["sweep-2"].swept[best].name, whole.values
+    one_short = marks(replace(whole, values=values[(values.method != name) | (values.split < 2)]))
+    assert (one_short[best], one_short.count("star")) == ("circle-open", 1)
+    all_short = replace(whole, values=values[values.split < 2])
+    assert set(marks(all_short)) == {"circle-open"}
+    assert not sweep_cautions(all_short, all_short.parts["sweep-2"], "emotions")
+
+
+def test_a_pooled_test_file_is_told_in_python_in_the_folder_and_on_the_command_line(
+    tmp_path, capsys
+):
+    pair = replace(mlcore.load_dataset("photos").sample(40), n_train=30)
+    assert "pooled" not in repr(mlcore.compare(pair, "majority", given_test=True))
+    result = mlcore.compare(pair, "majority", folds=2, metrics="micro_f1")
+    for text in (repr(result), result._repr_html_(), result.plot().layout.title.text):
+        assert "pooled" in text
+    result.save(tmp_path)
+    assert "pooled" in read_folder(tmp_path).context.brief
+
+    file = tmp_path / "experiment.toml"
+    file.write_text(file.read_text().replace('numpy = "', 'numpy = "0.'))
+    assert main(["run", str(file), "--out", str(tmp_path)]) == 0
+    for text in (capsys.readouterr().err, (tmp_path / "tables/micro_f1.tex").read_text("utf-8")):
+        assert "pooled" in text
+        assert "but this file recorded 0." in text
+
+
+def test_a_method_that_failed_on_one_split_is_marked_in_python():
+    class Fussy(mlcore.MLkNN):
+        def fit(self, X, Y):
+            if len(X) % 2:
+                raise ValueError("odd")
+            return super().fit(X, Y)
+
+    with pytest.warns(UserWarning, match="odd"):
+        result = mlcore.compare(mlcore.load_dataset("photos").sample(41), [Fussy()], folds=2)
+    assert repr(result).count("†") == 1 + 12
+    assert "(1 of 2 splits)" in repr(result)
