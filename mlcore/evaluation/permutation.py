@@ -104,7 +104,8 @@ def _every_deal(doubled: Integers) -> tuple[Integers, Floats] | None:
     if math.factorial(k) > _MOST_SUMS:
         return None
     orders = np.array(list(permutations(range(k))))
-    sums, weights = doubled[:1], np.ones(1)
+    sums = doubled[:1]
+    weights: Floats = np.ones(1)
     for row in doubled[1:]:
         if len(sums) * len(orders) > _MOST_SUMS:
             return None
@@ -113,7 +114,8 @@ def _every_deal(doubled: Integers) -> tuple[Integers, Floats] | None:
         codes = dealt @ (int(dealt.max()) + 1) ** np.arange(k)
         _, first, positions = np.unique(codes, return_index=True, return_inverse=True)
         sums = dealt[first]
-        weights = np.bincount(positions, np.repeat(weights / len(orders), len(orders)))
+        shares = np.repeat(weights / len(orders), len(orders))
+        weights = np.bincount(positions, shares).astype(float)
     return sums, weights
 
 

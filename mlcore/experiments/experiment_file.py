@@ -165,7 +165,7 @@ def experiment_text(experiment: Experiment, folder: Path = Path()) -> str:
         }
 
     protocol = experiment.protocol
-    table = {
+    table: dict[str, Any] = {
         "version": FORMAT_VERSION,
         "title": experiment.title,
         "description": experiment.description,

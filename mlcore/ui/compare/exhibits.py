@@ -32,6 +32,5 @@ def show_table(table: ReportTable, key: str | None = None) -> None:
 
 def show_chart(exhibit: Chart, key: str, *, wide: bool = True) -> None:
     with st.container(key=f"wide-{key}" if wide else None, gap="xsmall"):
-        alt = f"{exhibit.title}. {exhibit.note}"
         figure = exhibit.figure(100 if wide else 56)
-        chart(figure, literal(exhibit.note), key=key, data=exhibit.data, alt=alt)
+        chart(figure, literal(exhibit.note), key=key, data=exhibit.data, alt=exhibit.caption)
