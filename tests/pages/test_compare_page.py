@@ -10,6 +10,7 @@ import pytest
 from mlcore.cli import main
 from mlcore.data.sources.library import load_named
 from mlcore.experiments.presets import recorded_folder
+from mlcore.locations import home
 from tests.pages.driver import Visitor, plain
 from tests.real_data import ROOT
 
@@ -118,6 +119,9 @@ def test_own_scores_are_ranked_with_the_rest_for_their_owner_alone(visitor, tmp_
     assert (mean_of(row[-1]), row[-1][-3:]) == (0, "(1)")
     assert html.escape(NAME) in visitor.chart_text("compare")
     assert Visitor().open(QUICK).rows("compare")[0] == header[:-1]
+    assert list((home() / "uploads").glob("*/scores.zip"))
+    visitor.set("view", "scores").click("Remove")
+    assert not list((home() / "uploads").glob("*/scores.zip"))
 
 
 def test_an_export_with_an_upload_replays_and_the_app_opens_the_folder(visitor, tmp_path):
@@ -138,5 +142,11 @@ def test_an_export_with_an_upload_replays_and_the_app_opens_the_folder(visitor, 
     visitor.open("/compare?study=folder")
     visitor.upload(out / "results.csv", to=-1)
     assert "The folder lacks “experiment.toml”" in visitor.text()
-    visitor.upload(*out.glob("*.csv"), out / "experiment.toml")
+    (tmp_path / "datasets.csv").write_text("dataset")
+    for file in (out / "experiment.toml", tmp_path / "datasets.csv", out / "record.json"):
+        visitor.upload(file, to=-1)
+    assert "“datasets.csv” and record.json are not of the same run" in visitor.text("error")
+    visitor.upload(out / "datasets.csv", to=-1)
+    assert len(list((home() / "uploads").glob("*/run.zip"))) == 1
+    visitor.open("/compare?study=folder")
     assert visitor.rows("compare") == table

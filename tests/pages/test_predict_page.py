@@ -95,6 +95,7 @@ def test_the_example_file_and_the_script_work_on_a_row_sample(visitor, tmp_path)
     rows = visitor.download("An example file").rename(tmp_path / "example.csv")
     predictions = visitor.upload(rows).run_if_asked().download(DOWNLOAD).read_bytes()
     assert predictions.count(b"\n") == 11
+    assert visitor.open(visitor.link).run_if_asked().download(DOWNLOAD).read_bytes() == predictions
     assert script_output(visitor.set("view", "save"), rows, tmp_path) == predictions
 
 
