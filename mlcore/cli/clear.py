@@ -3,6 +3,7 @@
 from argparse import ArgumentParser, Namespace
 
 from mlcore.engine.store import ResultStore
+from mlcore.engine.store_file import delete_store
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -12,7 +13,6 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(options: Namespace) -> int:
     # The file goes as a whole, so this also mends a store that cannot be opened.
     path = ResultStore().path
-    for file in (path, path.with_name(f"{path.name}-journal")):
-        file.unlink(missing_ok=True)
+    delete_store(path)
     print(f"Cleared {path}.")
     return 0

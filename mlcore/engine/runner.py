@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 
 from mlcore.engine.batches import Batch, make_batches, run_batch
-from mlcore.engine.store import ResultStore
+from mlcore.engine.store import UNKNOWN_VERSIONS, ResultStore
 from mlcore.engine.threads import on_threads
 from mlcore.engine.units import Trial, TrialResult, Unit, UnitResult
 from mlcore.parallel import stop_if_cancelled
@@ -110,7 +110,10 @@ def _outcome(trial: Trial, results: list[UnitResult], store: ResultStore | None)
     if errors := [result.error for result in results if result.scores is None]:
         return TrialResult(trial, error=errors[0])
     metrics = trial.measure(results)
-    outcome = TrialResult(trial, metrics, notes=results[0].notes)
+    notes = results[0].notes
+    if UNKNOWN_VERSIONS not in notes and any(UNKNOWN_VERSIONS in inner.notes for inner in results):
+        notes += (UNKNOWN_VERSIONS,)
+    outcome = TrialResult(trial, metrics, notes=notes)
     if store:
         store.keep_outcome(outcome)
     return outcome

@@ -4,47 +4,42 @@ import json
 import sqlite3
 import zlib
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
 from mlcore.data.dataset import Dataset
+from mlcore.engine.store_file import ERRORS, checksum, explain, is_locked, transaction
 from mlcore.engine.units import Trial, TrialResult, Unit, UnitResult
+from mlcore.engine.versions import library_versions
 from mlcore.locations import home
 
-FORMAT_VERSION = 1
 MAX_BYTES = 1_000_000_000
+MAX_TIMINGS = 500
+LOCK_SECONDS = 30.0
 PUBLIC = ""
+UNKNOWN_VERSIONS = (
+    "Some results were stored by an earlier release, which did not record its libraries' "
+    "versions. Clear the stored results to fit them again."
+)
 
-_SCHEMA = f"""
-PRAGMA auto_vacuum = FULL;
-BEGIN IMMEDIATE;
-CREATE TABLE IF NOT EXISTS results (
-    id INTEGER PRIMARY KEY,
-    key TEXT NOT NULL,      -- of a unit (its scores) or of a trial (its metrics)
-    reader TEXT NOT NULL,   -- the visitor who may see it; empty for everyone
-    maker TEXT NOT NULL,    -- the visitor who computed it, and may clear it
-    data TEXT NOT NULL,     -- the data set's fingerprint
-    notes TEXT NOT NULL,    -- a JSON list of sentences
-    payload BLOB NOT NULL,  -- zlib of little-endian floats, rows x labels; or a JSON object
-    UNIQUE (key, reader)
-);
-CREATE TABLE IF NOT EXISTS runs (
-    visitor TEXT NOT NULL,  -- runs that were asked for and have not ended
-    key TEXT NOT NULL,
-    PRIMARY KEY (visitor, key)
-);
-PRAGMA user_version = {FORMAT_VERSION};
-COMMIT;
-"""
+
+class Timing(NamedTuple):
+    """How long a method's fit of some size took on this machine."""
+
+    method: str
+    size: tuple[float, ...]
+    seconds: float
 
 
 class ResultStore:
     """The store as one visitor sees it.
 
     It never stops a run: when the file cannot be read or written, nothing is found or kept, and
-    ``problem`` says why. Past ``max_bytes`` the oldest results go.
+    ``problem`` says why. Past ``max_bytes`` the oldest results go. A result that is damaged, or
+    that other versions of the libraries made, is not found, so a new fit replaces it.
     """
 
     def __init__(
@@ -60,30 +55,32 @@ class ResultStore:
         self.is_public = is_public
         self.max_bytes = max_bytes
         self.problem: str | None = None
+        self._patience = LOCK_SECONDS
 
     def finished(self, unit: Unit) -> UnitResult | None:
-        for _, notes, payload in self._find([unit], "notes, payload"):
+        for notes, payload in self._read([unit]).values():
             shape = (len(unit.split.test) * (1 + unit.predicts), unit.data.n_labels)
-            values = zlib.decompress(payload)
-            width = len(values) // (shape[0] * shape[1])
-            scores = np.frombuffer(values, f"<f{width}").reshape(shape).astype(np.float64)
-            scores, predicted = np.split(scores, [len(unit.split.test)])
-            labels = predicted.astype(np.int8) if unit.predicts else None
-            return UnitResult(unit.key, scores, None, tuple(json.loads(notes)), labels)
+            # A row of format 1 may have been damaged before it got its checksum.
+            with suppress(zlib.error):
+                values = zlib.decompress(payload)
+                width = len(values) // (shape[0] * shape[1])
+                scores = np.frombuffer(values, f"<f{width}").reshape(shape).astype(np.float64)
+                scores, predicted = np.split(scores, [len(unit.split.test)])
+                labels = predicted.astype(np.int8) if unit.predicts else None
+                return UnitResult(unit.key, scores, None, notes, labels)
         return None
 
     def stored(self, units: Sequence[Unit]) -> set[str]:
-        """The keys of those units that have scores here."""
-        return {key for key, _ in self._find(units, "reader")}
+        """The keys of those units that have scores here, which may yet prove damaged."""
+        return {units[at].key for at, _ in self._find(units, "reader")}
 
     def outcomes(self, trials: Sequence[Trial]) -> list[TrialResult]:
         """Those of the trials that have been measured."""
-        found = {key: rest for key, *rest in self._find(trials, "payload, notes")}
-        return [
-            TrialResult(trial, json.loads(row[0]), notes=tuple(json.loads(row[1])))
-            for trial in trials
-            if (row := found.get(trial.key))
-        ]
+        found = []
+        for at, (notes, payload) in sorted(self._read(trials).items()):
+            with suppress(ValueError):
+                found.append(TrialResult(trials[at], json.loads(payload), notes=notes))
+        return found
 
     def keep_finished(self, unit: Unit, finished: UnitResult) -> None:
         """Failures are not kept: their cause may pass."""
@@ -124,31 +121,70 @@ class ResultStore:
         query = "SELECT 1 FROM runs WHERE visitor = ? AND key = ?"
         return bool(self._execute(query, self.visitor, key))
 
+    def keep_timing(self, timing: Timing) -> None:
+        """All visitors share the timings, which say nothing of a data set but its size."""
+        with self._problems_noted(), transaction(self.path, self._patience) as database:
+            row = (timing.method, json.dumps(timing.size), timing.seconds)
+            added = database.execute("INSERT OR REPLACE INTO timings VALUES (?, ?, ?)", row)
+            database.execute(
+                "DELETE FROM timings WHERE rowid <= ? - ?", (added.lastrowid, MAX_TIMINGS)
+            )
+
+    def timings(self) -> list[Timing]:
+        found = []
+        for method, size, seconds in self._execute("SELECT method, size, seconds FROM timings"):
+            with suppress(ValueError, TypeError, AttributeError):
+                sizes = tuple(map(float, json.loads(size)))
+                found.append(Timing(method.decode(), sizes, float(seconds)))
+        return found
+
     def _reader(self, item: Unit | Trial) -> str:
         return PUBLIC if self.is_public(item.data) else self.visitor
 
     def _find(self, items: Sequence[Unit] | Sequence[Trial], columns: str) -> list[tuple]:
+        """Each row begins with its item's position."""
         wanted = json.dumps([[item.key, self._reader(item)] for item in items])
         query = f"""
-            SELECT results.key, {columns} FROM json_each(?) AS wanted CROSS JOIN results
+            SELECT wanted.key, {columns} FROM json_each(?) AS wanted CROSS JOIN results
             ON results.key = json_extract(wanted.value, '$[0]')
-            AND reader = json_extract(wanted.value, '$[1]')"""
-        return self._execute(query, wanted)
+            AND reader = json_extract(wanted.value, '$[1]')
+            WHERE versions IN ('', ?)"""
+        return self._execute(query, wanted, library_versions())
+
+    def _read(
+        self, items: Sequence[Unit] | Sequence[Trial]
+    ) -> dict[int, tuple[tuple[str, ...], bytes]]:
+        """The notes and payload of each sound row, by its item's position."""
+        sound = {}
+        rows = self._find(items, "notes, versions, payload, checksum")
+        for at, notes, versions, payload, recorded in rows:
+            if recorded == checksum(items[at].key, notes, versions, payload):
+                with suppress(ValueError, TypeError):
+                    caveat = [] if versions else [UNKNOWN_VERSIONS]
+                    sound[at] = (*json.loads(notes), *caveat), payload
+        return sound
 
     def _keep(self, item: Unit | Trial, notes: Sequence[str], payload: bytes) -> None:
         owners = (self._reader(item), self.visitor)
-        with self._problems_noted(), self._connect() as database:
-            database.execute(
-                "INSERT OR IGNORE INTO results VALUES (NULL, ?, ?, ?, ?, ?, ?)",
-                (item.key, *owners, item.data.fingerprint, json.dumps(notes), payload),
-            )
-            oldest = "DELETE FROM results WHERE id = (SELECT min(id) FROM results)"
+        content = (json.dumps(notes), library_versions(), payload)
+        upsert = """
+            INSERT INTO results (key, reader, maker, data, notes, versions, payload, checksum)
+            VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8) ON CONFLICT (key, reader)
+            DO UPDATE SET data = ?4, notes = ?5, versions = ?6, payload = ?7, checksum = ?8"""
+        check = "SELECT checksum FROM results WHERE key = ? AND reader = ?"
+        oldest = "DELETE FROM results WHERE id = (SELECT min(id) FROM results)"
+        row = (item.key, *owners, item.data.fingerprint, *content, checksum(item.key, *content))
+        with self._problems_noted(), transaction(self.path, self._patience) as database:
+            database.execute(upsert, row)
+            # A damaged index may take a row that it cannot give back.
+            if database.execute(check, row[:2]).fetchall() != [row[-1:]]:
+                raise sqlite3.DatabaseError
             while _used_bytes(database) > self.max_bytes and database.execute(oldest).rowcount:
                 pass
-            self.problem = None
+            self.problem, self._patience = None, LOCK_SECONDS
 
     def _execute(self, query: str, *values: object) -> list:
-        with self._problems_noted(), self._connect() as database:
+        with self._problems_noted(), transaction(self.path, self._patience) as database:
             return database.execute(query, values).fetchall()
         return []
 
@@ -156,25 +192,11 @@ class ResultStore:
     def _problems_noted(self) -> Iterator[None]:
         try:
             yield
-        except (sqlite3.Error, OSError) as error:
-            self.problem = (
-                f"Results are not being stored: {error}. Free some disk space, set MLCORE_HOME to "
-                "another folder, or run `mlcore clear`."
-            )
-
-    @contextmanager
-    def _connect(self) -> Iterator[sqlite3.Connection]:
-        """One transaction on a connection of its own, which suits any thread."""
-        self.path.parent.mkdir(parents=True, exist_ok=True)
-        with closing(sqlite3.connect(self.path, timeout=30)) as database:
-            database.execute("PRAGMA synchronous = NORMAL")
-            (version,) = database.execute("PRAGMA user_version").fetchone()
-            if version > FORMAT_VERSION:
-                raise sqlite3.DatabaseError(f"a newer release wrote the store (format {version})")
-            if version == 0:
-                database.executescript(_SCHEMA)
-            with database:
-                yield database
+        except ERRORS as error:
+            self.problem = explain(error, self.path, is_home=self.path.parent == home())
+            if is_locked(error):
+                # One long wait is enough, or every result of a run would wait as long.
+                self._patience = 0.1
 
 
 def _used_bytes(database: sqlite3.Connection) -> int:

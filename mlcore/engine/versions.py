@@ -1,6 +1,7 @@
 """The versions of the software that makes the numbers."""
 
 import platform
+from functools import cache
 from importlib import metadata
 
 _PACKAGES = (
@@ -16,3 +17,11 @@ def software_versions() -> dict[str, str]:
         for found in metadata.distributions(name=package):
             versions.setdefault(package.removesuffix("-cpu"), found.version)
     return versions
+
+
+@cache
+def library_versions() -> str:
+    """Of the libraries that fit. Our own changes are told by each method's revision."""
+    versions = software_versions()
+    names = ("numpy", "scipy", "scikit-learn", "xgboost")
+    return ", ".join(f"{name} {versions.get(name)}" for name in names)

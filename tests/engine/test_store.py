@@ -11,8 +11,9 @@ import pytest
 from mlcore import MLkNN
 from mlcore.cli import main
 from mlcore.data.dataset import Dataset
+from mlcore.engine import store as store_module
 from mlcore.engine.runner import run_trials
-from mlcore.engine.store import ResultStore
+from mlcore.engine.store import UNKNOWN_VERSIONS, ResultStore, Timing
 from mlcore.engine.units import Trial, Unit, UnitResult
 from mlcore.evaluation.splits import Split
 from mlcore.methods.registry import Method
@@ -120,7 +121,7 @@ module._used_bytes = die
     process = writer(store.path, [1], dying)
     process.communicate()
     assert process.returncode == 9
-    assert store.path.stat().st_size > 500_000
+    assert store.path.with_name("results.sqlite-wal").stat().st_size > 500_000
     keep(store, [2])
     assert held(store, range(3)) == [0, 2]
 
@@ -166,10 +167,46 @@ def format_sample_trial():
     return Trial(DATA.take(np.arange(5)), method, {"depth": 2, "ratio": 0.5}, split, 7)
 
 
-def test_format_1_opens_whole(tmp_path):
-    path = shutil.copy(ROOT / "tests/formats/results-1.sqlite", tmp_path / "results.sqlite")
+@pytest.mark.parametrize(("version", "caveats"), [(1, [UNKNOWN_VERSIONS]), (2, [])])
+def test_each_format_opens_whole(version, caveats, tmp_path, monkeypatch):
+    monkeypatch.setattr(store_module, "library_versions", lambda: "those of the sample")
+    path = shutil.copy(ROOT / f"tests/formats/results-{version}.sqlite", tmp_path / "copy.sqlite")
     store, trial = ResultStore(path, visitor="visitor"), format_sample_trial()
     assert store.finished(trial.units[0]).scores.tolist() == [[0.1, 0.9], [0.4, 0.7]]
     (outcome,) = store.outcomes([trial])
-    assert (outcome.metrics["hamming_loss"], outcome.notes) == (0.5, ("A note.",))
+    assert (outcome.metrics["hamming_loss"], outcome.notes) == (0.5, ("A note.", *caveats))
     assert store.is_open_run("run")
+    assert store.timings() == [Timing("gone", (1, 2, 3, 4, 5), 6)] * (version - 1)
+
+
+def test_a_reader_blocks_no_writer_and_an_idle_store_is_one_file(monkeypatch):
+    monkeypatch.setattr(store_module, "LOCK_SECONDS", 0.05)
+    store = ResultStore()
+    keep(store, [0])
+    with closing(sqlite3.connect(store.path)) as outside:
+        outside.execute("BEGIN")
+        outside.execute("SELECT * FROM results").fetchall()
+        keep(store, [1])
+        assert (held(store, [0, 1]), store.problem) == ([0, 1], None)
+    assert list(store.path.parent.iterdir()) == [store.path]
+
+
+def test_another_writers_lock_is_not_blamed_on_the_disk(monkeypatch):
+    monkeypatch.setattr(store_module, "LOCK_SECONDS", 0.05)
+    store = ResultStore()
+    keep(store, [0])
+    with closing(sqlite3.connect(store.path)) as outside:
+        outside.execute("BEGIN IMMEDIATE")
+        keep(store, [1])
+    assert f"{store.path}: another program has locked it" in store.problem
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="an open file cannot be deleted")
+def test_clear_leaves_nothing_in_a_log_that_a_reader_holds():
+    store = ResultStore()
+    keep(store, [0])
+    with closing(sqlite3.connect(store.path)) as outside:
+        outside.execute("SELECT * FROM results").fetchall()
+        keep(store, [1])
+        assert main(["clear"]) == 0
+        assert list(store.path.parent.iterdir()) == []
