@@ -1,30 +1,36 @@
-"""On a real Dask cluster of two processes, all on loopback."""
+"""On real ``dask scheduler`` and ``dask worker`` processes, all on loopback."""
 
+import json
 import os
+import re
 import socket
+import subprocess
+import sys
+import time
 from collections import Counter
 
+import distributed
 import pytest
 
 from mlcore.cli import main
 from mlcore.engine import cluster as cluster_module
+from tests.real_data import ROOT
 
-distributed = pytest.importorskip("distributed")
-
-# The first worker to fit it is killed in mid-task. The file says that this has happened.
+# A worker that finds an order kills the process that it names, or itself, in mid-task.
 DOOMED = """
-import os, signal
+import os, signal, time
 from pathlib import Path
 from sklearn.tree import DecisionTreeClassifier
 
 class Tree(DecisionTreeClassifier):
     def fit(self, X, Y):
-        if os.getpid() != {client}:
-            try:
-                Path({marker!r}).touch(exist_ok=False)
-                os.kill(os.getpid(), getattr(signal, "SIGKILL", signal.SIGTERM))
-            except FileExistsError:
-                pass
+        order = Path({order!r})
+        try:
+            victim = int(order.rename(order.with_suffix(".done")).read_text()) or os.getpid()
+        except FileNotFoundError:
+            return super().fit(X, Y)
+        time.sleep(0.3)
+        os.kill(victim, getattr(signal, "SIGKILL", signal.SIGTERM))
         return super().fit(X, Y)
 """
 STUDY = """
@@ -33,18 +39,81 @@ methods = [{methods}]
 metrics = ["average_precision", "micro_f1"]
 folds = 3
 """
+ONE_SET = 'datasets = ["photos"]\nmethods = [{methods}]\nmetrics = ["micro_f1"]\nfolds = 3'
+
+
+class Cluster:
+    """Only its workers can import from the folder ``installed``."""
+
+    def __init__(self, folder):
+        self.folder, self.installed = folder, folder / "installed"
+        self.installed.mkdir()
+        self.scheduler, self.workers, self.port = None, [], 0
+
+    @property
+    def scheduler_address(self):
+        return f"tcp://127.0.0.1:{self.port}"
+
+    def start(self, *arguments, path=""):
+        quiet = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
+        with (self.folder / "log").open("a") as log:
+            return subprocess.Popen(
+                [sys.executable, "-m", "dask", *arguments, *quiet],
+                cwd=self.folder,
+                env=os.environ | {"PYTHONPATH": path},
+                stdout=log,
+                stderr=log,
+            )
+
+    def ensure(self, n_workers):
+        """Replace what has been killed, at the same address."""
+        if self.scheduler is None or self.scheduler.poll() is not None:
+            self.stop()
+            file = self.folder / f"{time.monotonic_ns()}.json"
+            self.scheduler = self.start(
+                "scheduler", f"--port={self.port}", "--scheduler-file", file
+            )
+            while not (file.exists() and file.read_text().endswith("}")):
+                assert self.scheduler.poll() is None, (self.folder / "log").read_text()
+                time.sleep(0.05)
+            self.port = int(json.loads(file.read_text())["address"].rpartition(":")[2])
+        self.workers = [worker for worker in self.workers if worker.poll() is None]
+        options = ["--no-nanny", "--nthreads=1", "--local-directory", self.folder]
+        path = os.pathsep.join(map(str, (ROOT, self.installed)))
+        while len(self.workers) < n_workers:
+            self.workers.append(self.start("worker", self.scheduler_address, *options, path=path))
+        with distributed.Client(self.scheduler_address, set_as_default=False) as client:
+            client.wait_for_workers(n_workers, timeout=120)
+
+    def stop(self):
+        for process in filter(None, [*self.workers, self.scheduler]):
+            process.kill()
+            process.wait()
 
 
 @pytest.fixture(scope="module")
-def cluster():
-    with distributed.LocalCluster(
-        n_workers=2,
-        threads_per_worker=1,
-        host="127.0.0.1",
-        dashboard_address="127.0.0.1:0",
-        worker_dashboard_address="127.0.0.1:0",
-    ) as running:
-        yield running
+def processes(tmp_path_factory):
+    running = Cluster(tmp_path_factory.mktemp("cluster"))
+    yield running
+    running.stop()
+
+
+@pytest.fixture
+def cluster(processes):
+    processes.ensure(2)
+    return processes
+
+
+def refusal(folder, out, cluster, capsys):
+    """What a run says when the cluster fails it."""
+    capsys.readouterr()
+    options = ["--out", str(folder / out), "--scheduler", cluster.scheduler_address]
+    assert main(["run", str(folder / "study.toml"), *options]) == 2
+    said = capsys.readouterr().err
+    assert not re.search("Done|Traceback|failed", said)
+    assert "the same command goes on" in said
+    assert not (folder / out / "results.csv").exists()
+    return said
 
 
 def results(folder, out, *options):
@@ -68,13 +137,48 @@ def test_a_cluster_gives_the_numbers_of_threads_and_gets_each_data_set_once(
     assert list(sent.values()) == [1, 1]
 
 
-def test_a_worker_killed_in_mid_run_changes_no_number(cluster, tmp_path):
-    marker = tmp_path / "killed"
-    (tmp_path / "doomed.py").write_text(DOOMED.format(client=os.getpid(), marker=str(marker)))
-    (tmp_path / "study.toml").write_text(STUDY.format(methods='"br", "doomed:Tree", "ml-knn"'))
-    on_cluster = results(tmp_path, "cluster", "--scheduler", cluster.scheduler_address)
-    assert marker.exists()
-    assert on_cluster == results(tmp_path, "threads")
+def test_only_the_workers_need_what_an_estimator_imports(cluster, tmp_path, capsys, monkeypatch):
+    package = "from sklearn.tree import DecisionTreeClassifier\n"
+    (tmp_path / "ours").mkdir()
+    (tmp_path / "ours" / "rare_package.py").write_text(package)
+    monkeypatch.syspath_prepend(tmp_path / "ours")
+    (tmp_path / "needy.py").write_text("from rare_package import DecisionTreeClassifier as Tree")
+    for estimator in ("rare_package:DecisionTreeClassifier", "needy:Tree"):
+        (tmp_path / "study.toml").write_text(ONE_SET.format(methods=f'"{estimator}"'))
+        said = refusal(tmp_path, "cluster", cluster, capsys)
+        assert re.search("A worker cannot load .*No module named 'rare_package'", said)
+    (cluster.installed / "rare_package.py").write_text(package)
+    assert b"micro_f1" in results(tmp_path, "cluster", "--scheduler", cluster.scheduler_address)
+
+
+def test_a_replay_outlives_a_worker_the_last_worker_and_the_scheduler(
+    cluster, tmp_path, capsys, monkeypatch
+):
+    order, on_cluster = tmp_path / "order", ["--scheduler", cluster.scheduler_address]
+    (tmp_path / "doomed.py").write_text(DOOMED.format(order=str(order)))
+    (tmp_path / "study.toml").write_text(ONE_SET.format(methods='"br", "doomed:Tree", "ml-knn"'))
+    right = results(tmp_path, "threads")
+    monkeypatch.setattr(cluster_module, "_WATCH_SECONDS", 0.02)
+
+    order.write_text("0")
+    assert results(tmp_path, "whole", *on_cluster) == right
+    assert "has stopped. Its fits go to the others." in capsys.readouterr().err
+
+    order.write_text("0")
+    with monkeypatch.context() as patch:
+        patch.setattr(cluster_module, "PATIENCE_SECONDS", 2)
+        said = refusal(tmp_path, "resumed", cluster, capsys)
+    assert "It was the last." in said
+    assert "The cluster has no worker left." in said
+
+    cluster.ensure(1)
+    order.write_text(str(cluster.scheduler.pid))
+    said = refusal(tmp_path, "resumed", cluster, capsys)
+    assert f"The Dask scheduler at {cluster.scheduler_address} has stopped" in said
+
+    cluster.ensure(1)
+    assert results(tmp_path, "resumed", *on_cluster) == right
+    assert re.search(r"in all; [1-9]\d* stored, [1-9]", capsys.readouterr().err)
 
 
 def test_an_address_where_no_scheduler_answers_is_explained(tmp_path, monkeypatch, capsys):
