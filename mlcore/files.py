@@ -46,6 +46,11 @@ def write_files(files: Mapping[Path, bytes]) -> None:
 
 
 def _write_draft(draft: Path, content: bytes, target: Path) -> None:
+    # A rename would fail only after other files were replaced, or ignore a file's protection.
+    if target.is_dir():
+        raise OSError("it is a folder")
+    if target.exists() and not os.access(target, os.W_OK):
+        raise OSError("it is read-only")
     with draft.open("xb") as stream:
         if target.is_file():
             shutil.copymode(target, draft)

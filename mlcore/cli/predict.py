@@ -13,7 +13,11 @@ from mlcore.models.trained import load_model
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("model", metavar="MODEL", help="from `mlcore train` or the Predict page")
     parser.add_argument("rows", metavar="ROWS", help="a data file, with or without its labels")
-    parser.add_argument("--out", metavar="CSV", help="where to write (default: standard output)")
+    parser.add_argument(
+        "--out",
+        metavar="FILE",
+        help="a .csv, .parquet or .xlsx file (default: CSV on standard output)",
+    )
     parser.add_argument("--encoding", help="the text encoding of ROWS, if the guess is wrong")
     add_jobs_option(parser)
 

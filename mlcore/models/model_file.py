@@ -8,7 +8,7 @@ from importlib.metadata import version
 from os import PathLike
 from pathlib import Path
 from typing import Any
-from zipfile import ZIP_DEFLATED, ZipFile
+from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
 
 from mlcore.data.errors import quoted
 from mlcore.models.parts import PartReader, PartWriter, UnknownPart
@@ -50,6 +50,9 @@ def opened_model(path: str | Path) -> Iterator[tuple[dict[str, Any], PartReader]
     with path.open("rb") as stream:
         try:
             with ZipFile(stream) as archive:
+                # A part's checksum is tested at its end, which a damaged array may never reach.
+                if archive.testzip():
+                    raise BadZipFile
                 yield _manifest(archive, path.name), PartReader(archive)
         except ModelFileError:
             raise

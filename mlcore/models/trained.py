@@ -13,7 +13,7 @@ from mlcore.data.columns.schema import Schema
 from mlcore.data.dataset import Dataset
 from mlcore.data.errors import counted
 from mlcore.data.loading import load_rows
-from mlcore.data.spreadsheet import spreadsheet_csv
+from mlcore.data.spreadsheet import table_bytes
 from mlcore.engine.fitting import Fit
 from mlcore.engine.pipeline import LabelPipeline
 from mlcore.evaluation.splits import Split
@@ -97,7 +97,8 @@ class TrainedModel:
         path : str, Path or DataFrame
             The new rows, with the columns that the model learned from, in any order.
         out : str or Path, optional
-            Also write the table to this CSV file.
+            Also write the table to this file. A name that ends in ``.parquet`` or ``.xlsx`` keeps
+            text exactly; any other gives CSV, guarded for spreadsheets.
         encoding : str, optional
             The file's text encoding, if the guess is wrong.
         """
@@ -105,7 +106,7 @@ class TrainedModel:
         rows = load_rows(source, self.schema, encoding=encoding)
         table = self.table(rows, *self.answers(rows))
         if out is not None:
-            write_file(out, spreadsheet_csv(table))
+            write_file(out, table_bytes(table, Path(str(out)).suffix))
         table.attrs["notes"] = rows.notes
         return table
 

@@ -122,3 +122,23 @@ def test_a_cut_or_flipped_file_is_refused_or_gives_the_same_scores(data, tmp_pat
             else:
                 np.testing.assert_array_equal(scores, model.scores(data.X))
     assert refused > 60
+
+
+@pytest.mark.parametrize("name", ["ml-knn", "lc-rakel"])
+def test_seeded_damage_gives_the_same_model_or_names_the_file(name, data, tmp_path):
+    model = train_model(data, name)
+    whole, path = np.frombuffer(model.to_bytes(), np.uint8), tmp_path / "only.mlcore"
+    random, refused = np.random.default_rng(0), 0
+    for case, at in enumerate(random.integers(len(whole) - 40, size=60)):
+        content = whole.copy()
+        content[at : at + (40 if case % 2 else 1)] = random.integers(256) * (case % 4 != 1)
+        content.tofile(path)
+        try:
+            opened = load_model(path)
+        except ValueError as error:
+            assert "only.mlcore" in str(error)
+            refused += 1
+        else:
+            assert opened.about == model.about
+            np.testing.assert_array_equal(opened.scores(data.X), model.scores(data.X))
+    assert refused > 30
