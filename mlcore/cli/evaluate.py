@@ -41,7 +41,9 @@ def run(options: Namespace) -> int:
     trials = plan([data], [recipe], protocol, options.seed)
     title = recipe.method.describe(recipe.setting, data.n_labels)
     tell([f"{title} on {data.name}, by {protocol.describe()}."])
-    outcomes = run_with_progress(trials, ResultStore())
+    store = ResultStore()
+    outcomes = run_with_progress(trials, store)
+    tell(filter(None, [store.problem]))
     if errors := [outcome.error for outcome in outcomes if outcome.error]:
         raise ValueError(errors[0])
     tell(dict.fromkeys(note for outcome in outcomes for note in outcome.notes))

@@ -30,6 +30,7 @@ def add_data_options(parser: ArgumentParser) -> None:
         "--ignore", metavar="COLUMN", action="append", default=[], help="leave this column out"
     )
     parser.add_argument("--encoding", help="the text encoding, if the guess is wrong")
+    parser.add_argument("--rows", metavar="N", type=int, help="use a random sample of the rows")
 
 
 def add_method_options(parser: ArgumentParser) -> None:
@@ -66,7 +67,10 @@ def chosen_data(options: Namespace, test: str | None = None) -> Dataset:
             path, labels, test=test, ignore=options.ignore, encoding=options.encoding
         )
     tell(data.notes)
-    return data
+    if options.rows is None:
+        return data
+    check_number("--rows", options.rows, 2, whole=True)
+    return data.sample(options.rows)
 
 
 def chosen_recipe(options: Namespace) -> Recipe:

@@ -1,17 +1,19 @@
 """A trial's fitted pipeline itself, for the pages that look inside it and for a saved model."""
 
+import time
 from copy import copy
 from dataclasses import dataclass
 from typing import Any
 
 from mlcore.arrays import Floats, Labels
 from mlcore.engine.batches import fit_alone
+from mlcore.engine.estimates import note_timing
+from mlcore.engine.memory import threads_that_fit
 from mlcore.engine.pipeline import LabelPipeline
 from mlcore.engine.runner import run_units
 from mlcore.engine.store import ResultStore
 from mlcore.engine.units import Trial, Unit, UnitResult
 from mlcore.evaluation.thresholds import Thresholds
-from mlcore.parallel import core_count
 
 
 @dataclass(frozen=True)
@@ -52,7 +54,10 @@ class Fit:
 
 def fit_unit(unit: Unit, store: ResultStore | None = None) -> tuple[LabelPipeline, UnitResult]:
     """The fitted pipeline and its test scores, of which there may be none."""
-    pipeline, result = fit_alone(unit, core_count())
+    threads, start = threads_that_fit([unit]), time.monotonic()
+    pipeline, result = fit_alone(unit, threads)
+    if store:
+        note_timing(store, [unit], time.monotonic() - start, threads, threads)
     if store and len(unit.split.test):
         store.keep_finished(unit, result)
     return pipeline, result

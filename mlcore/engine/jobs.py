@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from mlcore.engine.batches import reason
+from mlcore.engine.estimates import Forecast, seconds_left
 from mlcore.parallel import Cancelled, cancellable
 
 # Ended jobs stay for their results, and fitted models can be large.
@@ -21,7 +22,7 @@ class Job:
     Attributes
     ----------
     total : how many items are expected; ``head_start`` of them cost no time.
-    seconds : a rough estimate of the whole.
+    seconds : a rough estimate of the whole, unless ``forecast`` gives one as fits finish.
     link : where its owner can see it.
     """
 
@@ -30,6 +31,7 @@ class Job:
     seconds: float
     head_start: int = 0
     link: Any = None
+    forecast: Forecast | None = None
     items: list[Any] = field(default_factory=list)
     error: str | None = None
     started: float = field(default_factory=time.monotonic)
@@ -43,15 +45,17 @@ class Job:
 
     @property
     def seconds_left(self) -> float:
-        """From the pace so far, or from the estimate until there is one."""
+        """From the forecast; or else from the pace so far, and the estimate until there is one."""
         done, to_do = len(self.items) - self.head_start, self.total - self.head_start
         share = max(done, 0) / max(to_do, 1)
-        by_pace = (self.last_arrival - self.started) / share if share else 0.0
-        # Early items can be unusually cheap or dear, so trust in the pace grows with the share.
-        trust = min(1.0, 3 * share)
-        whole = trust * by_pace + (1 - trust) * self.seconds
-        elapsed = time.monotonic() - self.started
-        return max(whole - elapsed, 0.2 * elapsed * (1 - share))
+        if self.forecast:
+            whole = self.forecast.seconds()
+        else:
+            by_pace = (self.last_arrival - self.started) / share if share else 0.0
+            # Early items can be unusually cheap or dear, so trust in the pace grows with the share.
+            trust = min(1.0, 3 * share)
+            whole = trust * by_pace + (1 - trust) * self.seconds
+        return seconds_left(whole, time.monotonic() - self.started, share)
 
     def start(self, produce: Callable[[], Iterable[Any]]) -> None:
         threading.Thread(target=self._run, args=(produce,), daemon=True).start()

@@ -8,6 +8,8 @@ from functools import partial
 from pathlib import Path
 
 from mlcore.engine.batches import Batch, make_batches, run_batch
+from mlcore.engine.estimates import note_timing
+from mlcore.engine.memory import threads_that_fit
 from mlcore.engine.store import UNKNOWN_VERSIONS, ResultStore
 from mlcore.engine.threads import on_threads
 from mlcore.engine.units import Trial, TrialResult, Unit, UnitResult
@@ -27,18 +29,18 @@ def run_units(
 ) -> Iterator[UnitResult]:
     """Each distinct unit's scores: the stored ones first, then the others as they are fitted."""
     missing = {unit.key: unit for unit in units}
-    if store is None:
-        yield from backend(make_batches(units))
-        return
-    yield from _take_stored(missing, store)
+    if store:
+        yield from _take_stored(missing, store)
     batches = make_batches(missing.values())
-    if backend is on_threads:
-        yield from on_threads(batches, partial(_fit_once, store))
-    else:
-        yield from _kept(backend(batches), missing, store)
+    if backend is not on_threads:
+        yield from _kept(backend(batches), missing, store) if store else backend(batches)
+        return
+    threads = threads_that_fit(missing.values())
+    run = partial(_fit_once, store, threads) if store else run_batch
+    yield from on_threads(batches, run, threads)
 
 
-def _fit_once(store: ResultStore, batch: Batch, n_jobs: int) -> Iterator[UnitResult]:
+def _fit_once(store: ResultStore, cores: int, batch: Batch, n_jobs: int) -> Iterator[UnitResult]:
     """Fit what no other run has fitted meanwhile, or is fitting: a class may open one link."""
     while batch:
         with _claiming:
@@ -49,13 +51,23 @@ def _fit_once(store: ResultStore, batch: Batch, n_jobs: int) -> Iterator[UnitRes
         try:
             yield from _take_stored(mine, store)
             if mine:
-                yield from _kept(run_batch(list(mine.values()), n_jobs), mine, store)
+                yield from _kept(_timed(list(mine.values()), n_jobs, cores, store), mine, store)
         finally:
             with _claiming:
                 _claimed.difference_update(claims)
         if batch:
             stop_if_cancelled()
             time.sleep(0.05)
+
+
+def _timed(batch: Batch, n_jobs: int, cores: int, store: ResultStore) -> Iterator[UnitResult]:
+    """The timing is kept before the last result is out, as the run may end with that."""
+    start, fitted = time.monotonic(), 0
+    for finished in run_batch(batch, n_jobs):
+        fitted += finished.error is None
+        if fitted == len(batch):
+            note_timing(store, batch, time.monotonic() - start, n_jobs, cores)
+        yield finished
 
 
 def _take_stored(units: dict[str, Unit], store: ResultStore) -> Iterator[UnitResult]:
@@ -75,6 +87,13 @@ def _kept(
     for finished in results:
         store.keep_finished(units[finished.key], finished)
         yield finished
+
+
+def unstored_units(trials: Sequence[Trial], store: ResultStore) -> list[Unit]:
+    """What it takes to measure trials that have no outcome yet."""
+    units = [unit for trial in trials for unit in trial.units]
+    stored = store.stored(units)
+    return [unit for unit in units if unit.key not in stored]
 
 
 def run_trials(

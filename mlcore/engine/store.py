@@ -55,6 +55,8 @@ class ResultStore:
         self.is_public = is_public
         self.max_bytes = max_bytes
         self.problem: str | None = None
+        # The wall time of the latest fit of each method and size whose timing was kept from here.
+        self.timed: dict[tuple[str, tuple[float, ...]], float] = {}
         self._patience = LOCK_SECONDS
 
     def finished(self, unit: Unit) -> UnitResult | None:

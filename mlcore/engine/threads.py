@@ -36,9 +36,11 @@ class _Cores:
 _cores = _Cores()
 
 
-def on_threads(batches: Sequence[Batch], run: BatchRunner = run_batch) -> Iterator[UnitResult]:
-    """A thread for each core. When batches are fewer than cores, each fit gets several."""
-    cores = core_count()
+def on_threads(
+    batches: Sequence[Batch], run: BatchRunner = run_batch, most: int | None = None
+) -> Iterator[UnitResult]:
+    """A thread for each core, or ``most``. When batches are fewer, each fit gets several."""
+    cores = most or core_count()
     leftover = len(batches) % cores
     waiting = deque(
         (batch, 1 if position < len(batches) - leftover else cores // leftover)

@@ -9,10 +9,13 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from mlcore.arrays import Floats, Matrix, dense
 from mlcore.savable import saved_as
 
+# A new value may lie any number of tiny spans away. This far still squares, and fits a float32.
+_FARTHEST = 1e30
+
 
 @saved_as("feature-scaler")
 class FeatureScaler(TransformerMixin, BaseEstimator):
-    """Fill missing values with the training mean, then min-max scale, without clipping.
+    """Fill missing values with the training mean, then min-max scale, not clipped to [0, 1].
 
     Columns that are constant in training are dropped. New rows come back in the layout seen in
     ``fit``, dense or CSR. A sparse column with both zeros and negative values is scaled but not
@@ -36,15 +39,16 @@ class FeatureScaler(TransformerMixin, BaseEstimator):
         self.shift_ = np.where((low < 0) & (high >= 0), 0.0, low) if self.sparse_ else low
         return self
 
+    @np.errstate(over="ignore")
     def transform(self, X: Matrix) -> Matrix:
         if not self.sparse_:
-            return np.ascontiguousarray(
-                (dense(self._filled(X)[:, self.columns_]) - self.shift_) / self.span_
-            )
+            scaled = (dense(self._filled(X)[:, self.columns_]) - self.shift_) / self.span_
+            return np.ascontiguousarray(scaled.clip(-_FARTHEST, _FARTHEST, out=scaled))
         X = sparse.csr_matrix(self._filled(X)[:, self.columns_])
         if self.shift_.any():
             X = X - sparse.csr_matrix(np.ones((X.shape[0], 1))) @ sparse.csr_matrix(self.shift_)
         X.data /= self.span_[X.indices]
+        X.data.clip(-_FARTHEST, _FARTHEST, out=X.data)
         X.eliminate_zeros()
         X.sort_indices()
         return X

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from mlcore.arrays import Floats, Labels
+from mlcore.arrays import Floats, Labels, Matrix
 
 Value: TypeAlias = bool | int | float | str | None
 Setting: TypeAlias = Mapping[str, Value]
@@ -128,12 +128,18 @@ class Cost:
     powers : how the time grows with the rows, the features, a row's stored values and the labels.
     effort : parameters to which the time is proportional.
     nested : a parameter whose smaller values come free with the fit of a larger one.
+    memory : the fewest bytes that one thread's fit takes beside the data, given the training
+        labels, the number of features and the setting. ``python -m benchmarks.memory`` checks it.
+    instead : given all of X and Y, the training rows' number and the setting, the seconds of a
+        fit for which the powers do not hold; or else None.
     """
 
     seconds: float = 1.0
     powers: tuple[float, float, float, float] = (1, 0, 0.5, 1)
     effort: tuple[str, ...] = ()
     nested: str | None = None
+    memory: Callable[[Labels, int, Any], float] | None = None
+    instead: Callable[[Matrix, Labels, int, Any], float | None] | None = None
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from mlcore.arrays import Floats, Labels, Matrix
 from mlcore.features.scaling import FeatureScaler
 from mlcore.methods.baselines.per_label import PerLabelEstimator
 from mlcore.methods.declaration import Cost, Method
-from mlcore.methods.learners.svm import SVMTrainer
+from mlcore.methods.learners.svm import SVMTrainer, per_label_seconds, svm_bytes
 from mlcore.parallel import parallel_map
 from mlcore.savable import saved_as
 
@@ -62,6 +62,6 @@ METHOD = Method(
     "BR",
     "Binary relevance: one linear SVM for each label, blind to the other labels.",
     BinaryRelevance,
-    cost=Cost(0.11, (1.5, 0, 0.3, 0.8)),
+    cost=Cost(0.11, (1.5, 0, 0.3, 0.8), memory=svm_bytes, instead=per_label_seconds),
     order=30,
 )

@@ -10,7 +10,7 @@ from mlcore.arrays import Floats, Labels, Matrix
 from mlcore.features.scaling import FeatureScaler
 from mlcore.methods.baselines.per_label import PerLabelEstimator
 from mlcore.methods.declaration import Cost, Method
-from mlcore.methods.learners.svm import SVMTrainer
+from mlcore.methods.learners.svm import SVMTrainer, per_label_seconds, svm_bytes
 from mlcore.parallel import parallel_map, stop_if_cancelled, thread_count
 from mlcore.savable import saved_as
 
@@ -94,6 +94,6 @@ METHOD = Method(
     "CC",
     "Classifier chain: one linear SVM for each label, which also sees the earlier labels.",
     ClassifierChain,
-    cost=Cost(0.12, (1.7, 0, 0.2, 1.1)),
+    cost=Cost(0.12, (1.7, 0, 0.2, 1.1), memory=svm_bytes, instead=per_label_seconds),
     order=40,
 )

@@ -104,6 +104,11 @@ class ExtraTrees(WeightedEstimator):
         return Cutoff(0.5, strict=True)
 
 
+def _memory(Y: Labels, n_features: int, setting: Any) -> float:
+    """A node takes 24 bytes. Labels that are easy to learn need few, so this counts few."""
+    return 24 * setting["n_trees"] * len(Y) / (4 * setting["min_samples_leaf"])
+
+
 METHOD = Method(
     "extra-trees",
     "Extra trees",
@@ -127,6 +132,6 @@ METHOD = Method(
             sweep=(1, 2, 3, 5, 10),
         ),
     ),
-    cost=Cost(2.1, (1, 0, 0, 0.4), ("n_trees",)),
+    cost=Cost(2.1, (1, 0, 0, 0.4), ("n_trees",), memory=_memory),
     order=110,
 )

@@ -11,7 +11,7 @@ from sklearn.linear_model import LogisticRegression
 
 from mlcore.arrays import Floats, Integers, Labels, Matrix
 from mlcore.checks import check_choice, check_number
-from mlcore.methods.boosting.kernel_ridge import KernelRidge
+from mlcore.methods.boosting.kernel_ridge import PENALTIES, KernelRidge, landmark_count
 from mlcore.methods.boosting.layout import BinnedRows, with_groups
 from mlcore.methods.boosting.staged import FEATURE_RATIO, N_TREES, SharedStages, StagedEstimator
 from mlcore.methods.boosting.training import boost, can_split, label_seed, model_seed
@@ -258,6 +258,13 @@ def _fit_blend(opinions: Floats, Y: Labels) -> Floats:
     return np.r_[blend.intercept_, blend.coef_[0]]
 
 
+def _memory(Y: Labels, n_features: int, setting: Any) -> float:
+    """The ridge's similarities and their centred copy, and its scores under each penalty."""
+    return (
+        8.0 * (2 * len(Y) * landmark_count(len(Y)) + len(PENALTIES) * Y.size) * setting["use_ridge"]
+    )
+
+
 METHOD = Method(
     "mll-bct-cross-fitted",
     "Cross-fitted MLL-BCT (ours)",
@@ -284,6 +291,6 @@ METHOD = Method(
             main=False,
         ),
     ),
-    cost=Cost(6.7, (1, 0, 0.6, 0.8), ("n_trees", "n_folds")),
+    cost=Cost(6.7, (1, 0, 0.6, 0.8), ("n_trees", "n_folds"), memory=_memory),
     order=90,
 )

@@ -21,6 +21,10 @@ _MOST_SIMILARITIES = 50_000_000
 PENALTIES = np.logspace(-1.5, 1.5, 7)
 
 
+def landmark_count(n_rows: int) -> int:
+    return min(n_rows, MOST_LANDMARKS, _MOST_SIMILARITIES // n_rows)
+
+
 @saved_as("kernel-ridge")
 @dataclass(frozen=True, eq=False)
 class KernelRidge:
@@ -40,7 +44,7 @@ class KernelRidge:
         variances = mean_variance_axis(X, axis=0)[1] if sparse.issparse(X) else X.var(axis=0)
         # One over the mean squared distance between two rows.
         gamma = 1 / (2 * variances.sum() or 1)
-        count = min(len(Y), MOST_LANDMARKS, _MOST_SIMILARITIES // len(Y))
+        count = landmark_count(len(Y))
         ridge = RidgeCV(PENALTIES, scoring="neg_mean_squared_error", store_cv_results=True)
         with one_blas_thread:
             kernel = Nystroem(gamma=gamma, n_components=count, random_state=seed).fit(X)

@@ -8,7 +8,7 @@ import numpy as np
 from mlcore.arrays import Floats, Integers, Labels, Matrix
 from mlcore.checks import check_number
 from mlcore.methods.declaration import Cost, Method, Parameter, Span
-from mlcore.methods.label_specific.lift import CLUSTER_RATIO, LIFT, SVM_PARAMETERS
+from mlcore.methods.label_specific.lift import CLUSTER_RATIO, LIFT, SVM_PARAMETERS, distance_bytes
 from mlcore.methods.label_specific.prototypes import distances
 from mlcore.methods.learners.neighbours import nearest_rows
 from mlcore.savable import saved_as
@@ -21,6 +21,8 @@ class LFLPLC(LIFT):
     Only the paper's abstract and an outline were available. Every formula and default here is a
     guess, so its results are not those of the authors' method.
     docs/explanation/rivals.md gives the steps.
+
+    Like LIFT's, its memory grows with the square of the rows, as the centres are a share of them.
 
     Parameters
     ----------
@@ -160,12 +162,17 @@ _LF_LPLC = (
 )
 
 
+def _memory(Y: Labels, n_features: int, setting: Any) -> float:
+    positives = int(Y.sum()) / Y.shape[1]
+    return distance_bytes(len(Y), min(positives, len(Y) - positives), setting["cluster_ratio"])
+
+
 METHOD = Method(
     "lf-lplc",
     "LF-LPLC (reconstruction)",
     "Our reconstruction from the abstract: LIFT, with rows borrowed from correlated labels.",
     LFLPLC,
     (CLUSTER_RATIO, *_LF_LPLC, *SVM_PARAMETERS),
-    cost=Cost(0.43, (1.1, 0, 0.5, 0.9)),
+    cost=Cost(0.43, (1.1, 0, 0.5, 0.9), memory=_memory),
     order=160,
 )

@@ -24,6 +24,10 @@ class LIFT(LabelSpecificEstimator):
 
     docs/explanation/rivals.md lists our choices.
 
+    Its memory grows with the square of the rows, by definition: the centres are a share of the
+    rows, and a label's SVM learns from every row's distance to each of them. A lower
+    ``cluster_ratio`` needs less, in proportion.
+
     Parameters
     ----------
     cluster_ratio : float, default=0.1
@@ -184,12 +188,27 @@ SVM_PARAMETERS = (
 )
 
 
+def smaller_sides(Y: Labels) -> Integers:
+    """For each label, the rows that have it or those that lack it, whichever are fewer."""
+    positives = Y.sum(axis=0)
+    return np.minimum(positives, len(Y) - positives)
+
+
+def distance_bytes(n_rows: int, smaller_side: float, ratio: float) -> float:
+    """One label's rows x centres distances and their centred copy, and the SVM's hardest rows."""
+    return 8 * (2 * ratio * smaller_side) * (2 * n_rows + 2.4 * min(n_rows, 4 * smaller_side))
+
+
+def _memory(Y: Labels, n_features: int, setting: Any) -> float:
+    return distance_bytes(len(Y), int(smaller_sides(Y).max()), setting["cluster_ratio"])
+
+
 METHOD = Method(
     "lift",
     "LIFT",
     "One SVM for each label, on distances to centres of its positive and negative rows.",
     LIFT,
     (CLUSTER_RATIO, *SVM_PARAMETERS),
-    cost=Cost(0.64, (1, 0.1, 0.5, 0.8)),
+    cost=Cost(0.64, (1, 0.1, 0.5, 0.8), memory=_memory),
     order=120,
 )

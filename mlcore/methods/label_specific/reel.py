@@ -10,7 +10,13 @@ from sklearn.utils import gen_batches
 from mlcore.arrays import Floats, Labels, Matrix
 from mlcore.checks import check_choice, check_number
 from mlcore.methods.declaration import Cost, Method, Parameter, Span
-from mlcore.methods.label_specific.lift import CLUSTER_RATIO, LIFT, SVM_PARAMETERS
+from mlcore.methods.label_specific.lift import (
+    CLUSTER_RATIO,
+    LIFT,
+    SVM_PARAMETERS,
+    distance_bytes,
+    smaller_sides,
+)
 from mlcore.methods.label_specific.prototypes import distances, stack
 from mlcore.parallel import parallel_map, stop_if_cancelled
 from mlcore.savable import saved_as
@@ -27,6 +33,9 @@ class REEL(LIFT):
     """LIFT, where each label also borrows the other labels' features that a lasso picks for it.
 
     docs/explanation/rivals.md lists our choices.
+
+    Its memory grows with the square of the rows, by definition: it has LIFT's distances, and its
+    lasso relates every centre of every label to every other.
 
     Parameters
     ----------
@@ -212,12 +221,19 @@ _REEL = (
 )
 
 
+def _memory(Y: Labels, n_features: int, setting: Any) -> float:
+    """LIFT's, or the lasso's matrix of all centres by all centres in both precisions."""
+    sides, ratio = smaller_sides(Y), setting["cluster_ratio"]
+    lasso = 12 * (2 * ratio * int(sides.sum())) ** 2
+    return max(lasso, distance_bytes(len(Y), int(sides.max()), ratio))
+
+
 METHOD = Method(
     "reel",
     "REEL",
     "LIFT, where each label also borrows the other labels' features that a lasso picks.",
     REEL,
     (CLUSTER_RATIO, *_REEL, *SVM_PARAMETERS),
-    cost=Cost(0.87, (1, 0, 0.5, 0.8)),
+    cost=Cost(0.87, (1, 0, 0.5, 0.8), memory=_memory),
     order=130,
 )

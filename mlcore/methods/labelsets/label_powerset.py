@@ -12,7 +12,7 @@ from mlcore.features.scaling import FeatureScaler
 from mlcore.methods.base import WeightedEstimator
 from mlcore.methods.declaration import Cost, Method
 from mlcore.methods.learners.base_learner import fit_clone
-from mlcore.methods.learners.svm import SVMTrainer
+from mlcore.methods.learners.svm import MAX_GRAM_ROWS, SVMTrainer, solver_seconds, svm_bytes
 from mlcore.methods.learners.svm_models import OneClass
 from mlcore.parallel import one_blas_thread, parallel_map
 from mlcore.savable import saved_as
@@ -80,6 +80,10 @@ def predict_each(models: list[PowersetModel], X: Matrix, n_jobs: int | None) -> 
 class LabelPowerset(WeightedEstimator):
     """One multi-class model, whose classes are the combinations of labels seen in training.
 
+    With many labels, nearly every row is a class of its own. One-vs-one has an SVM for each pair
+    of classes, so by definition its memory then grows with the square of the rows. Past 5,000
+    rows there is one SVM for each class: memory grows with the rows, and time with their square.
+
     Parameters
     ----------
     estimator : classifier or None, default=None
@@ -126,11 +130,18 @@ class LabelPowerset(WeightedEstimator):
         return self.predict(X).astype(np.float64)
 
 
+def _seconds(X: Matrix, Y: Labels, n_rows: int, setting: Any) -> float | None:
+    if n_rows <= MAX_GRAM_ROWS:
+        return None
+    n_classes = len(set(map(bytes, np.packbits(Y[:n_rows] == 1, axis=1))))
+    return solver_seconds(X, n_rows, n_classes)
+
+
 METHOD = Method(
     "lp",
     "LP",
     "Label powerset: each combination of labels is one class of a multi-class SVM.",
     LabelPowerset,
-    cost=Cost(0.1, (1.5, 0, 0.2, 1)),
+    cost=Cost(0.1, (1.5, 0, 0.2, 1), memory=svm_bytes, instead=_seconds),
     order=50,
 )

@@ -6,6 +6,7 @@ from mlcore.arrays import Floats, Labels
 from mlcore.methods.declaration import Cost, Method
 from mlcore.methods.labelsets.draws import Draw, draw_from_clusters
 from mlcore.methods.labelsets.ensemble import ENSEMBLE_PARAMETERS, LabelsetEnsemble
+from mlcore.methods.learners.svm import labelsets_seconds, svm_bytes
 from mlcore.savable import saved_as
 
 
@@ -71,6 +72,13 @@ METHOD = Method(
     "Small labelsets, with one label from each balanced label cluster, vote on every label.",
     LCRakel,
     ENSEMBLE_PARAMETERS,
-    cost=Cost(0.24, (1.5, 0, 0.4, 1.1), ("labelset_size", "n_models"), nested="n_models"),
+    cost=Cost(
+        0.24,
+        (1.5, 0, 0.4, 1.1),
+        ("labelset_size", "n_models"),
+        nested="n_models",
+        memory=svm_bytes,
+        instead=labelsets_seconds,
+    ),
     order=10,
 )

@@ -6,6 +6,7 @@ from mlcore.arrays import Floats, Labels
 from mlcore.methods.declaration import Cost, Method
 from mlcore.methods.labelsets.draws import Draw, draw_at_random
 from mlcore.methods.labelsets.ensemble import ENSEMBLE_PARAMETERS, LabelsetEnsemble
+from mlcore.methods.learners.svm import labelsets_seconds, svm_bytes
 from mlcore.savable import saved_as
 
 
@@ -63,6 +64,13 @@ METHOD = Method(
     "Small labelsets, drawn at random, vote on every label.",
     Rakel,
     ENSEMBLE_PARAMETERS,
-    cost=Cost(0.43, (1.4, 0, 0.3, 1), ("labelset_size", "n_models"), nested="n_models"),
+    cost=Cost(
+        0.43,
+        (1.4, 0, 0.3, 1),
+        ("labelset_size", "n_models"),
+        nested="n_models",
+        memory=svm_bytes,
+        instead=labelsets_seconds,
+    ),
     order=20,
 )

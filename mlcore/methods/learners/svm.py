@@ -9,7 +9,7 @@ import numpy as np
 from scipy import sparse
 from sklearn.svm import LinearSVC
 
-from mlcore.arrays import Floats, Integers, Matrix, dense
+from mlcore.arrays import Floats, Integers, Labels, Matrix, dense
 from mlcore.methods.learners import libsvm
 from mlcore.methods.learners.newton import NewtonSolver
 from mlcore.methods.learners.svm_models import (
@@ -123,3 +123,26 @@ class SVMTrainer:
 def _suits_newton(X: Matrix) -> bool:
     density = X.nnz / np.prod(X.shape) if sparse.issparse(X) else 1.0
     return X.shape[1] <= _MAX_NEWTON_FEATURES and density >= _MIN_NEWTON_DENSITY
+
+
+def svm_bytes(Y: Labels, n_features: int, setting: object) -> float:
+    """The Gram matrix, where there is one."""
+    return 8.0 * len(Y) ** 2 if len(Y) <= MAX_GRAM_ROWS else 0.0
+
+
+def solver_seconds(X: Matrix, n_rows: int, n_svms: float) -> float | None:
+    """Roughly, for so many of the rows. None where libsvm solves them."""
+    if n_rows <= MAX_GRAM_ROWS:
+        return None
+    values = n_svms * X.size * n_rows / X.shape[0]
+    # Newton's rate is from generated rows, and liblinear's from bibtex and arts1.
+    return values * (3e-8 if _suits_newton(X) else 1e-9 * X.shape[1] ** 0.8)
+
+
+def per_label_seconds(X: Matrix, Y: Labels, n_rows: int, setting: Any) -> float | None:
+    return solver_seconds(X, n_rows, Y.shape[1])
+
+
+def labelsets_seconds(X: Matrix, Y: Labels, n_rows: int, setting: Any) -> float | None:
+    """Labels are mostly rare, so a labelset has few of its possible classes."""
+    return solver_seconds(X, n_rows, 2 * setting["labelset_size"] * setting["n_models"])

@@ -16,6 +16,8 @@ from mlcore.savable import saved_as
 
 # With thousands of classes, the margins of this many rows still fit in the processor's cache.
 _ROWS_AT_ONCE = 128
+# Rows x classes: 16 MB, however many classes there are.
+_MARGINS_AT_ONCE = 2_000_000
 
 
 @saved_as("svm-one-class")
@@ -98,7 +100,9 @@ class ClassWeights:
         return np.concatenate(
             [
                 (X[rows] @ self.weights + self.intercepts).argmax(axis=1)
-                for rows in gen_batches(X.shape[0], 32 * _ROWS_AT_ONCE)
+                for rows in gen_batches(
+                    X.shape[0], max(1, _MARGINS_AT_ONCE // len(self.intercepts))
+                )
             ]
         )
 

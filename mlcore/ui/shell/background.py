@@ -1,14 +1,16 @@
 """Work in the background, as a page sees it: an estimate, progress, Cancel, and results so far."""
 
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import streamlit as st
 
-from mlcore.engine.estimates import rough_duration
+from mlcore.engine.estimates import Forecast, rough_duration
 from mlcore.engine.jobs import Job, JobBoard
+from mlcore.engine.memory import TooLarge, threads_that_fit
+from mlcore.engine.units import Unit
 from mlcore.ui.shell import address, state
 from mlcore.ui.shell.elements import literal
 from mlcore.ui.shell.server import visitor
@@ -32,6 +34,7 @@ class Work:
     seconds : a rough estimate.
     head_start : how many results will come at once, from the store.
     rows : the most rows of any data set in it, if a row sample would make it quicker.
+    units : what it will fit, if that is known. They must fit in memory, and refine the time left.
     """
 
     key: str
@@ -41,6 +44,7 @@ class Work:
     total: int = 1
     head_start: int = 0
     rows: int = 0
+    units: Sequence[Unit] = ()
 
 
 def run(slot: str, work: Work, *, button: str = "Run", ask: bool = False) -> Job | None:
@@ -53,6 +57,8 @@ def run(slot: str, work: Work, *, button: str = "Run", ask: bool = False) -> Job
     release(slot, keep=work.key)
     job = BOARD.get(owner, work.key)
     if job is None:
+        if not _fits_in_memory(slot, work):
+            return None
         # An open run was asked for before the server restarted.
         if store.is_open_run(work.key):
             job = _start(work, asked=True)
@@ -86,10 +92,21 @@ def running_elsewhere() -> None:
         st.fragment(_running_list, run_every=2)()
 
 
+def _fits_in_memory(slot: str, work: Work) -> bool:
+    try:
+        threads_that_fit(work.units)
+    except TooLarge as refusal:
+        st.error(literal(f"{refusal.cause} Choose another method, or a sample of the rows."))
+        _offer_sample(slot, refusal.rows)
+        return False
+    return True
+
+
 def _start(work: Work, *, asked: bool) -> Job:
     store = state.result_store()
     link = (address.page(), address.current()) if asked else None
-    job = Job(work.title, work.total, work.seconds, work.head_start, link)
+    forecast = Forecast(work.units, store) if work.units else None
+    job = Job(work.title, work.total, work.seconds, work.head_start, link, forecast)
 
     def produce() -> Iterable[Any]:
         try:
@@ -132,12 +149,16 @@ def _offer(slot: str, work: Work, button: str, cancelled: Job | None) -> None:
         )
         size = 1000 if work.rows >= 2000 else 300
         if work.rows >= 1.5 * size and work.seconds > UNASKED_SECONDS:
-            st.button(
-                f"Use a sample of {size:,} rows",
-                key=f"sample-{slot}",
-                on_click=address.write,
-                args=({"sample": size},),
-            )
+            _offer_sample(slot, size)
+
+
+def _offer_sample(slot: str, size: int) -> None:
+    st.button(
+        f"Use a sample of {size:,} rows",
+        key=f"sample-{slot}",
+        on_click=address.write,
+        args=({"sample": size},),
+    )
 
 
 def _progress(slot: str, key: str, job: Job, drawn: int, drawn_at: float) -> None:

@@ -10,7 +10,7 @@ import streamlit as st
 
 from mlcore.engine.estimates import estimate_seconds
 from mlcore.engine.fitting import Fit, fit_thresholds, fit_unit
-from mlcore.engine.runner import run_trials
+from mlcore.engine.runner import run_trials, unstored_units
 from mlcore.engine.units import Trial, TrialResult, Unit, digest
 from mlcore.ui.shell import background, state
 from mlcore.ui.shell.elements import literal
@@ -28,16 +28,16 @@ def outcomes(
     # Whatever happens here stays in one container, so that the charts below keep their place.
     with st.container():
         if pending:
-            units = [unit for trial in pending for unit in trial.units]
-            stored = store.stored(units)
+            units = unstored_units(pending, store)
             work = background.Work(
                 key=digest([trial.key for trial in trials]),
                 title=title,
                 produce=partial(run_trials, trials, store),
-                seconds=estimate_seconds(unit for unit in units if unit.key not in stored),
+                seconds=estimate_seconds(units),
                 total=len(trials),
                 head_start=len(trials) - len(pending),
                 rows=max(trial.data.n_rows for trial in trials),
+                units=units,
             )
             if job := background.run(slot, work, button=button, ask=ask):
                 found |= {outcome.trial.key: outcome for outcome in list(job.items)}
@@ -86,7 +86,7 @@ def computed(
 ) -> Result | None:
     """``compute()`` from the background, kept in memory under ``key``; None until it is there.
 
-    ``cost`` is a rough number of seconds, or units that take about as long.
+    ``cost`` is a rough number of seconds, or units that take about as much time and memory.
     """
     work = background.Work(
         key=digest([title, key]),
@@ -94,6 +94,7 @@ def computed(
         produce=lambda: [compute()],
         seconds=cost if isinstance(cost, int | float) else estimate_seconds(cost),
         rows=state.current_data().n_rows,
+        units=() if isinstance(cost, int | float) else cost,
     )
     with st.container():
         job = background.run(slot, work, button=button)
