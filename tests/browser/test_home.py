@@ -10,6 +10,8 @@ def test_by_keyboard_in_the_dark(new_visitor):
     second.press("Enter")
     expect(second).to_have_attribute("aria-pressed", "true")
     expect(second).to_be_focused()
+    second.press("Tab")
+    expect(visitor.main.get_by_role("button", name="Photo 3")).to_be_focused()
     threshold = visitor.main.get_by_role("slider", name="Threshold")
     threshold.press("End")
     expect(visitor.answer()).to_contain_text("finds none")

@@ -25,7 +25,7 @@ def contrast(*colours):
     return (light + 0.05) / (dark + 0.05)
 
 
-@pytest.mark.parametrize(("index", "mode"), enumerate(["light", "dark"]))
+@pytest.mark.parametrize(("index", "mode"), [(0, "light"), (1, "dark")])
 def test_the_theme_meets_wcag_aa_and_is_the_apps_own(index, mode):
     colours = {name: pair[index] for name, pair in THEME.items()}
     for text in ("ink", "muted", "accent", "wrong"):

@@ -5,7 +5,7 @@ import pandas as pd
 
 from mlcore.ui.shell import address
 from mlcore.ui.shell.elements import worded
-from tests.pages.visit import ENTRY, visit
+from tests.pages.driver import ENTRY, Visitor
 
 FIRST_VISIT = f"""
 import sys
@@ -26,7 +26,7 @@ def test_home_and_the_sidebar_wait_for_no_learning_library():
 def test_a_step_back_is_followed_where_streamlit_does_not_announce_it(monkeypatch):
     monkeypatch.setattr("streamlit.runtime.scriptrunner.get_script_run_ctx", object)
     assert address._is_history_step() is None
-    app = visit("/?seed=3")
+    app = Visitor().open("/?seed=3").app
     assert (
         app.number_input(key="address-seed").set_value(4).run().session_state["address-seed"] == 4
     )

@@ -20,7 +20,9 @@ class View {
     this.frame.role = "figure";
     this.frame.className = "drawing";
     this.frame.onclick = (event) => this.pick(event);
-    this.frame.onkeydown = (event) => ["Enter", " "].includes(event.key) && this.pick(event);
+    this.frame.addEventListener("keydown", (event) => {
+      if (["Enter", " "].includes(event.key)) this.pick(event);
+    });
     this.frame.oninput = ({ target }) => this.slide(target);
     this.watcher = new ResizeObserver(() => this.later("fit", 2 * PAUSE_MS, () => this.fit()));
     this.watcher.observe(this.frame);
