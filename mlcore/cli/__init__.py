@@ -32,6 +32,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
         if arguments[:1] == [name]:
             module = import_module(f"mlcore.cli.{name}")
             module.add_arguments(command)
+    # argparse would take the value in --label-value -1=unknown for an option.
+    while "--label-value" in arguments[:-1]:
+        at = arguments.index("--label-value")
+        arguments[at : at + 2] = ["=".join(arguments[at : at + 2])]
     options = parser.parse_args(arguments)
     try:
         with limited_threads(getattr(options, "jobs", -1)):

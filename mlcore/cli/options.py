@@ -9,6 +9,7 @@ from mlcore.checks import check_number
 from mlcore.data.columns.label_choice import parse_labels
 from mlcore.data.dataset import Dataset
 from mlcore.data.loading import load_dataset
+from mlcore.data.options import MEANINGS, ROLES, ReadingOptions
 from mlcore.data.sources.library import load_named
 from mlcore.engine.recipe import Recipe
 from mlcore.evaluation.splits import MAX_SEED
@@ -24,13 +25,40 @@ def add_data_options(parser: ArgumentParser) -> None:
         "--labels",
         metavar="L",
         help="an XML list; n or -n for the first or last n columns; names with commas between "
-        "them; or one column of tags (default: an XML list beside the file, or MEKA's -C)",
+        "them; one column of tags; or a second file (default: an XML list beside the file, or "
+        "what the file itself says)",
     )
     parser.add_argument(
         "--ignore", metavar="COLUMN", action="append", default=[], help="leave this column out"
     )
     parser.add_argument("--encoding", help="the text encoding, if the guess is wrong")
     parser.add_argument("--rows", metavar="N", type=int, help="use a random sample of the rows")
+    parser.add_argument(
+        "--column",
+        metavar="NAME=ROLE",
+        action="append",
+        default=[],
+        help=f"a column's role: {', '.join(ROLES)}",
+    )
+    parser.add_argument("--tag-separator", metavar="TEXT", help="what stands between two tags")
+    parser.add_argument(
+        "--label-value",
+        metavar="TEXT=MEANING",
+        action="append",
+        default=[],
+        help=f"what a label cell's text means: {', '.join(MEANINGS)}",
+    )
+    header = parser.add_mutually_exclusive_group()
+    header.add_argument("--header", metavar="LINE", type=int, help="the line of the column names")
+    header.add_argument(
+        "--no-header", dest="header", action="store_const", const=False, help="there is none"
+    )
+    parser.add_argument(
+        "--label-names", metavar="FILE", type=Path, help="numbered labels' names, one on each line"
+    )
+    parser.add_argument(
+        "--test-labels", metavar="FILE", type=Path, help="the test rows' labels, if kept apart"
+    )
 
 
 def add_method_options(parser: ArgumentParser) -> None:
@@ -58,19 +86,36 @@ def add_jobs_option(parser: ArgumentParser) -> None:
 def chosen_data(options: Namespace, test: str | None = None) -> Dataset:
     """The data set, with its notes told on standard error."""
     path = Path(options.train).expanduser()
-    reading = [test, options.labels, options.ignore, options.encoding]
-    if not (path.is_file() or path.suffix or any(reading)):
-        data = load_named(options.train)
+    reading = ReadingOptions(
+        parse_labels(options.labels),
+        options.ignore,
+        options.encoding,
+        _assigned("--column", options.column, "NAME=ROLE"),
+        options.tag_separator,
+        _assigned("--label-value", options.label_value, "TEXT=MEANING"),
+        options.header,
+        options.label_names,
+        options.test_labels,
+    ).given()
+    if path.is_file() or path.suffix:
+        data = load_dataset(path, test=test, **reading)
+    elif test or reading:
+        data = load_dataset(options.train, test=test, **reading)
     else:
-        labels = parse_labels(options.labels)
-        data = load_dataset(
-            path, labels, test=test, ignore=options.ignore, encoding=options.encoding
-        )
+        data = load_named(options.train)
     tell(data.notes)
     if options.rows is None:
         return data
     check_number("--rows", options.rows, 2, whole=True)
     return data.sample(options.rows)
+
+
+def _assigned(flag: str, assignments: list[str], form: str) -> dict[str, str]:
+    """The last = parts the two, as a name may hold one."""
+    if wrong := [text for text in assignments if "=" not in text]:
+        raise ValueError(f"{flag} {wrong[0]} has no value; write {flag} {form}.")
+    pairs = (text.rpartition("=") for text in assignments)
+    return {key: value.strip().lower() for key, _, value in pairs}
 
 
 def chosen_recipe(options: Namespace) -> Recipe:

@@ -1,13 +1,13 @@
 """From a training table, and perhaps a test table, to a data set."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
 from mlcore.data.columns.inference import infer_schema
-from mlcore.data.columns.label_choice import LabelChoice
+from mlcore.data.columns.labels import label_schema
 from mlcore.data.columns.rows import Rows, encode_rows
 from mlcore.data.columns.schema import Schema
 from mlcore.data.dataset import Dataset
@@ -15,30 +15,29 @@ from mlcore.data.errors import DatasetError, counted, listing
 from mlcore.data.formats.bundle import Bundle
 from mlcore.data.formats.reading import read_table
 from mlcore.data.formats.table import Table
+from mlcore.data.options import ReadingOptions
 
 # Tables are read in turn, so that the text of two is never in memory together.
 Reader = Callable[[], Table]
 
 
-def load_bundle(
-    bundle: Bundle, labels: LabelChoice, ignore: Sequence[str], test: Reader | None = None
-) -> Dataset:
+def load_bundle(bundle: Bundle, options: ReadingOptions, test: Reader | None = None) -> Dataset:
     """``test`` takes the place of the bundle's own test file."""
     name = bundle.name if test is None else replace(bundle, test=bundle.data).name
     if test is None and bundle.test is not None:
         test = partial(read_table, bundle.test)
-    labels = bundle.label_list if labels is None else labels
-    data = assemble(name, partial(read_table, bundle.data), test, labels, ignore)
+    if options.labels is None:
+        options = replace(options, labels=bundle.label_list)
+    data = assemble(name, partial(read_table, bundle.data), test, options)
     data.notes[:0] = bundle.notes
     return data
 
 
-def assemble(
-    name: str, train: Reader, test: Reader | None, labels: LabelChoice, ignore: Sequence[str]
-) -> Dataset:
+def assemble(name: str, train: Reader, test: Reader | None, options: ReadingOptions) -> Dataset:
     table = train()
     file, notes = table.file, list(table.notes)
-    schema = infer_schema(table, labels, ignore, notes)
+    labels = label_schema(table, options, notes)
+    schema = infer_schema(table, labels, options.ignore, notes, columns=options.columns)
     data = _labelled_rows(name, table, schema, encode_rows(table, schema, "training"), notes)
     if test is not None:
         del table

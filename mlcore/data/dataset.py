@@ -106,6 +106,12 @@ class Dataset:
         return roles
 
     @property
+    def hierarchy(self) -> tuple[tuple[str, str], ...]:
+        """Pairs of a label and its parent, if the file arranges its labels so."""
+        pairs, names = self.schema.hierarchy if self.schema else (), set(self.label_names)
+        return tuple(pair for pair in pairs if names.issuperset(pair))
+
+    @property
     def carried(self) -> dict[str, Any]:
         """By name, the columns that go with predictions: identifiers, ignored ones and keys."""
         return self.columns.carried or self.identifiers

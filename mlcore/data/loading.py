@@ -11,7 +11,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from mlcore.data.assembly import assemble, load_bundle
-from mlcore.data.columns.label_choice import LabelChoice
 from mlcore.data.columns.rows import Rows, encode_rows
 from mlcore.data.columns.schema import Schema
 from mlcore.data.dataset import Dataset
@@ -20,6 +19,7 @@ from mlcore.data.formats.bundle import bundle_at, single_file
 from mlcore.data.formats.reading import read_table
 from mlcore.data.formats.source import Source
 from mlcore.data.formats.table import Table, column_name
+from mlcore.data.options import LabelChoice, ReadingOptions
 from mlcore.data.sources.library import is_named, known_names, named_files
 
 if TYPE_CHECKING:
@@ -43,6 +43,12 @@ def load_dataset(
     ignore: Iterable[Any] = (),
     encoding: str | None = None,
     name: str | None = None,
+    columns: Mapping[Any, str] | None = None,
+    tag_separator: str | None = None,
+    label_values: Mapping[Any, str] | None = None,
+    header: bool | int | None = None,
+    label_names: str | PathLike[str] | Iterable[Any] | None = None,
+    test_labels: str | PathLike[str] | None = None,
 ) -> Dataset:
     """Load a data set from a file, by its name, or from a DataFrame.
 
@@ -65,6 +71,18 @@ def load_dataset(
         The text encoding, if the guess is wrong.
     name : str, optional
         What tables and figures call the set. By default, the file's name or "DataFrame".
+    columns : dict, optional
+        By column name, its role: number, category, text, id, group, time or ignore.
+    tag_separator : str, optional
+        What stands between two tags, if the guess is wrong.
+    label_values : dict, optional
+        By a label cell's text, its meaning: yes, no or unknown. Such as ``{"-1": "unknown"}``.
+    header : int or bool, optional
+        The line that names the columns, counted from 1, or False if none does.
+    label_names : list of str, str or Path, optional
+        The names of labels that the file only numbers, or a text file with one on each line.
+    test_labels : str or Path, optional
+        The labels of ``test``, if they are in a file of their own.
 
     Returns
     -------
@@ -96,10 +114,25 @@ def load_dataset(
     ignored = [ignore] if isinstance(ignore, str) else ignore
     ignored = [] if ignore is None else _names("ignore", ignored, "a list of column names")
     choice: Any = labels
+    if isinstance(label_names, str | PathLike):
+        named: Any = _path("label_names", label_names, "a path")
+    else:
+        named = None if label_names is None else _names("label_names", label_names, "a list")
+    options = ReadingOptions(
+        choice,
+        ignored,
+        encoding,
+        _keyed(columns),
+        tag_separator,
+        _keyed(label_values),
+        header,
+        named,
+        None if test_labels is None else _path("test_labels", test_labels, "a path"),
+    )
     read_test = None if test is None else partial(_table, test, "test", encoding)
     if _is_frame(path):
         read = partial(_table, path, "path", encoding)
-        return assemble(name or "DataFrame", read, read_test, choice, ignored)
+        return assemble(name or "DataFrame", read, read_test, options)
     file = _path("path", path, f"the name of a set, {_TABLE}")
     if isinstance(path, str) and not _is_file(file):
         if not is_named(path):
@@ -110,7 +143,7 @@ def load_dataset(
         bundle, name = named_files(path, encoding), name or path
     else:
         bundle = bundle_at(file, encoding, find_list=labels is None)
-    data = load_bundle(bundle, choice, ignored, read_test)
+    data = load_bundle(bundle, options, read_test)
     return replace(data, name=name or data.name)
 
 
@@ -162,6 +195,13 @@ def _names(argument: str, given: Any, wanted: str) -> list[str]:
     if any(isinstance(key, Iterable) and not isinstance(key, str | tuple) for key in keys):
         raise _wrong(argument, given, wanted)
     return [key if isinstance(key, str) else column_name(key) for key in keys]
+
+
+def _keyed(given: Any) -> Any:
+    """A dict with its keys as text. Anything else is for ``ReadingOptions`` to refuse."""
+    if not isinstance(given, Mapping):
+        return {} if given is None else given
+    return {key if isinstance(key, str) else column_name(key): own for key, own in given.items()}
 
 
 def _wrong(argument: str, given: object, wanted: str) -> DatasetError:

@@ -1,9 +1,9 @@
 """A short program that fits the same model again from its training file."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from pprint import pformat
 
+from mlcore.data.options import ReadingOptions
 from mlcore.engine.units import Trial
 
 
@@ -14,8 +14,7 @@ class Reading:
     ``sample`` is (all the rows, the rows kept) if only a row sample was used.
     """
 
-    ignore: Sequence[str] = ()
-    encoding: str | None = None
+    options: ReadingOptions = field(default_factory=ReadingOptions)
     sample: tuple[int, int] | None = None
 
 
@@ -23,13 +22,9 @@ def rebuild_script(trial: Trial, reading: Reading) -> str:
     """Names from the user's file enter only as Python literals, never in a comment."""
     schema = trial.data.schema
     assert schema is not None
-    given = {
-        "labels": schema.label_columns,
-        "ignore": list(reading.ignore),
-        "encoding": reading.encoding,
-    }
+    given = replace(reading.options, labels=schema.label_columns).given()
     options = "".join(
-        f"    {name}={_literal(value, len(name) + 5)},\n" for name, value in given.items() if value
+        f"    {name}={_literal(value, len(name) + 5)},\n" for name, value in given.items()
     )
     numpy = sampling = ""
     if reading.sample:

@@ -11,12 +11,13 @@ import pytest
 from mlcore import DatasetError
 from mlcore.data import limits
 from mlcore.data.columns.label_choice import LabelsNeeded
+from mlcore.data.options import ReadingOptions
 from mlcore.data.sources import uploads
-from mlcore.data.sources.uploads import Choices, UploadStore
+from mlcore.data.sources.uploads import UploadStore
 
 TABLE = ("walks.csv", b"km,hours,a,b\n1,5,0,1\n2,7,1,0")
 XML = ("walks.xml", b'<labels><label name="a"/><label name="b"/></labels>')
-LABELS = Choices(["a", "b"])
+LABELS = ReadingOptions(["a", "b"])
 FORMATS = Path(__file__).parents[1] / "formats"
 
 
@@ -34,9 +35,9 @@ def usable(store, owner="ann", file=TABLE):
 def test_an_upload_is_listed_once_it_loads_and_outlives_the_store(store):
     upload = store.save("ann", [TABLE])
     with pytest.raises(LabelsNeeded):
-        store.choose("ann", upload.id, Choices())
+        store.choose("ann", upload.id, ReadingOptions())
     assert (store.list("ann"), store.list("ann", unfinished=True)) == ([], [upload])
-    store.choose("ann", upload.id, Choices(["a", "b"], ["hours"]))
+    store.choose("ann", upload.id, ReadingOptions(["a", "b"], ["hours"]))
     later = UploadStore(store.root)
     assert [item.name for item in later.list("ann")] == ["walks"]
     assert later.load("ann", upload.id).feature_names == ["km"]
@@ -45,14 +46,14 @@ def test_an_upload_is_listed_once_it_loads_and_outlives_the_store(store):
 def test_a_choice_that_fails_leaves_the_one_that_worked(store):
     upload = usable(store)
     with pytest.raises(DatasetError, match="neither yes nor no"):
-        store.choose("ann", upload.id, Choices(["km", "hours"]))
+        store.choose("ann", upload.id, ReadingOptions(["km", "hours"]))
     assert store.load("ann", upload.id).label_names == ["a", "b"]
 
 
 def test_a_label_list_can_join_later(store):
     joined = store.save("ann", [XML], joining=usable(store))
     assert (joined.name, joined.files) == ("walks", ["walks.csv", "walks.xml"])
-    assert store.choose("ann", joined.id, Choices()).label_names == ["a", "b"]
+    assert store.choose("ann", joined.id, ReadingOptions()).label_names == ["a", "b"]
 
 
 def test_only_the_owner_can_list_load_or_delete(store):
@@ -151,11 +152,11 @@ def zipped(files):
 def test_a_mended_file_replaces_its_namesake_and_the_others_stay(store, pack, broken):
     waiting = store.save("ann", pack([broken, ("walks-test.csv", TABLE[1]), XML]))
     with pytest.raises(DatasetError, match=broken[0]):
-        store.choose("ann", waiting.id, Choices())
+        store.choose("ann", waiting.id, ReadingOptions())
     assert store.mends("ann", waiting, ["walks-train.csv"])
     assert not store.mends("ann", waiting, ["other.csv", "other.xml"])
     mended = store.save("ann", [("walks-train.csv", TABLE[1])], joining=waiting)
-    data = store.choose("ann", mended.id, Choices())
+    data = store.choose("ann", mended.id, ReadingOptions())
     assert (data.label_names, data.n_train, data.n_rows) == (["a", "b"], 2, 4)
 
 
@@ -166,7 +167,7 @@ def test_the_companions_of_a_file_that_cannot_be_unpacked_wait_too(store):
 
 def test_damage_gives_the_right_data_or_names_the_file(store):
     upload = store.save("ann", [TABLE, XML])
-    right = store.choose("ann", upload.id, Choices(None, ["hours"]))
+    right = store.choose("ann", upload.id, ReadingOptions(None, ["hours"]))
     folder, chance, n_refused = next(store.root.glob("*/*")), random.Random(0), 0
     for stored, name in (("0", "walks.csv"), ("1", "walks.xml"), ("manifest.json",) * 2):
         whole = (folder / stored).read_bytes()

@@ -4,6 +4,7 @@ import sys
 import pytest
 
 from mlcore import load_dataset
+from mlcore.data.options import ReadingOptions
 from mlcore.engine.fitting import fit_trial
 from mlcore.engine.units import Trial
 from mlcore.evaluation.thresholds import RULES
@@ -49,6 +50,6 @@ def test_the_script_reads_the_file_as_the_user_chose_whatever_its_names(both_fil
     frame.to_csv(tmp_path / "rows.csv", index=False)
     data = load_dataset(tmp_path / "tags.csv", tags, ignore=[ignored], encoding="cp1251")
     trial = Trial(data, METHODS["llsf"], {}, final_split(data), 0)
-    reading = Reading([ignored], "cp1251")
+    reading = Reading(ReadingOptions(ignore=[ignored], encoding="cp1251"))
     own, rebuilt = both_files(trial, reading, tmp_path / "tags.csv", tmp_path / "rows.csv")
     assert own == rebuilt

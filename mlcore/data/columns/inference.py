@@ -1,14 +1,14 @@
 """Deciding from the training file what each column is."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from itertools import chain
 
 import numpy as np
 
 from mlcore.data import limits
-from mlcore.data.columns.label_choice import LabelChoice, find_columns, label_columns
-from mlcore.data.columns.label_values import find_tags
+from mlcore.data.columns.label_choice import find_columns
 from mlcore.data.columns.schema import Feature, Schema
 from mlcore.data.columns.typed import Role
 from mlcore.data.errors import DatasetError, listing, quoted
@@ -28,18 +28,14 @@ _BEING = {"text": "free text", "time": "a date", "id": "an identifier"}
 
 
 def infer_schema(
-    table: Table, labels: LabelChoice, ignore: Sequence[str], notes: list[str]
+    table: Table,
+    labels: Schema,
+    ignore: Sequence[str],
+    notes: list[str],
+    columns: Mapping[str, str] | None = None,
 ) -> Schema:
+    """``labels``, from ``label_schema``, with the features added. ``columns`` has given roles."""
     ignored = find_columns(table, ignore, "The columns to ignore include")
-    chosen = label_columns(table, labels, notes)
-    tags_column, separator = None, ","
-    if len(chosen) == 1:
-        tags_column = chosen[0]
-        names, separator = find_tags(table, tags_column, notes)
-    else:
-        names = [name for name in chosen if name not in ignored]
-    if len(names) < 2:
-        raise DatasetError(f"{table.file} needs two or more labels. Choose other label columns.")
     if ignored:
         notes.append(f"Ignored, as asked: {listing(ignored)}.")
 
@@ -49,7 +45,7 @@ def infer_schema(
         for c in table.columns
     )
     limits.CELLS.check(table.n_rows * n_full, table.file)
-    taken = {*chosen, *ignored}
+    taken = {*labels.label_columns, *ignored}
     features: list[Feature] = []
     set_aside: dict[str, list[str]] = {}
     for column in table.columns:
@@ -69,9 +65,7 @@ def infer_schema(
         )
     notes.extend(_feature_notes(table, features))
     identifiers = sorted(chain(*set_aside.values()), key=table.positions.__getitem__)
-    schema = Schema(
-        tuple(features), tuple(names), tuple(identifiers), tags_column, separator, table.is_sparse
-    )
+    schema = replace(labels, features=tuple(features), identifiers=tuple(identifiers))
     limits.FEATURES.check(len(schema.feature_names), table.file)
     return schema
 

@@ -5,14 +5,12 @@ from collections.abc import Sequence
 from itertools import compress, takewhile
 from numbers import Integral
 from pathlib import Path
-from typing import TypeAlias
 
 from mlcore.data.errors import DatasetError, counted, listing, quoted
 from mlcore.data.formats.label_list import read_label_list
 from mlcore.data.formats.source import Source
 from mlcore.data.formats.table import Table, loosely
-
-LabelChoice: TypeAlias = Path | Source | int | str | Sequence[str] | None
+from mlcore.data.options import LabelChoice
 
 _MEKA_OPTION = re.compile(r"(?:^|[\s:])-C\s*([+-]?[0-9]{1,9})\b")
 _TAGS_NAME = re.compile(r"tags?|labels?|categor(y|ies)|genres?|topics?|keywords?|class(es)?", re.I)

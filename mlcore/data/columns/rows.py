@@ -10,7 +10,8 @@ from mlcore.data import limits
 from mlcore.data.columns.encoding import encode_features
 from mlcore.data.columns.inference import may_be_a_key, not_a_feature
 from mlcore.data.columns.label_choice import match_names
-from mlcore.data.columns.label_values import Known, read_tags, read_yes_no
+from mlcore.data.columns.label_values import Known
+from mlcore.data.columns.labels import read_labels
 from mlcore.data.columns.schema import Schema
 from mlcore.data.columns.typed import NO_COLUMNS, Role, TypedColumns
 from mlcore.data.dataset import Identifiers
@@ -60,11 +61,8 @@ def encode_rows(table: Table, schema: Schema, purpose: Purpose) -> Rows:
         Y, labelled = None, np.zeros(table.n_rows, dtype=bool)
         if len(absent_labels) < len(schema.label_columns):
             notes.append(f"{table.file} lacks {listing(absent_labels)}, so no label was read.")
-    elif schema.tags_column is None:
-        Y, labelled = read_yes_no(table, [found[name] for name in schema.labels], notes)
     else:
-        tags = list(schema.labels)
-        Y, labelled = read_tags(table, found[schema.tags_column], tags, schema.tag_separator, notes)
+        Y, labelled = read_labels(table, schema, found, notes)
 
     identifiers = {name: table.texts(found[name]) for name in schema.identifiers if name in found}
     columns = _typed(table, schema, found, identifiers, purpose)

@@ -25,10 +25,33 @@ class Feature:
 
 
 @dataclass(frozen=True)
+class Notation:
+    """How the training file was written, where new rows cannot show it for themselves.
+
+    Attributes
+    ----------
+    unnamed_columns : how many columns a file without a header had, and otherwise 0.
+    label_values : pairs of a label cell's text and its meaning: yes, no or unknown.
+    tag_form : how a cell of tags is read: "tags", or "vector" with a place for each label.
+    tag_codes : what stands for each label in the file, if that is not its name.
+    shares : label values between 0 and 1 are shares of raters.
+    row_key : the column under which a row is repeated for each of its tags.
+    """
+
+    unnamed_columns: int = 0
+    label_values: tuple[tuple[str, str], ...] = ()
+    tag_form: str = "tags"
+    tag_codes: tuple[str, ...] = ()
+    shares: bool = False
+    row_key: str | None = None
+
+
+@dataclass(frozen=True)
 class Schema:
     """The input encoding, taken from the training file alone.
 
     ``labels`` are column names, or the tags of ``tags_column`` if there is one.
+    ``hierarchy`` has pairs of a label and its parent. A label may have several parents.
     """
 
     features: tuple[Feature, ...]
@@ -37,6 +60,9 @@ class Schema:
     tags_column: str | None = None
     tag_separator: str = ","
     sparse: bool = False
+    # Plain defaults, so that a schema which was pickled without them finds them on the class.
+    notation: Notation = Notation()
+    hierarchy: tuple[tuple[str, str], ...] = ()
 
     @property
     def feature_names(self) -> list[str]:
@@ -48,7 +74,12 @@ class Schema:
 
     def to_dict(self) -> dict[str, Any]:
         """Plain values for JSON. The file that holds them carries the format's version."""
-        return asdict(self)
+        stored = asdict(self)
+        if self.notation == Notation():
+            del stored["notation"]
+        if not self.hierarchy:
+            del stored["hierarchy"]
+        return stored
 
     @classmethod
     def from_dict(cls, stored: dict[str, Any]) -> "Schema":
@@ -59,4 +90,10 @@ class Schema:
             stored["tags_column"],
             stored["tag_separator"],
             stored["sparse"],
+            Notation(**{key: _tuples(own) for key, own in stored.get("notation", {}).items()}),
+            _tuples(stored.get("hierarchy", ())),
         )
+
+
+def _tuples(stored: Any) -> Any:
+    return tuple(map(_tuples, stored)) if isinstance(stored, list) else stored

@@ -1,5 +1,6 @@
 """A file's columns as they were read, before any is called a feature or a label."""
 
+import re
 import unicodedata
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
@@ -10,10 +11,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mlcore.arrays import Floats, Integers, Matrix, dense
+from mlcore.data import limits
 from mlcore.data.errors import DatasetError, quoted
 from mlcore.data.spreadsheet import unguard
 
-# Nominal, string and date columns are declared so in ARFF. Words are a table's undeclared text.
+# Nominal, string and date columns are declared so by their file: a string is free text.
+# Words are a table's undeclared text.
 Kind = Literal["number", "nominal", "string", "date", "words"]
 
 MISSING = ["", "?", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null", "<NA>"]
@@ -21,6 +24,7 @@ MISSING = ["", "?", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null", "<
 _YES = "1 1.0 +1 true t yes y ja oui sí wahr vrai verdadero verdadeiro vero waar prawda истина"
 _NO = "0 0.0 false f no n nein nee non falsch faux falso onwaar fałsz ложь"
 _TRUTHS = dict.fromkeys(_YES.split(), 1) | dict.fromkeys(_NO.split(), 0)
+_LIST_MARKS = re.compile(r"""np\.\w+|[][(),'"]""")
 
 
 def truth(text: str) -> int | None:
@@ -156,6 +160,32 @@ class Table:
             return np.array(list(map(unguard, self.cells[self.positions[name]].tolist())), object)
         codes, categories = self.coded(name)
         return np.array([*categories, ""], dtype=object)[codes]
+
+    def number_lists(self, name: str) -> Floats | None:
+        """Rows x places, if each cell is a list of as many numbers, or blank (a row of NaN)."""
+        if self.column(name).kind == "number":
+            return None
+        codes, cells = self.coded(name)
+        lists: list[Floats | None] = []
+        width = 0
+        for cell in cells:
+            if not cell:
+                lists.append(None)
+                continue
+            if cell[0] + cell[-1] not in ("[]", "()"):
+                return None
+            try:
+                numbers = np.array(_LIST_MARKS.sub(" ", cell).split(), dtype=float)
+            except ValueError:
+                return None
+            width = width or len(numbers)
+            if len(numbers) != width or width < 2:
+                return None
+            limits.CELLS.check(self.n_rows * width, self.file)
+            lists.append(numbers)
+        blank = np.full(width, np.nan)
+        rows = [blank if numbers is None else numbers for numbers in lists]
+        return np.array([*rows, blank])[codes] if width else None
 
     def place(self, rows: NDArray[np.bool_]) -> str:
         """Where the user finds the first of the marked rows."""

@@ -22,6 +22,7 @@ from mlcore.data.formats.bundle import (
     single_file,
 )
 from mlcore.data.formats.source import Source, stem
+from mlcore.data.options import ReadingOptions
 from mlcore.data.sources import catalogue
 from mlcore.locations import app_root
 
@@ -83,7 +84,7 @@ def named_files(name: str, encoding: str | None = None) -> Bundle:
 
 def load_named(name: str) -> Dataset:
     """A set by its name. Unlike ``load_dataset``, this never takes a visitor's word for a path."""
-    return replace(load_bundle(named_files(name), None, ()), name=name)
+    return replace(load_bundle(named_files(name), ReadingOptions()), name=name)
 
 
 def _is_multi_target(path: Path) -> bool:
@@ -102,7 +103,7 @@ def _has_many_valued_label(path: Path, changed: int) -> bool:
         declared = re.findall(rb"(?i)@attribute.*", head)
         labels = declared[count:] if count < 0 else declared[:count]
         if any(line.count(b",") > 1 for line in labels):
-            load_bundle(bundle_at(path, None, find_list=True), None, ())
+            load_bundle(bundle_at(path, None, find_list=True), ReadingOptions())
     except DatasetError as error:
         return isinstance(error, NotYesOrNo)
     return False

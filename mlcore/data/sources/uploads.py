@@ -22,6 +22,7 @@ from mlcore.data.dataset import Dataset
 from mlcore.data.errors import DatasetError
 from mlcore.data.formats.bundle import Bundle, is_label_list, sort_files, unpacked
 from mlcore.data.formats.source import Source, stem
+from mlcore.data.options import ReadingOptions
 from mlcore.files import write_files
 from mlcore.locations import home
 
@@ -36,15 +37,6 @@ _writing = threading.Lock()
 
 
 @dataclass(frozen=True)
-class Choices:
-    """How to read an upload. None leaves it to the files; a single label column holds tags."""
-
-    labels: list[str] | None = None
-    ignore: list[str] = field(default_factory=list)
-    encoding: str | None = None
-
-
-@dataclass(frozen=True)
 class Upload:
     """``usable`` says that it loaded when it was last given choices.
 
@@ -54,7 +46,7 @@ class Upload:
     id: str
     name: str
     files: list[str]
-    choices: Choices
+    choices: ReadingOptions
     usable: bool
     number: int
     checksums: list[str] = field(default_factory=list)
@@ -73,7 +65,9 @@ class UploadStore:
             try:
                 found.append(self.get(owner, manifest.parent.name))
             except DatasetError:
-                found.append(Upload(manifest.parent.name, "unreadable", [], Choices(), False, 0))
+                found.append(
+                    Upload(manifest.parent.name, "unreadable", [], ReadingOptions(), False, 0)
+                )
         return sorted((u for u in found if u.usable or unfinished), key=lambda u: u.number)
 
     def get(self, owner: str, upload_id: str) -> Upload:
@@ -88,7 +82,9 @@ class UploadStore:
                 raise ValueError
             version = stored.pop("version")
             if version <= FORMAT_VERSION:
-                return Upload(upload_id, **{**stored, "choices": Choices(**stored["choices"])})
+                return Upload(
+                    upload_id, **{**stored, "choices": ReadingOptions(**stored["choices"])}
+                )
         except (OSError, ValueError, KeyError, TypeError, AttributeError):
             raise DatasetError(
                 f"This upload is gone, or its {_MANIFEST} is damaged. Upload the files again."
@@ -101,7 +97,7 @@ class UploadStore:
     def load(self, owner: str, upload_id: str) -> Dataset:
         upload = self.get(owner, upload_id)
         bundle, choices = self.bundle(owner, upload), upload.choices
-        return replace(load_bundle(bundle, choices.labels, choices.ignore), name=upload.name)
+        return replace(load_bundle(bundle, choices), name=upload.name)
 
     def bundle(self, owner: str, upload: Upload) -> Bundle:
         sources = [self._source(owner, upload, at) for at in range(len(upload.files))]
@@ -132,7 +128,7 @@ class UploadStore:
                 secrets.token_hex(16),
                 next(free for free in names if free not in taken),
                 [name for name, _ in files],
-                Choices(),
+                ReadingOptions(),
                 usable=False,
                 number=earlier[-1].number + 1 if earlier else 1,
                 checksums=[hashlib.sha256(content).hexdigest() for _, content in files],
@@ -144,10 +140,10 @@ class UploadStore:
                 raise
         return upload
 
-    def choose(self, owner: str, upload_id: str, choices: Choices) -> Dataset:
+    def choose(self, owner: str, upload_id: str, choices: ReadingOptions) -> Dataset:
         """Load it with these choices, and keep them if that works."""
         upload = replace(self.get(owner, upload_id), choices=choices, usable=True)
-        data = load_bundle(self.bundle(owner, upload), choices.labels, choices.ignore)
+        data = load_bundle(self.bundle(owner, upload), choices)
         with _writing:
             self._write(owner, upload)
         return replace(data, name=upload.name)
@@ -215,6 +211,7 @@ class UploadStore:
         folder = self._folder(owner, upload.id)
         manifest = {"version": FORMAT_VERSION, **asdict(upload)}
         del manifest["id"]
+        manifest["choices"] = {n: manifest["choices"][n] for n in ("labels", "ignore", "encoding")}
         manifest["seal"] = _seal(manifest)
         try:
             if contents:

@@ -8,7 +8,8 @@ from mlcore.data.columns.label_choice import propose_labels
 from mlcore.data.dataset import Dataset
 from mlcore.data.errors import DatasetError, listing
 from mlcore.data.formats.reading import read_table
-from mlcore.data.sources.uploads import Choices, Upload, UploadStore
+from mlcore.data.options import ReadingOptions
+from mlcore.data.sources.uploads import Upload, UploadStore
 from mlcore.ui.data import uploading
 from mlcore.ui.shell.elements import literal
 from mlcore.ui.shell.glossary import explain
@@ -94,7 +95,7 @@ def _form(upload: Upload, labels: list[str], said: str | None) -> None:
     if st.button("Use these labels", key=f"data-use-{key}", type="primary", disabled=not chosen):
         try:
             with st.spinner("Reading your files…", show_time=True):
-                uploading.use(upload, Choices(chosen, ignore, choices.encoding))
+                uploading.use(upload, replace(choices, labels=chosen, ignore=ignore))
         except DatasetError as error:
             st.error(literal(error))
         else:
@@ -134,7 +135,7 @@ def _columns(owner: str, upload_id: str, encoding: str | None) -> tuple[list[str
     """The column names and the likely labels, or else why the file cannot be read."""
     store = UploadStore()
     try:
-        upload = replace(store.get(owner, upload_id), choices=Choices(encoding=encoding))
+        upload = replace(store.get(owner, upload_id), choices=ReadingOptions(encoding=encoding))
         table = read_table(store.bundle(owner, upload).data)
     except DatasetError as error:
         return [], [], str(error)

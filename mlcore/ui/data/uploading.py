@@ -1,5 +1,7 @@
 """Taking in a visitor's files, and selecting the data set that they make."""
 
+from dataclasses import replace
+
 import streamlit as st
 
 from mlcore.data import limits
@@ -7,7 +9,8 @@ from mlcore.data.columns.label_choice import LabelsNeeded
 from mlcore.data.dataset import Dataset
 from mlcore.data.errors import DatasetError
 from mlcore.data.formats.bundle import completes, is_label_list, list_for
-from mlcore.data.sources.uploads import Choices, Upload, UploadStore
+from mlcore.data.options import ReadingOptions
+from mlcore.data.sources.uploads import Upload, UploadStore
 from mlcore.ui.shell import address, sources, state
 from mlcore.ui.shell.server import visitor
 
@@ -51,7 +54,7 @@ def waiting_upload() -> Upload | None:
     return next((upload for upload in reversed(uploads) if not upload.usable), None)
 
 
-def use(upload: Upload, choices: Choices) -> None:
+def use(upload: Upload, choices: ReadingOptions) -> None:
     """Read an upload in this way and, if that works, make it every page's data set."""
     before, data = _readings(upload), UploadStore().choose(visitor(), upload.id, choices)
     # Deleting the upload could not find the results of an earlier way of reading it.
@@ -105,8 +108,8 @@ def _take(files: list[tuple[str, bytes]], joining: Upload | None) -> None:
         if waiting and waiting.files:
             store.delete(visitor(), waiting.id)
         has_list = any(is_label_list(name) for name, _ in files)
-        choices = joining.choices if joining else Choices()
-        use(upload, Choices(None, choices.ignore, choices.encoding) if has_list else choices)
+        choices = joining.choices if joining else ReadingOptions()
+        use(upload, replace(choices, labels=None) if has_list else choices)
         if joining:
             _remove(joining)
     except LabelsNeeded:

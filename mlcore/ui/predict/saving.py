@@ -45,7 +45,7 @@ def _training_file() -> tuple[Source, Reading]:
         path = next(listed.path for listed in listed_sets() if listed.name == name)
         return Source.from_path(path), Reading(sample=sample)
     upload = UploadStore().get(visitor(), name.removeprefix(sources.UPLOAD))
-    reading = Reading(upload.choices.ignore, upload.choices.encoding, sample)
+    reading = Reading(upload.choices, sample)
     return UploadStore().bundle(visitor(), upload).data, reading
 
 
