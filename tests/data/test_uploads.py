@@ -114,7 +114,7 @@ def test_a_folder_that_cannot_be_written_gets_a_message(write):
         UploadStore(write("a-file", "") / "uploads").save("ann", [TABLE])
 
 
-@pytest.fixture(params=["upload-1", "upload-2"])
+@pytest.fixture(params=["upload-1", "upload-2", "upload-3"])
 def stored_sample(store, request):
     """The id and folder of an upload whose content is a format's sample."""
     upload = store.save("ann", [TABLE])
@@ -131,9 +131,17 @@ def test_every_format_opens_and_takes_new_choices(store, stored_sample):
     assert (data.Y.tolist(), data.n_train) == ([[1, 1], [0, 1], [1, 0]], 2)
 
 
+def test_the_lowest_format_that_holds_the_choices_is_written(store):
+    upload = store.save("ann", [TABLE])
+    for choices, version in ((replace(LABELS, header=1), 3), (LABELS, 2)):
+        store.choose("ann", upload.id, choices)
+        assert json.loads(next(store.root.rglob("*.json")).read_text())["version"] == version
+        assert store.get("ann", upload.id).choices == choices
+
+
 def test_a_newer_format_gets_a_message(store, stored_sample):
     upload_id, folder = stored_sample
-    (folder / "manifest.json").write_text(json.dumps({"version": 3}))
+    (folder / "manifest.json").write_text(json.dumps({"version": uploads.FORMAT_VERSION + 1}))
     assert store.list("ann") == []
     with pytest.raises(DatasetError, match="newer Multi-Label Lab"):
         store.load("ann", upload_id)

@@ -26,7 +26,7 @@ from mlcore.data.options import ReadingOptions
 from mlcore.files import write_files
 from mlcore.locations import home
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 OWNER_MEGABYTES = 1024
 STORE_MEGABYTES = 5 * 1024
 OWNER_UPLOADS = 50
@@ -40,7 +40,8 @@ _writing = threading.Lock()
 class Upload:
     """``usable`` says that it loaded when it was last given choices.
 
-    ``checksums`` has each file's SHA-256. Format 1 had none.
+    ``checksums`` has each file's SHA-256. Format 1 had none. Format 3 has more ``choices``, and is
+    written only if one of them is made.
     """
 
     id: str
@@ -209,9 +210,9 @@ class UploadStore:
     def _write(self, owner: str, upload: Upload, contents: Sequence[bytes] = ()) -> None:
         """The manifest comes last and at once, so an upload is whole or not listed."""
         folder = self._folder(owner, upload.id)
-        manifest = {"version": FORMAT_VERSION, **asdict(upload)}
+        version = 3 if upload.choices.needs_later_format else 2
+        manifest = {"version": version, **asdict(upload), "choices": upload.choices.given()}
         del manifest["id"]
-        manifest["choices"] = {n: manifest["choices"][n] for n in ("labels", "ignore", "encoding")}
         manifest["seal"] = _seal(manifest)
         try:
             if contents:
