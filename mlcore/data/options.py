@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 from mlcore.data.errors import DatasetError, quoted
+from mlcore.data.formats.bundle import DATA_FILE
 from mlcore.data.formats.source import Source
 
 LabelChoice: TypeAlias = Path | Source | int | str | Sequence[str] | None
@@ -50,7 +51,15 @@ class ReadingOptions:
     @property
     def needs_later_format(self) -> bool:
         """Whether storing them takes keys that the first stored formats lack."""
-        return any(name not in _FIRST for name in self.given())
+        is_apart = isinstance(self.labels, Path) and self.labels.suffix.lower() != ".xml"
+        return is_apart or any(name not in _FIRST for name in self.given())
+
+
+def names_a_file(labels: object) -> bool:
+    """Whether this choice of labels is the name of an XML list or of a second table."""
+    if not isinstance(labels, str):
+        return False
+    return labels.lower().endswith(".xml") or bool(DATA_FILE.fullmatch(Path(labels).name))
 
 
 def _check_table(option: str, table: object, choices: Collection[str]) -> None:

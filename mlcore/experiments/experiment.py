@@ -8,6 +8,7 @@ from typing import Annotated, Any
 from pydantic import Field, PlainValidator, StrictBool, StrictFloat, StrictInt, with_config
 
 from mlcore.data.errors import counted
+from mlcore.data.options import ReadingOptions
 from mlcore.evaluation.metrics import METRICS
 from mlcore.evaluation.splits import Protocol
 from mlcore.evaluation.thresholds import RULES
@@ -21,9 +22,26 @@ def _labels(value: Any) -> Any:
     raise ValueError(f"it is {value!r:.80}; write a name in quotes, a number, or a list of names.")
 
 
+def _label_names(value: Any) -> Any:
+    if isinstance(value, str | Path):
+        return Path(value)
+    if isinstance(value, list) and all(isinstance(name, str) for name in value):
+        return value
+    raise ValueError(f"it is {value!r:.80}; write a path in quotes, or a list of names.")
+
+
+@dataclass(frozen=True)
+class _Files:
+    """The keys that come first, before the reading options."""
+
+    name: str | None = None
+    path: Path | None = None
+    test: Path | None = None
+
+
 @with_config(extra="forbid")
 @dataclass(frozen=True)
-class DataEntry:
+class DataEntry(ReadingOptions, _Files):
     """A listed or catalogue set by ``name``, or a file with the options of ``load_dataset``.
 
     Attributes
@@ -33,12 +51,9 @@ class DataEntry:
     sha256 : the fingerprint that the data had when the experiment was run.
     """
 
-    name: str | None = None
-    path: Path | None = None
-    test: Path | None = None
     labels: Annotated[Path | int | str | list[str], PlainValidator(_labels)] | None = None
-    ignore: list[str] = field(default_factory=list)
-    encoding: str | None = None
+    header: Any = None
+    label_names: Annotated[Path | list[str], PlainValidator(_label_names)] | None = None
     rows: Annotated[StrictInt, Field(ge=2)] | None = None
     splits: Annotated[StrictInt, Field(ge=1)] | None = None
     sha256: str | None = None

@@ -23,13 +23,14 @@ from pydantic import (
 )
 
 from mlcore.data.formats.bundle import DATA_FILE
+from mlcore.data.options import names_a_file
 from mlcore.evaluation.metrics import METRICS
 from mlcore.evaluation.splits import MAX_SEED, Protocol
 from mlcore.evaluation.thresholds import RULES
 from mlcore.experiments.experiment import DataEntry, Experiment, MethodEntry
 from mlcore.methods.registry import METHODS, get_method
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MAX_SPLITS = 1000
 HEADER = "# Written by Multi-Label Lab. To replay: mlcore run experiment.toml --out NEW_FOLDER\n"
 
@@ -161,12 +162,12 @@ def experiment_text(experiment: Experiment, folder: Path = Path()) -> str:
         return {
             key: _relative(value, folder) if isinstance(value, Path) else value
             for key, value in table.items()
-            if value or type(value) in (int, float)
+            if value or type(value) in (int, float) or (key, value) == ("header", False)
         }
 
     protocol = experiment.protocol
     table: dict[str, Any] = {
-        "version": FORMAT_VERSION,
+        "version": _lowest_version(experiment),
         "title": experiment.title,
         "description": experiment.description,
         **({"given_test": True} if protocol.kind == "given" else {protocol.kind: protocol.count}),
@@ -180,6 +181,11 @@ def experiment_text(experiment: Experiment, folder: Path = Path()) -> str:
         "versions": experiment.versions,
     }
     return HEADER + tomli_w.dumps(given(table))
+
+
+def _lowest_version(experiment: Experiment) -> int:
+    """So that an earlier release can replay whatever it understands."""
+    return 2 if any(entry.needs_later_format for entry in experiment.datasets) else 1
 
 
 def one_of(key: str, value: object, choices: Collection[str], noun: str) -> str:
@@ -243,13 +249,16 @@ def _data(place: str, entry: DataEntry, folder: Path) -> DataEntry:
     if not entry.path:
         if not entry.name:
             raise Mistake(place, "give a data set's name, or the path of its file.")
-        reading = ["test", "labels", "ignore", "encoding"]
-        _refuse(place, entry, reading, "it needs path, the data file.")
-    labels = entry.labels
-    if isinstance(labels, str) and labels.lower().endswith(".xml"):
-        labels = _within(folder, Path(labels))
-    path, test = _within(folder, entry.path), _within(folder, entry.test)
-    return replace(entry, path=path, test=test, labels=labels)
+        _refuse(place, entry, ["test", *entry.given()], "it needs path, the data file.")
+    labels, names = entry.labels, entry.label_names
+    return replace(
+        entry,
+        path=_within(folder, entry.path),
+        test=_within(folder, entry.test),
+        labels=_within(folder, Path(str(labels))) if names_a_file(labels) else labels,
+        label_names=_within(folder, names) if isinstance(names, Path) else names,
+        test_labels=_within(folder, entry.test_labels),
+    )
 
 
 def _within(folder: Path, path: Path | None) -> Path | None:

@@ -84,9 +84,7 @@ def _load(entry: DataEntry) -> Dataset:
     if entry.path is None:
         data = load_named(str(entry.name))
     else:
-        data = load_dataset(
-            entry.path, entry.labels, test=entry.test, ignore=entry.ignore, encoding=entry.encoding
-        )
+        data = load_dataset(entry.path, test=entry.test, **entry.given())
         data = replace(data, name=entry.name or data.name)
     return data.sample(entry.rows) if entry.rows else data
 

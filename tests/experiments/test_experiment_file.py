@@ -37,9 +37,22 @@ def test_the_sample_of_version_1_opens():
     assert (own.folder, own.cutoff, own.extra) == (Path("here/code"), 0.3, True)
 
 
-def test_what_is_written_reads_back_the_same(tmp_path):
-    experiment = parse_experiment(SAMPLE.read_bytes(), tmp_path)
-    assert parse_experiment(experiment_text(experiment, tmp_path).encode(), tmp_path) == experiment
+def test_the_sample_of_version_2_opens():
+    sample = SAMPLE.with_name("experiment-2.toml")
+    bare, apart = parse_experiment(sample.read_bytes(), Path("here")).datasets
+    assert (bare.header, bare.label_names) == (False, Path("here/labels.txt"))
+    assert (bare.columns["column 1"], bare.tag_separator) == ("text", ",")
+    assert (apart.labels, apart.header) == (Path("here/targets.csv"), 3)
+    assert apart.label_values == {"-1": "unknown", "": "no"}
+
+
+@pytest.mark.parametrize("version", [1, 2])
+def test_what_is_written_reads_back_the_same_in_the_lowest_version(tmp_path, version):
+    sample = SAMPLE.with_name(f"experiment-{version}.toml")
+    experiment = parse_experiment(sample.read_bytes(), tmp_path)
+    written = experiment_text(experiment, tmp_path)
+    assert parse_experiment(written.encode(), tmp_path) == experiment
+    assert f"\nversion = {version}\n" in written
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
@@ -61,7 +74,7 @@ def test_a_file_from_windows_reads_the_same(encoding):
         (text("test_share = 0.5"), "test_share: it needs repeats"),
         (text("given_test = true"), "given_test: photos has no test file"),
         (text("seed = -1"), "seed: "),
-        (text("version = 2"), "version: the file has format 2"),
+        (text("version = 99"), "version: the file has format 99"),
         (text('metrics = ["microf1"]'), "metrics[1]: there is no metric 'microf1'. Did you mean"),
         (text('threshold_rule = "best"'), "threshold_rule: there is no rule 'best'"),
         (text("title = “x”"), "syntax: this is not valid TOML"),

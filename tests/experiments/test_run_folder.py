@@ -116,7 +116,7 @@ def test_a_cut_in_a_folder_without_a_record_is_noticed(tmp_path):
         ({"experiment.toml": b""}, "lacks “results.csv”, “datasets.csv”"),
         ({"a/experiment.toml": b"", "b/experiment.toml": b""}, "several runs"),
         ({"a.zip": b"PK\x03\x04 cut short"}, "cannot be read"),
-        (sample(experiment=lambda t: t.replace(b"version = 1", b"version = 2")), "Upgrade"),
+        (sample(experiment=lambda t: t.replace(b"version = 1", b"version = 99")), "Upgrade"),
         (sample(results=lambda text: text.replace(b",", b";")), "not as mlcore run wrote it"),
         (sample(results=lambda text: text + text.splitlines(True)[1]), "a repeated row"),
         (sample(datasets=lambda text: text.replace(b"photos", b"x")), "not of the same run"),
