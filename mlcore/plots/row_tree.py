@@ -13,6 +13,7 @@ from mlcore.methods.boosting.birch import Birch
 from mlcore.methods.boosting.row_groups import RowGrouper
 from mlcore.methods.registry import Setting
 from mlcore.parallel import one_blas_thread
+from mlcore.plots.icicle import LeafLabels
 
 MAP_ROWS = 2000
 
@@ -48,6 +49,15 @@ class RowTree:
         """Phase 2's last threshold, in the slider's unit: a share of the radius of all rows."""
         whole = self.birch.data_radius
         return self.birch.tree.threshold / whole if whole else self.grouper.threshold
+
+    def leaf_labels(self, leaves: Integers | None = None) -> LeafLabels:
+        """The labels in each leaf, or in the ``leaves`` that the rows are dealt to instead."""
+        leaves = self.leaves if leaves is None else leaves
+        return LeafLabels.of(self.birch.tree, leaves, self.data.Y, self.data.label_names)
+
+    def dealt_leaves(self) -> Integers:
+        """The rows dealt at random to leaves of the same sizes."""
+        return np.random.RandomState(self.grouper.random_state).permutation(self.leaves)
 
     @cached_property
     def held_out(self) -> np.ndarray:

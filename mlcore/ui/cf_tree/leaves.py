@@ -1,5 +1,6 @@
 """The finished tree beside the map of the rows, and one leaf opened up."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -9,17 +10,79 @@ import streamlit as st
 
 from mlcore.data.errors import counted
 from mlcore.methods.boosting.cf_tree import count
-from mlcore.plots import style
+from mlcore.plots import icicle, style
 from mlcore.plots.cf_tree import tree_figure, tree_table
 from mlcore.plots.row_tree import RowTree
 from mlcore.ui.cf_tree.arithmetic import cf_formula, radius_formula
 from mlcore.ui.cf_tree.row_map import map_table, row_map
 from mlcore.ui.shell import address, widgets
-from mlcore.ui.shell.elements import chart, table
+from mlcore.ui.shell.elements import chart, drawing, table
 from mlcore.ui.shell.glossary import explain
 
 _MOST_LISTED = 500
 MOST_LABELS = 12
+
+
+def show_icicle(
+    study: RowTree,
+    *,
+    key: str = "icicle",
+    leaf_key: str | None = "leaf",
+    shuffled: bool = False,
+    reading: str | None = None,
+) -> int | None:
+    """The tree over its leaves' labels. Gives the leaf that the address chooses, from 0.
+
+    With no ``leaf_key`` nothing can be chosen. ``shuffled`` deals the rows to the leaves at random.
+    """
+    found = study.leaf_labels(study.dealt_leaves() if shuffled else None)
+    leaf = chosen_leaf(study, leaf_key) if leaf_key and not shuffled else None
+
+    def choose(value: str) -> None:
+        again = leaf is not None and value == str(leaf + 1)
+        address.write({str(leaf_key): None if again else value})
+
+    def shares() -> pd.DataFrame:
+        columns = [f"leaf {number + 1}" for number in range(len(found.sizes))]
+        table = pd.DataFrame(found.shares.T, pd.Index(found.names, name="label"), columns)
+        return table.reset_index()
+
+    if reading is None:
+        reading = (
+            "A leaf is as wide as its rows, and holds entries: tight groups of them. The stronger "
+            "a cell's blue, the more of the leaf's rows have that label."
+        )
+        if len(found.names) > icicle.MOST_LABELS:
+            reading += f" {icicle.MOST_LABELS} of {len(found.names):,} labels are drawn."
+    picks = bool(leaf_key) and not shuffled
+    drawing(
+        partial(icicle.icicle_picture, study.birch.tree, found, chosen=leaf, picks=picks),
+        reading,
+        key=key,
+        alt="The CF-Tree, over the share of each leaf's rows that have each label",
+        data=shares,
+        on_pick=choose,
+    )
+    return leaf
+
+
+def chosen_leaf(study: RowTree, key: str = "leaf") -> int | None:
+    """From 0. When the tree changes, the choice follows the leaf's rows, or else is let go."""
+    number = widgets.read_number(key, 0, 1, len(study.birch.tree.leaves()))
+    memory = f"_leaf-rows/{address.page()}/{key}"
+    text, fingerprint, rows = st.session_state.get(memory, (None, None, None))
+    if text is not None and text == address.read(key):
+        number = 0
+        if fingerprint == study.data.fingerprint:
+            same = (
+                n for n in np.unique(study.leaves[rows]) if (study.leaves == n).sum() == len(rows)
+            )
+            number = next((int(n) + 1 for n in same if (study.leaves[rows] == n).all()), 0)
+        address.write({key: number or None})
+    inside = np.flatnonzero(study.leaves == number - 1)
+    kept = str(number) if len(inside) else None
+    st.session_state[memory] = kept, study.data.fingerprint, inside
+    return number - 1 if number else None
 
 
 def show_leaves(study: RowTree) -> None:

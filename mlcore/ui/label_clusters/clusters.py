@@ -1,15 +1,46 @@
 """The finished clusters: on a map, against the cap, and as a table of distances."""
 
+from functools import partial
 from typing import Any
 
 import pandas as pd
 import streamlit as st
 
+from mlcore.data.errors import counted
 from mlcore.plots.label_clusters import cluster_map, cluster_sizes, distance_heatmap
 from mlcore.plots.label_map import MAX_MAPPED_LABELS
 from mlcore.plots.labelset_tables import cluster_of_label, cluster_table
-from mlcore.ui.label_clusters.current import current_draws
+from mlcore.plots.shelves import shelves_picture
+from mlcore.ui.label_clusters.current import Drawn, current_draws
 from mlcore.ui.shell import elements, state
+
+
+def show_shelves(
+    drawn: Drawn,
+    *,
+    key: str = "shelves",
+    balanced: bool = True,
+    mark_displaced: bool = False,
+    model: int | None = None,
+    reading: str | None = None,
+) -> None:
+    """The clusters, or plain k-means' if not ``balanced``. ``model``, from 0, gets a thread."""
+    clusters = drawn.clusters if balanced else drawn.plain_clusters
+    moves = drawn.displaced if mark_displaced else {}
+    marked = {j: f"from {a + 1}" if balanced else f"to {b + 1}" for j, (a, b) in moves.items()}
+    chosen = [] if model is None else drawn.clustered.labelsets[model]
+    if reading is None:
+        reading = (
+            "A shelf is a cluster. Arcs join labels that occur together: solid on one shelf, "
+            "dashed across two. A label's bar is how common it is."
+        )
+    elements.drawing(
+        partial(shelves_picture, drawn.facts, clusters, marked=marked, chosen=chosen),
+        reading,
+        key=key,
+        alt=f"The labels on {counted(len(clusters), 'shelf', 'shelves')}",
+        data=partial(cluster_table, clusters, drawn.facts.names),
+    )
 
 
 def show_clusters() -> None:

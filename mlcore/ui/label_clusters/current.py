@@ -4,19 +4,22 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+import numpy as np
 import streamlit as st
 from numpy.random import RandomState
 
 from mlcore.arrays import Labels
+from mlcore.engine.units import digest
 from mlcore.methods.labelsets.balanced_kmeans import (
     Groups,
     balanced_kmeans,
     cluster_cap,
-    co_occurrence,
 )
 from mlcore.methods.labelsets.draws import Draw, draw_at_random, draw_from_clusters
 from mlcore.methods.registry import METHODS
 from mlcore.plots.label_map import LabelMap, map_labels
+from mlcore.plots.labelset_tables import cluster_of_label
+from mlcore.plots.shelves import LabelFacts
 from mlcore.ui.shell import state
 
 LC_RAKEL = METHODS["lc-rakel"]
@@ -28,6 +31,7 @@ class Drawn:
 
     key: str
     Y: Labels
+    facts: LabelFacts
     clustered: Draw
     random: Draw
 
@@ -45,28 +49,43 @@ class Drawn:
 
     @cached_property
     def plain_clusters(self) -> Groups:
-        """What k-means gives from the same start without a cap."""
+        """What k-means gives from the same start without a cap, each beside its likest cluster."""
+        from scipy.optimize import linear_sum_assignment
+
         starts = [label for [label] in self.clustered.passes[0].centres]
-        return balanced_kmeans(co_occurrence(self.Y), starts, cap=self.Y.shape[1])[-1].clusters
+        plain = balanced_kmeans(self.facts.together, starts, cap=self.Y.shape[1])[-1].clusters
+        shared = [[len(set(ours) & set(other)) for other in plain] for ours in self.clusters]
+        return [plain[number] for number in linear_sum_assignment(shared, maximize=True)[1]]
+
+    @property
+    def displaced(self) -> dict[int, tuple[int, int]]:
+        """The labels that the cap moves: their cluster without it, and with it."""
+        before, after = (
+            cluster_of_label(each, self.Y.shape[1]) for each in (self.plain_clusters, self.clusters)
+        )
+        return {j: (before[j], after[j]) for j in np.flatnonzero(before != after).tolist()}
 
 
 def current_draws() -> Drawn:
     data, split = state.current_data(), state.current_split()
     setting: dict[str, Any] = state.current_setting(LC_RAKEL)
-    key = f"{data.fingerprint} {split.key}"
+    key = digest([data.fingerprint, data.label_names, split.key])
     sizes = setting["labelset_size"], setting["n_models"]
-    return _draws(key, _training_labels(key), *sizes, state.current_seed())
+    return _draws(key, *sizes, state.current_seed())
 
 
 @st.cache_resource(max_entries=4, show_spinner=False)
-def _training_labels(key: str) -> Labels:
-    return state.current_data().Y[state.current_split().train]
+def _training_labels(key: str) -> tuple[Labels, LabelFacts]:
+    data = state.current_data()
+    Y = data.Y[state.current_split().train]
+    return Y, LabelFacts.of(Y, data.label_names)
 
 
 @st.cache_resource(max_entries=16, show_spinner="Clustering the labels…")
-def _draws(key: str, _Y: Labels, size: int, n_models: int, seed: int) -> Drawn:
-    clustered = draw_from_clusters(_Y, size, n_models, RandomState(seed))
-    return Drawn(key, _Y, clustered, draw_at_random(_Y, size, n_models, RandomState(seed)))
+def _draws(key: str, size: int, n_models: int, seed: int) -> Drawn:
+    Y, facts = _training_labels(key)
+    clustered = draw_from_clusters(Y, size, n_models, RandomState(seed))
+    return Drawn(key, Y, facts, clustered, draw_at_random(Y, size, n_models, RandomState(seed)))
 
 
 @st.cache_resource(max_entries=8, show_spinner="Mapping the labels…")

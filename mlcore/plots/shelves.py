@@ -1,0 +1,240 @@
+"""Label clusters as shelves of seats, with arcs between labels that occur together."""
+
+import textwrap
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from math import ceil
+from typing import NamedTuple
+
+import numpy as np
+
+from mlcore.arrays import Floats, Labels
+from mlcore.data.errors import counted
+from mlcore.methods.labelsets.balanced_kmeans import Groups, co_occurrence
+from mlcore.plots.markup import Markup, at, join, shorten, svg, tag
+
+# With more labels than this, a shelf names only its commonest.
+MOST_NAMED = 40
+_MOST_ARCS = 12
+_GUTTER, _GAP, _LETTER, _LINE = 26, 10, 7.4, 16
+# A correlation counts from this many standard errors.
+_CLEAR = 3
+
+
+@dataclass(frozen=True, eq=False)
+class LabelFacts:
+    """The labels of ``n_rows`` rows. ``together`` counts the rows that have both of two."""
+
+    names: Sequence[str]
+    together: Floats
+    n_rows: int
+
+    @classmethod
+    def of(cls, Y: Labels, names: Sequence[str]) -> "LabelFacts":
+        return cls(names, co_occurrence(Y), len(Y))
+
+    @property
+    def rows(self) -> Floats:
+        return self.together.diagonal()
+
+    def correlations(self, labels: Sequence[int]) -> Floats:
+        """Between those labels; 0 where chance, or a single shared row, could have made it."""
+        both = self.together[np.ix_(labels, labels)]
+        share = both.diagonal() / self.n_rows
+        spread = np.sqrt(share * (1 - share)).clip(1e-9)
+        found = (both / self.n_rows - np.outer(share, share)) / np.outer(spread, spread)
+        clear = (np.abs(found) * np.sqrt(self.n_rows) >= _CLEAR) & ((found < 0) | (both > 1))
+        return np.where(clear, found, 0)
+
+
+class Seat(NamedTuple):
+    """A place on a shelf, by its top left corner. It holds a ``label``, ``words`` or nothing."""
+
+    x: float
+    y: float
+    shelf: int
+    label: int | None
+    words: str
+    within_cap: bool
+
+
+class Arc(NamedTuple):
+    """``curve`` is the four points of a cubic Bézier curve."""
+
+    labels: tuple[int, int]
+    correlation: float
+    on_one_shelf: bool
+    curve: list[tuple[float, float]]
+
+
+class Shelves:
+    """Where everything goes in ``width`` pixels. Each shelf runs from common labels to rare ones.
+
+    ``named`` labels are never among those that a long shelf leaves out, and ``last`` ones go to
+    its end. Labels in no cluster wait below the shelves.
+    """
+
+    def __init__(
+        self,
+        facts: LabelFacts,
+        clusters: Groups,
+        width: int,
+        *,
+        named: Sequence[int] = (),
+        last: Sequence[int] = (),
+    ) -> None:
+        self.facts, self.n_shelves = facts, len(clusters)
+        n_labels = len(facts.names)
+        cap, many = ceil(n_labels / len(clusters)), n_labels > MOST_NAMED
+        waiting = sorted(set(range(n_labels)).difference(*clusters))
+        groups = [*clusters, waiting] if waiting else clusters
+        typical = float(np.quantile([len(name) for name in facts.names], 0.9 if many else 1))
+        least = np.clip(_LETTER * min(typical, max(typical / 2 + 2, 10)) + 12, 64, 150) + _GAP
+        fitting = int(width // (_GUTTER + _GAP + cap * least))
+        columns = int(np.clip(fitting, 1, ceil(len(clusters) / 4)))
+        room = width / columns - _GUTTER - _GAP * (columns > 1)
+        across = int(np.clip(room // least, 1, cap))
+        across = across if many else ceil(cap / ceil(cap / across))
+        self.seat_width = room / across - _GAP
+        lines = min(3, max(len(self._wrapped(name)) for name in facts.names))
+        self.seat_height = 22 + _LINE * (min(lines, 2) if many else lines)
+        most = max(across * max(6 // len(clusters), 1), 2) if many else n_labels
+        pitch = self.seat_height + 14
+        least_height = ceil(min(cap, most) / across) * pitch * ceil(len(clusters) / columns)
+        headroom = float(np.clip((380 - least_height) / ceil(len(clusters) / columns), 14, 56))
+
+        self.seats: list[Seat] = []
+        self.boards: list[tuple[float, float, float, float]] = []
+        top = bottom = 0.0
+        for shelf, labels in enumerate(groups):
+            is_floor = shelf == len(clusters)
+            column = 0 if is_floor else shelf % columns
+            top, left = top if column else bottom, column * width / columns
+            held = self._held(labels, most, set(named), set(last))
+            free = 0 if is_floor else max(min(cap, most) - len(held), 0)
+            per_line = across * (columns if is_floor else 1)
+            for place, (label, words) in enumerate([*held, *[(None, "")] * free]):
+                line, step = divmod(place, per_line)
+                x = left + _GUTTER + step * (self.seat_width + _GAP)
+                y = top + headroom + line * pitch
+                self.seats.append(Seat(x, y, shelf, label, words, place < cap and not is_floor))
+            end = self.seats[-1].y + self.seat_height + 6
+            self.boards.append((left, top + 6, room + _GUTTER, end))
+            bottom = max(bottom, end + 4)
+        self.width, self.height, self._rise = width, bottom + 2, headroom
+        self.seat_of = {seat.label: seat for seat in self.seats if seat.label is not None}
+
+    def lines(self, text: str) -> list[str]:
+        """``text`` as it fits a seat."""
+        lines, most = self._wrapped(text), (self.seat_height - 22) // _LINE
+        return [*lines[: most - 1], shorten(" ".join(lines[most - 1 :]), self.seat_width)][
+            : len(lines)
+        ]
+
+    def arcs(self) -> Iterator[Arc]:
+        """The most correlated pairs of the labels that are named on a shelf."""
+        labels = sorted(j for j, seat in self.seat_of.items() if seat.shelf < self.n_shelves)
+        found = np.triu(self.facts.correlations(labels), 1) if labels else np.zeros((0, 0))
+        for flat in np.argsort(-found, axis=None, kind="stable")[:_MOST_ARCS]:
+            if found.flat[flat] > 0:
+                pair = labels[flat // len(labels)], labels[flat % len(labels)]
+                a, b = sorted((self.seat_of[j] for j in pair), key=lambda seat: (seat.y, seat.x))
+                yield Arc(pair, float(found.flat[flat]), a.shelf == b.shelf, self._curve(a, b))
+
+    def _curve(self, a: Seat, b: Seat) -> list[tuple[float, float]]:
+        lean = np.sign(b.x - a.x) * self.seat_width * 0.3 / (1 + abs(b.x - a.x) / 150)
+        x0, x1 = a.x + self.seat_width / 2 + lean, b.x + self.seat_width / 2 - lean
+        if a.y == b.y:
+            y = a.y - (self._rise - 4) * min(0.55 + (x1 - x0) / 700, 1.2)
+            return [(x0, a.y), (x0, y), (x1, y), (x1, b.y)]
+        y0 = a.y + self.seat_height
+        return [(x0, y0), (x0, (y0 + b.y) / 2), (x1, (y0 + b.y) / 2), (x1, b.y)]
+
+    def _wrapped(self, text: str) -> list[str]:
+        return textwrap.wrap(text, max(int((self.seat_width - 4) / _LETTER), 4)) or [""]
+
+    def _held(
+        self, labels: list[int], most: int, named: set[int], last: set[int]
+    ) -> list[tuple[int | None, str]]:
+        rows, shown = self.facts.rows, labels
+        if len(labels) > most:
+            shown = sorted(labels, key=lambda j: (j not in named, -rows[j]))[: most - 1]
+        order = sorted(shown, key=lambda j: (j in last, -rows[j]))
+        held: list[tuple[int | None, str]] = [(j, self.facts.names[j]) for j in order]
+        return held + [(None, f"+ {len(labels) - len(shown):,}")] * (len(shown) < len(labels))
+
+
+def shelves_picture(
+    facts: LabelFacts,
+    clusters: Groups,
+    width: int,
+    *,
+    marked: Mapping[int, str] | None = None,
+    chosen: Sequence[int] = (),
+    arcs: bool = True,
+) -> Markup:
+    """``marked`` labels are orange, with a few words each. A thread joins the ``chosen`` ones."""
+    marked = marked or {}
+    named = [*chosen, *(marked if len(marked) == 1 else ())]
+    laid = Shelves(facts, clusters, width, named=named, last=list(marked))
+    w, h = laid.seat_width, laid.seat_height
+    parts: list[object] = []
+    for shelf, (x, top, length, end) in enumerate(laid.boards):
+        if shelf == laid.n_shelves:
+            parts.append(tag("text", "…", x=x + 4, y=end - h / 2, fill="var(--muted)"))
+            continue
+        parts += [
+            tag("rect", x=x, y=top, width=length, height=end - top, rx=6, fill="var(--panel)"),
+            tag("rect", x=x, y=end - 1, width=length, height=4, rx=2, fill="var(--grey)"),
+            tag("text", shelf + 1, x=x + 13, y=end - h / 2, text_anchor="middle", font_weight=700),
+        ]
+    for arc in laid.arcs() if arcs else ():
+        colour, dashes = ("var(--accent)", None) if arc.on_one_shelf else ("var(--grey)", "5 4")
+        look = {"stroke": colour, "stroke_dasharray": dashes, "opacity": 0.2 if chosen else 0.85}
+        path = "M{:.0f} {:.0f}C{:.0f} {:.0f} {:.0f} {:.0f} {:.0f} {:.0f}".format(
+            *np.ravel(arc.curve)
+        )
+        heavy, key = 1 + 5 * arc.correlation, "arc-{}-{}".format(*arc.labels)
+        parts.append(tag("path", d=path, fill="none", stroke_width=heavy, key=key, **look))
+    if len(chosen) > 1:
+        seats = sorted((laid.seat_of[label] for label in chosen), key=lambda seat: seat.shelf)
+        path = "M" + "L".join(f"{seat.x + w / 2:.0f} {seat.y + h / 2:.0f}" for seat in seats)
+        thread = {"stroke": "var(--accent)", "stroke_width": 6, "stroke_linejoin": "round"}
+        parts.append(tag("path", d=path, fill="none", key="thread", **thread))
+    empty = {"fill": "none", "stroke": "var(--grey)", "stroke_dasharray": "2 4", "rx": 6}
+    for seat in laid.seats:
+        if seat.label is None:
+            parts.append(tag("rect", x=seat.x, y=seat.y, width=w, height=h, **empty))
+            middle = {"x": seat.x + w / 2, "y": seat.y + h / 2 + 5, "text_anchor": "middle"}
+            parts.append(tag("text", seat.words, **middle) if seat.words else None)
+    # In the labels' own order, so that an element stays in its place and can glide.
+    for label, seat in sorted(laid.seat_of.items()):
+        look = {"style": at(seat.x, seat.y), "key": f"label-{label}", "data_shelf": seat.shelf + 1}
+        parts.append(tag("g", _label(laid, label, marked.get(label), label in chosen), **look))
+    return svg(width, laid.height, parts)
+
+
+def _label(laid: Shelves, label: int, mark: str | None, chosen: bool) -> Markup:
+    w, h, rows = laid.seat_width, laid.seat_height, laid.facts.rows
+    name, lines = laid.facts.names[label], laid.lines(laid.facts.names[label])
+    fill, edge = ("paper", "grey") if mark is None else ("wrong-soft", "wrong")
+    fill, edge, ink = ("accent", "accent", "paper") if chosen else (fill, edge, "ink")
+    first = (h - 6 - _LINE * len(lines)) / 2 + 13 + 2 * bool(mark)
+    middle = {"x": w / 2, "text_anchor": "middle", "fill": f"var(--{ink})"}
+    bar = (w - 12) * rows[label] / max(rows.max(), 1)
+    pill = 6.4 * len(mark or "") + 10
+    return join(
+        tag("title", f"{name}: {counted(int(rows[label]), 'row')}"),
+        tag("rect", width=w, height=h, rx=6, fill=f"var(--{fill})", stroke=f"var(--{edge})"),
+        tag("rect", x=6, y=h - 7, width=bar, height=3, fill="var(--grey)"),
+        (tag("text", line, y=first + _LINE * n, **middle) for n, line in enumerate(lines)),
+        [
+            tag("rect", x=w - pill, y=-9, width=pill, height=16, rx=8, fill="var(--wrong)"),
+            tag("text", mark, x=w - pill / 2, y=3, text_anchor="middle", **_SMALL),
+        ]
+        if mark
+        else None,
+    )
+
+
+_SMALL = {"font_size": 13, "fill": "var(--paper)"}
