@@ -2,6 +2,7 @@
 
 import hashlib
 import html
+import json
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
@@ -14,8 +15,16 @@ from numpy.typing import NDArray
 from mlcore.arrays import Integers, Labels, Matrix
 from mlcore.checks import check_number
 from mlcore.data.columns.schema import Feature, Schema
-from mlcore.data.columns.typed import NO_COLUMNS, Role, TypedColumns, decoded, with_dtype
+from mlcore.data.columns.typed import (
+    NO_COLUMNS,
+    Role,
+    TypedColumns,
+    decoded,
+    group_codes,
+    with_dtype,
+)
 from mlcore.data.statistics import summarise
+from mlcore.folds import Blocks
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -34,7 +43,8 @@ class Dataset:
     name : str
         What tables and figures call it.
     X : ndarray or CSR matrix
-        Rows x features, as floats. Missing values are NaN.
+        Rows x features, as floats. Missing values are NaN. Text is not in it but in ``texts``,
+        as its words are learned from each split's training rows.
     Y : ndarray
         Rows x labels, 0/1.
     feature_names, label_names : list of str
@@ -84,7 +94,7 @@ class Dataset:
 
     @cached_property
     def fingerprint(self) -> str:
-        """SHA-256 of the numbers and their layout, whatever the file and columns are called."""
+        """SHA-256 of all that fits and splits use, whatever the file and columns are called."""
         digest = hashlib.sha256(repr((self.X.shape, self.Y.shape)).encode())
         if isinstance(self.X, np.ndarray):
             digest.update(np.ascontiguousarray(self.X, dtype="<f8").tobytes())
@@ -93,15 +103,35 @@ class Dataset:
             digest.update(self.X.indices.astype("<i8").tobytes())
             digest.update(self.X.indptr.astype("<i8").tobytes())
         digest.update(np.ascontiguousarray(self.Y, dtype=np.uint8).tobytes())
+        for texts in self.texts.values():
+            digest.update(json.dumps(texts.tolist()).encode())
+        for by, blocks in self.blocks.items():
+            digest.update(by.encode() + blocks.codes.astype("<i8").tobytes())
         return digest.hexdigest()
 
     @property
+    def texts(self) -> Identifiers:
+        """By column name, each row's text in the columns that the methods learn words from."""
+        return self.columns.texts
+
+    @cached_property
+    def blocks(self) -> dict[str, Blocks]:
+        """Under "group" and "time", if the set has such a column: which rows stay together."""
+        found = {}
+        if self.columns.groups is not None:
+            found["group"] = Blocks("group", group_codes(self.columns.groups))
+        if (times := self.columns.times) is not None:
+            ranks = np.unique(times, return_inverse=True)[1]
+            found["time"] = Blocks("time", np.where(np.isnan(times), -1, ranks))
+        return found
+
+    @property
     def roles(self) -> dict[str, Role]:
-        """Each column's role: number, category, text, id, time, ignore or label."""
+        """Each column's role: number, category, text, id, group, time, ignore or label."""
         if self.columns.roles and self._is_as_read:
             return dict(self.columns.roles)
         roles: dict[str, Role] = dict.fromkeys(self.identifiers, "id")
-        roles.update({f.name: "category" if f.categories else "number" for f in self._features})
+        roles.update({f.name: "category" if f.categories else "number" for f in self.features})
         roles.update(dict.fromkeys(self._label_columns, "label"))
         return roles
 
@@ -137,7 +167,7 @@ class Dataset:
         import pandas as pd
 
         roles = self.roles
-        found: dict[str, Any] = dict(decoded(self.X, self._features))
+        found: dict[str, Any] = dict(decoded(self.X, self.features))
         for name, values in (self.identifiers | self.columns.values).items():
             if roles.get(name, "number") != "number":
                 found[name] = with_dtype(values, roles[name])
@@ -242,11 +272,13 @@ class Dataset:
             return escape(shown) + ("" if shown == text else "…")
 
         pair = f" ({self.n_train:,} for training, then the test rows)" if self.n_train else ""
-        unused = [n for n, role in self.roles.items() if role in ("text", "id", "time", "ignore")]
+        used = ("number", "category", "label")
+        unused = [n for n, role in self.roles.items() if role not in used and n not in self.texts]
         lines = {
             "Dataset": brief([self.name]),
             "rows": f"{self.n_rows:,}{pair}",
-            "features": f"{self.n_features:,}: {brief(self.feature_names)}",
+            "features": f"{self.n_features:,}: {brief(self.feature_names)}" * bool(self.n_features),
+            "text": brief(list(self.texts)),
             "labels": f"{self.n_labels:,}: {brief(self.label_names)}",
             "other columns": brief(unused),
             "notes": f"{len(self.notes)}, in .notes" if self.notes else "",
@@ -263,7 +295,8 @@ class Dataset:
         )
 
     @property
-    def _features(self) -> tuple[Feature, ...]:
+    def features(self) -> tuple[Feature, ...]:
+        """The table's columns that ``X`` holds, each with its categories if it has any."""
         if self.schema and self._is_as_read:
             return self.schema.features
         return tuple(map(Feature, self.feature_names))

@@ -20,7 +20,7 @@ from mlcore.data.formats.reading import read_table
 from mlcore.data.formats.source import Source
 from mlcore.data.formats.table import Table, column_name
 from mlcore.data.options import LabelChoice, ReadingOptions
-from mlcore.data.sources.library import is_named, known_names, named_files
+from mlcore.data.sources.library import is_named, known_names, named_files, named_options
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -141,6 +141,7 @@ def load_dataset(
                 f"{listing(known_names(), 30)}."
             )
         bundle, name = named_files(path, encoding), name or path
+        options = named_options(path, options)
     else:
         bundle = bundle_at(file, encoding, find_list=labels is None)
     data = load_bundle(bundle, options, read_test)

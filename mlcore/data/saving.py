@@ -15,6 +15,7 @@ from mlcore.data.dataset import Dataset, Identifiers
 from mlcore.data.formats.bundle import set_name
 from mlcore.data.formats.cell_types import typed_table
 from mlcore.data.formats.table import number_text
+from mlcore.data.roles import roles_in_use
 from mlcore.data.spreadsheet import spreadsheet_csv
 
 _ESCAPES = str.maketrans({"\\": "\\\\", "'": "\\'", "\n": "\\n", "\r": "\\r", "\t": "\\t"})
@@ -36,7 +37,11 @@ def mulan_xml(data: Dataset) -> bytes:
 
 
 def mulan_zip(data: Dataset) -> bytes:
-    """The ARFF file, or a pair's training and test files, with the XML list."""
+    """The ARFF file, or a pair's training and test files, with the XML list.
+
+    Text, groups and times are string attributes. With ``columns=saved_roles(data)`` it loads to the
+    same fingerprint.
+    """
     name = re.sub(r"[\W_]+", "-", set_name(data.name)).strip("-") or "data"
     parts = {name: data}
     if data.n_train:
@@ -48,6 +53,31 @@ def mulan_zip(data: Dataset) -> bytes:
             archive.writestr(f"{part_name}.arff", mulan_arff(part))
         archive.writestr(f"{name}.xml", mulan_xml(data))
     return packed.getvalue()
+
+
+def saved_roles(data: Dataset) -> dict[str, str]:
+    """The roles that a saved file cannot hold."""
+    return {_string_name(data, name): role for name, role in roles_in_use(data).items()}
+
+
+def _string_name(data: Dataset, name: str) -> str:
+    """Lengthened where a tag has the same."""
+    while name in data.label_names:
+        name += "_"
+    return name
+
+
+def _strings(data: Dataset) -> Identifiers:
+    """The columns beside X. A time whose day and month could be swapped is written year first."""
+    in_use = roles_in_use(data)
+    strings = {
+        n: v for n, v in data.identifiers.items() if n in in_use or n not in data.label_names
+    }
+    schema, times = data.schema, data.columns.times
+    if schema and schema.time and schema.day_first is not None and times is not None:
+        written = np.datetime_as_string((times * 1e6).astype("datetime64[us]"), "auto")
+        strings[schema.time] = np.where(np.isnan(times), "", written).astype(object)
+    return {_string_name(data, name): values for name, values in strings.items()}
 
 
 def meka_arff(data: Dataset) -> bytes:
@@ -70,13 +100,14 @@ def table_csv(data: Dataset) -> bytes:
 
 
 def _keys(data: Dataset) -> Identifiers:
-    """The identifiers that a CSV reader would not take for features."""
+    """The identifiers that a CSV reader would not take for features, and those in use."""
     texts = {
         name: values for name, values in data.identifiers.items() if name not in data.label_names
     }
     cells = {name: values.astype(np.dtypes.StringDType()) for name, values in texts.items()}
     table = typed_table(data.name, cells, np.arange(data.n_rows), ".")
-    return {c.name: texts[c.name] for c in table.columns if not_a_feature(table, c)}
+    kept = {c.name for c in table.columns if not_a_feature(table, c)} | set(roles_in_use(data))
+    return {name: values for name, values in texts.items() if name in kept}
 
 
 def column_names(data: Dataset) -> list[str]:
@@ -92,7 +123,7 @@ def column_names(data: Dataset) -> list[str]:
 
 
 def _arff(data: Dataset, relation: str, *, labels_first: bool) -> bytes:
-    identifiers = {n: v for n, v in data.identifiers.items() if n not in data.label_names}
+    identifiers = _strings(data)
     labels = [f"{_quote(name)} {{0,1}}" for name in data.label_names]
     inputs = [f"{_quote(name)} string" for name in identifiers]
     inputs += [f"{_quote(name)} numeric" for name in column_names(data)]

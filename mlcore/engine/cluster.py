@@ -14,7 +14,6 @@ from typing import Any
 
 import cloudpickle
 
-from mlcore.data.columns.typed import NO_COLUMNS
 from mlcore.data.dataset import Dataset
 from mlcore.engine.batches import Batch, reason, run_batch
 from mlcore.engine.runner import Backend
@@ -177,7 +176,7 @@ def _submit(client: Any, batches: Sequence[Batch]) -> dict[Any, Batch]:
 def _send(client: Any, data: Dataset) -> Any:
     """As a task, which the scheduler keeps. Scattered data would be lost with its worker."""
     numbers = pickle.dumps(
-        replace(data, schema=None, identifiers={}, columns=NO_COLUMNS), protocol=5
+        replace(data, schema=None, identifiers={}, columns=data.columns.for_fits()), protocol=5
     )
     with warnings.catch_warnings(action="ignore", category=UserWarning):
         # Dask warns of any large task, and this one is meant to be.

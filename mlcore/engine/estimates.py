@@ -11,6 +11,7 @@ import numpy as np
 from mlcore.engine.batches import Batch, make_batches
 from mlcore.engine.store import ResultStore, Timing
 from mlcore.engine.units import Unit, digest
+from mlcore.features.encoder import encoded_size
 from mlcore.methods.declaration import Cost
 from mlcore.methods.registry import METHODS
 from mlcore.parallel import core_count
@@ -89,8 +90,8 @@ def seconds_left(whole: float, elapsed: float, share: float) -> float:
 def relative_size(unit: Unit) -> Size:
     """The four sizes of ``Cost``, as multiples of those at which it gives its seconds."""
     data, n_rows = unit.data, len(unit.split.train)
-    stored = max(data.X.size, 1) / data.n_rows
-    return n_rows / 1000, data.n_features / 100, stored / 100, data.n_labels / 10
+    width, stored = encoded_size(data, unit.method.text)
+    return n_rows / 1000, width / 100, stored / 100, data.n_labels / 10
 
 
 def _size(batch: Batch) -> Size:

@@ -3,9 +3,11 @@
 import time
 from copy import copy
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 from mlcore.arrays import Floats, Labels
+from mlcore.data.dataset import Dataset
 from mlcore.engine.batches import fit_alone
 from mlcore.engine.estimates import note_timing
 from mlcore.engine.memory import threads_that_fit
@@ -13,6 +15,7 @@ from mlcore.engine.pipeline import LabelPipeline
 from mlcore.engine.runner import run_units
 from mlcore.engine.store import ResultStore
 from mlcore.engine.units import Trial, Unit, UnitResult
+from mlcore.evaluation.hierarchy import obeying
 from mlcore.evaluation.thresholds import Thresholds
 
 
@@ -32,10 +35,16 @@ class Fit:
         """Other thresholds need no other fit, so trials can share what ``fit_unit`` gave."""
         pipeline, result = copy(fitted[0]), fitted[1]
         assert result.scores is not None
-        if result.predicted is not None:
-            return cls(trial, pipeline, result.scores, result.predicted)
-        pipeline.thresholds = thresholds
-        return cls(trial, pipeline, result.scores, thresholds.apply(result.scores))
+        pipeline.links = trial.links
+        scores, predicted = obeying(result.scores, trial.links), result.predicted
+        if predicted is None:
+            pipeline.thresholds, predicted = thresholds, thresholds.apply(scores)
+        return cls(trial, pipeline, scores, obeying(predicted, trial.links))
+
+    @cached_property
+    def encoded(self) -> Dataset:
+        """All the trial's rows as ``model`` sees them, with a column for each word of any text."""
+        return self.pipeline.encoder.encoded(self.trial.data)
 
     @property
     def model(self) -> Any:

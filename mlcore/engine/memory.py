@@ -9,6 +9,7 @@ from scipy import sparse
 
 from mlcore.arrays import Integers
 from mlcore.engine.units import Unit, digest
+from mlcore.features.encoder import encoded_size
 from mlcore.parallel import core_count
 
 # The estimates are low on purpose, so that no run that fits is refused. A further thread only
@@ -56,7 +57,8 @@ def needed_bytes(unit: Unit, share: float = 1.0) -> float:
     used = share * (len(unit.split.train) + len(unit.split.test)) / data.n_rows
     # The split's copy of the features and a scaled one; the labels, and the scores.
     per_value = 12 if sparse.issparse(data.X) else 8
-    common = used * (2 * per_value * data.X.size + 8 * data.Y.size)
+    width, stored = encoded_size(data, method.text)
+    common = used * (2 * per_value * stored * data.n_rows + 8 * data.Y.size)
     if method.cost.memory is None:
         return common
     given = {name: value for name, value in unit.setting.items() if value is not None}
@@ -66,7 +68,7 @@ def needed_bytes(unit: Unit, share: float = 1.0) -> float:
     # The fit will refuse this setting in better words.
     except (ValueError, TypeError):
         return common
-    return common + method.cost.memory(data.Y[train], data.n_features, setting)
+    return common + method.cost.memory(data.Y[train], round(width), setting)
 
 
 def available_bytes() -> float:

@@ -1,12 +1,13 @@
 """Comparisons and sweeps as lists of trials, and their outcomes as a tidy table."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import product
 
 import pandas as pd
 
 from mlcore.data.dataset import Dataset
+from mlcore.data.roles import grouped_by
 from mlcore.engine.units import Trial, TrialResult
 from mlcore.evaluation.splits import Protocol
 from mlcore.methods.registry import Method, Setting, Value
@@ -20,6 +21,7 @@ class Recipe:
     method: Method
     setting: Setting = field(default_factory=dict)
     rule: str = "fixed"
+    hierarchy: bool = False
 
 
 def plan(
@@ -44,11 +46,28 @@ def plan(
             seed,
             recipe.rule,
             tags={"dataset": data.name, "method": recipe.name, **point, "split": number},
+            hierarchy=recipe.hierarchy,
         )
         for data in datasets
         for number, split in enumerate(protocol.splits(data, seed))
         for recipe in recipes
         for point in points
+    ]
+
+
+def plan_grouping(
+    data: Dataset, column: str, recipe: Recipe, folds: int = 5, seed: int = 0
+) -> list[Trial]:
+    """The score with and without keeping rows together that share a value of ``column``.
+
+    The features are the same in both. The tag ``split_by`` is "row" or "group".
+    """
+    grouped = grouped_by(data, column)
+    together = Protocol("folds", folds, split_by="group").suited_to(grouped)
+    return [
+        replace(trial, tags={**trial.tags, "split_by": by})
+        for by, rows in {"row": data, "group": grouped}.items()
+        for trial in plan([rows], [recipe], replace(together, split_by=by), seed)
     ]
 
 

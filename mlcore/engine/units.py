@@ -12,6 +12,7 @@ import numpy as np
 from mlcore.arrays import Floats, Labels
 from mlcore.data.dataset import Dataset
 from mlcore.engine.pipeline import LabelPipeline
+from mlcore.evaluation.hierarchy import Links, label_links, obeying
 from mlcore.evaluation.metrics import all_metrics
 from mlcore.evaluation.splits import Split
 from mlcore.evaluation.thresholds import Thresholds, check_rule, learn_thresholds
@@ -21,6 +22,8 @@ from mlcore.methods.registry import DECISION_PARAMETERS, Method, Setting
 INNER_FOLDS = 3
 # Raise it when a metric or threshold rule changes: stored scores stay, and are measured anew.
 MEASURE_REVISION = 1
+# Raise it when text is encoded in another way.
+TEXT_REVISION = 1
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,7 +42,8 @@ class Unit:
 
     def build(self, n_jobs: int) -> LabelPipeline:
         """The unfitted pipeline."""
-        return LabelPipeline(ColumnEncoder(), self.method.build(self.setting, self.seed, n_jobs))
+        method = self.method.build(self.setting, self.seed, n_jobs)
+        return LabelPipeline(ColumnEncoder(self.method.text), method, split_by=self.split.by)
 
     @cached_property
     def key(self) -> str:
@@ -56,6 +60,8 @@ class Unit:
             if name not in DECISION_PARAMETERS and (name not in defaults or value != defaults[name])
         }
         method = [self.method.name, self.method.revision, *["predicts"] * self.predicts]
+        if self.data.texts:
+            method += [self.method.text, TEXT_REVISION]
         return digest([self.data.fingerprint, method, changed, self.split.key, self.seed])
 
 
@@ -75,7 +81,8 @@ class Trial:
     """One method and setting, measured on one split.
 
     ``rule`` says how scores become labels. ``tags`` are this trial's columns in the results
-    table, such as the split's number or a swept parameter's value.
+    table, such as the split's number or a swept parameter's value. With ``hierarchy``, scores and
+    predictions obey the data's. That comes after the fit, which is the same either way.
     """
 
     data: Dataset
@@ -85,9 +92,15 @@ class Trial:
     seed: int
     rule: str = "fixed"
     tags: Mapping[str, Any] = field(default_factory=dict)
+    hierarchy: bool = False
 
     def __post_init__(self) -> None:
         check_rule(self.rule)
+        if self.hierarchy and not self.data.hierarchy:
+            raise ValueError(
+                f"The labels of {self.data.name} have no hierarchy to obey. Leave out hierarchy, "
+                "or load a Clus file or a nested XML list of labels."
+            )
         # A stored unit serves any threshold, so no fit may ever refuse a bad one.
         self.method.cutoff(self.setting)
 
@@ -105,7 +118,12 @@ class Trial:
     @cached_property
     def key(self) -> str:
         score, strict, _ = self.method.cutoff(self.setting)
-        return digest([self.units[0].key, self.rule, score, strict, MEASURE_REVISION])
+        parts = [self.units[0].key, self.rule, score, strict, MEASURE_REVISION]
+        return digest([*parts, self.links] if self.hierarchy else parts)
+
+    @property
+    def links(self) -> Links:
+        return label_links(self.data) if self.hierarchy else ()
 
     @property
     def fixed_thresholds(self) -> Thresholds:
@@ -117,15 +135,16 @@ class Trial:
         if self.rule == "fixed":
             return self.fixed_thresholds
         truth = self.data.Y[np.concatenate([unit.split.test for unit in self.units[1:]])]
-        return learn_thresholds(self.rule, truth, np.vstack(inner_scores), self.fixed_thresholds)
+        scores = obeying(np.vstack(inner_scores), self.links)
+        return learn_thresholds(self.rule, truth, scores, self.fixed_thresholds)
 
     def measure(self, results: Sequence[UnitResult]) -> dict[str, float]:
         """All the metrics, from the results of ``units``."""
         scores, *inner = [result.scores for result in results if result.scores is not None]
-        predicted = results[0].predicted
+        scores, predicted = obeying(scores, self.links), results[0].predicted
         if predicted is None:
             predicted = self.thresholds(inner).apply(scores)
-        return all_metrics(self.data.Y[self.split.test], predicted, scores)
+        return all_metrics(self.data.Y[self.split.test], obeying(predicted, self.links), scores)
 
 
 @dataclass(frozen=True)

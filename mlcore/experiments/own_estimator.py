@@ -10,12 +10,13 @@ from typing import Any
 
 import cloudpickle
 from sklearn.base import clone
+from sklearn.utils import get_tags
 
 from mlcore.engine.units import digest
 from mlcore.experiments.experiment import Experiment, Variant
 from mlcore.experiments.own_modules import Modules, import_from, modules_behind, modules_in
 from mlcore.methods.base import Cutoff, MultiLabelEstimator
-from mlcore.methods.registry import Method, Setting
+from mlcore.methods.registry import METHODS, Method, Setting
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -58,6 +59,7 @@ def own_method(variant: Variant, seed: int, given: Any = None) -> Method:
         estimator=build_estimator,
         fixed=fixed | {"seed": seed},
         says_yes=_cutoff(model, entry.cutoff),
+        text=_text_form(model),
     )
 
 
@@ -133,6 +135,15 @@ def _cutoff(model: Any, given: float | None) -> Cutoff:
         return model.cutoff if is_ours else model.cutoff._replace(exact=False)
     gives_margins = hasattr(model, "decision_function") and not hasattr(model, "predict_proba")
     return Cutoff(0.0 if gives_margins else 0.5, strict=True, exact=False)
+
+
+def _text_form(model: Any) -> Any:
+    """As the built-in method of its class, or else sparse if its tags say that it can take that."""
+    for method in METHODS.values():
+        if type(model) is method.estimator:
+            return method.text
+    takes_sparse = hasattr(model, "__sklearn_tags__") and get_tags(model).input_tags.sparse
+    return "sparse" if takes_sparse else "dense"
 
 
 def module_name(path: str) -> str:

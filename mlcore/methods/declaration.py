@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -152,6 +152,8 @@ class Method:
     revision : raise it whenever the scores change, so that stored results are not reused.
     fixed : arguments that the estimator always gets.
     order : its place in lists of methods. Without one, it comes last.
+    text : the form in which it gets text: all of the sparse TF-IDF, only the commonest words, or a
+        few dense components.
     """
 
     name: str
@@ -163,6 +165,7 @@ class Method:
     fixed: Mapping[str, Any] = field(default_factory=dict)
     cost: Cost = field(default_factory=Cost)
     order: int = 1000
+    text: Literal["sparse", "words", "dense"] = "sparse"
 
     def parameter(self, name: str) -> Parameter:
         for parameter in self.parameters:

@@ -12,7 +12,7 @@ def fitted_method(model: Any, data: Any, kinds: tuple[type, ...], plot: str) -> 
     """The fitted estimator in ``model``, and the rows of ``data`` as that estimator takes them."""
     if isinstance(model, Dataset):
         raise TypeError(f"The model comes first: call {plot}(model, data).")
-    pipeline = model.estimator if isinstance(model, TrainedModel) else model
+    pipeline = model.pipeline if isinstance(model, TrainedModel) else model
     method: Any = pipeline.method if isinstance(pipeline, LabelPipeline) else pipeline
     example = f"mlcore.{kinds[0].__name__}().fit(data.X, data.Y)"
     if not issubclass(type(method), kinds):

@@ -149,15 +149,17 @@ def grow_row_tree(
 
     Any ``earlier`` tree may be given. It saves the work that the two share.
     """
+    from mlcore.features.encoder import ColumnEncoder
     from mlcore.features.scaling import FeatureScaler
 
     options: dict = {name.removeprefix("cf_"): value for name, value in setting.items()}
-    training = data.X[split.train]
+    X = ColumnEncoder("words").fit(data.take(split.train)).transform(data) if data.texts else data.X
+    training = X[split.train]
     scaler = FeatureScaler().fit(training)
     grouper = RowGrouper(**options, random_state=seed)
     lender = earlier.grouper if earlier and earlier.is_of(data, split, seed) else None
     grouper.fit(scaler.transform(training), keep_grown=True, earlier=lender)
-    points = grouper.points(scaler.transform(data.X))
+    points = grouper.points(scaler.transform(X))
     found = grouper.birch_
     return RowTree(
         data, split, grouper, points, found.tree.leaf_of(points), found.cluster_of(points)

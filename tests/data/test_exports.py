@@ -118,7 +118,7 @@ def test_apostrophes_are_no_quotes_unless_all_of_them_are(write):
 @pytest.mark.parametrize(
     ("text", "labels", "said"),
     [
-        ("x,a,b\nred,0,1\nRED,1,0\nblue,1,1", -2, "stay apart: “x” (“RED”, “red”)"),
+        ("x,a,b\nred,0,1\nred.,1,0\nblue,1,1", -2, "stay apart: “x” (“red”, “red.”)"),
         ("x,tags\n1,café\n2,cafe\u0301;b", "tags", "tags are spelled almost alike"),
         ("x,tags\n1,a/b\n2,b", "tags", "No row has more than one tag"),
         ("x,y,a,b\n1,,0,1\n2,,1,0", -2, "No row of t.csv has a value for “y”"),

@@ -46,8 +46,8 @@ def test_stratified_folds_share_each_label_out_more_evenly():
 
 
 def test_stratified_rows_are_drawn_once_until_the_data_protocol_or_seed_changes(monkeypatch):
-    drawn, draw = [], Protocol._stratified_tests
-    monkeypatch.setattr(Protocol, "_stratified_tests", lambda *a: drawn.append(a) or draw(*a))
+    drawn, draw = [], Protocol._stratified_folds
+    monkeypatch.setattr(Protocol, "_stratified_folds", lambda *a: drawn.append(a) or draw(*a))
     data, reversed_labels = replace(PHOTOS), replace(PHOTOS, Y=PHOTOS.Y[::-1])
     requests = [(data, 3, 0), (data, 3, 1), (data, 4, 1), (reversed_labels, 4, 1)]
 

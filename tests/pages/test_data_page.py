@@ -49,7 +49,7 @@ def test_a_csv_of_tags_stays_its_owners_until_it_is_deleted():
 
     stranger = Visitor().open(link)
     assert "names a data set that is not here" in stranger.text()
-    assert stranger.control("data").options == ["photos", "digits"]
+    assert stranger.control("data").options == ["photos", "digits", "tickets"]
 
     owner.unfold("data-changes").fill("Ignored columns", ["hours"]).click("Use these labels")
     assert owner.number("Features") == "1"
@@ -78,7 +78,7 @@ def test_the_files_of_one_set_may_come_one_at_a_time(visitor, tmp_path):
     assert visitor.number("Rows") == "9"
     visitor.upload(tmp_path / "loaves-test.arff")
     assert "9 training rows and 9 test rows" in visitor.text()
-    assert visitor.control("data").options == ["photos", "digits", "loaves (yours)"]
+    assert visitor.control("data").options == ["photos", "digits", "tickets", "loaves (yours)"]
 
 
 def test_the_encoding_and_the_labels_can_be_overruled(visitor, tmp_path):

@@ -1,5 +1,6 @@
 """A table's input columns as the matrix X, by a schema's encoding."""
 
+import unicodedata
 from collections.abc import Iterator
 
 import numpy as np
@@ -7,6 +8,7 @@ import numpy as np
 from mlcore.arrays import Floats, Matrix, dense
 from mlcore.data import limits
 from mlcore.data.columns.schema import Feature, Schema
+from mlcore.data.columns.vectors import read_vectors
 from mlcore.data.errors import DatasetError, counted, listing, quoted
 from mlcore.data.formats.table import Column, Table, loosely, number_text, truth
 
@@ -79,6 +81,8 @@ def _is_empty(table: Table, name: str, feature: Feature) -> bool:
 
 def _is_encoded(table: Table, column: Column, feature: Feature) -> bool:
     """Whether the column's values are already the feature's."""
+    if feature.width:
+        return False
     if column.kind != "number":
         return len(feature.categories) == 2 and column.categories == feature.categories
     is_yes_no = [truth(text) for text in feature.categories] == [0, 1]
@@ -87,6 +91,14 @@ def _is_encoded(table: Table, column: Column, feature: Feature) -> bool:
 
 def _entries(table: Table, name: str, feature: Feature, notes: list[str]) -> Entries:
     """The rows, column offsets and values of what is not zero in a feature's encoding."""
+    if feature.width:
+        limits.CELLS.check(table.n_rows * feature.width, table.file)
+        block = read_vectors(table, name, feature.width)
+        if (wrong := np.fmax.reduce(np.abs(block), axis=1) > _LARGEST).any():
+            raise table.fault(name, wrong, "has a number that is too large. Correct it.")
+        rows, offsets = block.nonzero()
+        yield rows, offsets, block[rows, offsets]
+        return
     codes, texts = table.coded_like(name, feature.categories)
     if not feature.categories:
         values = _as_numbers(table, name, codes, texts)
@@ -118,7 +130,18 @@ def _places(texts: tuple[str, ...], categories: tuple[str, ...]) -> list[int]:
     """Each text's place among the categories, or -1. "YES" is "yes", and "2.0" is "2"."""
     exact = {category: at for at, category in enumerate(categories)}
     loose = {_meaning(category): at for at, category in enumerate(categories)}
-    return [exact[text] if text in exact else loose.get(_meaning(text), -1) for text in texts]
+    folded = {same_category(category): at for at, category in enumerate(categories)}
+    return [
+        exact[text]
+        if text in exact
+        else folded.get(same_category(text), loose.get(_meaning(text), -1))
+        for text in texts
+    ]
+
+
+def same_category(text: str) -> str:
+    """What spellings share that differ only in letter case, outer spaces or Unicode form."""
+    return unicodedata.normalize("NFKC", text).casefold().strip()
 
 
 def _meaning(text: str) -> str:

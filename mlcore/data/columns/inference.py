@@ -3,23 +3,21 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from itertools import chain
 
 import numpy as np
 
 from mlcore.data import limits
-from mlcore.data.columns.label_choice import find_columns
+from mlcore.data.columns.encoding import same_category
+from mlcore.data.columns.label_choice import find_columns, match_names
+from mlcore.data.columns.roles import IDENTIFIER, is_named_like_a_key, is_prose
 from mlcore.data.columns.schema import Feature, Schema
+from mlcore.data.columns.times import day_comes_first, looks_like_times
 from mlcore.data.columns.typed import Role
+from mlcore.data.columns.vectors import vector_width
 from mlcore.data.errors import DatasetError, listing, quoted
-from mlcore.data.formats.table import Column, Table, look_alikes, truth
+from mlcore.data.formats.table import Column, Table, look_alikes, number_text, truth
 
 _INDEX = re.compile(r"unnamed: 0(\.\d+)?|\(index\)", re.IGNORECASE)
-_IDENTIFIER = re.compile(
-    r"(?i:id|index|idx|key|#|n[or]\.?|row([ _]?(id|no|number))?|identifier|.*[ _.-]id|id[ _.-].*)"
-    r"|.*[a-z]I[Dd]"
-)
-_KEY = re.compile(r"(?i:.*[ _.-](n[or]|num|number|key|code|ref)\.?|.*#)|.*[a-z](No|Nr|Number|Key)")
 _DATE = re.compile(r"(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.](\d{4}|\d\d))($|[ T])")
 # With fewer rows, a value to each row is no sign of an identifier.
 _FEWEST_UNIQUE = 5
@@ -35,9 +33,13 @@ def infer_schema(
     columns: Mapping[str, str] | None = None,
 ) -> Schema:
     """``labels``, from ``label_schema``, with the features added. ``columns`` has given roles."""
-    ignored = find_columns(table, ignore, "The columns to ignore include")
-    if ignored:
+    given = _given_roles(table, labels, columns or {})
+    given |= dict.fromkeys(find_columns(table, ignore, "The columns to ignore include"), "ignore")
+    if ignored := [name for name in table.positions if given.get(name) == "ignore"]:
         notes.append(f"Ignored, as asked: {listing(ignored)}.")
+    for role in ("group", "time"):
+        if len(names := [name for name in given if given[name] == role]) > 1:
+            raise DatasetError(f"Only one column can be the {role}. Choose among {listing(names)}.")
 
     # Even in a sparse file, each of these has a value in every row.
     n_full = sum(
@@ -47,27 +49,80 @@ def infer_schema(
     limits.CELLS.check(table.n_rows * n_full, table.file)
     taken = {*labels.label_columns, *ignored}
     features: list[Feature] = []
-    set_aside: dict[str, list[str]] = {}
+    set_aside: dict[str, Role] = {}
     for column in table.columns:
-        if column.name in taken:
+        asked = given.get(column.name)
+        if column.name in taken or asked in ("text", "id", "group", "time"):
             continue
-        if role := not_a_feature(table, column):
-            set_aside.setdefault(_BEING[role], []).append(column.name)
+        if asked == "category":
+            features.append(_feature(table, column, table.coded(column.name)[1]))
+        elif not asked and (being := not_a_feature(table, column)):
+            set_aside[column.name] = being
         elif column.problem:
             raise DatasetError(f"{column.problem}, or ignore the column.")
+        elif asked:
+            features.append(_number_feature(table, column))
         else:
-            features.append(_feature(column))
-    notes.extend(f"Not a feature, being {why}: {listing(them)}." for why, them in set_aside.items())
-    if not features:
-        raise DatasetError(
-            f"{table.file} has no feature left beside its labels. Features are numbers or "
-            "categories; turn free text into numbers first."
-        )
+            features.append(_feature(table, column, column.categories))
+    texts = [name for name in table.positions if given.get(name) == "text"]
+    if not features and not texts:
+        features, texts = _last_resort(table, set_aside, notes)
+    for being in dict.fromkeys(set_aside.values()):
+        names = [name for name in set_aside if set_aside[name] == being]
+        notes.append(f"Not a feature, being {_BEING[being]}: {listing(names)}.")
     notes.extend(_feature_notes(table, features))
-    identifiers = sorted(chain(*set_aside.values()), key=table.positions.__getitem__)
-    schema = replace(labels, features=tuple(features), identifiers=tuple(identifiers))
+    kept = {*set_aside, *texts, *(n for n in given if given[n] in ("id", "group", "time"))}
+    schema = replace(
+        labels,
+        features=tuple(features),
+        identifiers=tuple(sorted(kept, key=table.positions.__getitem__)),
+        texts=tuple(texts),
+        given=tuple((name, role) for name, role in given.items() if role != "ignore"),
+    )
     limits.FEATURES.check(len(schema.feature_names), table.file)
-    return schema
+    return replace(schema, day_first=day_comes_first(table, schema.time)) if schema.time else schema
+
+
+def _given_roles(table: Table, labels: Schema, columns: Mapping[str, str]) -> dict[str, str]:
+    """By the table's own spelling of the names."""
+    find_columns(table, list(columns), "The columns with a role include")
+    given = {own: columns[name] for name, own in match_names(table, list(columns)).items()}
+    if both := [name for name in labels.label_columns if name in given]:
+        raise DatasetError(
+            f"A column of labels can have no other role, but {listing(both)} has. Leave it out of "
+            "the roles, or choose other label columns."
+        )
+    return given
+
+
+def _last_resort(
+    table: Table, set_aside: dict[str, Role], notes: list[str]
+) -> tuple[list[Feature], list[str]]:
+    """With no plain feature, lists of numbers or else text, which leave ``set_aside``."""
+    left = [table.column(name) for name, being in set_aside.items() if being != "time"]
+    features = [Feature(c.name, width=width) for c in left if (width := vector_width(c))]
+    texts = [] if features else [c.name for c in left if is_prose(c)]
+    if not features and not texts:
+        texts = [c.name for c in left if _is_wordy(table, c)]
+    if not features and not texts:
+        raise DatasetError(
+            f"{table.file} has no feature left beside its labels. Features are numbers, categories "
+            "or text; if a column is one of these, give it that role."
+        )
+    for name in (used := texts or [feature.name for feature in features]):
+        del set_aside[name]
+    kind = "text" if texts else "lists of numbers"
+    notes.append(f"With no other feature, the methods learn from the {kind} in {listing(used)}.")
+    return features, texts
+
+
+def _is_wordy(table: Table, column: Column) -> bool:
+    """Short texts such as titles, as against codes."""
+    if column.name in table.index or is_named_like_a_key(column.name) or looks_like_times(column):
+        return False
+    texts = column.categories[:: 1 + len(column.categories) // 100]
+    n_codes = sum(" " not in text and any(map(str.isdigit, text)) for text in texts)
+    return n_codes < len(texts) / 2
 
 
 def not_a_feature(table: Table, column: Column) -> Role | None:
@@ -88,7 +143,7 @@ def may_be_a_key(table: Table, name: str) -> bool:
     """Whether a feature is whole numbers that users may know their rows by, such as ticket_no."""
     if table.is_sparse or table.column(name).kind != "number":
         return False
-    if _KEY.fullmatch(name) or _IDENTIFIER.fullmatch(name):
+    if is_named_like_a_key(name):
         values = table.numbers(name)
         return not (np.nan_to_num(values, posinf=0, neginf=0) % 1).any()
     first = table.values[:_FEWEST_UNIQUE, table.positions[name]]
@@ -101,7 +156,7 @@ def _counts_up(values: np.ndarray) -> bool:
 
 def _is_identifier(table: Table, column: Column) -> bool:
     """Numbers need a telling name. Text needs only to differ in every row."""
-    is_named = bool(_IDENTIFIER.fullmatch(column.name))
+    is_named = bool(IDENTIFIER.fullmatch(column.name))
     if column.kind == "number":
         if not is_named or len(table.stored(column.name)) < table.n_rows / 2:
             return False
@@ -119,11 +174,43 @@ def _is_identifier(table: Table, column: Column) -> bool:
     return n_distinct > len(values) / 2 if may_repeat else n_distinct == len(values)
 
 
-def _feature(column: Column) -> Feature:
-    truths = [truth(text) for text in column.categories]
+def _feature(table: Table, column: Column, texts: tuple[str, ...]) -> Feature:
+    """A feature with these categories, or a number if there are none."""
+    truths = [truth(text) for text in texts]
     if column.kind == "words" and None not in truths:
         return Feature(column.name, ("no", "yes"))
-    return Feature(column.name, column.categories[::-1] if truths == [1, 0] else column.categories)
+    if column.kind == "number" and texts:
+        values = table.numbers(column.name)
+        return Feature(column.name, tuple(map(number_text, np.unique(values[~np.isnan(values)]))))
+    # What an ARFF file declares apart is meant to be.
+    if column.kind != "nominal" or table.originals:
+        texts = _one_spelling_each(table, column.name, texts)
+    return Feature(column.name, texts[::-1] if truths == [1, 0] else texts)
+
+
+def _one_spelling_each(table: Table, name: str, texts: tuple[str, ...]) -> tuple[str, ...]:
+    """Each category in its commonest spelling."""
+    if len(set(map(same_category, texts))) == len(texts):
+        return texts
+    codes = table.coded(name)[0]
+    counts = np.bincount(codes[codes >= 0], minlength=len(texts))
+    chosen: dict[str, int] = {}
+    for code in np.argsort(-counts, kind="stable").tolist():
+        chosen.setdefault(same_category(texts[code]), code)
+    return tuple(texts[code] for code in sorted(chosen.values()))
+
+
+def _number_feature(table: Table, column: Column) -> Feature:
+    if width := vector_width(column):
+        return Feature(column.name, width=width)
+    codes, texts = table.coded(column.name) if column.categories else (np.arange(0), ())
+    for code, text in enumerate(texts):
+        try:
+            float(text if truth(text) is None else 0)
+        except ValueError:
+            complaint = "is not a number. Correct it, or give the column another role."
+            raise table.fault(column.name, codes == code, complaint) from None
+    return Feature(column.name)
 
 
 def _feature_notes(table: Table, features: list[Feature]) -> list[str]:
@@ -132,15 +219,28 @@ def _feature_notes(table: Table, features: list[Feature]) -> list[str]:
         notes.append(f"Categories became one 0/1 column each (one-hot) in {listing(names)}.")
     if names := [f.name for f in features if len(f.categories) == 2 and f.categories != ("0", "1")]:
         notes.append(f"Two values became one 0/1 column in {listing(names)}.")
-    words = (f for f in features if table.column(f.name).kind == "words")
+    words = [f for f in features if f.categories and table.column(f.name).kind != "number"]
+    if names := [
+        f.name
+        for f in words
+        if len(f.categories) < len(table.column(f.name).categories)
+        and f.categories != ("no", "yes")
+    ]:
+        notes.append(
+            "Values that differ only in letter case, outer spaces or Unicode form are one "
+            f"category in {listing(names)}."
+        )
+    words = [f for f in words if table.column(f.name).kind == "words"]
     if slips := [
         f"{quoted(f.name)} ({listing(a)})" for f in words if (a := look_alikes(f.categories))
     ]:
         notes.append(
             f"Some values are spelled almost alike, but stay apart: {', '.join(slips[:8])}."
         )
+    if not features:
+        return notes
     first = features[0]
-    is_long = not first.categories and table.n_rows >= _FEWEST_UNIQUE
+    is_long = not first.categories and not first.width and table.n_rows >= _FEWEST_UNIQUE
     if is_long and _counts_up(table.numbers(first.name)):
         notes.append(
             f"{quoted(first.name)} counts up by one from row to row, but was kept as a feature. "

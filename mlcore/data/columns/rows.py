@@ -1,6 +1,6 @@
 """Any table's rows, encoded by a schema."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 import numpy as np
@@ -12,11 +12,13 @@ from mlcore.data.columns.inference import may_be_a_key, not_a_feature
 from mlcore.data.columns.label_choice import match_names
 from mlcore.data.columns.label_values import Known
 from mlcore.data.columns.labels import read_labels
+from mlcore.data.columns.roles import advice, guess_roles
 from mlcore.data.columns.schema import Schema
-from mlcore.data.columns.typed import NO_COLUMNS, Role, TypedColumns
+from mlcore.data.columns.times import read_times
+from mlcore.data.columns.typed import NO_COLUMNS, Role, TypedColumns, group_names
 from mlcore.data.dataset import Identifiers
-from mlcore.data.errors import DatasetError, listing
-from mlcore.data.formats.table import Table
+from mlcore.data.errors import DatasetError, counted, listing, quoted
+from mlcore.data.formats.table import MISSING, Table
 
 # Only new rows may come without labels.
 Purpose = Literal["training", "test", "new"]
@@ -40,7 +42,7 @@ class Rows:
 
 def encode_rows(table: Table, schema: Schema, purpose: Purpose) -> Rows:
     """Columns are matched by name, in any order."""
-    inputs = [feature.name for feature in schema.features]
+    inputs = [*(feature.name for feature in schema.features), *schema.texts]
     found = match_names(table, [*inputs, *schema.label_columns, *schema.identifiers])
     used = set(found.values())
     others = [name for name in table.positions if name not in used]
@@ -66,12 +68,45 @@ def encode_rows(table: Table, schema: Schema, purpose: Purpose) -> Rows:
 
     identifiers = {name: table.texts(found[name]) for name in schema.identifiers if name in found}
     columns = _typed(table, schema, found, identifiers, purpose)
+    columns = replace(columns, texts={name: _text(table, found[name]) for name in schema.texts})
+    if purpose != "new":
+        columns = _with_blocks(columns, table, schema, found, notes)
+    if purpose == "training":
+        columns = replace(columns, guesses=guess_roles(table, schema))
+        notes.extend(advice(columns.guesses))
     if purpose == "new":
         identifiers = columns.carried
     unused = [name for name in others if columns.roles.get(name, "ignore") == "ignore"]
     if unused and purpose != "training":
         notes.append(f"These columns of {table.file} play no part in the model: {listing(unused)}.")
     return Rows(X, Y, labelled, identifiers, notes, columns)
+
+
+def _text(table: Table, name: str) -> Any:
+    """Empty where the cell only says that it is missing."""
+    return np.array(["" if text in MISSING else text for text in table.texts(name)], dtype=object)
+
+
+def _with_blocks(
+    columns: TypedColumns, table: Table, schema: Schema, found: dict[str, str], notes: list[str]
+) -> TypedColumns:
+    """With the groups and the times. A test file may lack them."""
+    if schema.group in found:
+        columns = replace(columns, groups=group_names(table.texts(found[schema.group])))
+        if n_alone := int((columns.groups == "").sum()):
+            notes.append(
+                f"{quoted(schema.group)} is empty in {counted(n_alone, 'row')} of {table.file}. "
+                "Each is a group of its own."
+            )
+    if schema.time in found:
+        times = read_times(table, found[schema.time], schema.day_first)
+        columns = replace(columns, times=times)
+        if n_undated := int(np.isnan(times).sum()):
+            notes.append(
+                f"{quoted(schema.time)} is empty in {counted(n_undated, 'row')} of {table.file}. "
+                "Splits by time leave such rows out."
+            )
+    return columns
 
 
 def _typed(
@@ -81,6 +116,7 @@ def _typed(
     names = {own: name for name, own in found.items()}
     features = {feature.name: feature for feature in schema.features}
     labels = set(schema.label_columns)
+    settled: dict[str, Any] = dict(schema.given) | dict.fromkeys(schema.texts, "text")
     # Thousands of columns that a sparse file ignores would not fit in memory once written out.
     has_room = table.n_rows * (len(table.columns) - len(found)) <= limits.CELLS.most
     roles: dict[str, Role] = {}
@@ -98,7 +134,7 @@ def _typed(
             elif not features[name].categories and may_be_a_key(table, own):
                 values[name] = _as_written(table, own)
         elif name in identifiers:
-            roles[name] = not_a_feature(table, column) or "id"
+            roles[name] = settled.get(name) or not_a_feature(table, column) or "id"
             values[name] = _as_written(table, own) if table.originals else identifiers[name]
         elif has_room:
             roles[name] = (not_a_feature(table, column) if purpose == "new" else None) or "ignore"

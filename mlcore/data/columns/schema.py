@@ -11,13 +11,17 @@ class Feature:
     """An input column: a number, or else one of ``categories``.
 
     Two categories become one 0/1 column that marks the second. Any other count is one-hot.
+    With a ``width``, each cell is a list of that many numbers.
     """
 
     name: str
     categories: tuple[str, ...] = ()
+    width: int = 0
 
     @property
     def encoded_names(self) -> list[str]:
+        if self.width:
+            return [f"{self.name}[{at}]" for at in range(self.width)]
         if not self.categories or [truth(text) for text in self.categories] == [0, 1]:
             return [self.name]
         marked = self.categories[1:] if len(self.categories) == 2 else self.categories
@@ -52,6 +56,9 @@ class Schema:
 
     ``labels`` are column names, or the tags of ``tags_column`` if there is one.
     ``hierarchy`` has pairs of a label and its parent. A label may have several parents.
+    ``identifiers`` are kept beside X as they were written. Of these, ``texts`` are learned from.
+    ``given`` has pairs of a column and the role that the user gave it, and ``day_first`` says
+    how the time column writes 03/04/2024.
     """
 
     features: tuple[Feature, ...]
@@ -63,6 +70,17 @@ class Schema:
     # Plain defaults, so that a schema which was pickled without them finds them on the class.
     notation: Notation = Notation()
     hierarchy: tuple[tuple[str, str], ...] = ()
+    texts: tuple[str, ...] = ()
+    given: tuple[tuple[str, str], ...] = ()
+    day_first: bool | None = None
+
+    @property
+    def group(self) -> str | None:
+        return next((name for name, role in self.given if role == "group"), None)
+
+    @property
+    def time(self) -> str | None:
+        return next((name for name, role in self.given if role == "time"), None)
 
     @property
     def feature_names(self) -> list[str]:
@@ -77,14 +95,21 @@ class Schema:
         stored = asdict(self)
         if self.notation == Notation():
             del stored["notation"]
-        if not self.hierarchy:
-            del stored["hierarchy"]
+        for later in ("hierarchy", "texts", "given", "day_first"):
+            if stored[later] in ((), None):
+                del stored[later]
+        for feature in stored["features"]:
+            if not feature["width"]:
+                del feature["width"]
         return stored
 
     @classmethod
     def from_dict(cls, stored: dict[str, Any]) -> "Schema":
         return cls(
-            tuple(Feature(item["name"], tuple(item["categories"])) for item in stored["features"]),
+            tuple(
+                Feature(item["name"], tuple(item["categories"]), item.get("width", 0))
+                for item in stored["features"]
+            ),
             tuple(stored["labels"]),
             tuple(stored["identifiers"]),
             stored["tags_column"],
@@ -92,6 +117,9 @@ class Schema:
             stored["sparse"],
             Notation(**{key: _tuples(own) for key, own in stored.get("notation", {}).items()}),
             _tuples(stored.get("hierarchy", ())),
+            texts=tuple(stored.get("texts", ())),
+            given=_tuples(stored.get("given", ())),
+            day_first=stored.get("day_first"),
         )
 
 

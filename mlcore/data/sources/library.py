@@ -32,6 +32,8 @@ _SAMPLES = {
     "photos": "Generated data: made-up holiday photos, tagged with what they show.",
     "digits": "Real handwritten digits of 8 × 8 pixels, labelled even, prime, has a loop and more.",
 }
+_TICKETS = "Generated data: made-up support tickets, each with a customer, a date, text and tags."
+_TICKET_ROLES = {"id": "id", "customer": "group", "date": "time", "text": "text"}
 
 
 @dataclass(frozen=True)
@@ -57,6 +59,8 @@ def _local_sets() -> list[ListedSet]:
     found = [ListedSet(n, "sample", text, samples / f"{n}.arff") for n, text in _SAMPLES.items()]
     if folder := os.environ.get("MLCORE_DATA"):
         found += _sets_in(Path(folder).expanduser())
+    # After the folder's, so that a set of the user's own keeps this name.
+    found.append(ListedSet("tickets", "sample", _TICKETS, samples / "tickets.csv"))
     found += [_downloaded(entry) for entry in catalogue.entries().values() if entry.is_downloaded]
     by_name: dict[str, ListedSet] = {}
     for listed in found:
@@ -82,9 +86,18 @@ def named_files(name: str, encoding: str | None = None) -> Bundle:
     return replace(bundle, test=test)
 
 
+def named_options(name: str, given: ReadingOptions) -> ReadingOptions:
+    """With what the set's file cannot say for itself."""
+    if name != "tickets" or next(s for s in _local_sets() if s.name == name).origin != "sample":
+        return given
+    labels = "tags" if given.labels is None else given.labels
+    roles = {column: role for column, role in _TICKET_ROLES.items() if column != labels}
+    return replace(given, labels=labels, columns=roles | given.columns)
+
+
 def load_named(name: str) -> Dataset:
     """A set by its name. Unlike ``load_dataset``, this never takes a visitor's word for a path."""
-    return replace(load_bundle(named_files(name), ReadingOptions()), name=name)
+    return replace(load_bundle(named_files(name), named_options(name, ReadingOptions())), name=name)
 
 
 def _is_multi_target(path: Path) -> bool:

@@ -133,5 +133,6 @@ METHOD = Method(
         ),
     ),
     cost=Cost(2.1, (1, 0, 0, 0.4), ("n_trees",), memory=_memory),
+    text="words",
     order=110,
 )

@@ -121,5 +121,6 @@ METHOD = Method(
         ),
     ),
     cost=Cost(0.8, (1, 0, 0.7, 0.8), ("n_trees",)),
+    text="words",
     order=100,
 )

@@ -11,6 +11,7 @@ from sklearn.linear_model import LogisticRegression
 
 from mlcore.arrays import Floats, Integers, Labels, Matrix
 from mlcore.checks import check_choice, check_number
+from mlcore.folds import Fold, training_folds
 from mlcore.methods.boosting.kernel_ridge import PENALTIES, KernelRidge, landmark_count
 from mlcore.methods.boosting.layout import BinnedRows, with_groups
 from mlcore.methods.boosting.staged import FEATURE_RATIO, N_TREES, SharedStages, StagedEstimator
@@ -20,6 +21,8 @@ from mlcore.parallel import one_blas_thread, parallel_map
 from mlcore.savable import saved_as
 
 _FINAL_ROUNDS = 30
+# The fold of a row that every booster has seen, or that comes before their rows in time.
+_NO_FOLD = 255
 _FINAL_TREES = {
     "max_depth": 3,
     "learning_rate": 0.03,
@@ -63,14 +66,25 @@ class FoldTrees:
         n_trees: int,
         n_folds: int,
         seed: int,
+        kept: list[Fold] | None = None,
     ) -> Self:
+        """``kept`` are folds by group or time, in place of stratified ones."""
         random = np.random.RandomState(seed)
-        folds = stratified_folds(y, n_folds, random.random_sample(len(y)))
+        if kept is None:
+            drawn = stratified_folds(y, n_folds, random.random_sample(len(y)))
+            kept = [
+                (np.flatnonzero(drawn != k), np.flatnonzero(drawn == k)) for k in np.unique(drawn)
+            ]
+        kept = [(train, test) for train, test in kept if np.ptp(y[train])]
+        if sum(len(test) for _, test in kept) < len(y):
+            # Otherwise no booster might learn from the latest rows.
+            kept.append((np.arange(len(y)), np.arange(0)))
         options = {**_TREES, "colsample_bytree": feature_ratio}
-        boosters = []
-        for fold in np.unique(folds):
+        boosters, folds = [], np.full(len(y), _NO_FOLD, dtype=np.uint8)
+        for fold, (train, test) in enumerate(kept):
+            folds[test] = fold
             # A weight of 0 leaves a row out, and all folds can share one binned matrix.
-            matrix.set_weight(folds != fold)
+            matrix.set_weight(np.bincount(train, minlength=len(y)))
             boosters.append(boost(matrix, y, n_trees, random.randint(2**31), options))
         return cls(boosters, folds)
 
@@ -78,12 +92,12 @@ class FoldTrees:
         """The very trees that ``grow`` gives for this smaller number."""
         return FoldTrees([booster[:n_trees] for booster in self.boosters], self.folds)
 
-    def out_of_fold(self, X: Matrix) -> Floats:
-        """Each training row's margin from the booster that did not see it."""
-        margins = np.empty(len(self.folds))
+    def out_of_fold(self, X: Matrix, usual: float = 0.0) -> Floats:
+        """Each training row's margin from the booster that did not see it, or else ``usual``."""
+        margins = np.full(len(self.folds), usual)
         for fold, booster in enumerate(self.boosters):
-            rows = np.flatnonzero(self.folds == fold)
-            margins[rows] = booster.inplace_predict(X[rows], predict_type="margin")
+            if len(rows := np.flatnonzero(self.folds == fold)):
+                margins[rows] = booster.inplace_predict(X[rows], predict_type="margin")
         return margins
 
     def margins(self, X: Matrix) -> Floats:
@@ -108,7 +122,8 @@ class CrossFittedMLLBCT(StagedEstimator):
     n_trees : int, default=100
         T, the number of stage 2 trees for each label.
     n_folds : int, default=5
-        Inner folds, stratified for each label. Each has its own T trees.
+        Inner folds, stratified for each label unless the data is split by group or time. Each has
+        its own T trees.
     use_ridge : bool, default=True
         Whether the ridge score joins the blend.
     random_state : int or None, default=None
@@ -176,12 +191,15 @@ class CrossFittedMLLBCT(StagedEstimator):
         self.scaler_, self.layout_ = shared.scaler, shared.layout
         self.frequencies_ = Y.mean(axis=0)
         self.log_odds_ = logit((Y.sum(axis=0) + 0.5) / (len(Y) + 1))
+        kept = training_folds(len(Y), self.n_folds, seed)
 
         def grow(matrix: xgboost.DMatrix, y: Labels, n_trees: int) -> FoldTrees | None:
             if not can_cross_fit(y):
                 return None
             own_seed = label_seed(seed, y)
-            return FoldTrees.grow(matrix, y, self.feature_ratio, n_trees, self.n_folds, own_seed)
+            return FoldTrees.grow(
+                matrix, y, self.feature_ratio, n_trees, self.n_folds, own_seed, kept
+            )
 
         grouping = {"random_state": self.random_state}
         self.row_grouper_, grown = shared.groups_and_trees(self, grouping, grow)
@@ -189,7 +207,8 @@ class CrossFittedMLLBCT(StagedEstimator):
         self.ridge_, left_out = None, None
         if self.use_ridge and len(Y) > 1:
             self.ridge_, left_out = shared.once(
-                ("ridge", seed), lambda: KernelRidge.fit(shared.scaled, Y, seed)
+                ("ridge", seed, len(kept or ())),
+                lambda: KernelRidge.fit(shared.scaled, Y, seed, kept),
             )
         opinions = self._opinions(shared.X, left_out, training=True)
         self.blend_ = _fit_blend(opinions, Y)
@@ -209,7 +228,7 @@ class CrossFittedMLLBCT(StagedEstimator):
         def margins(label: int) -> Floats:
             if (trees := self.fold_trees_[label]) is None:
                 return usual[:, label]
-            return trees.out_of_fold(X) if training else trees.margins(X)
+            return trees.out_of_fold(X, self.log_odds_[label]) if training else trees.margins(X)
 
         boosted = np.column_stack(parallel_map(margins, range(self.n_labels_), self.n_jobs))
         # The root spreads out small scores, as log odds do, yet stays finite at 0.
@@ -292,5 +311,6 @@ METHOD = Method(
         ),
     ),
     cost=Cost(6.7, (1, 0, 0.6, 0.8), ("n_trees", "n_folds"), memory=_memory),
+    text="words",
     order=90,
 )

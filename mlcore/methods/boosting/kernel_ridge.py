@@ -6,12 +6,13 @@ from typing import Self
 import numpy as np
 from scipy import sparse
 from sklearn.kernel_approximation import Nystroem
-from sklearn.linear_model import RidgeCV
+from sklearn.linear_model import Ridge, RidgeCV
 from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.utils import gen_batches
 from sklearn.utils.sparsefuncs import mean_variance_axis
 
 from mlcore.arrays import Floats, Labels, Matrix
+from mlcore.folds import Fold
 from mlcore.parallel import one_blas_thread, stop_if_cancelled
 from mlcore.savable import saved_as
 
@@ -39,22 +40,25 @@ class KernelRidge:
     intercepts: Floats
 
     @classmethod
-    def fit(cls, X: Matrix, Y: Labels, seed: int) -> tuple[Self, Floats]:
-        """The model, and each training row's scores from a fit that leaves that row out."""
+    def fit(
+        cls, X: Matrix, Y: Labels, seed: int, kept: list[Fold] | None = None
+    ) -> tuple[Self, Floats]:
+        """The model, and each training row's scores from a fit that leaves that row out.
+
+        With ``kept``, folds by group or time, the fit leaves out the row's whole fold.
+        """
         variances = mean_variance_axis(X, axis=0)[1] if sparse.issparse(X) else X.var(axis=0)
         # One over the mean squared distance between two rows.
         gamma = 1 / (2 * variances.sum() or 1)
         count = landmark_count(len(Y))
-        ridge = RidgeCV(PENALTIES, scoring="neg_mean_squared_error", store_cv_results=True)
         with one_blas_thread:
             kernel = Nystroem(gamma=gamma, n_components=count, random_state=seed).fit(X)
             stop_if_cancelled()
             features = kernel.transform(X)
             stop_if_cancelled()
-            ridge.fit(features, Y)
+            ridge, left_out = _by_row(features, Y) if kept is None else _by_fold(features, Y, kept)
             weights = kernel.normalization_.T @ ridge.coef_.reshape(Y.shape[1], -1).T
-        left_out = ridge.cv_results_.reshape(*Y.shape, -1)[..., ridge.alpha_ == PENALTIES]
-        return cls(kernel.components_, gamma, weights, ridge.intercept_), left_out[..., 0]
+        return cls(kernel.components_, gamma, weights, ridge.intercept_), left_out
 
     def scores(self, X: Matrix) -> Floats:
         """Rows x labels, mostly between 0 and 1."""
@@ -64,3 +68,21 @@ class KernelRidge:
                 for rows in gen_batches(X.shape[0], MOST_LANDMARKS)
             ]
         return np.vstack(parts) + self.intercepts
+
+
+def _by_row(features: Floats, Y: Labels) -> tuple[RidgeCV, Floats]:
+    ridge = RidgeCV(PENALTIES, scoring="neg_mean_squared_error", store_cv_results=True)
+    each = ridge.fit(features, Y).cv_results_.reshape(*Y.shape, -1)
+    return ridge, each[..., ridge.alpha_ == PENALTIES][..., 0]
+
+
+def _by_fold(features: Floats, Y: Labels, folds: list[Fold]) -> tuple[Ridge, Floats]:
+    """A row that no fold tests gets the labels' frequencies."""
+    each = np.tile(Y.mean(axis=0), (len(PENALTIES), len(Y), 1))
+    for scores, penalty in zip(each, PENALTIES, strict=True):
+        for train, test in folds:
+            stop_if_cancelled()
+            ridge = Ridge(penalty).fit(features[train], Y[train])
+            scores[test] = ridge.predict(features[test]).reshape(len(test), -1)
+    best = ((each - Y) ** 2).sum(axis=(1, 2)).argmin()
+    return Ridge(PENALTIES[best]).fit(features, Y), each[best]

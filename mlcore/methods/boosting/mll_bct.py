@@ -238,5 +238,6 @@ METHOD = Method(
     MLLBCT,
     (FEATURE_RATIO, N_TREES, KEPT_SHARE, *STAGE_1),
     cost=Cost(2.4, (1, 0, 0.6, 0.8), ("n_trees",)),
+    text="words",
     order=80,
 )

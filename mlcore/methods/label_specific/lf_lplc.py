@@ -174,5 +174,6 @@ METHOD = Method(
     LFLPLC,
     (CLUSTER_RATIO, *_LF_LPLC, *SVM_PARAMETERS),
     cost=Cost(0.43, (1.1, 0, 0.5, 0.9), memory=_memory),
+    text="dense",
     order=160,
 )

@@ -210,5 +210,6 @@ METHOD = Method(
     LIFT,
     (CLUSTER_RATIO, *SVM_PARAMETERS),
     cost=Cost(0.64, (1, 0.1, 0.5, 0.8), memory=_memory),
+    text="dense",
     order=120,
 )

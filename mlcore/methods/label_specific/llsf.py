@@ -118,5 +118,6 @@ METHOD = Method(
     LLSF,
     (ALPHA, BETA, RHO),
     cost=Cost(0.043, (1, 0.5, 0, 0.5)),
+    text="dense",
     order=140,
 )

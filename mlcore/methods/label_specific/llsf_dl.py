@@ -137,5 +137,6 @@ METHOD = Method(
         RHO,
     ),
     cost=Cost(0.037, (1, 0.5, 0, 0.9)),
+    text="dense",
     order=150,
 )

@@ -235,5 +235,6 @@ METHOD = Method(
     REEL,
     (CLUSTER_RATIO, *_REEL, *SVM_PARAMETERS),
     cost=Cost(0.87, (1, 0, 0.5, 0.8), memory=_memory),
+    text="dense",
     order=130,
 )

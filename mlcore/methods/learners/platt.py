@@ -8,6 +8,7 @@ import numpy as np
 from scipy.special import expit, logit
 
 from mlcore.arrays import Floats, Labels
+from mlcore.folds import training_folds
 from mlcore.methods.baselines.per_label import Hyperplane
 from mlcore.savable import saved_as
 
@@ -37,11 +38,19 @@ def held_out_margins(
     """Each row's margin from a model fitted, by ``fit_rows(mask)``, on the other folds.
 
     None if a fold would lack a side. With so few positives a held-out one looks like a negative,
-    and the sigmoid would come out flat or backwards.
+    and the sigmoid would come out flat or backwards. By time, the earliest rows get NaN.
     """
     sides = [np.flatnonzero(y == side) for side in (1, 0)]
     if min(map(len, sides)) < N_FOLDS:
         return None
+    if (kept := training_folds(len(y), N_FOLDS, seed)) is not None:
+        margins = np.full(len(y), np.nan)
+        for train, test in kept:
+            if np.ptp(y[train]):
+                margins[test] = fit_rows(np.isin(np.arange(len(y)), train)).decision_function(
+                    X[test]
+                )
+        return margins if len(np.unique(y[~np.isnan(margins)])) == 2 else None
     random = np.random.RandomState(seed)
     folds = np.empty(len(y), dtype=int)
     for rows in sides:
@@ -57,6 +66,7 @@ def fit_sigmoid(margins: Floats, y: Labels) -> tuple[float, float]:
 
     The slope is never negative: a label whose margins say nothing gets its frequency.
     """
+    margins, y = margins[~np.isnan(margins)], y[~np.isnan(margins)]
     positives = y.sum()
     targets = np.where(y == 1, (positives + 1) / (positives + 2), 1 / (len(y) - positives + 2))
     line = np.array([0.0, logit(targets.mean())])

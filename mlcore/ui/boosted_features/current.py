@@ -46,7 +46,12 @@ def chosen_study(*, offer_shuffle: bool = False) -> LabelStudy | None:
         _explain_no_trees(fit)
         return None
     # Sets with equal numbers share a key but not their names.
-    return _study(digest([trial.key, trial.data.label_names, trial.data.feature_names]), fit)
+    return _study(
+        digest(
+            [trial.key, trial.data.label_names, trial.data.feature_names, list(trial.data.texts)]
+        ),
+        fit,
+    )
 
 
 def slider_controls(*columns: Any) -> None:
@@ -102,7 +107,7 @@ def _default_label() -> int:
 
 @st.cache_resource(max_entries=4, show_spinner=False)
 def _study(key: str, _fit: Fit) -> LabelStudy:
-    return LabelStudy(_fit.trial.data, _fit.trial.split, _fit.model)
+    return LabelStudy(_fit.encoded, _fit.trial.split, _fit.model, given=_fit.trial.data)
 
 
 def _explain_no_trees(fit: Fit) -> None:

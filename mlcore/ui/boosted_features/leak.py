@@ -29,7 +29,7 @@ def cross_fitted_margins(
     trees, (train, test) = model.fold_trees_[label], split
     if trees is None:
         raise ValueError("This label has too few training rows to cross-fit; choose another.")
-    rows, margins = model.layout_.transform(X), np.empty(X.shape[0])
+    rows, margins = model.layout_.transform(X), np.zeros(X.shape[0])
     margins[train], margins[test] = trees.out_of_fold(rows[train]), trees.margins(rows[test])
     return margins
 
@@ -65,7 +65,7 @@ def show_leak(study: LabelStudy) -> tuple[dict[str, float], dict[str, float]] | 
         "training rows gets its column from trees grown on the other folds."
     )
     with right:
-        trial = replace(state.current_trial(CROSS_FITTED, setting), data=study.data)
+        trial = replace(state.current_trial(CROSS_FITTED, setting), data=study.given or study.data)
         fit = results.fitted("cross-fitted", trial)
     paper = study.margins[:, -1]
     ours = cross_fitted_margins(fit.model, study.data.X, study.split) if fit else paper

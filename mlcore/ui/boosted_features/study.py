@@ -56,6 +56,8 @@ class LabelStudy:
     split: Split
     model: "MLLBCT"
     label: int = 0
+    # With its text not yet encoded, for another fit.
+    given: Dataset | None = None
 
     @property
     def name(self) -> str:

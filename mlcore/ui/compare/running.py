@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from mlcore.data.dataset import Dataset
+from mlcore.data.saving import saved_roles
 from mlcore.experiments.experiment import DataEntry, Experiment
 from mlcore.experiments.own_scores import file_stem
 from mlcore.experiments.preparation import make_trials
@@ -47,6 +48,7 @@ def run_live(
             # It has no name outside this browser, so the export brings it along.
             path = f"data/{file_stem(number, whole)}.zip"
             entry, uploads[path] = replace(entry, name=title, path=Path(path)), whole
+            entry = replace(entry, columns=saved_roles(whole))
         datasets.append(data)
         entries.append(entry)
     experiment = replace(experiment, datasets=entries)

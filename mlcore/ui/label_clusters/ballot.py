@@ -170,7 +170,7 @@ def show_ballot(method: Method) -> Fit | None:
         controls.parameter_control(method, "threshold")
         controls.parameter_control(method, "strict")
 
-    ballot = row_ballot(fit.model, data, row, fit.thresholds)
+    ballot = row_ballot(fit.model, fit.encoded, row, fit.thresholds)
     labels = ballot.notable_labels()
     homes = cluster_of_label(getattr(fit.model, "label_clusters_", []), data.n_labels)
     with st.container(key="verdict"):

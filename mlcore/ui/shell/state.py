@@ -25,7 +25,7 @@ def current_seed() -> int:
 def current_protocol(has_test_file: bool | None = None) -> Protocol:
     """``has_test_file`` is that of the current data set unless given."""
     if has_test_file is None:
-        has_test_file = current_data().n_train is not None
+        return current_protocol(current_data().n_train is not None).suited_to(current_data())
     kind = address.read("protocol")
     stratified = read_choice("stratified", (True, False), False)
     if kind == "given" and has_test_file:
