@@ -14,7 +14,9 @@ from mlcore.data.errors import quoted
 from mlcore.models.parts import PartReader, PartWriter, UnknownPart
 
 FORMAT = "mlcore-model"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+# The first with text, lists of numbers, or a hierarchy to obey.
+TEXT_VERSION = 2
 _MANIFEST = "model.json"
 _UPGRADE = "Upgrade multi-label-lab to open it."
 
@@ -23,14 +25,17 @@ class ModelFileError(ValueError):
     """The file cannot be used as a model. The message gives the cause and the way out."""
 
 
-def model_bytes(plain: Mapping[str, Any], parts: Mapping[str, Any]) -> bytes:
-    """``plain`` values go into the manifest as they are, and ``parts`` are packed."""
+def model_bytes(plain: Mapping[str, Any], parts: Mapping[str, Any], needs: int = 1) -> bytes:
+    """``plain`` values go into the manifest as they are, and ``parts`` are packed.
+
+    ``needs`` is the lowest version that holds them, so that earlier releases open what they can.
+    """
     content = io.BytesIO()
     with ZipFile(content, "w", ZIP_DEFLATED) as archive:
         writer = PartWriter(archive)
         manifest = {
             "format": FORMAT,
-            "version": FORMAT_VERSION,
+            "version": needs,
             "saved_by": version("multi-label-lab"),
             **plain,
             **{name: writer.pack(part) for name, part in parts.items()},

@@ -6,6 +6,7 @@ This keeps only what has a published, lasting form: JSON, NumPy's .npy and XGBoo
 
 import io
 import math
+from importlib import import_module
 from typing import Any
 from zipfile import ZipFile, ZipInfo
 
@@ -24,6 +25,7 @@ class UnknownPart(Exception):
 
 def trusted_types() -> dict[str, type]:
     """Every class that is declared with ``saved_as``, by its name in a file."""
+    import_module("mlcore.features.encoder")
     find_methods()
     return SAVABLE
 

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field, replace
 from pprint import pformat
 
 from mlcore.data.options import ReadingOptions
+from mlcore.data.roles import roles_in_use
 from mlcore.engine.units import Trial
 
 
@@ -22,7 +23,8 @@ def rebuild_script(trial: Trial, reading: Reading) -> str:
     """Names from the user's file enter only as Python literals, never in a comment."""
     schema = trial.data.schema
     assert schema is not None
-    given = replace(reading.options, labels=schema.label_columns).given()
+    roles = reading.options.columns or roles_in_use(trial.data)
+    given = replace(reading.options, labels=schema.label_columns, columns=roles).given()
     options = "".join(
         f"    {name}={_literal(value, len(name) + 5)},\n" for name, value in given.items()
     )

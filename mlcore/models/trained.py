@@ -16,13 +16,14 @@ from mlcore.data.loading import load_rows
 from mlcore.data.spreadsheet import table_bytes
 from mlcore.engine.fitting import Fit
 from mlcore.engine.pipeline import LabelPipeline
-from mlcore.evaluation.splits import Split
+from mlcore.evaluation.hierarchy import Links, obeying
+from mlcore.evaluation.splits import Split, blocks_of
 from mlcore.evaluation.thresholds import Thresholds
 from mlcore.features.encoder import ColumnEncoder
 from mlcore.files import write_file
 from mlcore.methods.base import label_scores
 from mlcore.methods.registry import METHODS
-from mlcore.models.model_file import ModelFileError, model_bytes, opened_model
+from mlcore.models.model_file import TEXT_VERSION, ModelFileError, model_bytes, opened_model
 from mlcore.models.table import label_lists, prediction_table
 from mlcore.parallel import one_blas_thread
 
@@ -59,6 +60,8 @@ class TrainedModel:
     encoder: ColumnEncoder = ColumnEncoder()  # noqa: RUF009 (an old pickle has none of its own)
     # Whether the estimator's own predict decides, in place of the thresholds.
     own_predict: bool = False
+    # The hierarchy that scores and predictions obey.
+    links: Links = ()
 
     @classmethod
     def of(cls, fit: Fit) -> "TrainedModel":
@@ -73,13 +76,15 @@ class TrainedModel:
             "data": data.name,
             "rows": len(trial.split.train),
         }
-        rows, own = _blended(data.X, trial.split.train), pipeline.thresholds is None
-        return cls(fit.model, data.schema, fit.thresholds, about, rows, pipeline.encoder, own)
+        rows, own = _blended(data, trial.split.train, pipeline.encoder), pipeline.thresholds is None
+        return cls(
+            fit.model, data.schema, fit.thresholds, about, rows, pipeline.encoder, own, trial.links
+        )
 
     @property
     def pipeline(self) -> LabelPipeline:
         thresholds = None if self.own_predict else self.thresholds
-        return LabelPipeline(self.encoder, self.estimator, thresholds)
+        return LabelPipeline(self.encoder, self.estimator, thresholds, links=self.links)
 
     def predict(
         self,
@@ -125,7 +130,7 @@ class TrainedModel:
         scores = self.pipeline.decision_function(rows)
         if self.own_predict:
             return scores, self.pipeline.predict(rows)
-        return scores, self.thresholds.apply(scores)
+        return scores, obeying(self.thresholds.apply(scores), self.links)
 
     def table(self, rows: Rows, scores: Floats, predicted: Labels) -> pd.DataFrame:
         names, truth = self.schema.labels, None
@@ -142,7 +147,11 @@ class TrainedModel:
             "strict": self.thresholds.strict,
         }
         checks = {"check_rows": self.check_rows, "check_scores": self.scores(self.check_rows)}
-        return model_bytes(plain, checks | {"estimator": self.estimator})
+        later: dict[str, Any] = {"encoder": self.encoder} if self.schema.texts else {}
+        later |= {"links": [list(link) for link in self.links]} if self.links else {}
+        is_later = later or any(feature.width for feature in self.schema.features)
+        parts = checks | {"estimator": self.estimator} | later
+        return model_bytes(plain, parts, TEXT_VERSION if is_later else 1)
 
     def scores(self, X: Matrix) -> Floats:
         """Rows x labels, for rows that are already encoded."""
@@ -180,10 +189,14 @@ def load_model(path: str | Path) -> TrainedModel:
             Thresholds(np.array(manifest["cutoffs"], dtype=float), manifest["strict"]),
             about,
             reader.unpack(manifest["check_rows"]),
+            reader.unpack(manifest.get("encoder")) or ColumnEncoder(),
+            links=tuple(map(tuple, manifest.get("links", ()))),
             own_predict=about["threshold_rule"] == "fixed" and not estimator.cutoff.exact,
         )
         n_labels = {len(model.schema.labels), len(model.thresholds.cutoffs), estimator.n_labels_}
-        if len(n_labels) > 1 or len(model.schema.feature_names) != estimator.n_features_in_:
+        width = len(model.schema.feature_names) + model.encoder.n_text_columns
+        is_linked = set(np.ravel(model.links)) <= set(range(estimator.n_labels_))
+        if len(n_labels) > 1 or not is_linked or width != estimator.n_features_in_:
             raise ValueError("The parts of the model do not fit together.")
         expected = reader.unpack(manifest["check_scores"])
         repeated = np.isclose(model.scores(model.check_rows), expected, atol=1e-4).all(axis=1)
@@ -196,17 +209,18 @@ def load_model(path: str | Path) -> TrainedModel:
     return model
 
 
-def final_split(data: Dataset) -> Split:
+def final_split(data: Dataset, split_by: str | None = None) -> Split:
     """Nothing is held out, but a given test file stays unseen."""
-    return Split(np.arange(data.n_train or data.n_rows), np.arange(0))
+    return Split(np.arange(data.n_train or data.n_rows), np.arange(0), blocks_of(data, split_by))
 
 
-def _blended(X: Matrix, train: Integers) -> Floats:
+def _blended(data: Dataset, train: Integers, encoder: ColumnEncoder) -> Floats:
     """Random means of three training rows: like real rows, but on no tree's or vote's tie."""
     random = np.random.RandomState(0)
     shares = random.dirichlet(np.ones(3), N_CHECK_ROWS)
+    drawn, places = np.unique(random.choice(train, shares.shape), return_inverse=True)
+    X = encoder.transform(data.take(drawn))
     blends = [
-        share @ X[rows]
-        for share, rows in zip(shares, random.choice(train, shares.shape), strict=True)
+        share @ X[rows] for share, rows in zip(shares, places.reshape(shares.shape), strict=True)
     ]
     return np.vstack(blends)

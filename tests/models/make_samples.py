@@ -3,19 +3,20 @@
 A sample stands for the files that users have saved, so one that exists is never written again.
 """
 
+from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
+import pandas as pd
 
 from mlcore import load_dataset, train_model
 from mlcore.evaluation.thresholds import RULES
 from mlcore.methods.registry import METHODS
-from mlcore.models.model_file import FORMAT_VERSION
 from tests.models.walks import FEATURES, LABELS, quick, walks, word_counts, written
 from tests.real_data import ROOT
 
-FOLDER = ROOT / "tests" / "formats" / f"model-{FORMAT_VERSION}"
+FOLDER = ROOT / "tests" / "formats" / "model-1"
 # Beside each method's own sample: the name, training set, method and setting of the other paths.
 OTHERS = [
     ("k-means", "two labels", "mll-bct", {"clustering": "k-means", "kept_share": 0.5}),
@@ -65,5 +66,24 @@ def main():
             model.predict(FOLDER / rows, out=FOLDER / f"{name}.csv")
 
 
+def text_samples():
+    """What only version 2 can hold."""
+    folder = FOLDER.with_name("model-2")
+    folder.mkdir(exist_ok=True)
+    frame = pd.read_csv(ROOT / "sample_data" / "tickets.csv")[:24]
+    frame["sizes"] = [[len(text), text.count(".")] for text in frame["text"]]
+    if not (folder / "rows.csv").exists():
+        written(frame[20:].drop(columns="tags"), folder / "rows.csv")
+    roles = {"customer": "group", "text": "text", "sizes": "number"}
+    data = load_dataset(frame[:20], "tags", columns=roles)
+    data = replace(data, schema=replace(data.schema, hierarchy=(("refund", "billing"),)))
+    for method in ("br", "br-xgboost", "llsf"):
+        if not (folder / f"{method}.mlcore").exists():
+            model = train_model(data, {"method": method, "hierarchy": True}, quick(METHODS[method]))
+            model.save(folder / f"{method}.mlcore")
+            model.predict(folder / "rows.csv", out=folder / f"{method}.csv")
+
+
 if __name__ == "__main__":
     main()
+    text_samples()

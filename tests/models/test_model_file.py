@@ -72,7 +72,7 @@ def edited(model, path, change=lambda manifest: None, array=None):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        (lambda manifest: manifest.update(version=2), r"version 2 .* Upgrade"),
+        (lambda manifest: manifest.update(version=99), r"version 99 .* Upgrade"),
         (lambda manifest: manifest.update(format="other"), "not a saved model"),
         (lambda manifest: manifest.pop("schema"), "damaged"),
         (lambda manifest: manifest["cutoffs"].pop(), "damaged"),
