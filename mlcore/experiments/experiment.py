@@ -71,6 +71,7 @@ class MethodEntry:
     sweep : values for some parameters. Each is varied alone, the others being held.
     threshold_rule : in place of the experiment's.
     extra : left out of the main ranking, and ranked with the others in a second one.
+    hierarchy : no label's score or prediction may outrank its parent's.
     """
 
     method: str | None = None
@@ -82,6 +83,7 @@ class MethodEntry:
     sweep: dict[str, Annotated[list[Any], Field(min_length=1)]] = field(default_factory=dict)
     threshold_rule: str | None = None
     extra: StrictBool = False
+    hierarchy: StrictBool = False
 
     def variants(self) -> list["Variant"]:
         swept = [
@@ -132,6 +134,8 @@ class Variant:
         ]
         if entry.threshold_rule and not entry.name:
             details.append(f"{entry.threshold_rule} threshold")
+        if entry.hierarchy and not entry.name:
+            details.append("hierarchy")
         base = entry.name or base
         return f"{base} ({', '.join(details)})" if details else base
 

@@ -25,12 +25,12 @@ from pydantic import (
 from mlcore.data.formats.bundle import DATA_FILE
 from mlcore.data.options import names_a_file
 from mlcore.evaluation.metrics import METRICS
-from mlcore.evaluation.splits import MAX_SEED, Protocol
+from mlcore.evaluation.splits import MAX_SEED, SPLIT_BY, Protocol
 from mlcore.evaluation.thresholds import RULES
 from mlcore.experiments.experiment import DataEntry, Experiment, MethodEntry
 from mlcore.methods.registry import METHODS, get_method
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 MAX_SPLITS = 1000
 HEADER = "# Written by Multi-Label Lab. To replay: mlcore run experiment.toml --out NEW_FOLDER\n"
 
@@ -102,6 +102,7 @@ class _File:
     given_test: StrictBool = False
     test_share: StrictFloat | None = None
     stratified: StrictBool = False
+    split_by: str | None = None
     threshold_rule: str = "fixed"
     versions: dict[str, Any] = field(default_factory=dict)
 
@@ -140,10 +141,11 @@ def experiment_of(table: Mapping[str, Any], folder: Path = Path()) -> Experiment
     with blaming(""):
         file = _FILE.validate_python(table)
     metrics = [one_of(*item, METRICS, "metric") for item in _keyed("metrics", file.metrics or [])]
+    split_by = None if file.split_by is None else one_of("split_by", file.split_by, SPLIT_BY, "way")
     experiment = Experiment(
         datasets=[_data(*item, folder) for item in _keyed("datasets", file.datasets)],
         methods=[_method(*item, folder) for item in _keyed("methods", file.methods)],
-        protocol=_protocol(file),
+        protocol=replace(_protocol(file), split_by=split_by),
         seed=file.seed,
         threshold_rule=one_of("threshold_rule", file.threshold_rule, RULES, "rule"),
         metrics=list(dict.fromkeys(metrics or METRICS)),
@@ -173,6 +175,7 @@ def experiment_text(experiment: Experiment, folder: Path = Path()) -> str:
         **({"given_test": True} if protocol.kind == "given" else {protocol.kind: protocol.count}),
         "test_share": protocol.test_share if protocol.kind == "repeats" else None,
         "stratified": protocol.stratified,
+        "split_by": protocol.split_by,
         "seed": experiment.seed,
         "threshold_rule": experiment.threshold_rule,
         "metrics": experiment.metrics,
@@ -185,6 +188,8 @@ def experiment_text(experiment: Experiment, folder: Path = Path()) -> str:
 
 def _lowest_version(experiment: Experiment) -> int:
     """So that an earlier release can replay whatever it understands."""
+    if experiment.protocol.split_by or any(entry.hierarchy for entry in experiment.methods):
+        return 3
     return 2 if any(entry.needs_later_format for entry in experiment.datasets) else 1
 
 

@@ -11,6 +11,7 @@ from mlcore.data.loading import load_dataset
 from mlcore.data.sources.library import load_named
 from mlcore.engine.recipe import Recipe, plan
 from mlcore.engine.units import Trial
+from mlcore.evaluation.splits import blocks_of
 from mlcore.experiments.experiment import DataEntry, Experiment, Variant
 from mlcore.experiments.experiment_file import Mistake, blaming
 from mlcore.experiments.own_estimator import own_method
@@ -51,6 +52,8 @@ def checked_trials(
     """The trials of an experiment that the user trusts: it imports the estimators that it names."""
     protocol = experiment.protocol
     for data in datasets:
+        with blaming("split_by"):
+            blocks_of(data, protocol.split_by)
         with blaming("given_test" if protocol.kind == "given" else protocol.kind):
             protocol.splits(data, experiment.seed)
     return make_trials(experiment, datasets, checked_recipes(experiment, datasets, estimators))
@@ -71,13 +74,14 @@ def checked_recipes(
             with blaming(f"methods[{number}].estimator"):
                 method = own_method(variant, experiment.seed, given)
             rule = entry.threshold_rule or experiment.threshold_rule
-            recipes.append(Recipe(variant.name, method, rule=rule))
+            recipes.append(Recipe(variant.name, method, rule=rule, hierarchy=entry.hierarchy))
     return recipes
 
 
 def _recipe(experiment: Experiment, variant: Variant) -> Recipe:
     rule = variant.entry.threshold_rule or experiment.threshold_rule
-    return Recipe(variant.name, METHODS[str(variant.entry.method)], variant.settings, rule)
+    method = METHODS[str(variant.entry.method)]
+    return Recipe(variant.name, method, variant.settings, rule, variant.entry.hierarchy)
 
 
 def _load(entry: DataEntry) -> Dataset:

@@ -46,7 +46,12 @@ def test_the_sample_of_version_2_opens():
     assert apart.label_values == {"-1": "unknown", "": "no"}
 
 
-@pytest.mark.parametrize("version", [1, 2])
+def test_the_sample_of_version_3_opens():
+    experiment = parse_experiment(SAMPLE.with_name("experiment-3.toml").read_bytes())
+    assert (experiment.protocol.split_by, experiment.methods[0].hierarchy) == ("time", True)
+
+
+@pytest.mark.parametrize("version", [1, 2, 3])
 def test_what_is_written_reads_back_the_same_in_the_lowest_version(tmp_path, version):
     sample = SAMPLE.with_name(f"experiment-{version}.toml")
     experiment = parse_experiment(sample.read_bytes(), tmp_path)
