@@ -50,6 +50,8 @@ nav:
   - How-to guides:
       - how-to/tuning.md
       - how-to/experiments.md
+      - how-to/text.md
+      - how-to/honest-splits.md
       - how-to/predicting.md
       - how-to/teaching.md
       - how-to/classroom.md

@@ -44,7 +44,8 @@ def generated_unit(method: str, n_rows: int) -> Unit:
         feature_names=whole.feature_names[:N_FEATURES],
         label_names=whole.label_names[: len(labels)],
     )
-    return Unit(data, METHODS[method], {}, Split(*np.split(np.arange(data.n_rows), [n_rows])), 0)
+    train, test = np.split(np.arange(data.n_rows), [n_rows])
+    return Unit(data, METHODS[method], {}, Split(train, test), 0)
 
 
 def peak_megabytes(tiny: Unit, unit: Unit) -> float:

@@ -26,6 +26,7 @@ def compare(
     test_share: float | None = None,
     given_test: bool = False,
     stratified: bool = False,
+    split_by: str | None = None,
     seed: int = 0,
     threshold_rule: str = "fixed",
     metrics: Sequence[str] | None = None,
@@ -47,7 +48,8 @@ def compare(
         A dict is like a method's table in an experiment file, such as
         ``{"method": "lc-rakel", "settings": {"labelset_size": 4}}``. An estimator is any
         scikit-learn classifier or pipeline that takes a 0/1 matrix of labels; to name it, write
-        ``{"estimator": model, "name": "Mine"}``.
+        ``{"estimator": model, "name": "Mine"}``. With ``"hierarchy": True`` in the dict, no label
+        outranks its parent.
     folds : int, optional
         Cross-validate. Five folds are the default protocol.
     repeats : int, optional
@@ -58,6 +60,9 @@ def compare(
         Score on each set's own test file, in place of folds.
     stratified : bool
         Keep each label's frequency alike across the folds or repeats.
+    split_by : {"group", "time", "row"}, optional
+        Keep the rows of a group together, train on the past alone, or do neither. By default, the
+        data's group column decides, or else its time column. Every inner fold obeys it too.
     seed : int
         Seeds the splits and every method.
     threshold_rule : {"fixed", "cardinality", "per-label"}
@@ -86,6 +91,7 @@ def compare(
         test_share=test_share,
         given_test=given_test,
         stratified=stratified,
+        split_by=split_by,
         seed=seed,
         threshold_rule=threshold_rule,
         metrics=metrics,

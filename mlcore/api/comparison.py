@@ -11,7 +11,7 @@ import plotly.graph_objects as go
 
 from mlcore.api.arguments import Request, several
 from mlcore.api.display import Shown
-from mlcore.data.saving import mulan_zip
+from mlcore.data.saving import mulan_zip, saved_roles
 from mlcore.data.sources.library import listed_sets, load_named
 from mlcore.engine.units import TrialResult
 from mlcore.experiments.estimator_source import given_modules
@@ -30,7 +30,7 @@ class Comparison(Shown):
     ----------
     notes : list of str
         What is unfinished or failed, whether a test file was pooled, what a fit had to cut or
-        change, and how the data were read.
+        change, how the data were read and split, and what the leak check found.
 
     Examples
     --------
@@ -101,7 +101,8 @@ class Comparison(Shown):
             data = asked.datasets[at]
             if data.name not in listed or load_named(data.name).fingerprint != data.fingerprint:
                 path = f"data/{file_stem(at + 1, data)}.zip"
-                entries[at], files[path] = replace(entries[at], path=folder / path), mulan_zip(data)
+                entries[at] = replace(entries[at], path=folder / path, columns=saved_roles(data))
+                files[path] = mulan_zip(data)
         for path, reason in self._unsaved.items():
             module, name = path.split(":")
             advice = f"To replay the run, define {name} in {folder / module}.py."

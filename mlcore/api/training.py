@@ -21,6 +21,7 @@ def train_model(
     setting: Setting | None = None,
     *,
     threshold_rule: str = "fixed",
+    split_by: str | None = None,
     seed: int = 0,
     n_jobs: int | None = -1,
 ) -> TrainedModel:
@@ -37,6 +38,8 @@ def train_model(
         Values for the method's parameters; the others keep their defaults.
     threshold_rule : {"fixed", "cardinality", "per-label"}
         How scores become yes or no.
+    split_by : {"group", "time", "row"}, optional
+        As for ``compare``. Here it rules the inner folds.
     seed : int
         Seeds the method, and the inner folds of a learned rule.
     n_jobs : int
@@ -64,6 +67,9 @@ def train_model(
     (recipe,) = checked_recipes(experiment, [rows], asked.estimators)
     given = {recipe.method.parameter(name).name: value for name, value in given.items()}
     whole = {**recipe.setting, **given}
-    trial = Trial(rows, recipe.method, whole, final_split(rows), int(seed), recipe.rule)
+    split = final_split(rows, split_by)
+    trial = Trial(
+        rows, recipe.method, whole, split, int(seed), recipe.rule, hierarchy=recipe.hierarchy
+    )
     with limited_threads(n_jobs):
         return TrainedModel.of(fit_trial(trial, ResultStore()))

@@ -3,6 +3,7 @@
 import json
 import math
 from argparse import ArgumentParser, Namespace
+from dataclasses import replace
 
 from mlcore.cli.options import (
     add_data_options,
@@ -14,6 +15,7 @@ from mlcore.cli.options import (
 from mlcore.engine.progress import run_with_progress
 from mlcore.engine.recipe import plan, results_table
 from mlcore.engine.store import ResultStore
+from mlcore.evaluation.leaks import split_notes
 from mlcore.evaluation.metrics import METRICS
 from mlcore.evaluation.splits import Protocol
 from mlcore.experiments.sweeps import summarise
@@ -36,11 +38,15 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> int:
-    recipe, protocol = chosen_recipe(options), _protocol(options)
+    recipe, protocol = (
+        chosen_recipe(options),
+        replace(_protocol(options), split_by=options.split_by),
+    )
     data = chosen_data(options, options.test)
     trials = plan([data], [recipe], protocol, options.seed)
     title = recipe.method.describe(recipe.setting, data.n_labels)
     tell([f"{title} on {data.name}, by {protocol.describe()}."])
+    tell(split_notes(data, protocol, options.seed))
     store = ResultStore()
     outcomes = run_with_progress(trials, store)
     tell(filter(None, [store.problem]))

@@ -12,7 +12,7 @@ from mlcore.data.loading import load_dataset
 from mlcore.data.options import MEANINGS, ROLES, ReadingOptions
 from mlcore.data.sources.library import load_named
 from mlcore.engine.recipe import Recipe
-from mlcore.evaluation.splits import MAX_SEED
+from mlcore.evaluation.splits import MAX_SEED, SPLIT_BY
 from mlcore.evaluation.thresholds import RULES
 from mlcore.methods.registry import METHODS, get_method
 
@@ -73,6 +73,12 @@ def add_method_options(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--threshold-rule", choices=RULES, default="fixed", help="how scores become yes or no"
     )
+    parser.add_argument("--hierarchy", action="store_true", help="no label outranks its parent")
+    parser.add_argument(
+        "--split-by",
+        choices=SPLIT_BY,
+        help="what all folds obey (default: the group column, or else the time column)",
+    )
     parser.add_argument("--seed", metavar="N", type=int, default=0, help="default: 0")
     add_jobs_option(parser)
 
@@ -128,7 +134,7 @@ def chosen_recipe(options: Namespace) -> Recipe:
             raise ValueError(f"--set {assignment} has no value; write --set {name}=VALUE.")
         parameter = by_letter.get(name) or method.parameter(name)
         setting[parameter.name] = parameter.parse(text)
-    return Recipe(method.name, method, setting, options.threshold_rule)
+    return Recipe(method.name, method, setting, options.threshold_rule, options.hierarchy)
 
 
 def tell(sentences: Iterable[str]) -> None:

@@ -25,10 +25,15 @@ def run(options: Namespace) -> int:
     out = output_path(options.out, options.train, options.labels)
     data, method = chosen_data(options), recipe.method
     model = train_model(
-        data, method.name, recipe.setting, threshold_rule=recipe.rule, seed=options.seed
+        data,
+        {"method": method.name, "hierarchy": recipe.hierarchy},
+        recipe.setting,
+        threshold_rule=recipe.rule,
+        split_by=options.split_by,
+        seed=options.seed,
     )
     model.save(out)
     title, rows = method.describe(recipe.setting, data.n_labels), model.about["rows"]
-    tell(model.estimator.notes_)
+    tell(model.pipeline.notes)
     tell([f"Saved {title}, fitted on {counted(rows, 'row')} of {data.name}, to {out}."])
     return 0

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property, lru_cache
 from typing import Any
 
@@ -14,8 +14,10 @@ from mlcore.data.statistics import summarise
 from mlcore.engine.recipe import results_table
 from mlcore.engine.units import TrialResult
 from mlcore.evaluation.context import Context
+from mlcore.evaluation.leaks import split_notes
 from mlcore.evaluation.metrics import METRICS
 from mlcore.evaluation.ranking import Standings, standings
+from mlcore.evaluation.splits import Protocol
 from mlcore.experiments.experiment import Experiment, Variant
 from mlcore.experiments.own_modules import Modules
 from mlcore.experiments.provenance import changes, stamped
@@ -200,15 +202,23 @@ def results_of(
     """With the experiment stamped by its data's hashes and the software's versions."""
     values = results_table(outcomes)[[*KEY_COLUMNS, "value"]]
     values = values[values["metric"].isin(experiment.metrics)].reset_index(drop=True)
-    now = stamped(experiment, datasets, modules)
+    now = replace(
+        stamped(experiment, datasets, modules), protocol=_spelled_out(experiment, datasets)
+    )
     notes = {
         "changed": changes(experiment, now),
         "pooled": pooled(experiment, datasets),
         "failed": [f"{failure.rstrip('.')}." for failure in failures(outcomes)],
         "fit": fit_notes(outcomes),
-        "data": [f"{data.name}: {note}" for data in datasets for note in data.notes],
+        "data": data_notes(experiment, datasets),
     }
     return Results(now, values, pd.DataFrame(map(_statistics, datasets)), notes, modules or {})
+
+
+def _spelled_out(experiment: Experiment, datasets: Sequence[Dataset]) -> Protocol:
+    """With the group or time that all the sets are split by, so that captions say so."""
+    protocol, ways = experiment.protocol, {next(iter(data.blocks), None) for data in datasets}
+    return replace(protocol, split_by=protocol.split_by or (ways.pop() if len(ways) == 1 else None))
 
 
 def pooled(experiment: Experiment, datasets: Sequence[Dataset]) -> list[str]:
@@ -218,6 +228,16 @@ def pooled(experiment: Experiment, datasets: Sequence[Dataset]) -> list[str]:
     return [
         f"The test file is pooled with the training rows and split anew for {', '.join(names)}, "
         "so these are not scores on the test file."
+    ]
+
+
+def data_notes(experiment: Experiment, datasets: Sequence[Dataset]) -> list[str]:
+    """How each set was read, how its group or time shapes the splits, and any leaks."""
+    protocol, seed = experiment.protocol, experiment.seed
+    return [
+        f"{data.name}: {note}"
+        for data in datasets
+        for note in [*data.notes, *split_notes(data, protocol, seed)]
     ]
 
 
