@@ -24,7 +24,7 @@ from mlcore.evaluation.splits import Split
 from mlcore.methods.registry import METHODS
 
 ROWS, N_FEATURES = (2_000, 20_000), 20
-# Few labels keep it quick. LP's memory depends on their combinations, so it gets more.
+# Few and rare labels keep it quick. LP's memory depends on their combinations, so it gets more.
 N_LABELS, LP_LABELS = 4, 30
 MOST_GROWTH = 12
 # A smaller peak is lost among the pages that the process already held.
@@ -36,7 +36,7 @@ QUADRATIC = ("lift", "reel", "lf-lplc")
 def generated_unit(method: str, n_rows: int) -> Unit:
     whole = mediamill_shaped(n_rows * 5 // 4)
     commonest = np.argsort(-whole.Y.sum(axis=0))
-    labels = commonest[:LP_LABELS] if method == "lp" else commonest[4 : 4 + N_LABELS]
+    labels = commonest[:LP_LABELS] if method == "lp" else commonest[20 : 20 + N_LABELS]
     data = replace(
         whole,
         X=whole.X[:, :N_FEATURES].copy(),
@@ -64,7 +64,7 @@ def main(methods: Sequence[str]) -> bool:
     met = True
     # A child of the fork server starts small; a spawned one would inherit this process's peak.
     fresh = multiprocessing.get_context("forkserver")
-    fresh.set_forkserver_preload(["benchmarks.memory"])
+    fresh.set_forkserver_preload(["mlcore.engine.batches", "mlcore.engine.memory"])
     print(f"{'MB (estimate)':<22}{ROWS[0]:>9,} rows{ROWS[1]:>9,} rows  growth")
     with ProcessPoolExecutor(1, fresh, max_tasks_per_child=1) as alone:
         for method in methods:
