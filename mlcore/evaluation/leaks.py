@@ -157,7 +157,7 @@ class _Study:
         names = [
             name for name, codes in self._categories.items() if codes.max() >= 0.8 * len(codes)
         ]
-        filled = X.getnnz(axis=0) if sparse.issparse(X) else np.count_nonzero(X, axis=0)
+        filled = np.asarray((X != 0).sum(axis=0)).ravel()
         full = np.flatnonzero(filled >= 0.9 * data.n_rows)
         first = dense(X[:_FEWEST_ON_A_SIDE][:, full])
         for column in full[(first == first.round()).all(axis=0)]:
