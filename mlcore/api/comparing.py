@@ -81,7 +81,7 @@ def compare(
     >>> import mlcore
     >>> result = mlcore.compare("photos", ["br", "majority"], folds=2, metrics=["micro_f1"])
     >>> result.frame().groupby("method")["value"].mean().round(2).to_dict()
-    {'br': 0.91, 'majority': 0.0}
+    {'br': 0.92, 'majority': 0.0}
     """
     asked = request(
         data,

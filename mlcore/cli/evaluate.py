@@ -15,7 +15,7 @@ from mlcore.cli.options import (
 from mlcore.engine.progress import run_with_progress
 from mlcore.engine.recipe import plan, results_table
 from mlcore.engine.store import ResultStore
-from mlcore.evaluation.leaks import split_notes
+from mlcore.evaluation.leaks import leak_notes
 from mlcore.evaluation.metrics import METRICS
 from mlcore.evaluation.splits import Protocol
 from mlcore.experiments.sweeps import summarise
@@ -46,7 +46,7 @@ def run(options: Namespace) -> int:
     trials = plan([data], [recipe], protocol, options.seed)
     title = recipe.method.describe(recipe.setting, data.n_labels)
     tell([f"{title} on {data.name}, by {protocol.describe()}."])
-    tell(split_notes(data, protocol, options.seed))
+    tell(protocol.notes(data) + leak_notes(data, [trial.split for trial in trials]))
     store = ResultStore()
     outcomes = run_with_progress(trials, store)
     tell(filter(None, [store.problem]))

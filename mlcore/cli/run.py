@@ -19,7 +19,7 @@ from mlcore.experiments.own_estimator import local_modules, own_modules
 from mlcore.experiments.preparation import checked_trials, load_datasets
 from mlcore.experiments.presets import PRESETS, preset_file
 from mlcore.experiments.provenance import changes, stamped
-from mlcore.experiments.results import data_notes, failures, fit_notes, pooled, results_of
+from mlcore.experiments.results import data_notes, failures, fit_notes, leaks, pooled, results_of
 from mlcore.reports.export import REPORT_FILE
 from mlcore.reports.folder import check_folder, save_folder
 
@@ -48,7 +48,7 @@ def run(options: argparse.Namespace) -> int:
         raise ValueError(f"{file.name}, {mistake}") from mistake
     check_folder(folder, modules)
     experiment = stamped(asked, datasets, modules)
-    tell(data_notes(experiment, datasets))
+    tell(data_notes(experiment, datasets) + leaks(experiment, datasets))
     tell(pooled(asked, datasets))
     tell(f"Warning: {change}" for change in changes(asked, experiment))
 

@@ -50,10 +50,8 @@ def find_leaks(data: Dataset, splits: Sequence[Split] | None = None) -> list[Lea
     return [*study.duplicates(splits), *study.columns, *study.clusters(splits)]
 
 
-def split_notes(data: Dataset, protocol: Protocol, seed: int) -> list[str]:
-    """What a reader of the scores should know of the splits: how they are made, and any leaks."""
-    leaks = find_leaks(data, protocol.splits(data, seed))
-    return [*protocol.notes(data), *(f"Possible leak: {leak.message}" for leak in leaks)]
+def leak_notes(data: Dataset, splits: Sequence[Split]) -> list[str]:
+    return [f"Possible leak: {leak.message}" for leak in find_leaks(data, splits)]
 
 
 @dataclass

@@ -14,7 +14,7 @@ from mlcore.data.statistics import summarise
 from mlcore.engine.recipe import results_table
 from mlcore.engine.units import TrialResult
 from mlcore.evaluation.context import Context
-from mlcore.evaluation.leaks import split_notes
+from mlcore.evaluation.leaks import leak_notes
 from mlcore.evaluation.metrics import METRICS
 from mlcore.evaluation.ranking import Standings, standings
 from mlcore.evaluation.splits import Protocol
@@ -209,6 +209,7 @@ def results_of(
         "changed": changes(experiment, now),
         "pooled": pooled(experiment, datasets),
         "failed": [f"{failure.rstrip('.')}." for failure in failures(outcomes)],
+        "leaks": leaks(experiment, datasets),
         "fit": fit_notes(outcomes),
         "data": data_notes(experiment, datasets),
     }
@@ -232,12 +233,16 @@ def pooled(experiment: Experiment, datasets: Sequence[Dataset]) -> list[str]:
 
 
 def data_notes(experiment: Experiment, datasets: Sequence[Dataset]) -> list[str]:
-    """How each set was read, how its group or time shapes the splits, and any leaks."""
-    protocol, seed = experiment.protocol, experiment.seed
+    """How each set was read, and how its group or time shapes the splits."""
+    notes = experiment.protocol.notes
+    return [f"{data.name}: {note}" for data in datasets for note in [*data.notes, *notes(data)]]
+
+
+def leaks(experiment: Experiment, datasets: Sequence[Dataset]) -> list[str]:
     return [
         f"{data.name}: {note}"
         for data in datasets
-        for note in [*data.notes, *split_notes(data, protocol, seed)]
+        for note in leak_notes(data, experiment.protocol.splits(data, experiment.seed))
     ]
 
 

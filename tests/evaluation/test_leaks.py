@@ -54,6 +54,11 @@ def test_the_samples_are_clean(name):
     assert found(mlcore.load_dataset(name)) == []
 
 
+def test_a_comparison_shows_its_leaks():
+    data = mlcore.load_dataset(CLEAN.assign(paid=CLEAN.a * 2.5), ["a", "b"])
+    assert "Possible leak: “paid” alone" in repr(mlcore.compare(data, "majority", folds=2))
+
+
 def test_emotions_is_clean():
     assert found(mulan_pair("emotions")) == []
 
