@@ -3,22 +3,26 @@
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
+from pathlib import Path
 
 import numpy as np
 
 from mlcore.data.columns.inference import infer_schema
-from mlcore.data.columns.labels import label_schema
+from mlcore.data.columns.label_choice import match_names
+from mlcore.data.columns.label_joins import with_label_file
+from mlcore.data.columns.labels import conformed, hints_for, label_schema
 from mlcore.data.columns.rows import Rows, encode_rows
 from mlcore.data.columns.schema import Schema
 from mlcore.data.dataset import Dataset
 from mlcore.data.errors import DatasetError, counted, listing
-from mlcore.data.formats.bundle import Bundle
+from mlcore.data.formats.bundle import Bundle, is_label_list
 from mlcore.data.formats.reading import read_table
-from mlcore.data.formats.table import Table
-from mlcore.data.options import ReadingOptions
+from mlcore.data.formats.source import Source
+from mlcore.data.formats.table import Hints, Table
+from mlcore.data.options import ReadingOptions, names_a_file
 
 # Tables are read in turn, so that the text of two is never in memory together.
-Reader = Callable[[], Table]
+Reader = Callable[[Hints], Table]
 
 
 def load_bundle(bundle: Bundle, options: ReadingOptions, test: Reader | None = None) -> Dataset:
@@ -26,22 +30,78 @@ def load_bundle(bundle: Bundle, options: ReadingOptions, test: Reader | None = N
     name = bundle.name if test is None else replace(bundle, test=bundle.data).name
     if test is None and bundle.test is not None:
         test = partial(read_table, bundle.test)
-    if options.labels is None:
+    if options.labels is None and bundle.label_file is None:
         options = replace(options, labels=bundle.label_list)
-    data = assemble(name, partial(read_table, bundle.data), test, options)
+    data = assemble(name, partial(read_table, bundle.data), test, options, bundle)
     data.notes[:0] = bundle.notes
     return data
 
 
-def assemble(name: str, train: Reader, test: Reader | None, options: ReadingOptions) -> Dataset:
-    table = train()
-    file, notes = table.file, list(table.notes)
-    labels = label_schema(table, options, notes)
+def bundle_table(bundle: Bundle, options: ReadingOptions) -> Table:
+    """The training rows with every column that could be chosen as a label or given a role."""
+    return _training_table(partial(read_table, bundle.data), options, bundle)[0]
+
+
+def _training_table(
+    read: Reader, options: ReadingOptions, bundle: Bundle | None
+) -> tuple[Table, ReadingOptions, Source | None]:
+    """The table, the options that are left to apply, and the second file if one was joined."""
+    choice = options.labels
+    said = [choice] if isinstance(choice, str) else choice if isinstance(choice, list) else []
+    table = read(Hints(options.header, (*said, *options.ignore, *options.columns)))
+    apart = bundle.label_file if bundle else None
+    if isinstance(choice, Path) or (names_a_file(choice) and choice not in table.positions):
+        if not is_label_list(str(choice)):
+            apart = replace(Source.from_path(Path(str(choice))), encoding=options.encoding)
+            options = replace(options, labels=None)
+    elif bundle and bundle.label_names and not (apart or table.label_columns):
+        # With a line for each row, labels.txt holds the labels themselves.
+        is_wanted = choice is None or (said and not match_names(table, said))
+        if is_wanted and sum(1 for _ in bundle.label_names.lines()) == table.n_rows:
+            apart = bundle.label_names
+    return with_label_file(table, apart) if apart else table, options, apart
+
+
+def _test_table(
+    read: Reader, schema: Schema, options: ReadingOptions, apart: Source | None, own: Source | None
+) -> Table:
+    """``apart`` is the training rows' file of labels, and ``own`` is the test rows'."""
+    # Lines above a header seldom recur, so the header's line is not passed on.
+    table = read(hints_for(schema, False if options.header is False else None))
+    if options.test_labels:
+        own = replace(Source.from_path(options.test_labels), encoding=options.encoding)
+    if own:
+        table = with_label_file(table, own)
+    elif apart and not match_names(table, schema.label_columns):
+        table = with_label_file(table, apart, is_training=True)
+    return conformed(table, schema)
+
+
+def assemble(
+    name: str,
+    train: Reader,
+    test: Reader | None,
+    options: ReadingOptions,
+    bundle: Bundle | None = None,
+) -> Dataset:
+    """``bundle`` has the other files that came with the training rows."""
+    table, options, apart = _training_table(train, options, bundle)
+    if test is None and (part := table.test):
+        test = lambda _: part  # noqa: E731
+    if test is None and options.test_labels:
+        raise DatasetError("test_labels needs test, the rows that these labels belong to.")
+    said: list[str] = []
+    beside = bundle.label_names if bundle and bundle.label_names is not apart else None
+    labels = label_schema(table, options, said, beside)
+    table = conformed(table, labels)
+    file, notes = table.file, table.notes + said
     schema = infer_schema(table, labels, options.ignore, notes, columns=options.columns)
     data = _labelled_rows(name, table, schema, encode_rows(table, schema, "training"), notes)
     if test is not None:
         del table
-        table = test()
+        table = _test_table(
+            test, schema, options, apart, bundle.test_label_file if bundle else None
+        )
         rows = encode_rows(table, schema, "test")
         if rows.labelled.any():
             data = _paired(data, _labelled_rows(name, table, schema, rows, table.notes))
@@ -54,6 +114,9 @@ def assemble(name: str, train: Reader, test: Reader | None, options: ReadingOpti
     positives = data.Y[: data.n_train].sum(axis=0)
     if never := [name for name, n in zip(data.label_names, positives, strict=True) if n == 0]:
         data.notes.append(f"No row of {file} has these labels: {listing(never)}.")
+    at = {label: place for place, label in enumerate(data.label_names)}
+    if orphans := [c for c, p in data.hierarchy if (data.Y[:, at[c]] > data.Y[:, at[p]]).any()]:
+        data.notes.append(f"Some rows have these labels without their parent: {listing(orphans)}.")
     return data
 
 

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from mlcore.data.assembly import assemble, load_bundle
+from mlcore.data.columns.labels import conformed, hints_for
 from mlcore.data.columns.rows import Rows, encode_rows
 from mlcore.data.columns.schema import Schema
 from mlcore.data.dataset import Dataset
@@ -18,8 +19,8 @@ from mlcore.data.errors import DatasetError, listing
 from mlcore.data.formats.bundle import bundle_at, single_file
 from mlcore.data.formats.reading import read_table
 from mlcore.data.formats.source import Source
-from mlcore.data.formats.table import Table, column_name
-from mlcore.data.options import LabelChoice, ReadingOptions
+from mlcore.data.formats.table import Hints, Table, column_name
+from mlcore.data.options import LabelChoice, ReadingOptions, names_a_file
 from mlcore.data.sources.library import is_named, known_names, named_files, named_options
 
 if TYPE_CHECKING:
@@ -29,8 +30,8 @@ FileOrFrame: TypeAlias = "str | PathLike[str] | pd.DataFrame"
 
 _LABELS = (
     "a list of column names, the name of one column of tags, n or -n for the first or last n "
-    "columns, or the path of an XML list. Labels that stand apart must first be joined to the "
-    "table as columns"
+    "columns, or the path of an XML list or of a second file. Labels in an array or a DataFrame "
+    "must first be joined to the table as columns"
 )
 _TABLE = "a path or a DataFrame. Wrap an array in pandas.DataFrame, and save an open file first"
 
@@ -55,14 +56,16 @@ def load_dataset(
     Parameters
     ----------
     path : str, Path or DataFrame
-        An ARFF, CSV, TSV or xlsx file, plain or packed. If there is no such file, the name of a
+        An ARFF, CSV, TSV, xlsx, JSON, Parquet, LIBSVM, fastText, MATLAB or NumPy file, plain or
+        packed. If there is no such file, the name of a
         sample (``"photos"``), of a set in ``MLCORE_DATA``, or of a benchmark set (``"emotions"``),
         which is downloaded once. A DataFrame is not changed, and its index is kept as an
         identifier if it has a name.
     labels : list, str, int or Path, optional
         A list of column names; the name of one column of tags; n for the first n columns or -n
-        for the last n; or the path of a Mulan XML list. None looks beside a file for an XML list
-        whose stem begins the file's name, then for MEKA's ``-C``.
+        for the last n; or the path of a Mulan XML list, or of a second file that holds the labels.
+        None looks beside a file for an XML list whose stem begins the file's name, then for what
+        the file itself says, such as MEKA's ``-C``.
     test : str, Path or DataFrame, optional
         Test rows. They follow the first ``n_train`` rows, and are encoded like them.
     ignore : list of str, optional
@@ -144,6 +147,9 @@ def load_dataset(
         options = named_options(path, options)
     else:
         bundle = bundle_at(file, encoding, find_list=labels is None)
+        if isinstance(labels, str) and names_a_file(labels) and not _is_file(Path(labels)):
+            nearby = file.parent / labels
+            options = replace(options, labels=nearby) if _is_file(nearby) else options
     data = load_bundle(bundle, options, read_test)
     return replace(data, name=name or data.name)
 
@@ -153,12 +159,14 @@ def load_rows(file: "FileOrFrame | Source", schema: Schema, *, encoding: str | N
 
     Every row of a DataFrame is kept, so that the answers line up with it.
     """
-    table = _table(file, "The new rows", encoding)
+    table = conformed(
+        _table(file, "The new rows", encoding, hints_for(schema)), schema, keep_rows=True
+    )
     rows = encode_rows(table, schema, "new")
     return replace(rows, notes=table.notes + rows.notes)
 
 
-def _table(given: Any, argument: str, encoding: str | None) -> Table:
+def _table(given: Any, argument: str, encoding: str | None, hints: Hints) -> Table:
     if _is_frame(given):
         from mlcore.data.formats.frame import read_frame
 
@@ -166,7 +174,7 @@ def _table(given: Any, argument: str, encoding: str | None) -> Table:
         return read_frame(given, file, keep_blank_rows=argument not in ("path", "test"))
     if not isinstance(given, Source):
         given = Source.from_path(_path(argument, given, _TABLE))
-    return read_table(single_file(given, encoding))
+    return read_table(single_file(given, encoding), hints)
 
 
 def _is_frame(given: object) -> bool:

@@ -30,10 +30,28 @@ def mulan_xml(data: Dataset) -> bytes:
     lines = [
         '<?xml version="1.0" encoding="utf-8"?>',
         '<labels xmlns="http://mulan.sourceforge.net/labels">',
-        *(f"<label name={quoteattr(name)}></label>" for name in data.label_names),
+        *_label_elements(data),
         "</labels>\n",
     ]
     return "\n".join(lines).encode()
+
+
+def _label_elements(data: Dataset) -> Iterator[str]:
+    """Each label inside its parent. Under a second parent, it stands without its children."""
+    children: dict[str, list[str]] = {}
+    for child, parent in data.hierarchy:
+        children.setdefault(parent, []).append(child)
+    nested = {child for child, _ in data.hierarchy}
+    # None closes a parent.
+    waiting: list[str | None] = [name for name in reversed(data.label_names) if name not in nested]
+    while waiting:
+        if (name := waiting.pop()) is None:
+            yield "</label>"
+        elif own := children.pop(name, None):
+            yield f"<label name={quoteattr(name)}>"
+            waiting += [None, *reversed(own)]
+        else:
+            yield f"<label name={quoteattr(name)}></label>"
 
 
 def mulan_zip(data: Dataset) -> bytes:

@@ -15,7 +15,7 @@ from mlcore.models.parts import PartReader, PartWriter, UnknownPart
 
 FORMAT = "mlcore-model"
 FORMAT_VERSION = 2
-# The first with text, lists of numbers, or a hierarchy to obey.
+# The first with text, lists of numbers, a hierarchy to obey, or a notation for new rows.
 TEXT_VERSION = 2
 _MANIFEST = "model.json"
 _UPGRADE = "Upgrade multi-label-lab to open it."

@@ -12,19 +12,27 @@ from mlcore.engine.units import Trial
 class Reading:
     """How the training file was read.
 
-    ``sample`` is (all the rows, the rows kept) if only a row sample was used.
+    ``sample`` is (all the rows, the rows kept) if only a row sample was used. ``label_file``
+    names a second file that holds the labels, and must lie beside the training file.
     """
 
     options: ReadingOptions = field(default_factory=ReadingOptions)
     sample: tuple[int, int] | None = None
+    label_file: str | None = None
 
 
 def rebuild_script(trial: Trial, reading: Reading) -> str:
     """Names from the user's file enter only as Python literals, never in a comment."""
     schema = trial.data.schema
     assert schema is not None
-    roles = reading.options.columns or roles_in_use(trial.data)
-    given = replace(reading.options, labels=schema.label_columns, columns=roles).given()
+    codes = schema.notation.tag_codes
+    columns = list(codes) if codes and schema.tags_column is None else schema.label_columns
+    given = replace(
+        reading.options,
+        labels=reading.label_file or columns,
+        columns=reading.options.columns or roles_in_use(trial.data),
+        label_names=list(schema.labels) if codes else None,
+    ).given()
     options = "".join(
         f"    {name}={_literal(value, len(name) + 5)},\n" for name, value in given.items()
     )

@@ -9,7 +9,7 @@ import pandas as pd
 
 from mlcore.arrays import Floats, Integers, Labels, Matrix
 from mlcore.data.columns.rows import Rows
-from mlcore.data.columns.schema import Schema
+from mlcore.data.columns.schema import Notation, Schema
 from mlcore.data.dataset import Dataset
 from mlcore.data.errors import counted
 from mlcore.data.loading import load_rows
@@ -150,6 +150,7 @@ class TrainedModel:
         later: dict[str, Any] = {"encoder": self.encoder} if self.schema.texts else {}
         later |= {"links": [list(link) for link in self.links]} if self.links else {}
         is_later = later or any(feature.width for feature in self.schema.features)
+        is_later = is_later or self.schema.notation != Notation()
         parts = checks | {"estimator": self.estimator} | later
         return model_bytes(plain, parts, TEXT_VERSION if is_later else 1)
 

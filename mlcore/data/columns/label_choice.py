@@ -9,11 +9,10 @@ from pathlib import Path
 from mlcore.data.errors import DatasetError, counted, listing, quoted
 from mlcore.data.formats.label_list import read_label_list
 from mlcore.data.formats.source import Source
-from mlcore.data.formats.table import Table, loosely
-from mlcore.data.options import LabelChoice
+from mlcore.data.formats.table import TAGS_NAME, Table, loosely
+from mlcore.data.options import LabelChoice, names_a_file
 
 _MEKA_OPTION = re.compile(r"(?:^|[\s:])-C\s*([+-]?[0-9]{1,9})\b")
-_TAGS_NAME = re.compile(r"tags?|labels?|categor(y|ies)|genres?|topics?|keywords?|class(es)?", re.I)
 _LABEL_NAME = re.compile(r"(label|class|tag|target|y)[\W_\d]", re.I)
 
 
@@ -29,18 +28,29 @@ def parse_labels(text: str | None) -> LabelChoice:
     """The ``labels`` argument that a typed option stands for: a count, a path or column names."""
     if text is not None and re.fullmatch(r"\s*[+-]?[0-9]{1,9}\s*", text):
         return int(text)
-    if text is None or text.lower().endswith(".xml") or "," not in text:
+    if text is None or names_a_file(text) or "," not in text:
         return text
     return [name.strip() for name in text.split(",") if name.strip()]
 
 
-def label_columns(table: Table, choice: LabelChoice, notes: list[str]) -> list[str]:
-    """The chosen columns in the file's order. A single one is a column of tags."""
+def label_columns(
+    table: Table, choice: LabelChoice, notes: list[str]
+) -> tuple[list[str], Sequence[tuple[str, str]]]:
+    """The chosen columns in the file's order, and any hierarchy. A single one holds tags."""
     if isinstance(choice, Path) or (isinstance(choice, str) and choice.lower().endswith(".xml")):
         choice = Source.from_path(Path(choice))
     if isinstance(choice, Source):
         notes.append(f"The labels are those listed in {choice.name}.")
-        return find_columns(table, read_label_list(choice), f"{choice.name} lists")
+        names, hierarchy = read_label_list(choice)
+        own = match_names(table, names)
+        chosen = find_columns(table, names, f"{choice.name} lists")
+        return chosen, [(own[child], own[parent]) for child, parent in hierarchy]
+    if table.label_columns and choice in (None, table.label_variable):
+        return list(table.label_columns), table.hierarchy
+    return _chosen(table, choice, notes), table.hierarchy
+
+
+def _chosen(table: Table, choice: int | str | Sequence[str] | None, notes: list[str]) -> list[str]:
     if choice is None:
         option = _MEKA_OPTION.search(table.relation)
         if option is None:
@@ -89,13 +99,17 @@ def match_names(table: Table, names: Sequence[str]) -> dict[str, str]:
 
 def propose_labels(table: Table) -> list[str]:
     """A column of tags; or yes/no columns: those named so, the longer run at an end, or all."""
+    if table.label_columns:
+        return list(table.label_columns)
     columns = [column for column in table.columns if not table.is_empty(column.name)]
     names = [column.name for column in columns]
     yes_no = [table.is_yes_no(name) for name in names]
     first, last = [*yes_no, False].index(False), [*reversed(yes_no), False].index(False)
     others = [column for column, likely in zip(columns, yes_no, strict=True) if not likely]
-    named = [column for column in others if _TAGS_NAME.fullmatch(column.name)]
-    parted = [c for c in others if any(re.search("[,;|]", text) for text in c.categories)]
+    named = [column for column in others if TAGS_NAME.fullmatch(column.name)]
+    parted = [c for c in others if any(re.search(r"[,;|]|><", text) for text in c.categories)]
+    # Prose has commas too.
+    parted.sort(key=lambda column: all(len(t.split()) < 8 for t in column.categories[:100]))
     if tags := [column.name for column in named if column in parted]:
         return tags[-1:]
     likely = list(compress(names, yes_no))
@@ -138,7 +152,7 @@ def _labels_needed(table: Table) -> LabelsNeeded:
         hint = f" The likely ones are {listing(proposal, 12)}." if proposal else ""
     return LabelsNeeded(
         f"Nothing says which columns of {table.file} are the labels.{hint} Give a Mulan XML list, "
-        "the columns' names, their number (n for the first n, -n for the last n), or one column "
-        "of tags.",
+        "the columns' names, their number (n for the first n, -n for the last n), one column "
+        "of tags, or a second file.",
         proposal,
     )

@@ -35,14 +35,19 @@ class Notation:
     Attributes
     ----------
     unnamed_columns : how many columns a file without a header had, and otherwise 0.
+    separator : what parted those columns.
+    units : pairs of a column and the unit that stood after its numbers.
     label_values : pairs of a label cell's text and its meaning: yes, no or unknown.
-    tag_form : how a cell of tags is read: "tags", or "vector" with a place for each label.
+    tag_form : how a cell of tags is read: "tags"; "vector", with a place for each label; or
+        "scores", a dict with a value for each.
     tag_codes : what stands for each label in the file, if that is not its name.
     shares : label values between 0 and 1 are shares of raters.
     row_key : the column under which a row is repeated for each of its tags.
     """
 
     unnamed_columns: int = 0
+    separator: str = ""
+    units: tuple[tuple[str, str], ...] = ()
     label_values: tuple[tuple[str, str], ...] = ()
     tag_form: str = "tags"
     tag_codes: tuple[str, ...] = ()

@@ -1,20 +1,35 @@
-"""ARFF files, dense or sparse, parsed by liac-arff."""
+"""ARFF files, dense or sparse, and Clus's.
+
+liac-arff parses the header and sparse rows, and Arrow splits dense ones.
+"""
 
 import csv
 from array import array
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import chain, takewhile
 from typing import Any
 
 import arff
 import numpy as np
 
-from mlcore.arrays import Matrix
+from mlcore.arrays import Floats, Matrix
 from mlcore.data import limits
 from mlcore.data.errors import DatasetError, counted, listing, quoted
-from mlcore.data.formats.arff_dialect import DialectError, Rewriter, restore, trim, wrong_length
+from mlcore.data.formats.arff_dialect import (
+    DialectError,
+    Rewriter,
+    protect,
+    restore,
+    trim,
+    wrong_length,
+)
+from mlcore.data.formats.clus import declare_classes
 from mlcore.data.formats.source import Source
+from mlcore.data.formats.splitting import Strings, as_array, as_numbers, batches, split_rows
 from mlcore.data.formats.table import Column, Table
+
+_TWICE = "a position is given twice. Keep one of the two values."
 
 
 def read_arff(source: Source) -> Table:
@@ -22,26 +37,37 @@ def read_arff(source: Source) -> Table:
     rewriter = Rewriter(source.lines(), sparse=sparse)
     columns: list[Column] = []
     try:
+        rewritten = iter(rewriter)
+        header = chain(takewhile("@DATA".__ne__, rewritten), ["@DATA"])
         parsed = arff.load(
-            rewriter, encode_nominal=True, return_type=arff.LOD_GEN if sparse else arff.DENSE_GEN
+            chain(header, rewritten) if sparse else header,
+            encode_nominal=True,
+            return_type=arff.LOD_GEN,
         )
         columns = [_column(restore(name), kind, rewriter) for name, kind in parsed["attributes"]]
+        # Code 0 is kept for the empty text that an omitted sparse value stands for.
         texts: dict[int, dict[str, int]] = {
-            at: {} for at, column in enumerate(columns) if column.kind in ("string", "date")
+            at: {"": 0} for at, column in enumerate(columns) if column.kind in ("string", "date")
         }
         lines: list[int] = []
-        rows = _numbered(parsed["data"], texts, rewriter, lines)
-        values = (
-            _sparse(rows, len(columns), source.name)
-            if sparse
-            else _dense(rows, n_rows, len(columns))
-        )
+        if sparse:
+            rows = _numbered(parsed["data"], texts, rewriter, lines)
+            values = _sparse(rows, len(columns), source.name)
+        else:
+            whole = _whole_rows(rewritten, columns, rewriter, lines)
+            values = _dense(whole, n_rows, columns, texts, lines, source.name)
     except (DialectError, arff.ArffException, csv.Error) as error:
         cause = str(error) if isinstance(error, DialectError) else _cause(rewriter.row, columns)
         raise DatasetError(f"{source.name}, line {rewriter.line_number}: {cause}") from None
     for at, seen in texts.items():
         columns[at] = replace(columns[at], categories=tuple(seen))
     table = Table(source.name, columns, values, np.array(lines), restore(parsed["relation"]))
+    if len(rewriter.hierarchies) > 1:
+        raise DatasetError(
+            f"{source.name} has several hierarchies: {listing(rewriter.hierarchies)}. Keep one."
+        )
+    for name, classes in rewriter.hierarchies.items():
+        declare_classes(table, name, classes)
     if rewriter.weighted_rows:
         table.notes.append(
             f"Instance weights on {counted(rewriter.weighted_rows, 'row')} of {source.name} were "
@@ -88,27 +114,86 @@ def _numbered(
 ) -> Iterator[Any]:
     """The rows with their strings turned into codes. Fills ``texts`` and ``lines``."""
     for row in rows:
-        is_sparse = isinstance(row, dict)
-        if is_sparse and row and len(row) != rewriter.row.count(",") + 1:
-            raise DialectError("a position is given twice. Keep one of the two values.")
-        for at in texts.keys() & row.keys() if is_sparse else texts:
+        if row and len(row) != rewriter.row.count(",") + 1:
+            raise DialectError(_TWICE)
+        for at in texts.keys() & row.keys():
             if row[at] is not None:
-                # Code 0 is kept for the empty text that an omitted sparse value stands for.
-                seen = texts[at]
-                seen.setdefault("", 0)
-                row[at] = seen.setdefault(row[at], len(seen))
+                row[at] = texts[at].setdefault(row[at], len(texts[at]))
         lines.append(rewriter.line_number)
         yield row
-    for seen in texts.values():
-        seen.setdefault("", 0)
 
 
-def _dense(rows: Iterator[list[Any]], most_rows: int, n_columns: int) -> Matrix:
-    values = np.empty((most_rows, n_columns))
-    n_rows = 0
-    for n_rows, row in enumerate(rows, 1):
-        values[n_rows - 1] = row
-    return values[:n_rows]
+def _whole_rows(
+    rows: Iterator[str], columns: list[Column], rewriter: Rewriter, lines: list[int]
+) -> Iterator[str]:
+    """Rows with a value for each column, even a sparse one among dense ones. Fills ``lines``."""
+    omitted = ["0" if c.kind == "number" else protect([*c.categories, ""][0]) for c in columns]
+    for row in rows:
+        if row.startswith("{"):
+            pairs = _pairs(row)
+            given = dict(pairs)
+            if len(given) < len(pairs):
+                raise DialectError(_TWICE)
+            if max(given, default=0) >= len(columns):
+                raise DialectError(_cause(row, columns))
+            row = ",".join(given.get(at, value) for at, value in enumerate(omitted))
+        elif row.count(",") != len(columns) - 1:
+            raise DialectError(wrong_length(row.count(",") + 1, len(columns)))
+        lines.append(rewriter.line_number)
+        yield row
+
+
+def _dense(
+    rows: Iterator[str],
+    most_rows: int,
+    columns: list[Column],
+    texts: dict[int, dict[str, int]],
+    lines: list[int],
+    file: str,
+) -> Matrix:
+    values = np.empty((most_rows, len(columns)), order="F")
+    start = 0
+    for batch in batches(rows, len(columns)):
+        first_wrong = len(batch)
+        for at, strings in enumerate(split_rows(batch, len(columns), ",")):
+            numbers = as_numbers(strings, ["?"]) if columns[at].kind == "number" else None
+            if numbers is None:
+                numbers, wrong = _decoded(strings, columns[at], texts.get(at))
+                first_wrong = min(first_wrong, wrong)
+            values[start : start + len(batch), at] = numbers
+        if first_wrong < len(batch):
+            cause = _cause(batch[first_wrong], columns)
+            raise DatasetError(f"{file}, line {lines[start + first_wrong]}: {cause}")
+        start += len(batch)
+    return values[:start]
+
+
+def _decoded(strings: Strings, column: Column, seen: dict[str, int] | None) -> tuple[Floats, int]:
+    """The values, and the first row whose value the column cannot hold, or else their number."""
+    encoded = strings.dictionary_encode()
+    codes, distinct = as_array(encoded.indices), encoded.dictionary.to_pylist()
+    declared = {category: code for code, category in enumerate(column.categories)}
+    values = np.full(len(distinct), np.nan)
+    for at, text in enumerate(distinct):
+        value = _value(text)
+        try:
+            if text == "?":
+                continue
+            if seen is not None:
+                values[at] = seen.setdefault(value, len(seen))
+            else:
+                values[at] = declared[value] if column.kind == "nominal" else float(value)
+        except (KeyError, ValueError):
+            return values[codes], int(np.argmax(codes == at))
+    return values[codes], len(codes)
+
+
+def _value(text: str) -> str:
+    return restore(text[1:-1]) if text[0] == "'" else text
+
+
+def _pairs(row: str) -> list[tuple[int, str]]:
+    return [(int(at), text) for at, text in map(str.split, filter(None, row[1:-1].split(",")))]
 
 
 def _sparse(rows: Iterator[dict[int, Any]], n_columns: int, file: str) -> Matrix:
@@ -124,11 +209,11 @@ def _sparse(rows: Iterator[dict[int, Any]], n_columns: int, file: str) -> Matrix
 
 
 def _cause(row: str, columns: list[Column]) -> str:
-    """Why liac-arff refused a rewritten line. Its own messages name no column."""
+    """Why a rewritten line was refused. liac-arff's own messages name no column."""
     if not columns:
         return "the header must be one @relation line, then the @attribute lines, then @data."
     if row.startswith("{"):
-        cells = [(int(at), text) for at, text in map(str.split, filter(None, row[1:-1].split(",")))]
+        cells = _pairs(row)
     else:
         cells = list(enumerate(row.split(",")))
         if len(cells) != len(columns):
@@ -136,7 +221,7 @@ def _cause(row: str, columns: list[Column]) -> str:
     for at, text in cells:
         if at >= len(columns):
             return f"there is no position {at}: they run from 0 to {len(columns) - 1}."
-        column, value = columns[at], restore(text[1:-1]) if text[0] == "'" else text
+        column, value = columns[at], _value(text)
         subject = f"{quoted(value)} in the column {quoted(column.name)}"
         if text != "?" and column.kind == "nominal" and value not in column.categories:
             return f"{subject} is not among its declared values: {listing(column.categories)}."

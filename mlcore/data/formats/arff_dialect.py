@@ -15,14 +15,14 @@ _BLANKS = "".join(map(chr, range(33))) + ",\N{NO-BREAK SPACE}"
 _TOKEN = re.compile(
     r"""%.*|[{}]|'(?:[^'\\]++|\\.)*+'|"(?:[^"\\]++|\\.)*+"|['"]|[^\x00- ,{}%]+""", re.DOTALL
 )
-_PLAIN_DENSE_ROW = re.compile(r"""[^\x00-\x20\s,{}%'"]++(?:,[^\x00-\x20\s,{}%'"]++)*+""")
+_PLAIN_CHARACTERS = bytes(set(range(33, 127)) - set(b"{}%'\"\\"))
 _PLAIN_SPARSE_ROW = re.compile(r"\{[0-9]{1,9} [\w.+-]++(?:,[0-9]{1,9} [\w.+-]++)*+\}")
 _WEKA_ESCAPE = re.compile(r"\\([0-3][0-7]{2}|[0-7]{1,2}|u[0-9a-fA-F]{4}|.)", re.DOTALL)
 _CONTROLS = dict(zip("abfnrtv", "\a\b\f\n\r\t\v", strict=True))
 _AWKWARD = re.compile(r"""[\s,{}%'"\\]""")
 _TYPES = {
     **dict.fromkeys(["numeric", "real", "integer"], "NUMERIC"),
-    **dict.fromkeys(["string", "date"], "STRING"),
+    **dict.fromkeys(["string", "date", "key"], "STRING"),
 }
 
 
@@ -40,16 +40,17 @@ class Rewriter:
         self.row = ""
         self.names: set[str] = set()
         self.dates: set[str] = set()
+        self.hierarchies: dict[str, list[str]] = {}
         self.weighted_rows = 0
         self.weighted_columns: list[str] = []
 
     def __iter__(self) -> Iterator[str]:
         in_data = False
-        plain_row = _PLAIN_SPARSE_ROW if self.sparse else _PLAIN_DENSE_ROW
+        is_plain = _PLAIN_SPARSE_ROW.fullmatch if self.sparse else _is_plain_and_dense
         for line in self.lines:
             self.line_number += 1
             line = trim(line)
-            if in_data and plain_row.fullmatch(line):
+            if in_data and is_plain(line):
                 self.row = line
                 yield line
             elif tokens := _tokens(line):
@@ -61,7 +62,7 @@ class Rewriter:
         keyword, *words = tokens
         match keyword.lower(), words:
             case "@relation", _:
-                return f"@RELATION {_protect(' '.join(map(_unquote, words)))}"
+                return f"@RELATION {protect(' '.join(map(_unquote, words)))}"
             case "@attribute", [name, kind, *rest]:
                 name = _unquote(name)
                 if name in self.names:
@@ -70,7 +71,7 @@ class Rewriter:
                 if rest[-3::2] == ["{", "}"] and (kind != "{" or "}" in rest[:-3]):
                     self.weighted_columns.append(name)
                     rest = rest[:-3]
-                return f"@ATTRIBUTE {_protect(name)} {self._type(name, kind, rest)}"
+                return f"@ATTRIBUTE {protect(name)} {self._type(name, kind, rest)}"
             case "@attribute", _:
                 raise DialectError("an attribute needs a name and a type.")
             case "@data", []:
@@ -83,7 +84,7 @@ class Rewriter:
         if kind == "{":
             if len(rest) < 2 or rest[-1] != "}" or {"{", "}"} & set(rest[:-1]):
                 raise DialectError(f"list the values of {quoted(name)} on one line, as {{a,b,c}}.")
-            values = dict.fromkeys(_protect(_unquote(value)) for value in rest[:-1])
+            values = dict.fromkeys(protect(_unquote(value)) for value in rest[:-1])
             if len(values) < len(rest) - 1:
                 raise DialectError(
                     f"{quoted(name)} lists a value twice. Put values with spaces in quotes."
@@ -95,6 +96,11 @@ class Rewriter:
                 f"{quoted(name)} is a relational attribute, as in multi-instance data, which is "
                 "not supported. Flatten it to one row an example."
             )
+        if kind == "hierarchical":
+            self.hierarchies[name] = [_unquote(item) for item in rest if item not in ("{", "}")]
+            if not self.hierarchies[name]:
+                raise DialectError(f"list the classes of {quoted(name)} after it, as a,a/b,c.")
+            return "STRING"
         if kind == "date":
             self.dates.add(name)
         if (known := _TYPES.get(re.split(r"[\[(]", kind)[0])) is None:
@@ -145,6 +151,10 @@ def restore(name: str) -> str:
     return re.sub(r"\\u([0-9a-f]{4})", lambda match: chr(int(match[1], 16)), name)
 
 
+def _is_plain_and_dense(line: str) -> bool:
+    return bool(line) and not line.encode().translate(None, _PLAIN_CHARACTERS) and ",," not in line
+
+
 def _tokens(line: str) -> list[str]:
     tokens = _TOKEN.findall(line)
     if tokens and tokens[-1].startswith("%"):
@@ -160,7 +170,7 @@ def _is_position(token: str) -> bool:
 
 def _value(token: str) -> str:
     if token[0] in "'\"" or _AWKWARD.search(token):
-        return _protect(_unquote(token))
+        return protect(_unquote(token))
     return token
 
 
@@ -177,5 +187,5 @@ def _unescape(match: re.Match[str]) -> str:
     return chr(int(code, 8)) if code[0] in "01234567" else _CONTROLS.get(code, code)
 
 
-def _protect(text: str) -> str:
+def protect(text: str) -> str:
     return "'" + _AWKWARD.sub(lambda match: f"\\u{ord(match[0]):04x}", text) + "'"

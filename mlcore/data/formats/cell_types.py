@@ -1,8 +1,10 @@
 """Telling a plain table's columns of numbers from its columns of words."""
 
 import re
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -10,7 +12,8 @@ from numpy.typing import NDArray
 
 from mlcore.arrays import Floats, Integers
 from mlcore.data.errors import listing, quoted
-from mlcore.data.formats.table import MISSING, Column, Table, truth
+from mlcore.data.formats.splitting import Strings, as_numbers, holding
+from mlcore.data.formats.table import MISSING, Column, LazyCells, Table, truth
 from mlcore.data.spreadsheet import unguard
 
 Cells = NDArray[Any]
@@ -23,6 +26,12 @@ _MISSING_AMONG_NUMBERS = re.compile(
 )
 # With no more than this many whole numbers, a column such as 1, 2, 3+ is one of categories.
 _FEW_NUMBERS = 6
+
+_WITH_UNIT = re.compile(
+    r"([^a-zA-Z°]+?) ?((?i:y|yrs?|years?|mo|months?|weeks?|d|days?|h|hrs?|hours?|mins?|s|secs?|ms"
+    r"|[mckµn]?m[²³23]?|in|ft|mi|[mkµ]?g|lbs?|oz|m?l|°[cf]?|[kmg]?hz|[kmgt]b|k?wh?|kcal|km/h|mph"
+    r"|bpm|mmhg|hpa|px|usd|eur|gbp|chf))"
+)
 
 _SPACES = "\u00a0\u202f\u2009 '’"
 _PLAIN = str.maketrans("−–－．０１２３４５６７８９", "---.0123456789")
@@ -42,20 +51,38 @@ def trimmed(cells: Cells) -> Cells:
 
 
 def typed_table(
-    file: str, cells: dict[str, Cells], lines: Integers, mark: str | None, unit: str = "line"
+    file: str,
+    cells: Mapping[str, Cells | list[Strings]],
+    lines: Integers,
+    mark: str | None,
+    unit: str = "line",
 ) -> Table:
-    """``mark`` is the decimal mark that the file's separator suggests, if any."""
+    """``mark`` is the decimal mark that the file's separator suggests, if any.
+
+    A column comes as trimmed cells, or in the parts that ``split_rows`` gave.
+    """
     values = np.empty((len(lines), len(cells)), order="F")
     columns = [Column(name, "number") for name in cells]
     spelled: dict[int, _Spelled] = {}
     proven: set[str] = set()
-    for at, (name, texts) in enumerate(cells.items()):
-        numbers = _plain_numbers(texts)
-        fractions = texts[:0] if numbers is None else texts[np.strings.find(texts, ".") >= 0]
-        has_point = any(map(proven_mark, fractions[:1000].tolist()))
+    given = list(cells.values())
+    texts = LazyCells(len(given), lambda at: _whole(given[at]))
+    for at, (name, own) in enumerate(cells.items()):
+        fractions: Iterable[str]
+        if isinstance(own, list) and (numbers := _joined_numbers(own)) is not None:
+            fractions = map(str.strip, holding(own, "."))
+        elif (numbers := _plain_numbers(texts[at])) is not None:
+            fractions = texts[at][np.strings.find(texts[at], ".") >= 0]
+        else:
+            fractions = []
+        has_fraction = has_point = False
+        for fraction in islice(fractions, 1000):
+            has_fraction = True
+            if has_point := bool(proven_mark(fraction)):
+                break
         # Where commas may be decimal, 1.500 may be a thousand and a half.
-        if numbers is None or (len(fractions) and not has_point and mark != "."):
-            spelled[at] = _Spelled(f"{file}, {unit}", name, texts, lines)
+        if numbers is None or (has_fraction and not has_point and mark != "."):
+            spelled[at] = _Spelled(f"{file}, {unit}", name, texts[at], lines)
             proven |= spelled[at].marks
         else:
             values[:, at] = numbers
@@ -65,11 +92,27 @@ def typed_table(
         columns[at], values[:, at] = column.read(
             column.marks or proven or column.likely_marks(mark)
         )
-    return Table(file, columns, values, lines, cells=list(cells.values()), unit=unit)
+    return Table(file, columns, values, lines, cells=texts, unit=unit)
+
+
+def _whole(column: Cells | list[Strings]) -> Cells:
+    if not isinstance(column, list):
+        return column
+    texts = [text for part in column for text in part.to_pylist()]
+    return trimmed(np.array(texts, dtype=np.dtypes.StringDType()))
+
+
+def _joined_numbers(parts: list[Strings]) -> Floats | None:
+    found: list[Floats] = [np.empty(0)]
+    for part in parts:
+        if (numbers := as_numbers(part, MISSING)) is None:
+            return None
+        found.append(numbers)
+    return np.concatenate(found)
 
 
 def _plain_numbers(texts: Cells) -> Floats | None:
-    """The quick way, for numbers as programs write them."""
+    """The values, if all are numbers as programs write them, or missing."""
     if (np.strings.find(texts, "_") >= 0).any():  # Python reads 1_000 as a number.
         return None
     for missing in ([], MISSING):
@@ -124,6 +167,8 @@ class _Spelled:
 
     def read(self, marks: set[str]) -> tuple[Column, Floats]:
         """The column and its values. With no mark, or both, the two must agree."""
+        if self.strays and (measured := self._measures()):
+            return measured
         if self.strays or not self.numerals:
             return self._words(self._stray_problem())
         readings = [{t: parse_number(t, mark) for t in self.numerals} for mark in marks or ".,"]
@@ -143,6 +188,17 @@ class _Spelled:
         if gaps := [text for text in self.texts if text not in numbers]:
             remarks.append(f"{listing(gaps)} was read as missing")
         return Column(self.name, "number", remarks=tuple(remarks)), self._values(numbers)
+
+    def _measures(self) -> tuple[Column, Floats] | None:
+        """Numbers with a unit, such as 021Y. A few, such as 80s and 90s, are categories."""
+        if len(self.strays) <= _FEW_NUMBERS or not all(map(_WITH_UNIT.fullmatch, self.strays)):
+            return None
+        units = sorted({m[2] for text in self.strays if (m := _WITH_UNIT.fullmatch(text))})
+        if len(units) == 1 and (measured := in_unit(self.name, self.cells, units[0])):
+            return measured
+        column, values = self._words(self._stray_problem())
+        remark = f"numbers in {listing(units)} were read as words (write them as plain numbers)"
+        return replace(column, remarks=(*column.remarks, remark)), values
 
     def _words(self, problem: str | None) -> tuple[Column, Floats]:
         remarks = []
@@ -179,6 +235,25 @@ class _Spelled:
             f"{self.where} {self.lines[row]}: {quoted(self.cells[row])} in the column "
             f"{quoted(self.name)} {complaint}. {way_out}"
         )
+
+
+def in_unit(name: str, cells: Cells, unit: str) -> tuple[Column, Floats] | None:
+    """The column as numbers, if each cell is one, with this unit or without, or is missing."""
+    numbers = {}
+    for text in set(cells.tolist()):
+        numeral = text.removesuffix(unit).rstrip()
+        mark = proven_mark(numeral) or ("" if "," in numeral else ".")
+        numbers[text] = np.nan if is_gap(text) else parse_number(numeral, mark) if mark else None
+    if None in numbers.values():
+        return None
+    remark = f"{quoted(unit)} after a number was read as its unit"
+    values = np.array([numbers[text] for text in cells.tolist()], dtype=float)
+    return Column(name, "number", remarks=(remark,), unit=unit), values
+
+
+def is_gap(text: str) -> bool:
+    """Whether the text means missing among numbers."""
+    return text in MISSING or bool(_MISSING_AMONG_NUMBERS.fullmatch(text))
 
 
 def parse_number(text: str, decimal_mark: str) -> float | None:

@@ -1,7 +1,8 @@
 """A pandas DataFrame as a table: by its dtypes, and its text as a CSV file's would be read."""
 
+import json
 from collections import Counter
-from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -12,11 +13,13 @@ from mlcore.arrays import Floats, Integers
 from mlcore.data import limits
 from mlcore.data.errors import DatasetError, listing
 from mlcore.data.formats.cell_types import Cells, trimmed, typed_table
-from mlcore.data.formats.table import Column, Table, column_name, truth
+from mlcore.data.formats.table import Column, LazyCells, Table, column_name, list_text, truth
 from mlcore.data.spreadsheet import guard, unguard
 
 
-def read_frame(frame: pd.DataFrame, file: str, *, keep_blank_rows: bool = False) -> Table:
+def read_frame(
+    frame: pd.DataFrame, file: str, *, keep_blank_rows: bool = False, unit: str = "row"
+) -> Table:
     """``file`` is what messages call it. They give a row's index if that is a number."""
     index = frame.index
     lines = index.to_numpy() if index.dtype.kind in "iu" else np.arange(len(frame))
@@ -42,7 +45,7 @@ def read_frame(frame: pd.DataFrame, file: str, *, keep_blank_rows: bool = False)
     columns: list[Column] = []
     values: Any = [] if is_sparse else np.empty((len(lines), len(series)), order="F")
     for at, (name, own) in enumerate(series.items()):
-        column, numbers = _column(file, name, own, lines)
+        column, numbers = _column(file, name, own, lines, unit)
         columns.append(column)
         if is_sparse:
             values.append((rows := np.flatnonzero(numbers), numbers[rows]))
@@ -55,23 +58,11 @@ def read_frame(frame: pd.DataFrame, file: str, *, keep_blank_rows: bool = False)
         limits.CELLS.check(ends[-1], file)
         rows, stored = map(np.concatenate, zip(*values, strict=True))
         values = csc_matrix((stored, rows, ends), shape=(len(lines), len(series)))
-    cells = _LazyCells(list(series.values()))
+    in_order = list(series.values())
+    cells = LazyCells(len(series), lambda at: _cells(in_order[at]))
     return Table(
-        file, columns, values, lines, cells=cells, unit="row", index=tuple(levels), originals=series
+        file, columns, values, lines, cells=cells, unit=unit, index=tuple(levels), originals=series
     )
-
-
-class _LazyCells(Sequence[Cells]):
-    """Few columns are ever wanted as text, and writing all numbers out would be slow."""
-
-    def __init__(self, series: list[pd.Series]) -> None:
-        self.series = series
-
-    def __len__(self) -> int:
-        return len(self.series)
-
-    def __getitem__(self, at: Any) -> Any:
-        return _cells(self.series[at])
 
 
 def _blank_rows(series: dict[str, pd.Series], n_rows: int) -> np.ndarray:
@@ -87,7 +78,9 @@ def _is_sparse(own: pd.Series) -> bool:
     return isinstance(own.dtype, pd.SparseDtype)
 
 
-def _column(file: str, name: str, own: pd.Series, lines: Integers) -> tuple[Column, Floats]:
+def _column(
+    file: str, name: str, own: pd.Series, lines: Integers, unit: str
+) -> tuple[Column, Floats]:
     kind = own.dtype.kind
     if kind == "m":
         column = Column(name, "number", remarks=("durations were read as seconds",))
@@ -108,7 +101,7 @@ def _column(file: str, name: str, own: pd.Series, lines: Integers) -> tuple[Colu
         if all(truth(text) is not None for text in found) and not is_date:
             column = replace(column, kind="words")
         return column, np.where(codes < 0, np.nan, codes)
-    table = typed_table(file, {name: cells}, lines, ".", "row")
+    table = typed_table(file, {name: cells}, lines, ".", unit)
     column = table.columns[0]
     if column.kind == "number" and not table.is_empty(name):
         remark = "text was read as numbers (give it the dtype category if they are codes)"
@@ -120,14 +113,29 @@ def _cells(own: pd.Series) -> Cells:
     written = own.astype("str") if own.dtype.kind == "M" else own
     pairs = zip(written.tolist(), own.isna().tolist(), strict=True)
     texts = ["" if is_missing else _text(cell) for cell, is_missing in pairs]
+    # Half of a surrogate pair, as JSON can hold, is no character.
+    texts = [text if text.isascii() else text.encode(errors="replace").decode() for text in texts]
     return trimmed(np.array(texts, dtype=np.dtypes.StringDType()))
+
+
+def _json(cell: Any) -> str:
+    def plain(value: Any) -> Any:
+        return value.tolist() if isinstance(value, np.ndarray | np.generic) else str(value)
+
+    with suppress(TypeError, ValueError):
+        return json.dumps(cell, default=plain, ensure_ascii=False)
+    return str(cell)
 
 
 def _text(cell: Any) -> str:
     if isinstance(cell, list | tuple | set | frozenset | np.ndarray):
-        items = sorted(map(str, cell)) if isinstance(cell, set | frozenset) else map(str, cell)
-        escaped = (item.replace("\\", "\\\\").replace("'", "\\'") for item in items)
-        return "[" + ", ".join(f"'{item}'" for item in escaped) + "]"
+        if any(isinstance(item, dict | list | np.ndarray) for item in cell):
+            return _json(cell)
+        return list_text(
+            sorted(map(str, cell)) if isinstance(cell, set | frozenset) else map(str, cell)
+        )
+    if isinstance(cell, dict):
+        return _json(cell)
     # A table's reader takes off a spreadsheet's apostrophe, but this one is the user's own.
-    text = str(cell).encode(errors="replace").decode()
+    text = str(cell)
     return guard(text) if text.startswith("'") else text

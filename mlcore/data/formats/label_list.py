@@ -1,19 +1,21 @@
-"""Mulan's XML list of labels."""
+"""Lists of labels: Mulan's XML, and a name on each line."""
 
 import codecs
 import re
 from contextlib import suppress
 from dataclasses import replace
+from typing import Any
 
 from defusedxml import DefusedXmlException, ElementTree
 
 from mlcore.data import limits
 from mlcore.data.errors import DatasetError
+from mlcore.data.formats.clus import parents_first
 from mlcore.data.formats.source import Source
 
 
-def read_label_list(source: Source) -> list[str]:
-    """The name of every label, nested or not."""
+def read_label_list(source: Source) -> tuple[list[str], list[tuple[str, str]]]:
+    """The name of every label, and pairs of a nested label and its parent."""
     limits.LABEL_LIST.check(source.megabytes(), source.name)
     # Given bytes, Python's XML parser refuses multi-byte encodings such as Shift_JIS.
     text = "".join(replace(source, encoding=_declared_encoding(source)).lines())
@@ -30,12 +32,33 @@ def read_label_list(source: Source) -> list[str]:
             f"{source.name}, line {line}: this is not valid XML ({cause}). In a name, write & as "
             "&amp; and < as &lt;."
         ) from None
-    names = [e.get("name") for e in root.iter() if e.tag.rpartition("}")[2].lower() == "label"]
+    elements = list(filter(_is_label, root.iter()))
+    names = [element.get("name") for element in elements]
     if not names or None in names:
         raise DatasetError(
             f'{source.name} is not a Mulan label list. Each label needs <label name="..."/>.'
         )
-    return list(dict.fromkeys(names))
+    parents: dict[str, list[str]] = {name: [] for name in names}
+    for element in elements:
+        for child in filter(_is_label, element):
+            parents[child.get("name")].append(element.get("name"))
+    parents_first(source.name, parents)
+    return list(parents), [(name, up) for name in parents for up in dict.fromkeys(parents[name])]
+
+
+def read_label_names(source: Source) -> list[str]:
+    """A text file's lines. A number in front of each, as in “0 anger”, is left out."""
+    limits.LABEL_LIST.check(source.megabytes(), source.name)
+    names = [name for line in source.lines() if (name := line.strip())]
+    parts = [re.split(r"[\s,;:]+", name, maxsplit=1) for name in names]
+    for first in (0, 1):
+        if all(part[0] == str(n) and len(part) == 2 for n, part in enumerate(parts, first)):
+            return [name for _, name in parts]
+    return names
+
+
+def _is_label(element: Any) -> bool:
+    return bool(element.tag.rpartition("}")[2].lower() == "label")
 
 
 def _declared_encoding(source: Source) -> str | None:

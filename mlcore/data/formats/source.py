@@ -28,7 +28,10 @@ _DECOMPRESSORS: dict[bytes, Callable[[IO[bytes]], Any]] = {
 _DAMAGE = (OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, RuntimeError)
 _ENCODINGS = ["utf_8", "utf_16", "cp1252", "gb18030"]
 _ENCODING_SAMPLE = 32 * limits.MEGABYTE
-_SUFFIXES = re.compile(r"(\.(arff|csv|tsv|tab|txt|xlsx|xml|gz|bz2|xz|zip))+$", re.IGNORECASE)
+_SUFFIXES = re.compile(
+    r"(\.(arff|csv|tsv|tab|txt|xlsx|xml|jsonl?|ndjson|parquet|mat|np[yz]|(lib)?svm|gz|bz2|xz|zip))+$",
+    re.IGNORECASE,
+)
 
 
 def stem(file_name: str) -> str:
@@ -103,8 +106,8 @@ class Source:
         match = min(matches, key=lambda match: match.encoding != "utf_8", default=None)
         if match is None:
             raise DatasetError(
-                f"{self.name} is not text in a usual encoding. Use ARFF, CSV, TSV or xlsx; if it "
-                "is one of these, name its encoding."
+                f"{self.name} is not text in a usual encoding. If it is a table in text, name its "
+                "encoding; if not, save it as CSV, xlsx or Parquet."
             )
         return match.encoding
 
@@ -124,9 +127,25 @@ class Source:
                         )
                     yield line.lstrip("\ufeff")
             except UnicodeError:
-                raise DatasetError(
-                    f"{self.name} is not {encoding} text. Save it as UTF-8, or name its encoding."
-                ) from None
+                raise self._not_text() from None
+
+    def text(self, size: int = -1) -> str:
+        """The text, or its first characters, whatever the length of its lines."""
+        with self.open() as stream, io.TextIOWrapper(stream, self.text_encoding) as text:
+            try:
+                return text.read(size).lstrip("\ufeff")
+            except UnicodeError:
+                raise self._not_text() from None
+
+    def _not_text(self) -> DatasetError:
+        return DatasetError(
+            f"{self.name} is not {self.text_encoding} text. Save it as UTF-8, or name its encoding."
+        )
+
+    def is_numpy_zip(self) -> bool:
+        names = [member.filename for member in self.members()] if self.is_zip() else []
+        is_named = self.name.lower().endswith(".zip")
+        return bool(names) and not is_named and all(name.endswith(".npy") for name in names)
 
     def is_zip(self) -> bool:
         """True for an xlsx workbook too."""

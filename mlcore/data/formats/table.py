@@ -2,16 +2,15 @@
 
 import re
 import unicodedata
-from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass, field
-from functools import cached_property
+from collections.abc import Callable, Collection, Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cache, cached_property
 from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
 from mlcore.arrays import Floats, Integers, Matrix, dense
-from mlcore.data import limits
 from mlcore.data.errors import DatasetError, quoted
 from mlcore.data.spreadsheet import unguard
 
@@ -24,7 +23,9 @@ MISSING = ["", "?", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null", "<
 _YES = "1 1.0 +1 true t yes y ja oui sí wahr vrai verdadero verdadeiro vero waar prawda истина"
 _NO = "0 0.0 false f no n nein nee non falsch faux falso onwaar fałsz ложь"
 _TRUTHS = dict.fromkeys(_YES.split(), 1) | dict.fromkeys(_NO.split(), 0)
-_LIST_MARKS = re.compile(r"""np\.\w+|[][(),'"]""")
+TAGS_NAME = re.compile(
+    r"tags?|labels?|categor(y|ies)|genres?|topics?|keywords?|class(es)?|cats|accept", re.IGNORECASE
+)
 
 
 def truth(text: str) -> int | None:
@@ -55,11 +56,54 @@ def number_text(number: float) -> str:
     return repr(float(number)).removesuffix(".0")
 
 
+def numbered_names(count: int, noun: str = "column") -> list[str]:
+    return [f"{noun} {number}" for number in range(1, count + 1)]
+
+
+def list_text(items: Iterable[str]) -> str:
+    """A cell that holds a list, whatever is in its items."""
+    escaped = (item.replace("\\", "\\\\").replace("'", "\\'") for item in items)
+    return "[" + ", ".join(f"'{item}'" for item in escaped) + "]"
+
+
+@dataclass(frozen=True)
+class Hints:
+    """What is known about a file before it is read.
+
+    Attributes
+    ----------
+    header : as the user gave it: its line, or whether there is one.
+    names : columns that the user or the training data speaks of.
+    inputs : for a test file or new rows, the columns that they must have.
+    unnamed_columns, separator : of a training file that had no header.
+    """
+
+    header: bool | int | None = None
+    names: tuple[str, ...] = ()
+    inputs: tuple[str, ...] = ()
+    unnamed_columns: int = 0
+    separator: str = ""
+
+
+class LazyCells(Sequence[NDArray[Any]]):
+    """Each column's text, made when it is first wanted: few are, and all would be slow."""
+
+    def __init__(self, count: int, make: Callable[[int], NDArray[Any]]) -> None:
+        self.count_, self.make = count, cache(make)
+
+    def __len__(self) -> int:
+        return self.count_
+
+    def __getitem__(self, at: Any) -> Any:
+        return self.make(range(self.count_)[at])
+
+
 @dataclass(frozen=True)
 class Column:
     """``problem`` says why it cannot be a feature, and ``remarks`` what is guessed if it is one.
 
-    The last sentence of ``problem`` is left open, for another way out.
+    The last sentence of ``problem`` is left open, for another way out. ``unit`` stood
+    after each of its numbers.
     """
 
     name: str
@@ -67,6 +111,14 @@ class Column:
     categories: tuple[str, ...] = ()
     problem: str | None = None
     remarks: tuple[str, ...] = ()
+    unit: str = ""
+
+
+def string_column(name: str, texts: Sequence[str]) -> tuple[Column, Floats]:
+    """A column of free text, and its values."""
+    seen = {"": 0}
+    codes = np.array([seen.setdefault(text, len(seen)) for text in texts], dtype=float)
+    return Column(name, "string", tuple(seen)), codes
 
 
 @dataclass(eq=False)
@@ -76,6 +128,15 @@ class Table:
     Any column but a number holds positions in its categories. ``lines`` has each row's line in
     the user's file, and ``cells`` has each column's text as typed, if the file was a plain table.
     A DataFrame has the ``unit`` "row", the names of its ``index``, and its ``originals`` by name.
+
+    Attributes
+    ----------
+    is_unnamed, separator : whether the columns are only numbered, and what parted them.
+    label_columns : those that the format itself calls the labels.
+    label_variable : the matrix that these came from.
+    tags, hierarchy : the tags that it declares for them, and pairs of a tag and its parent.
+    tag_names : by column, the names of the tags 0, 1, 2...
+    test : the test rows, if the file has a part for them.
     """
 
     file: str
@@ -88,6 +149,14 @@ class Table:
     unit: str = "line"
     index: tuple[str, ...] = ()
     originals: dict[str, Any] = field(default_factory=dict)
+    is_unnamed: bool = False
+    separator: str = ""
+    label_columns: tuple[str, ...] = ()
+    label_variable: str | None = None
+    tags: tuple[str, ...] = ()
+    hierarchy: tuple[tuple[str, str], ...] = ()
+    tag_names: dict[str, list[str]] = field(default_factory=dict)
+    test: "Table | None" = None
 
     @property
     def n_rows(self) -> int:
@@ -161,31 +230,53 @@ class Table:
         codes, categories = self.coded(name)
         return np.array([*categories, ""], dtype=object)[codes]
 
-    def number_lists(self, name: str) -> Floats | None:
-        """Rows x places, if each cell is a list of as many numbers, or blank (a row of NaN)."""
-        if self.column(name).kind == "number":
-            return None
-        codes, cells = self.coded(name)
-        lists: list[Floats | None] = []
-        width = 0
-        for cell in cells:
-            if not cell:
-                lists.append(None)
-                continue
-            if cell[0] + cell[-1] not in ("[]", "()"):
-                return None
-            try:
-                numbers = np.array(_LIST_MARKS.sub(" ", cell).split(), dtype=float)
-            except ValueError:
-                return None
-            width = width or len(numbers)
-            if len(numbers) != width or width < 2:
-                return None
-            limits.CELLS.check(self.n_rows * width, self.file)
-            lists.append(numbers)
-        blank = np.full(width, np.nan)
-        rows = [blank if numbers is None else numbers for numbers in lists]
-        return np.array([*rows, blank])[codes] if width else None
+    def take(self, rows: Integers) -> "Table":
+        cells = self.cells
+        return replace(
+            self,
+            values=self.values[rows],
+            lines=self.lines[rows],
+            cells=cells and LazyCells(len(cells), lambda at: cells[at][rows]),
+            originals={name: own.iloc[rows] for name, own in self.originals.items()},
+        )
+
+    def renamed(self, names: dict[str, str]) -> "Table":
+        return replace(
+            self,
+            columns=[replace(c, name=names.get(c.name, c.name)) for c in self.columns],
+            label_columns=tuple(names.get(name, name) for name in self.label_columns),
+            originals={names.get(name, name): own for name, own in self.originals.items()},
+        )
+
+    def with_columns(self, added: Sequence[tuple[Column, Floats, NDArray[Any]]]) -> "Table":
+        """With these columns, their values and their cells: in a namesake's place, or last."""
+        columns = [*self.columns, *(column for column, _, _ in added)]
+        order = list({column.name: at for at, column in enumerate(columns)}.values())
+        new = np.column_stack([values for _, values, _ in added])
+        if self.is_sparse:
+            from scipy.sparse import csc_matrix, hstack
+
+            values = hstack([self.values, csc_matrix(new)], format="csc")
+        else:
+            values = np.hstack([self.values, new])
+        own, width, originals = self.cells, len(self.columns), self.originals
+
+        def cells(at: int) -> NDArray[Any]:
+            if order[at] >= width:
+                return added[order[at] - width][2]
+            return self.texts(columns[at].name) if own is None else own[at]
+
+        if originals:
+            import pandas as pd
+
+            originals = originals | {c.name: pd.Series(texts.tolist()) for c, _, texts in added}
+        return replace(
+            self,
+            columns=[columns[at] for at in order],
+            values=values[:, order],
+            cells=LazyCells(len(order), cells),
+            originals=originals,
+        )
 
     def place(self, rows: NDArray[np.bool_]) -> str:
         """Where the user finds the first of the marked rows."""

@@ -7,16 +7,17 @@ from typing import Any
 
 from mlcore.data import limits
 from mlcore.data.errors import DatasetError, listing, quoted
-from mlcore.data.formats.grid import Row, read_grid
+from mlcore.data.formats.grid import read_grid
+from mlcore.data.formats.header import Row
 from mlcore.data.formats.source import Source
-from mlcore.data.formats.table import Table
+from mlcore.data.formats.table import Hints, Table
 
 # Shorter or narrower than this, a sheet is a cover page or a note.
 _SAMPLE_ROWS = 60
 _FEWEST_ROWS = 3
 
 
-def read_workbook(source: Source) -> Table:
+def read_workbook(source: Source, hints: Hints) -> Table:
     """The first visible sheet that holds a table. A formula gives its last saved value."""
     # openpyxl parses through defusedxml when that is installed.
     from openpyxl import load_workbook
@@ -31,7 +32,7 @@ def read_workbook(source: Source) -> Table:
             book = load_workbook(stream, read_only=True, data_only=True)
             sheets = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
             sheet = next(chain(filter(lambda s: _holds_table(source, s), sheets), sheets))
-            table = read_grid(source.name, _rows(source, sheet), ".", ragged=True)
+            table = read_grid(source.name, _rows(source, sheet), ".", hints, ragged=True)
         except DatasetError:
             raise
         # openpyxl passes on whatever a damaged part makes its parsers raise.

@@ -14,13 +14,14 @@ from mlcore.data.columns.label_values import NotYesOrNo
 from mlcore.data.dataset import Dataset
 from mlcore.data.errors import DatasetError, listing, quoted
 from mlcore.data.formats.bundle import (
-    DATA_FILE,
     Bundle,
     bundle_at,
+    data_files,
     find_pair,
     set_name,
     single_file,
 )
+from mlcore.data.formats.labelled_lines import is_fasttext, is_libsvm
 from mlcore.data.formats.source import Source, stem
 from mlcore.data.options import ReadingOptions
 from mlcore.data.sources import catalogue
@@ -123,7 +124,7 @@ def _has_many_valued_label(path: Path, changed: int) -> bool:
 
 
 def _downloaded(entry: catalogue.Entry) -> ListedSet:
-    names = [name for name in entry.files if DATA_FILE.fullmatch(name)]
+    names = data_files(list(entry.files))
     paths = [entry.folder / name for name in find_pair(names) or names]
     return ListedSet(entry.name, "catalogue", entry.description, *paths)
 
@@ -133,9 +134,10 @@ def _sets_in(root: Path) -> list[ListedSet]:
     found: dict[str, list[Path]] = {}
     for folder in [root, *sorted(root.glob("[!.]*/"))]:
         groups: dict[str, list[str]] = {}
-        for file in sorted(folder.glob("*")):
-            if DATA_FILE.fullmatch(file.name):
-                groups.setdefault(set_name(file.name), []).append(file.name)
+        names = [file.name for file in sorted(folder.glob("*"))]
+        for file in data_files(names, all_kinds=folder == root):
+            if ".txt" not in file.lower() or _has_labelled_lines(folder / file):
+                groups.setdefault(set_name(file), []).append(file)
         sets: dict[str, Sequence[str]] = {}
         for name, files in groups.items():
             pair = find_pair(files)
@@ -145,6 +147,14 @@ def _sets_in(root: Path) -> list[ListedSet]:
                 name = folder.name if len(sets) == 1 else f"{folder.name}/{name}"
             found[name] = [folder / file for file in chosen]
     return [ListedSet(name, "folder", _describe(name), *paths) for name, paths in found.items()]
+
+
+def _has_labelled_lines(path: Path) -> bool:
+    """Most text files are no data set."""
+    with suppress(DatasetError):
+        sample = Source.from_path(path).head(2**16).decode(errors="replace").splitlines()[:20]
+        return is_fasttext(sample) or is_libsvm(sample)
+    return False
 
 
 def _describe(name: str) -> str:

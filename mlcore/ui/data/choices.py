@@ -4,10 +4,10 @@ from dataclasses import replace
 
 import streamlit as st
 
+from mlcore.data.assembly import bundle_table
 from mlcore.data.columns.label_choice import propose_labels
 from mlcore.data.dataset import Dataset
 from mlcore.data.errors import DatasetError, listing
-from mlcore.data.formats.reading import read_table
 from mlcore.data.options import ReadingOptions
 from mlcore.data.sources.uploads import Upload, UploadStore
 from mlcore.ui.data import uploading
@@ -136,7 +136,7 @@ def _columns(owner: str, upload_id: str, encoding: str | None) -> tuple[list[str
     store = UploadStore()
     try:
         upload = replace(store.get(owner, upload_id), choices=ReadingOptions(encoding=encoding))
-        table = read_table(store.bundle(owner, upload).data)
+        table = bundle_table(store.bundle(owner, upload), upload.choices)
     except DatasetError as error:
         return [], [], str(error)
     return list(table.positions), propose_labels(table), ""

@@ -21,7 +21,8 @@ _ROUND = "data-uploader-round"
 
 def uploader() -> None:
     files = st.file_uploader(
-        "Upload ARFF with its XML label list, a train and test pair, CSV, TSV, xlsx or a zip",
+        "Upload ARFF with its XML label list, a train and test pair, CSV, xlsx, JSON, Parquet, "
+        "LIBSVM, fastText, MATLAB, NumPy or a zip",
         accept_multiple_files=True,
         max_upload_size=limits.UPLOAD.most,
         key=f"data-uploader-{st.session_state.get(_ROUND, 0)}",

@@ -45,8 +45,9 @@ def _training_file() -> tuple[Source, Reading]:
         path = next(listed.path for listed in listed_sets() if listed.name == name)
         return Source.from_path(path), Reading(sample=sample)
     upload = UploadStore().get(visitor(), name.removeprefix(sources.UPLOAD))
-    reading = Reading(upload.choices, sample)
-    return UploadStore().bundle(visitor(), upload).data, reading
+    bundle = UploadStore().bundle(visitor(), upload)
+    apart = bundle.label_file.name if bundle.label_file else None
+    return bundle.data, Reading(upload.choices, sample, apart)
 
 
 def _content(source: Source) -> bytes:
