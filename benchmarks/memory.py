@@ -14,6 +14,7 @@ from collections.abc import Sequence
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import replace
 
+import cloudpickle
 import numpy as np
 
 from benchmarks.generated import mediamill_shaped
@@ -48,7 +49,10 @@ def generated_unit(method: str, n_rows: int) -> Unit:
     return Unit(data, METHODS[method], {}, Split(train, test), 0)
 
 
-def peak_megabytes(tiny: Unit, unit: Unit) -> float:
+def peak_megabytes(units: bytes) -> float:
+    """Of the second unit. They are made elsewhere, as making the data has a peak of its own."""
+    tiny, unit = cloudpickle.loads(units)
+
     def peak() -> float:
         # macOS counts bytes, Linux kibibytes.
         scale = 1 if sys.platform == "darwin" else 1024
@@ -69,7 +73,8 @@ def main(methods: Sequence[str]) -> bool:
     with ProcessPoolExecutor(1, fresh, max_tasks_per_child=1) as alone:
         for method in methods:
             tiny, *units = (generated_unit(method, n_rows) for n_rows in (100, *ROWS))
-            peaks = [alone.submit(peak_megabytes, tiny, unit).result() for unit in units]
+            cases = [cloudpickle.dumps((tiny, unit)) for unit in units]
+            peaks = [alone.submit(peak_megabytes, case).result() for case in cases]
             estimates = [needed_bytes(unit) / 1e6 for unit in units]
             growth = peaks[1] / max(peaks[0], LEAST_MB)
             pairs = list(zip(peaks, estimates, strict=True))
