@@ -66,6 +66,7 @@ nav:
       - explanation/cf-tree.md
       - explanation/cross-fitted.md
       - explanation/rivals.md
+      - explanation/learners.md
       - explanation/statistics.md
       - explanation/architecture.md
   - Reference:

@@ -8,7 +8,15 @@ The exit status is 1 if a target is missed or a benchmark fails.
 import subprocess
 import sys
 
-BENCHMARKS = ("lc_rakel_speed", "mll_bct_speed", "responsiveness", "loading", "scale", "text")
+BENCHMARKS = (
+    "lc_rakel_speed",
+    "ensembles_speed",
+    "mll_bct_speed",
+    "responsiveness",
+    "loading",
+    "scale",
+    "text",
+)
 
 
 def main() -> bool:

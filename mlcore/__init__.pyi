@@ -12,7 +12,10 @@ from .data.dataset import Dataset as Dataset
 from .data.errors import DatasetError as DatasetError
 from .data.loading import load_dataset as load_dataset
 from .methods.baselines.binary_relevance import BinaryRelevance as BinaryRelevance
+from .methods.baselines.br_random_forest import BRRandomForest as BRRandomForest
+from .methods.baselines.chain_ensemble import ChainEnsemble as ChainEnsemble
 from .methods.baselines.classifier_chain import ClassifierChain as ClassifierChain
+from .methods.baselines.homer import HOMER as HOMER
 from .methods.baselines.ml_knn import MLkNN as MLkNN
 from .methods.boosting.cross_fitted import CrossFittedMLLBCT as CrossFittedMLLBCT
 from .methods.boosting.mll_bct import MLLBCT as MLLBCT
@@ -23,7 +26,9 @@ from .methods.label_specific.llsf_dl import LLSFDL as LLSFDL
 from .methods.label_specific.reel import REEL as REEL
 from .methods.labelsets.label_powerset import LabelPowerset as LabelPowerset
 from .methods.labelsets.lc_rakel import LCRakel as LCRakel
+from .methods.labelsets.pruned_sets import PrunedSets as PrunedSets
 from .methods.labelsets.rakel import Rakel as Rakel
+from .methods.labelsets.rakel_disjoint import RakelD as RakelD
 from .models.trained import TrainedModel as TrainedModel
 from .models.trained import load_model as load_model
 from .plots.cf_tree import plot_cf_tree as plot_cf_tree

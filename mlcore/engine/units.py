@@ -51,7 +51,7 @@ class Unit:
         defaults = self.method.defaults(self.data.n_labels)
         given = {
             name: defaults.get(name) if value is None else value
-            for name, value in self.setting.items()
+            for name, value in self.method.in_effect(self.setting).items()
         }
         # Defaults are left out, so that a new parameter does not orphan stored results.
         changed = {

@@ -64,6 +64,7 @@ class Parameter:
     symbol : the paper's letter.
     automatic : the number that a default of None stands for, given the number of labels.
     main : shown at once, not under "More settings".
+    learners : the values of the parameter ``learner`` under which it has an effect; all if empty.
     """
 
     name: str
@@ -75,6 +76,7 @@ class Parameter:
     symbol: str = ""
     automatic: Callable[[int], Value] | None = None
     main: bool = True
+    learners: tuple[str, ...] = ()
 
     @property
     def label(self) -> str:
@@ -151,6 +153,7 @@ class Method:
     estimator : its class, or a function that makes one.
     revision : raise it whenever the scores change, so that stored results are not reused.
     fixed : arguments that the estimator always gets.
+    paper : the setting that is closest to its paper, where the defaults are not.
     order : its place in lists of methods. Without one, it comes last.
     text : the form in which it gets text: all of the sparse TF-IDF, only the commonest words, or a
         few dense components.
@@ -166,6 +169,7 @@ class Method:
     cost: Cost = field(default_factory=Cost)
     order: int = 1000
     text: Literal["sparse", "words", "dense"] = "sparse"
+    paper: Setting = field(default_factory=dict)
 
     def parameter(self, name: str) -> Parameter:
         for parameter in self.parameters:
@@ -173,6 +177,17 @@ class Method:
                 return parameter
         known = ", ".join(parameter.name for parameter in self.parameters) or "none"
         raise ValueError(f"{self.name} has no parameter {name!r}; its parameters are: {known}.")
+
+    def parameters_for(self, setting: Setting) -> tuple[Parameter, ...]:
+        """Those that have an effect with the base learner of ``setting``."""
+        usual = next((p.default for p in self.parameters if p.name == "learner"), None)
+        learner = setting.get("learner") or usual
+        return tuple(p for p in self.parameters if not p.learners or learner in p.learners)
+
+    def in_effect(self, setting: Setting) -> dict[str, Value]:
+        """``setting`` without the parameters of other base learners."""
+        idle = {p.name for p in self.parameters} - {p.name for p in self.parameters_for(setting)}
+        return {name: value for name, value in setting.items() if name not in idle}
 
     def defaults(self, n_labels: int) -> dict[str, Value]:
         return {parameter.name: parameter.default_for(n_labels) for parameter in self.parameters}
@@ -183,14 +198,16 @@ class Method:
         letters = {parameter.name: parameter.short for parameter in self.parameters}
         changed = [
             f"{letters.get(name, name)} = {value}"
-            for name, value in setting.items()
+            for name, value in self.in_effect(setting).items()
             if value is not None and value != defaults.get(name)
         ]
         return f"{self.title} ({', '.join(changed)})" if changed else self.title
 
     def cutoff(self, setting: Setting | None = None) -> Cutoff:
         """When the estimator says yes under ``setting``."""
-        deciding = {k: v for k, v in (setting or {}).items() if k in DECISION_PARAMETERS}
+        # The base learner decides whether the scores are margins or probabilities.
+        names = (*DECISION_PARAMETERS, "learner", "estimator")
+        deciding = {name: value for name, value in (setting or {}).items() if name in names}
         return self._make(deciding).cutoff
 
     def _make(self, setting: Setting) -> Any:

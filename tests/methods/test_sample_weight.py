@@ -16,7 +16,7 @@ from tests.methods.small_data import learnable
 X, Y, X_TEST, _ = learnable(n_labels=5)
 X[::9, 0] = np.nan
 COUNTS = np.random.RandomState(0).randint(4, size=len(X))
-OVER_SVMS = ["br", "cc", "lp", "rakel", "lc-rakel"]
+OVER_SVMS = ["br", "cc", "lp", "rakel", "lc-rakel", "rakeld", "pruned-sets", "homer"]
 
 
 def assert_as_repeated(model, rows=X):
@@ -32,6 +32,15 @@ def assert_as_repeated(model, rows=X):
 @pytest.mark.parametrize("name", [*OVER_SVMS, "llsf", "llsf-dl", "majority"])
 def test_weights_equal_repeated_rows(name, layout):
     assert_as_repeated(METHODS[name].build(), layout(X))
+
+
+def test_chains_on_all_rows_with_weights_equal_repeated_rows():
+    assert_as_repeated(METHODS["ecc"].build({"n_chains": 2, "bootstrap": False}))
+
+
+@pytest.mark.parametrize("learner", ["logistic", "xgboost"])
+def test_a_chosen_learner_gets_the_weights(learner):
+    assert_as_repeated(METHODS["br"].build({"learner": learner, "n_trees": 5}))
 
 
 def test_extra_trees_with_weights_equal_repeated_rows():

@@ -9,8 +9,9 @@ from mlcore.methods import base
 from mlcore.methods.boosting import cross_fitted, label_model
 from mlcore.methods.registry import METHODS
 
+FEW = ("n_trees", "n_folds", "n_chains")
 MODELS = [
-    method.build({p.name: 2 for p in method.parameters if p.name in ("n_trees", "n_folds")}, 0, 1)
+    method.build({p.name: 2 for p in method.parameters if p.name in FEW}, 0, 1)
     for method in METHODS.values()
 ]
 # These give classes 1 and 2, where a label is 0 or 1. The second test runs them with those.
@@ -39,16 +40,16 @@ def expected_failures(model):
     if hasattr(model, "predict_proba"):
         for layout in ("array", "matrix"):
             reasons[f"check_estimator_sparse_{layout}"] = "It wants two probabilities for a label."
-    if name in ("LCRakel", "Rakel", "LabelPowerset", "ExtraTrees"):
+    if name in ("LCRakel", "Rakel", "LabelPowerset", "ExtraTrees", "BRRandomForest"):
         reasons["check_classifiers_multilabel_output_format_predict_proba"] = (
             "A share of votes can be exactly 0 or 1."
         )
     if name in ("LLSF", "LLSFDL"):
         reasons["check_classifier_multioutput"] = "Its scores say yes from 0.5, not from 0."
-    if name == "BRXGBoost":
+    if name in ("BRXGBoost", "BRRandomForest", "ChainEnsemble"):
         for layout in ("dense", "sparse"):
             reasons[f"check_sample_weight_equivalence_on_{layout}_data"] = (
-                "Trees sample the rows, so copies of a row are not drawn together."
+                "It samples the rows, so copies of a row are not drawn together."
             )
     return reasons
 

@@ -27,6 +27,9 @@ OTHERS = [
     ("constant-labels", "constant", "rakel", {"labelset_size": 1, "strict": True}),
     ("many-rows", "long", "lp", {}),
     ("tags", "tags", "br", {}),
+    ("logistic", "plain", "lp", {"learner": "logistic"}),
+    ("random-forest", "two labels", "cc", {"learner": "random-forest"}),
+    ("xgboost", "two labels", "rakel", {"learner": "xgboost"}),
     ("sparse-trees", "sparse", "mll-bct", {}),
     ("sparse-centres", "sparse", "lift", {}),
 ]

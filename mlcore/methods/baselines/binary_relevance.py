@@ -9,7 +9,8 @@ from mlcore.arrays import Floats, Labels, Matrix
 from mlcore.features.scaling import FeatureScaler
 from mlcore.methods.baselines.per_label import PerLabelEstimator
 from mlcore.methods.declaration import Cost, Method
-from mlcore.methods.learners.svm import SVMTrainer, per_label_seconds, svm_bytes
+from mlcore.methods.learners.choice import ONLY_LEARNER_PARAMETERS
+from mlcore.methods.learners.svm import per_label_seconds, svm_bytes
 from mlcore.parallel import parallel_map
 from mlcore.savable import saved_as
 
@@ -20,10 +21,15 @@ class BinaryRelevance(PerLabelEstimator):
 
     Parameters
     ----------
+    learner : {"svm", "logistic", "random-forest", "xgboost"}, default="svm"
+        The base learner.
+    cost, n_trees, min_samples_leaf, max_depth, learning_rate : number
+        The base learner's own settings, as in docs/explanation/learners.md.
     estimator : classifier or None, default=None
-        Any scikit-learn classifier, whose own ``predict`` then decides; None is a linear SVM with C
-        = 1. The model offers ``decision_function`` if the classifier has only margins, and
-        otherwise ``predict_proba``.
+        Any scikit-learn classifier in place of ``learner``. Its own ``predict`` then decides. The
+        model has ``decision_function`` if the classifier has only margins, else ``predict_proba``.
+    random_state : int or None, default=None
+        The seed. The same seed gives the same model.
     n_jobs : int or None, default=-1
         The most threads to use; -1 is all cores. It does not change the results.
 
@@ -47,9 +53,10 @@ class BinaryRelevance(PerLabelEstimator):
     def _fit(self, X: Matrix, Y: Labels, weights: Floats | None) -> None:
         self.scaler_ = FeatureScaler().fit(X, sample_weight=weights)
         X = self.scaler_.transform(X)
-        svms = SVMTrainer(X, weights) if self.estimator is None else None
+        learner = self._learner()
+        svms = learner.svms(X, weights)
         self.models_ = parallel_map(
-            lambda y: self._fit_label(X, y, weights, svms), Y.T, self.n_jobs
+            lambda y: self._fit_label(X, y, weights, learner, svms), Y.T, self.n_jobs
         )
         self.notes_ = svms.notes if svms else []
 
@@ -62,6 +69,7 @@ METHOD = Method(
     "BR",
     "Binary relevance: one linear SVM for each label, blind to the other labels.",
     BinaryRelevance,
+    ONLY_LEARNER_PARAMETERS,
     cost=Cost(0.11, (1.5, 0, 0.3, 0.8), memory=svm_bytes, instead=per_label_seconds),
     order=30,
 )

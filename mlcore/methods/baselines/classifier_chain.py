@@ -10,7 +10,8 @@ from mlcore.arrays import Floats, Labels, Matrix
 from mlcore.features.scaling import FeatureScaler
 from mlcore.methods.baselines.per_label import PerLabelEstimator
 from mlcore.methods.declaration import Cost, Method
-from mlcore.methods.learners.svm import SVMTrainer, per_label_seconds, svm_bytes
+from mlcore.methods.learners.choice import ONLY_LEARNER_PARAMETERS
+from mlcore.methods.learners.svm import per_label_seconds, svm_bytes
 from mlcore.parallel import parallel_map, stop_if_cancelled, thread_count
 from mlcore.savable import saved_as
 
@@ -23,10 +24,15 @@ class ClassifierChain(PerLabelEstimator):
 
     Parameters
     ----------
+    learner : {"svm", "logistic", "random-forest", "xgboost"}, default="svm"
+        The base learner.
+    cost, n_trees, min_samples_leaf, max_depth, learning_rate : number
+        The base learner's own settings, as in docs/explanation/learners.md.
     estimator : classifier or None, default=None
-        Any scikit-learn classifier, whose own ``predict`` then decides; None is a linear SVM with C
-        = 1. The model offers ``decision_function`` if the classifier has only margins, and
-        otherwise ``predict_proba``.
+        Any scikit-learn classifier in place of ``learner``. Its own ``predict`` then decides. The
+        model has ``decision_function`` if the classifier has only margins, else ``predict_proba``.
+    random_state : int or None, default=None
+        The seed. The same seed gives the same model.
     n_jobs : int or None, default=-1
         The most threads to use; -1 is all cores. It does not change the results.
 
@@ -54,20 +60,18 @@ class ClassifierChain(PerLabelEstimator):
     def _fit(self, X: Matrix, Y: Labels, weights: Floats | None) -> None:
         self.scaler_ = FeatureScaler().fit(X, sample_weight=weights)
         X = self.scaler_.transform(X)
-        shared = SVMTrainer(X, weights) if self.estimator is None else None
+        learner = self._learner()
+        shared = learner.svms(X, weights)
 
         def fit_link(label: int) -> Any:
             earlier = Y[:, :label].astype(np.float64)
-            widened = _beside(X, earlier)
-            if shared is None:
-                return self._fit_label(widened, Y[:, label], weights, None)
+            widened = beside(X, earlier)
             gram = None
-            if shared.gram is not None:
+            if shared and shared.gram is not None:
                 gram = earlier @ earlier.T.copy()
                 gram += shared.gram
-            return self._fit_label(
-                widened, Y[:, label], weights, SVMTrainer(widened, weights, gram)
-            )
+            svms = learner.svms(widened, weights, gram)
+            return self._fit_label(widened, Y[:, label], weights, learner, svms)
 
         # Each thread holds a Gram matrix of its own.
         threads = min(thread_count(self.n_jobs), 4)
@@ -78,12 +82,12 @@ class ClassifierChain(PerLabelEstimator):
         answers, said = np.empty((2, X.shape[0], self.n_labels_))
         for label, model in enumerate(self.models_):
             stop_if_cancelled()
-            widened = _beside(X, said[:, :label])
+            widened = beside(X, said[:, :label])
             answers[:, label], said[:, label] = ask(model, widened), self._says_yes(model, widened)
         return answers
 
 
-def _beside(X: Matrix, labels: Labels | Floats) -> Matrix:
+def beside(X: Matrix, labels: Labels | Floats) -> Matrix:
     if sparse.issparse(X):
         return sparse.hstack([X, sparse.csr_matrix(labels)], format="csr")
     return np.hstack([X, labels])
@@ -94,6 +98,7 @@ METHOD = Method(
     "CC",
     "Classifier chain: one linear SVM for each label, which also sees the earlier labels.",
     ClassifierChain,
+    ONLY_LEARNER_PARAMETERS,
     cost=Cost(0.12, (1.7, 0, 0.2, 1.1), memory=svm_bytes, instead=per_label_seconds),
     order=40,
 )

@@ -1,52 +1,19 @@
 """Extremely randomised trees over all labels at once: a strong plain baseline."""
 
-from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
-from scipy import sparse
 from sklearn.tree import ExtraTreeRegressor
 from sklearn.utils import check_random_state
 
-from mlcore.arrays import Floats, Integers, Labels, Matrix
+from mlcore.arrays import Floats, Labels, Matrix
 from mlcore.checks import check_number
 from mlcore.features.scaling import FeatureScaler
 from mlcore.methods.base import Cutoff, WeightedEstimator
 from mlcore.methods.declaration import Cost, Method, Parameter, Span
+from mlcore.methods.learners.forest import SlimTree, by_column
 from mlcore.parallel import parallel_map
 from mlcore.savable import saved_as
-
-
-@saved_as("extra-tree")
-@dataclass(frozen=True, eq=False)
-class SlimTree:
-    """A scikit-learn tree with its label shares kept sparse, and at the leaves only.
-
-    scikit-learn holds every label's value at every node: gigabytes for hundreds of labels.
-    """
-
-    left: Integers
-    right: Integers
-    feature: Integers
-    threshold: Floats
-    shares: Matrix
-
-    @classmethod
-    def of(cls, fitted: ExtraTreeRegressor) -> Self:
-        tree = fitted.tree_
-        shares = sparse.csr_matrix(tree.value[:, :, 0] * (tree.children_left < 0)[:, None])
-        indices = tree.children_left, tree.children_right, tree.feature
-        left, right, feature = (index.astype(np.int32) for index in indices)
-        return cls(left, right, feature, tree.threshold.copy(), shares)
-
-    def leaves(self, X: Matrix) -> Integers:
-        nodes = np.zeros(X.shape[0], dtype=np.int32)
-        moving = np.arange(X.shape[0])
-        while len(moving := moving[self.left[nodes[moving]] >= 0]):
-            at = nodes[moving]
-            values = np.asarray(X[moving, self.feature[at]]).ravel()
-            nodes[moving] = np.where(values <= self.threshold[at], self.left[at], self.right[at])
-        return nodes
 
 
 @saved_as("extra-trees")
@@ -76,8 +43,7 @@ class ExtraTrees(WeightedEstimator):
 
     def _fit(self, X: Matrix, Y: Labels, weights: Floats | None) -> None:
         self.scaler_ = FeatureScaler().fit(X, sample_weight=weights)
-        X = self.scaler_.transform(X).astype(np.float32)
-        X = X.tocsc() if sparse.issparse(X) else np.asfortranarray(X)
+        X = by_column(self.scaler_.transform(X))
         targets = np.ascontiguousarray(Y, dtype=np.float64)
 
         def grow(seed: int) -> SlimTree:

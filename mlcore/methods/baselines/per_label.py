@@ -1,4 +1,4 @@
-"""What binary relevance and the classifier chain share: one binary model for each label."""
+"""What binary relevance, the chains and HOMER share: a binary model for each label."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
@@ -11,7 +11,7 @@ from sklearn.utils.metaestimators import available_if
 from mlcore.arrays import Floats, Integers, Labels, Matrix
 from mlcore.features.scaling import FeatureScaler
 from mlcore.methods.base import Cutoff, WeightedEstimator
-from mlcore.methods.learners.base_learner import fit_clone
+from mlcore.methods.learners.choice import Learner, WrapsLearner
 from mlcore.methods.learners.svm import SVMTrainer
 from mlcore.parallel import one_blas_thread
 from mlcore.savable import saved_as
@@ -30,17 +30,13 @@ class Hyperplane:
         return X @ self.weights + self.intercept
 
 
-class PerLabelEstimator(WeightedEstimator, ABC):
+class PerLabelEstimator(WrapsLearner, WeightedEstimator, ABC):
     """Scores are margins, or probabilities where the wrapped learner has those.
 
     A learner with only ``predict`` gives probabilities of 0 and 1.
     """
 
     scaler_: FeatureScaler
-
-    def __init__(self, *, estimator: Any = None, n_jobs: int | None = -1) -> None:
-        self.estimator = estimator
-        self.n_jobs = n_jobs
 
     @abstractmethod
     def _answers(self, X: Matrix, ask: Callable[[Any, Matrix], Any]) -> Any:
@@ -53,11 +49,18 @@ class PerLabelEstimator(WeightedEstimator, ABC):
 
     @property
     def _probabilistic(self) -> bool:
-        gives_margins = self.estimator is None or hasattr(self.estimator, "decision_function")
+        if self.estimator is None:
+            return self.learner != "svm"
+        gives_margins = hasattr(self.estimator, "decision_function")
         return hasattr(self.estimator, "predict_proba") or not gives_margins
 
     def _fit_label(
-        self, X: Matrix, target: Integers, weights: Floats | None, svms: SVMTrainer | None
+        self,
+        X: Matrix,
+        target: Integers,
+        weights: Floats | None,
+        learner: Learner,
+        svms: SVMTrainer | None,
     ) -> Any:
         """A binary model, or just the score of a label that is constant in training."""
         if target.min() == target.max():
@@ -65,7 +68,7 @@ class PerLabelEstimator(WeightedEstimator, ABC):
             return present if self._probabilistic else _CERTAIN_MARGIN * (2 * present - 1)
         if svms:
             return Hyperplane(*svms.fit_binary(target))
-        return fit_clone(self.estimator, X, target, weights)
+        return learner.fitted(X, target, weights)
 
     def _score_label(self, model: Any, X: Matrix) -> Floats:
         if isinstance(model, float):
@@ -77,7 +80,7 @@ class PerLabelEstimator(WeightedEstimator, ABC):
         return model.predict(X).astype(np.float64)
 
     def _says_yes(self, model: Any, X: Matrix) -> Labels:
-        if isinstance(model, float | Hyperplane):
+        if self.estimator is None or isinstance(model, float):
             return self.cutoff.apply(self._score_label(model, X))
         return model.predict(X)
 
@@ -97,5 +100,5 @@ class PerLabelEstimator(WeightedEstimator, ABC):
 
     @property
     def cutoff(self) -> Cutoff:
-        wraps = self.estimator is not None
-        return Cutoff(0.5 if self._probabilistic else 0.0, strict=wraps, exact=not wraps)
+        own, probabilistic = self.estimator is None, self._probabilistic
+        return Cutoff(0.5 if probabilistic else 0.0, strict=probabilistic or not own, exact=own)

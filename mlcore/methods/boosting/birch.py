@@ -6,6 +6,7 @@ import numpy as np
 
 from mlcore.arrays import Floats, Integers
 from mlcore.methods.boosting.cf_tree import (
+    SPREADS,
     CFTree,
     centroid,
     count,
@@ -18,6 +19,8 @@ from mlcore.parallel import stop_if_cancelled
 from mlcore.savable import saved_as
 
 _LEAST_RAISE = 1.03
+# BIRCH's authors call an entry sparse if it has under a quarter of the average entry's rows.
+_SPARSE_SHARE = 0.25
 
 
 @saved_as("birch")
@@ -29,10 +32,13 @@ class Birch:
     ----------
     data_radius : the radius of all training rows together.
     grown : phase 1's tree. It can be as large as the data, so it is kept only on request.
-    rounds : (threshold, number of entries) of phase 1's tree and of each rebuild in phase 2.
+    rounds : (threshold, number of entries) of phase 1's tree and of each rebuild in phase 2. A
+        rebuild that only sets sparse entries aside keeps the threshold.
     tree : phase 2's tree.
     entry_clusters : phase 3's cluster of each of ``tree.entries()``.
     centres : the clusters' centroids, to which phase 4 assigns rows.
+    set_aside : the CFs of the sparse entries that were taken out; None unless that was asked for.
+    reabsorbed : for each of those, whether an entry of ``tree`` took it back at the end.
     """
 
     data_radius: float
@@ -41,6 +47,15 @@ class Birch:
     tree: CFTree
     entry_clusters: Integers
     centres: Floats
+    set_aside: Floats | None = None
+    reabsorbed: np.ndarray | None = None
+
+    @property
+    def outliers(self) -> Floats:
+        """The CFs that stayed outside ``tree``. They shape no cluster, but their rows get one."""
+        if self.set_aside is None or self.reabsorbed is None:
+            return self.tree.entries()[:0]
+        return self.set_aside[~self.reabsorbed]
 
     def cluster_of(self, points: Floats) -> Integers:
         """Phase 4."""
@@ -59,23 +74,38 @@ def birch(
     branching_factor: int,
     max_entries: int,
     n_clusters: int,
+    absorption: str = "radius",
+    set_aside_outliers: bool = False,
     keep_grown: bool = False,
     grown: CFTree | None = None,
 ) -> Birch:
-    """Run the phases on dense rows. ``threshold`` is a share of the radius of all of them.
+    """Run the phases on dense rows. ``threshold`` is a share of their radius, or diameter.
 
     ``grown`` is phase 1's tree, if these rows and settings have given one before.
     """
     rows = of_rows(points)
-    data_radius = float(radius(rows.sum(axis=0)))
-    tree = grown = grown or CFTree(threshold * data_radius, branching_factor).extend(rows)
-    rounds = [(tree.threshold, len(tree.entries()))]
-    while rounds[-1][1] > max_entries:
-        raised = _raised_threshold(tree, rounds[-1][1] / max_entries, data_radius)
-        tree = CFTree(raised, branching_factor).extend(tree.entries())
+    whole = rows.sum(axis=0)
+    scale = float(SPREADS[absorption](whole))
+    tree = grown = grown or CFTree(threshold * scale, branching_factor, absorption).extend(rows)
+    rounds, aside = [(tree.threshold, len(tree.entries()))], [rows[:0]]
+    while True:
+        entries = tree.entries()
+        is_sparse = count(entries) < _SPARSE_SHARE * count(entries).mean()
+        if set_aside_outliers and is_sparse.any():
+            aside.append(entries[is_sparse])
+            tree = CFTree(tree.threshold, branching_factor, absorption).extend(entries[~is_sparse])
+            rounds.append((tree.threshold, len(tree.entries())))
+        if rounds[-1][1] <= max_entries:
+            break
+        raised = _raised_threshold(tree, rounds[-1][1] / max_entries, scale)
+        tree = CFTree(raised, branching_factor, absorption).extend(tree.entries())
         rounds.append((tree.threshold, len(tree.entries())))
-    kept = grown if keep_grown else None
-    return Birch(data_radius, kept, rounds, tree, *_clusters(tree, n_clusters))
+    set_aside = reabsorbed = None
+    if set_aside_outliers:
+        set_aside = np.vstack(aside)
+        reabsorbed = np.array([tree.absorb(cf) for cf in set_aside], dtype=bool)
+    kept, clusters = grown if keep_grown else None, _clusters(tree, n_clusters)
+    return Birch(float(radius(whole)), kept, rounds, tree, *clusters, set_aside, reabsorbed)
 
 
 def _clusters(tree: CFTree, n_clusters: int) -> tuple[Integers, Floats]:
@@ -86,24 +116,25 @@ def _clusters(tree: CFTree, n_clusters: int) -> tuple[Integers, Floats]:
     return clusters, centroid(sums)
 
 
-def _raised_threshold(tree: CFTree, excess: float, data_radius: float) -> float:
+def _raised_threshold(tree: CFTree, excess: float, scale: float) -> float:
     """The next threshold for a tree that has ``excess`` times too many entries."""
     now = tree.threshold
-    # Long strides save rebuilds, but at the data's own radius everything falls into one entry.
-    stride = min(now * excess**0.1, now + (data_radius - now) / 3)
+    # Long strides save rebuilds, but at the data's own scale everything falls into one entry.
+    stride = min(now * excess**0.1, now + (scale - now) / 3)
     # The floor lifts a threshold of 0 when equal rows have landed in different entries.
-    return max(stride, _LEAST_RAISE * now, _typical_merge(tree), 1e-6 * data_radius)
+    return max(stride, _LEAST_RAISE * now, _typical_merge(tree), 1e-6 * scale)
 
 
 def _typical_merge(tree: CFTree) -> float:
-    """The radius at which half of the leaves could merge two of their entries."""
+    """The threshold at which half of the leaves could merge two of their entries."""
     entries = tree.entries()
     sizes = np.array([len(tree.nodes[leaf].cfs) for leaf in tree.leaves()])
     leaf_of = np.repeat(np.arange(len(sizes)), sizes)
     tightest = np.full(len(sizes), np.inf)
     for apart in range(1, sizes.max()):
         first = np.flatnonzero(leaf_of[:-apart] == leaf_of[apart:])
-        np.minimum.at(tightest, leaf_of[first], radius(entries[first] + entries[first + apart]))
+        merged = entries[first] + entries[first + apart]
+        np.minimum.at(tightest, leaf_of[first], SPREADS[tree.absorption](merged))
     return float(np.median(tightest[sizes > 1]))
 
 

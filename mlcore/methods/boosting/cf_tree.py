@@ -49,11 +49,21 @@ def radius(cf: Floats) -> Floats:
     return np.sqrt(abs(spread) * (spread > _ROUNDING * mean_square))
 
 
-def is_within(cf: Floats, threshold: float) -> bool:
-    """``radius(cf) <= threshold`` for one CF, in Python's floats, which are quicker one by one."""
+def diameter(cf: Floats) -> Floats:
+    """The radius times sqrt(2N / (N - 1)): the root mean square distance between two rows."""
+    return radius(cf) * np.sqrt(2 * count(cf) / np.maximum(count(cf) - 1, 1))
+
+
+# What the threshold may limit.
+SPREADS = {"radius": radius, "diameter": diameter}
+
+
+def is_within(cf: Floats, threshold: float, absorption: str = "radius") -> bool:
+    """``radius(cf) <= threshold``, or its diameter, in Python's floats: quicker for one CF."""
     n, squares = cf[:2].tolist()
     spread = squares / n - float(squared_length(cf[2:] / n))
-    return spread <= _ROUNDING * (squares / n) or math.sqrt(spread) <= threshold
+    factor = 1 if absorption == "radius" else math.sqrt(2 * n / max(n - 1, 1))
+    return spread <= _ROUNDING * (squares / n) or math.sqrt(spread) * factor <= threshold
 
 
 def squared_length(vectors: Floats) -> Floats:
@@ -118,9 +128,16 @@ class Insertion(NamedTuple):
 
 @saved_as("cf-tree")
 class CFTree:
-    """Entries of radius at most ``threshold``, in nodes of at most ``branching_factor`` CFs."""
+    """Entries no wider than ``threshold``, in nodes of at most ``branching_factor`` CFs.
 
-    def __init__(self, threshold: float, branching_factor: int) -> None:
+    ``absorption`` names the measure of width, one of ``SPREADS``.
+    """
+
+    # For a tree that was saved before there was a choice.
+    absorption = "radius"
+
+    def __init__(self, threshold: float, branching_factor: int, absorption: str = "radius") -> None:
+        self.absorption = absorption
         self.threshold = threshold
         self.branching_factor = branching_factor
         self.nodes: list[Node] = []
@@ -149,6 +166,14 @@ class CFTree:
         if splits and (leaf.cfs[-1] != cf).any():
             number = splits[0][1]
         return Insertion(path, nearest, False, splits, (number, len(self.nodes[number].cfs) - 1))
+
+    def absorb(self, cf: Floats) -> bool:
+        """Add the CF only if its nearest entry can take it, so that the tree does not grow."""
+        number, position = self.path(centroid(cf))[-1]
+        fits = is_within(self.nodes[number].cfs[position] + cf, self.threshold, self.absorption)
+        if fits:
+            self._insert(cf, centroid(cf))
+        return fits
 
     def path(self, point: Floats) -> list[tuple[int, int]]:
         """(node, position of its nearest CF) from the root to a leaf."""
@@ -205,7 +230,7 @@ class CFTree:
         for above, towards in inner:
             self.nodes[above].add_to(towards, cf)
         leaf = self.nodes[number]
-        if is_within(leaf.cfs[position] + cf, self.threshold):
+        if is_within(leaf.cfs[position] + cf, self.threshold, self.absorption):
             leaf.add_to(position, cf)
             return None
         leaf.append(cf, point)

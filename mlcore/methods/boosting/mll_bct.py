@@ -46,6 +46,11 @@ class MLLBCT(StagedEstimator):
         The most entries in all its leaves together.
     n_clusters : int, default=8
         How many clusters are made from the leaf entries, or by k-means.
+    absorption : {"radius", "diameter"}, default="radius"
+        What ``cf_threshold`` limits, in an entry and in the whole data alike.
+    set_aside_outliers : bool, default=False
+        Whether sparse entries are kept out of the CF-Tree, as in BIRCH. Their rows still get a
+        cluster.
     random_state : int or None, default=None
         The seed. The same seed gives the same model.
     n_jobs : int or None, default=-1
@@ -79,6 +84,10 @@ class MLLBCT(StagedEstimator):
     (100, 6)
     """
 
+    # For a model that was pickled before these options.
+    absorption = "radius"
+    set_aside_outliers = False
+
     def __init__(
         self,
         *,
@@ -91,6 +100,8 @@ class MLLBCT(StagedEstimator):
         branching_factor: int = 8,
         max_entries: int = 64,
         n_clusters: int = 8,
+        absorption: str = "radius",
+        set_aside_outliers: bool = False,
         random_state: Any = None,
         n_jobs: int | None = -1,
     ) -> None:
@@ -103,6 +114,8 @@ class MLLBCT(StagedEstimator):
         self.branching_factor = branching_factor
         self.max_entries = max_entries
         self.n_clusters = n_clusters
+        self.absorption = absorption
+        self.set_aside_outliers = set_aside_outliers
         self.random_state = random_state
         self.n_jobs = n_jobs
 
@@ -157,6 +170,8 @@ class MLLBCT(StagedEstimator):
             "branching_factor": self.branching_factor,
             "max_entries": self.max_entries,
             "n_clusters": self.n_clusters,
+            "absorption": self.absorption,
+            "set_aside_outliers": self.set_aside_outliers,
             "random_state": self.random_state,
         }
 
@@ -228,6 +243,22 @@ STAGE_1 = (
         sweep=(2, 4, 8, 16, 32),
         main=False,
     ),
+    Parameter(
+        "absorption",
+        "Absorb by",
+        "What the threshold limits: the rows' distance from their centroid, or from each other.",
+        default="radius",
+        domain=("radius", "diameter"),
+        main=False,
+    ),
+    Parameter(
+        "set_aside_outliers",
+        "Set outliers aside",
+        "Entries with under a quarter of the average rows leave the CF-Tree, and shape no cluster.",
+        default=False,
+        domain=(False, True),
+        main=False,
+    ),
 )
 
 
@@ -239,5 +270,6 @@ METHOD = Method(
     (FEATURE_RATIO, N_TREES, KEPT_SHARE, *STAGE_1),
     cost=Cost(2.4, (1, 0, 0.6, 0.8), ("n_trees",)),
     text="words",
+    paper={"branching_factor": 2, "absorption": "diameter", "set_aside_outliers": True},
     order=80,
 )

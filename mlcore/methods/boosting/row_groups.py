@@ -13,7 +13,7 @@ from sklearn.utils.extmath import randomized_svd
 from mlcore.arrays import Floats, Integers, Matrix, dense
 from mlcore.checks import check_choice, check_number
 from mlcore.methods.boosting.birch import Birch, birch
-from mlcore.methods.boosting.cf_tree import nearest_centroid
+from mlcore.methods.boosting.cf_tree import SPREADS, nearest_centroid
 from mlcore.parallel import one_blas_thread, openmp_threads
 from mlcore.savable import saved_as
 
@@ -90,6 +90,10 @@ class RowGrouper:
     birch_ : the CF-Tree's four phases. ``centres_`` (k-means) or ``regions_`` (DBSCAN) otherwise.
     """
 
+    # For a model that was pickled before these options.
+    absorption = "radius"
+    set_aside_outliers = False
+
     def __init__(
         self,
         *,
@@ -99,6 +103,8 @@ class RowGrouper:
         branching_factor: int = 8,
         max_entries: int = 64,
         n_clusters: int = 8,
+        absorption: str = "radius",
+        set_aside_outliers: bool = False,
         random_state: Any = None,
     ) -> None:
         self.method = method
@@ -107,12 +113,16 @@ class RowGrouper:
         self.branching_factor = branching_factor
         self.max_entries = max_entries
         self.n_clusters = n_clusters
+        self.absorption = absorption
+        self.set_aside_outliers = set_aside_outliers
         self.random_state = random_state
 
     def check(self) -> None:
         """Raise ``ValueError`` for an impossible setting, by the name that ``MLLBCT`` gives it."""
         check_choice("clustering", self.method, METHODS)
         check_choice("cluster_feature", self.feature, FEATURES)
+        check_choice("absorption", self.absorption, tuple(SPREADS))
+        check_choice("set_aside_outliers", self.set_aside_outliers, (False, True))
         check_number("cf_threshold", self.threshold, 0)
         check_number("branching_factor", self.branching_factor, 2, MOST_ENTRIES, whole=True)
         check_number("max_entries", self.max_entries, 1, MOST_ENTRIES, whole=True)
@@ -166,9 +176,10 @@ class RowGrouper:
         return self.birch_.cluster_of(points)
 
     def _phases(self, points: Floats, keep_grown: bool, earlier: Self | None) -> Birch:
-        grown, growth = None, (self.threshold, self.branching_factor)
-        if earlier and (earlier.threshold, earlier.branching_factor) == growth:
-            if earlier.max_entries == self.max_entries:
+        grown, growth = None, (self.threshold, self.branching_factor, self.absorption)
+        if earlier and (earlier.threshold, earlier.branching_factor, earlier.absorption) == growth:
+            condensing = self.max_entries, self.set_aside_outliers
+            if (earlier.max_entries, earlier.set_aside_outliers) == condensing:
                 return earlier.birch_.with_clusters(self.n_clusters)
             grown = earlier.birch_.grown
         return birch(
@@ -177,6 +188,8 @@ class RowGrouper:
             branching_factor=self.branching_factor,
             max_entries=self.max_entries,
             n_clusters=self.n_clusters,
+            absorption=self.absorption,
+            set_aside_outliers=self.set_aside_outliers,
             keep_grown=keep_grown,
             grown=grown,
         )

@@ -1,6 +1,7 @@
 """A reconstruction of LF-LPLC."""
 
 import math
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -8,13 +9,14 @@ import numpy as np
 from mlcore.arrays import Floats, Integers, Labels, Matrix
 from mlcore.checks import check_number
 from mlcore.methods.declaration import Cost, Method, Parameter, Span
-from mlcore.methods.label_specific.lift import CLUSTER_RATIO, LIFT, SVM_PARAMETERS, distance_bytes
+from mlcore.methods.label_specific.lift import CLUSTER_RATIO, LIFT, LIFT_LEARNER, distance_bytes
 from mlcore.methods.label_specific.prototypes import distances
 from mlcore.methods.learners.neighbours import nearest_rows
 from mlcore.savable import saved_as
 
 
 @saved_as("lf-lplc")
+@dataclass(kw_only=True, eq=False, repr=False)
 class LFLPLC(LIFT):
     """A reconstruction of LF-LPLC: LIFT, with positive rows borrowed from correlated labels.
 
@@ -33,13 +35,15 @@ class LFLPLC(LIFT):
     min_share : float, default=0.8
         τ. A row with two labels is lent from one to the other if at least this share of its
         neighbours has both too.
-    cost : float, default=1.0
-        The linear SVM's C.
+    learner : {"svm", "logistic", "random-forest", "xgboost"}, default="svm"
+        The base learner.
+    cost, n_trees, min_samples_leaf, max_depth, learning_rate : number
+        The base learner's own settings, as in docs/explanation/learners.md.
     calibration : {"held-out", "training"}, default="held-out"
         The margins that Platt's sigmoid is fitted to. Held-out ones come from five folds, as in
         LIBSVM. A label with under five rows on a side uses the training margins.
     estimator : classifier or None, default=None
-        Any scikit-learn classifier that gives scores, in place of the SVM. It is calibrated in the
+        A scikit-learn classifier that gives scores, in place of ``learner``. It is calibrated the
         same way unless it has ``predict_proba``.
     random_state : int or None, default=None
         The seed. The same seed gives the same model.
@@ -69,28 +73,8 @@ class LFLPLC(LIFT):
     (100, 6)
     """
 
-    def __init__(
-        self,
-        *,
-        cluster_ratio: float = 0.1,
-        n_neighbors: int = 10,
-        min_share: float = 0.8,
-        cost: float = 1.0,
-        calibration: str = "held-out",
-        estimator: Any = None,
-        random_state: int | None = None,
-        n_jobs: int | None = -1,
-    ) -> None:
-        super().__init__(
-            cluster_ratio=cluster_ratio,
-            cost=cost,
-            calibration=calibration,
-            estimator=estimator,
-            random_state=random_state,
-            n_jobs=n_jobs,
-        )
-        self.n_neighbors = n_neighbors
-        self.min_share = min_share
+    n_neighbors: int = 10
+    min_share: float = 0.8
 
     def _check_options(self) -> None:
         super()._check_options()
@@ -172,7 +156,7 @@ METHOD = Method(
     "LF-LPLC (reconstruction)",
     "Our reconstruction from the abstract: LIFT, with rows borrowed from correlated labels.",
     LFLPLC,
-    (CLUSTER_RATIO, *_LF_LPLC, *SVM_PARAMETERS),
+    (CLUSTER_RATIO, *_LF_LPLC, *LIFT_LEARNER),
     cost=Cost(0.43, (1.1, 0, 0.5, 0.9), memory=_memory),
     text="dense",
     order=160,

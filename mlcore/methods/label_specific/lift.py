@@ -1,5 +1,6 @@
 """LIFT."""
 
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -8,10 +9,10 @@ from sklearn.utils import check_random_state
 from mlcore.arrays import Floats, Integers, Labels, Matrix
 from mlcore.checks import check_choice, check_number
 from mlcore.methods.baselines.per_label import Hyperplane
-from mlcore.methods.declaration import Cost, Method, Parameter, Span, powers
+from mlcore.methods.declaration import Cost, Method, Parameter, Span
 from mlcore.methods.label_specific.estimator import LabelSpecificEstimator
 from mlcore.methods.label_specific.prototypes import centre_count, distances, find_prototypes
-from mlcore.methods.learners.base_learner import fit_clone
+from mlcore.methods.learners.choice import LEARNER_PARAMETERS, Learner, WrapsLearner
 from mlcore.methods.learners.interior_point import solve_svm
 from mlcore.methods.learners.platt import SigmoidModel, fit_sigmoid, held_out_margins
 from mlcore.parallel import parallel_map
@@ -19,7 +20,8 @@ from mlcore.savable import saved_as
 
 
 @saved_as("lift")
-class LIFT(LabelSpecificEstimator):
+@dataclass(kw_only=True, eq=False, repr=False)
+class LIFT(WrapsLearner, LabelSpecificEstimator):
     """One classifier for each label, on distances to centres of its positive and negative rows.
 
     docs/explanation/rivals.md lists our choices.
@@ -32,13 +34,15 @@ class LIFT(LabelSpecificEstimator):
     ----------
     cluster_ratio : float, default=0.1
         r. Each side gets r times the rows of the smaller side as centres, rounded up.
-    cost : float, default=1.0
-        The linear SVM's C.
+    learner : {"svm", "logistic", "random-forest", "xgboost"}, default="svm"
+        The base learner.
+    cost, n_trees, min_samples_leaf, max_depth, learning_rate : number
+        The base learner's own settings, as in docs/explanation/learners.md.
     calibration : {"held-out", "training"}, default="held-out"
         The margins that Platt's sigmoid is fitted to. Held-out ones come from five folds, as in
         LIBSVM. A label with under five rows on a side uses the training margins.
     estimator : classifier or None, default=None
-        Any scikit-learn classifier that gives scores, in place of the SVM. It is calibrated in the
+        A scikit-learn classifier that gives scores, in place of ``learner``. It is calibrated the
         same way unless it has ``predict_proba``.
     random_state : int or None, default=None
         The seed. The same seed gives the same model.
@@ -68,30 +72,16 @@ class LIFT(LabelSpecificEstimator):
     (100, 6)
     """
 
-    def __init__(
-        self,
-        *,
-        cluster_ratio: float = 0.1,
-        cost: float = 1.0,
-        calibration: str = "held-out",
-        estimator: Any = None,
-        random_state: int | None = None,
-        n_jobs: int | None = -1,
-    ) -> None:
-        self.cluster_ratio = cluster_ratio
-        self.cost = cost
-        self.calibration = calibration
-        self.estimator = estimator
-        self.random_state = random_state
-        self.n_jobs = n_jobs
+    cluster_ratio: float = 0.1
+    calibration: str = "held-out"
 
     def predict_proba(self, X: Matrix) -> Floats:
         """Rows x labels probabilities."""
         return self._scores(X)
 
     def _check_options(self) -> None:
+        super()._check_options()
         check_number("cluster_ratio", self.cluster_ratio, 0, 1, above_low=True)
-        check_number("cost", self.cost, 0, 1e6, above_low=True)
         check_choice("calibration", self.calibration, ("held-out", "training"))
         scoring = (hasattr(self.estimator, way) for way in ("predict_proba", "decision_function"))
         if hasattr(self.estimator, "fit") and not any(scoring):
@@ -111,8 +101,11 @@ class LIFT(LabelSpecificEstimator):
 
         self.centres_ = parallel_map(cluster, labels, self.n_jobs)
         self._relate_labels(X, Y)
+        learner = self._learner()
         self.models_ = parallel_map(
-            lambda label: self._fit_classifier(*self._training_set(X, Y, label), seeds[label]),
+            lambda label: self._fit_classifier(
+                learner, *self._training_set(X, Y, label), seeds[label]
+            ),
             labels,
             self.n_jobs,
         )
@@ -129,24 +122,26 @@ class LIFT(LabelSpecificEstimator):
     def _training_set(self, X: Matrix, Y: Labels, label: int) -> tuple[Floats, Labels]:
         return distances(X, self.centres_[label]), Y[:, label]
 
-    def _fit_classifier(self, features: Floats, y: Labels, seed: int) -> Any:
-        model = self._fit_learner(features, y)
+    def _fit_classifier(self, learner: Learner, features: Floats, y: Labels, seed: int) -> Any:
+        model = self._fit_learner(learner, features, y)
         if hasattr(model, "predict_proba"):
             return model
         margins = model.decision_function(features)
         held_out = None
         if self.calibration == "held-out":
             held_out = held_out_margins(
-                lambda rows: self._fit_learner(features[rows], y[rows], margins[rows]),
+                lambda rows: self._fit_learner(learner, features[rows], y[rows], margins[rows]),
                 features,
                 y,
                 seed,
             )
         return SigmoidModel(model, *fit_sigmoid(margins if held_out is None else held_out, y))
 
-    def _fit_learner(self, features: Floats, y: Labels, guess: Floats | None = None) -> Any:
-        if self.estimator is not None:
-            return fit_clone(self.estimator, features, y)
+    def _fit_learner(
+        self, learner: Learner, features: Floats, y: Labels, guess: Floats | None = None
+    ) -> Any:
+        if learner.fit:
+            return learner.fitted(features, y)
         weights = solve_svm(features, y, self.cost, guess)
         return Hyperplane(weights[:-1], float(weights[-1]))
 
@@ -166,17 +161,8 @@ CLUSTER_RATIO = Parameter(
     sweep=(0.02, 0.06, 0.1, 0.14, 0.2, 0.3),
     symbol="r",
 )
-SVM_PARAMETERS = (
-    Parameter(
-        "cost",
-        "SVM cost",
-        "What the SVM pays for a row inside its margin. More fits the training rows closer.",
-        default=1.0,
-        domain=powers(2.0, -6, 6),
-        sweep=powers(4.0, -2, 3),
-        symbol="C",
-        main=False,
-    ),
+LIFT_LEARNER = (
+    *LEARNER_PARAMETERS,
     Parameter(
         "calibration",
         "Calibration",
@@ -184,6 +170,7 @@ SVM_PARAMETERS = (
         default="held-out",
         domain=("held-out", "training"),
         main=False,
+        learners=("svm",),
     ),
 )
 
@@ -208,7 +195,7 @@ METHOD = Method(
     "LIFT",
     "One SVM for each label, on distances to centres of its positive and negative rows.",
     LIFT,
-    (CLUSTER_RATIO, *SVM_PARAMETERS),
+    (CLUSTER_RATIO, *LIFT_LEARNER),
     cost=Cost(0.64, (1, 0.1, 0.5, 0.8), memory=_memory),
     text="dense",
     order=120,

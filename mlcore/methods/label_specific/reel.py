@@ -1,5 +1,6 @@
 """REEL."""
 
+from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
@@ -13,7 +14,7 @@ from mlcore.methods.declaration import Cost, Method, Parameter, Span
 from mlcore.methods.label_specific.lift import (
     CLUSTER_RATIO,
     LIFT,
-    SVM_PARAMETERS,
+    LIFT_LEARNER,
     distance_bytes,
     smaller_sides,
 )
@@ -29,6 +30,7 @@ RELAXATION = 1.8
 
 
 @saved_as("reel")
+@dataclass(kw_only=True, eq=False, repr=False)
 class REEL(LIFT):
     """LIFT, where each label also borrows the other labels' features that a lasso picks for it.
 
@@ -50,13 +52,15 @@ class REEL(LIFT):
         takes any two rare labels for correlated. Its scores can leave [0, 1].
     min_correlation : float, default=0.9
         σ, how closely two labels must agree for that step to mix them.
-    cost : float, default=1.0
-        The linear SVM's C.
+    learner : {"svm", "logistic", "random-forest", "xgboost"}, default="svm"
+        The base learner.
+    cost, n_trees, min_samples_leaf, max_depth, learning_rate : number
+        The base learner's own settings, as in docs/explanation/learners.md.
     calibration : {"held-out", "training"}, default="held-out"
         The margins that Platt's sigmoid is fitted to. Held-out ones come from five folds, as in
         LIBSVM. A label with under five rows on a side uses the training margins.
     estimator : classifier or None, default=None
-        Any scikit-learn classifier that gives scores, in place of the SVM. It is calibrated in the
+        A scikit-learn classifier that gives scores, in place of ``learner``. It is calibrated the
         same way unless it has ``predict_proba``.
     random_state : int or None, default=None
         The seed. The same seed gives the same model.
@@ -88,32 +92,10 @@ class REEL(LIFT):
     (100, 6)
     """
 
-    def __init__(
-        self,
-        *,
-        cluster_ratio: float = 0.1,
-        lasso_penalty: float = 1.0,
-        min_weight: float = 0.2,
-        adjust_scores: bool = False,
-        min_correlation: float = 0.9,
-        cost: float = 1.0,
-        calibration: str = "held-out",
-        estimator: Any = None,
-        random_state: int | None = None,
-        n_jobs: int | None = -1,
-    ) -> None:
-        super().__init__(
-            cluster_ratio=cluster_ratio,
-            cost=cost,
-            calibration=calibration,
-            estimator=estimator,
-            random_state=random_state,
-            n_jobs=n_jobs,
-        )
-        self.lasso_penalty = lasso_penalty
-        self.min_weight = min_weight
-        self.adjust_scores = adjust_scores
-        self.min_correlation = min_correlation
+    lasso_penalty: float = 1.0
+    min_weight: float = 0.2
+    adjust_scores: bool = False
+    min_correlation: float = 0.9
 
     def _check_options(self) -> None:
         super()._check_options()
@@ -233,8 +215,9 @@ METHOD = Method(
     "REEL",
     "LIFT, where each label also borrows the other labels' features that a lasso picks.",
     REEL,
-    (CLUSTER_RATIO, *_REEL, *SVM_PARAMETERS),
+    (CLUSTER_RATIO, *_REEL, *LIFT_LEARNER),
     cost=Cost(0.87, (1, 0, 0.5, 0.8), memory=_memory),
     text="dense",
+    paper={"adjust_scores": True},
     order=130,
 )

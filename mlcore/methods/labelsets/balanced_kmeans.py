@@ -55,14 +55,16 @@ def co_occurrence(Y: Labels, weights: Floats | None = None) -> Floats:
         return columns.T @ (columns if weights is None else columns * weights[:, None])
 
 
-def balanced_kmeans(together: Floats, starts: list[int], cap: int) -> list[Pass]:
+def balanced_kmeans(
+    together: Floats, starts: list[int], cap: int, n_passes: int = MAX_PASSES
+) -> list[Pass]:
     """Every pass, from centres at the labels ``starts``. The last one holds the result.
 
     ``together`` is ``co_occurrence(Y)``. With a cap of all the labels this is plain k-means.
     """
     passes: list[Pass] = []
     centres = [[label] for label in starts]
-    while len(passes) < MAX_PASSES:
+    while len(passes) < n_passes:
         distances = centre_distances(together, centres)
         clusters, steps = _place_labels(distances, cap)
         passes.append(Pass(centres, distances, steps, clusters))

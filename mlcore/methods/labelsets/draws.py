@@ -11,16 +11,19 @@ import numpy as np
 from numpy.random import RandomState
 
 from mlcore.arrays import Floats, Integers, Labels
-from mlcore.checks import check_number
+from mlcore.checks import check_choice, check_number
 from mlcore.methods.labelsets.balanced_kmeans import (
+    MAX_PASSES,
     Groups,
     Pass,
     balanced_kmeans,
     cluster_cap,
     co_occurrence,
 )
+from mlcore.methods.labelsets.frequency_control import frequency_matched
 
 PAPER_LABELSET_SIZE = 3
+CLUSTERINGS = ("k-means", "frequency-matched")
 
 
 @dataclass(frozen=True)
@@ -32,6 +35,7 @@ class Draw:
     n_possible : how many different labelsets could have been drawn.
     votes : for each label, how many labelsets hold it.
     passes : the balanced k-means that made the label clusters; empty for RAkEL.
+    clusters : those that the labelsets were drawn from: the last pass's, or their random control.
     """
 
     labelsets: Groups
@@ -39,6 +43,7 @@ class Draw:
     votes: Integers
     notes: list[str]
     passes: list[Pass] = field(default_factory=list)
+    clusters: Groups = field(default_factory=list)
 
 
 def draw_at_random(Y: Labels, size: int, n_models: int | None, random: RandomState) -> Draw:
@@ -53,20 +58,32 @@ def draw_at_random(Y: Labels, size: int, n_models: int | None, random: RandomSta
 
 
 def draw_from_clusters(
-    Y: Labels, size: int, n_models: int | None, random: RandomState, weights: Floats | None = None
+    Y: Labels,
+    size: int,
+    n_models: int | None,
+    random: RandomState,
+    weights: Floats | None = None,
+    *,
+    n_passes: int = MAX_PASSES,
+    clustering: str = "k-means",
 ) -> Draw:
     """LC-RAKEL: one label from each of ``size`` balanced clusters."""
+    check_number("n_passes", n_passes, 1, 10_000, whole=True)
+    check_choice("clustering", clustering, CLUSTERINGS)
     n_labels = Y.shape[1]
     size, notes = _checked_size(size, n_labels)
     starts = random.permutation(n_labels)[:size].tolist()
-    passes = balanced_kmeans(co_occurrence(Y, weights), starts, cluster_cap(n_labels, size))
+    together = co_occurrence(Y, weights)
+    passes = balanced_kmeans(together, starts, cluster_cap(n_labels, size), n_passes)
     clusters = passes[-1].clusters
+    if clustering == "frequency-matched":
+        clusters = frequency_matched(clusters, together.diagonal(), random)
 
     def draw_one() -> list[int]:
         return [cluster[random.randint(len(cluster))] for cluster in clusters]
 
     draw = _distinct(draw_one, prod(map(len, clusters)), n_models, n_labels, notes)
-    return replace(draw, passes=passes)
+    return replace(draw, passes=passes, clusters=clusters)
 
 
 def _checked_size(size: int, n_labels: int) -> tuple[int, list[str]]:

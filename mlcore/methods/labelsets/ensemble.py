@@ -2,7 +2,8 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
-from typing import Any, Self
+from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 from sklearn.utils import check_random_state
@@ -15,30 +16,18 @@ from mlcore.methods.declaration import Parameter, Span, Value
 from mlcore.methods.labelsets.balanced_kmeans import Groups
 from mlcore.methods.labelsets.draws import PAPER_LABELSET_SIZE, Draw
 from mlcore.methods.labelsets.label_powerset import PowersetTrainer, predict_each
+from mlcore.methods.learners.choice import Learner, WrapsLearner
 from mlcore.parallel import one_blas_thread
 
 
-class LabelsetEnsemble(WeightedEstimator, ABC):
+@dataclass(kw_only=True, eq=False, repr=False)
+class LabelsetEnsemble(WrapsLearner, WeightedEstimator, ABC):
     """A subclass says how the labelsets are drawn."""
 
-    def __init__(
-        self,
-        *,
-        labelset_size: int = PAPER_LABELSET_SIZE,
-        n_models: int | None = None,
-        threshold: float = 0.5,
-        strict: bool = False,
-        estimator: Any = None,
-        random_state: Any = None,
-        n_jobs: int | None = -1,
-    ) -> None:
-        self.labelset_size = labelset_size
-        self.n_models = n_models
-        self.threshold = threshold
-        self.strict = strict
-        self.estimator = estimator
-        self.random_state = random_state
-        self.n_jobs = n_jobs
+    labelset_size: int = PAPER_LABELSET_SIZE
+    n_models: int | None = None
+    threshold: float = 0.5
+    strict: bool = False
 
     @abstractmethod
     def _draw(self, Y: Labels, random: np.random.RandomState, weights: Floats | None) -> Draw: ...
@@ -51,7 +40,7 @@ class LabelsetEnsemble(WeightedEstimator, ABC):
         _ = self.cutoff  # A bad threshold is refused before the work, not at predict.
         draw = self.draw(Y, weights)
         self.scaler_ = FeatureScaler().fit(X, sample_weight=weights)
-        trainer = PowersetTrainer(self.scaler_.transform(X), self.estimator, weights)
+        trainer = PowersetTrainer(self.scaler_.transform(X), self._learner(), weights)
         self.models_ = trainer.fit(Y, draw.labelsets, self.n_jobs)
         self._keep(draw)
         self.notes_ = draw.notes + trainer.notes
@@ -81,19 +70,28 @@ class LabelsetEnsemble(WeightedEstimator, ABC):
     def score_variants(
         cls, models: Sequence[Self], X: Matrix, Y: Labels, X_test: Matrix
     ) -> Iterator[tuple[int, Floats]]:
-        """All settings share one Gram matrix, and no labelset is fitted twice."""
-        if not models or any(model.estimator is not models[0].estimator for model in models):
-            yield from super().score_variants(models, X, Y, X_test)
-            return
-        first = models[0]
+        """Settings with the same learner share one Gram matrix, and fit no labelset twice."""
+        for model in models:
+            model._check_options()
+        learners = [model._learner() for model in models]
+        for first, learner in enumerate(learners):
+            if learners.index(learner) == first:
+                alike = {at: models[at] for at, other in enumerate(learners) if other == learner}
+                yield from cls._score_alike(alike, learner, X, Y, X_test)
+
+    @classmethod
+    def _score_alike(
+        cls, models: dict[int, Self], learner: Learner, X: Matrix, Y: Labels, X_test: Matrix
+    ) -> Iterator[tuple[int, Floats]]:
+        first = next(iter(models.values()))
         X, Y = first._check_training(X, Y)
         scaler = FeatureScaler().fit(X)
         X_test = scaler.transform(first._check_rows(X_test))
         with one_blas_thread:
-            trainer = PowersetTrainer(scaler.transform(X), first.estimator)
+            trainer = PowersetTrainer(scaler.transform(X), learner)
 
         ballots: dict[tuple[int, ...], Labels] = {}
-        for position, model in enumerate(models):
+        for position, model in models.items():
             with one_blas_thread:
                 draw = model.draw(Y)
                 labelsets = [tuple(labelset) for labelset in draw.labelsets]

@@ -6,13 +6,15 @@ from functools import partial
 from typing import Any, TypeAlias
 
 import numpy as np
+from scipy.special import expit
+from sklearn.utils import gen_batches
 
 from mlcore.arrays import Floats, Integers, Labels, Matrix
 from mlcore.features.scaling import FeatureScaler
 from mlcore.methods.base import WeightedEstimator
 from mlcore.methods.declaration import Cost, Method
-from mlcore.methods.learners.base_learner import fit_clone
-from mlcore.methods.learners.svm import MAX_GRAM_ROWS, SVMTrainer, solver_seconds, svm_bytes
+from mlcore.methods.learners.choice import ONLY_LEARNER_PARAMETERS, Learner, WrapsLearner
+from mlcore.methods.learners.svm import MAX_GRAM_ROWS, solver_seconds, svm_bytes
 from mlcore.methods.learners.svm_models import OneClass
 from mlcore.parallel import one_blas_thread, parallel_map
 from mlcore.savable import saved_as
@@ -21,6 +23,7 @@ Labelsets: TypeAlias = Sequence[Sequence[int]]
 
 _LABELS_WORTH_A_TABLE = 12
 _ROWS_WORTH_THREADS = 2000
+_ROWS_SCORED_AT_ONCE = 1024
 
 
 def powerset_classes(Y: Labels) -> tuple[Labels, Integers]:
@@ -46,13 +49,31 @@ class PowersetModel:
     def predict(self, X: Matrix) -> Labels:
         return self.combinations[self.classifier.predict(X)]
 
+    def scores(self, X: Matrix) -> Floats:
+        """Rows x labels, in the top third for a yes and the bottom third for a no, by support."""
+        if X.shape[0] > _ROWS_SCORED_AT_ONCE:
+            batches = gen_batches(X.shape[0], _ROWS_SCORED_AT_ONCE)
+            return np.vstack([self.scores(X[rows]) for rows in batches])
+        said = self.predict(X)
+        if hasattr(self.classifier, "predict_proba"):
+            shares = self.classifier.predict_proba(X)
+            support = (shares @ self.combinations).clip(0, 1)
+        elif hasattr(self.classifier, "class_margins"):
+            # The best class that has the label, against the best that has not.
+            margins, has = self.classifier.class_margins(X), self.combinations.T == 1
+            yes, no = ([margins[c].max(axis=0, initial=-np.inf) for c in s] for s in (has, ~has))
+            support = expit(np.subtract(yes, no)).T
+        else:
+            support = said
+        return (2 * said + support) / 3
+
 
 class PowersetTrainer:
     """Fits powerset models to any label columns of the scaled rows ``X``."""
 
-    def __init__(self, X: Matrix, estimator: Any, weights: Floats | None = None) -> None:
-        self._fit_clone = partial(fit_clone, estimator, X, weights=weights)
-        self._svms = SVMTrainer(X, weights) if estimator is None else None
+    def __init__(self, X: Matrix, learner: Learner, weights: Floats | None = None) -> None:
+        self._fit_one = partial(learner.fitted, X, weights=weights)
+        self._svms = learner.svms(X, weights)
         self.notes = self._svms.notes if self._svms else []
 
     def fit(self, Y: Labels, labelsets: Labelsets, n_jobs: int | None) -> list[PowersetModel]:
@@ -62,7 +83,7 @@ class PowersetTrainer:
         if self._svms:
             fitted = self._svms.fit_classes(targets, n_jobs)
         else:
-            fitted = parallel_map(self._fit_clone, targets, n_jobs)
+            fitted = parallel_map(self._fit_one, targets, n_jobs)
         in_turn = iter(fitted)
         return [
             PowersetModel(combinations, next(in_turn) if len(combinations) > 1 else OneClass())
@@ -77,7 +98,7 @@ def predict_each(models: list[PowersetModel], X: Matrix, n_jobs: int | None) -> 
 
 
 @saved_as("lp")
-class LabelPowerset(WeightedEstimator):
+class LabelPowerset(WrapsLearner, WeightedEstimator):
     """One multi-class model, whose classes are the combinations of labels seen in training.
 
     With many labels, nearly every row is a class of its own. One-vs-one has an SVM for each pair
@@ -86,8 +107,14 @@ class LabelPowerset(WeightedEstimator):
 
     Parameters
     ----------
+    learner : {"svm", "logistic", "random-forest", "xgboost"}, default="svm"
+        The base learner.
+    cost, n_trees, min_samples_leaf, max_depth, learning_rate : number
+        The base learner's own settings, as in docs/explanation/learners.md.
     estimator : classifier or None, default=None
-        Any scikit-learn classifier; None is a linear one-vs-one SVM with C = 1.
+        Any scikit-learn classifier, in place of ``learner``.
+    random_state : int or None, default=None
+        The seed. The same seed gives the same model.
     n_jobs : int or None, default=-1
         The most threads to use; -1 is all cores. It does not change the results.
 
@@ -108,13 +135,9 @@ class LabelPowerset(WeightedEstimator):
     (100, 6)
     """
 
-    def __init__(self, *, estimator: Any = None, n_jobs: int | None = -1) -> None:
-        self.estimator = estimator
-        self.n_jobs = n_jobs
-
     def _fit(self, X: Matrix, Y: Labels, weights: Floats | None) -> None:
         self.scaler_ = FeatureScaler().fit(X, sample_weight=weights)
-        trainer = PowersetTrainer(self.scaler_.transform(X), self.estimator, weights)
+        trainer = PowersetTrainer(self.scaler_.transform(X), self._learner(), weights)
         [self.model_] = trainer.fit(Y, [range(self.n_labels_)], self.n_jobs)
         self.combinations_ = self.model_.combinations
         self.notes_ = trainer.notes
@@ -142,6 +165,7 @@ METHOD = Method(
     "LP",
     "Label powerset: each combination of labels is one class of a multi-class SVM.",
     LabelPowerset,
+    ONLY_LEARNER_PARAMETERS,
     cost=Cost(0.1, (1.5, 0, 0.2, 1), memory=svm_bytes, instead=_seconds),
     order=50,
 )

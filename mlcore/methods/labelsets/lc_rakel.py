@@ -1,16 +1,21 @@
 """LC-RAKEL: RAkEL over balanced label clusters."""
 
+from dataclasses import dataclass
+
 import numpy as np
 
 from mlcore.arrays import Floats, Labels
-from mlcore.methods.declaration import Cost, Method
-from mlcore.methods.labelsets.draws import Draw, draw_from_clusters
+from mlcore.methods.declaration import Cost, Method, Parameter
+from mlcore.methods.labelsets.balanced_kmeans import MAX_PASSES
+from mlcore.methods.labelsets.draws import CLUSTERINGS, Draw, draw_from_clusters
 from mlcore.methods.labelsets.ensemble import ENSEMBLE_PARAMETERS, LabelsetEnsemble
+from mlcore.methods.learners.choice import LEARNER_PARAMETERS
 from mlcore.methods.learners.svm import labelsets_seconds, svm_bytes
 from mlcore.savable import saved_as
 
 
 @saved_as("lc-rakel")
+@dataclass(kw_only=True, eq=False, repr=False)
 class LCRakel(LabelsetEnsemble):
     """RAkEL whose labelsets take one label from each of k balanced label clusters.
 
@@ -28,8 +33,16 @@ class LCRakel(LabelsetEnsemble):
     strict : bool, default=False
         Whether a share of exactly t is a no, as in the text of LC-RAKEL's paper. Mulan counts it as
         a yes.
+    n_passes : int, default=100
+        p, the most passes of the balanced k-means. It stops sooner once nothing moves.
+    clustering : {"k-means", "frequency-matched"}, default="k-means"
+        The second is a control: labels of like frequency swap clusters at random.
+    learner : {"svm", "logistic", "random-forest", "xgboost"}, default="svm"
+        The base learner.
+    cost, n_trees, min_samples_leaf, max_depth, learning_rate : number
+        The base learner's own settings, as in docs/explanation/learners.md.
     estimator : classifier or None, default=None
-        Any scikit-learn classifier; None is a linear one-vs-one SVM with C = 1.
+        Any scikit-learn classifier, in place of ``learner``.
     random_state : int or None, default=None
         The seed. The same seed gives the same model.
     n_jobs : int or None, default=-1
@@ -58,12 +71,44 @@ class LCRakel(LabelsetEnsemble):
     [2, 2, 2]
     """
 
+    n_passes: int = MAX_PASSES
+    clustering: str = "k-means"
+
     def _draw(self, Y: Labels, random: np.random.RandomState, weights: Floats | None) -> Draw:
-        return draw_from_clusters(Y, self.labelset_size, self.n_models, random, weights)
+        return draw_from_clusters(
+            Y,
+            self.labelset_size,
+            self.n_models,
+            random,
+            weights,
+            n_passes=self.n_passes,
+            clustering=self.clustering,
+        )
 
     def _keep(self, draw: Draw) -> None:
         super()._keep(draw)
-        self.label_clusters_ = draw.passes[-1].clusters
+        self.label_clusters_ = draw.clusters
+
+
+_CLUSTERING = (
+    Parameter(
+        "n_passes",
+        "Most passes",
+        "The most passes of the balanced k-means. It stops sooner once no label moves.",
+        default=MAX_PASSES,
+        domain=(1, 2, 3, 5, 10, 20, 50, MAX_PASSES),
+        symbol="p",
+        main=False,
+    ),
+    Parameter(
+        "clustering",
+        "Label clusters",
+        "Frequency-matched is a control: labels of like frequency swap clusters at random.",
+        default="k-means",
+        domain=CLUSTERINGS,
+        main=False,
+    ),
+)
 
 
 METHOD = Method(
@@ -71,7 +116,7 @@ METHOD = Method(
     "LC-RAKEL",
     "Small labelsets, with one label from each balanced label cluster, vote on every label.",
     LCRakel,
-    ENSEMBLE_PARAMETERS,
+    (*ENSEMBLE_PARAMETERS, *_CLUSTERING, *LEARNER_PARAMETERS),
     cost=Cost(
         0.24,
         (1.5, 0, 0.4, 1.1),
@@ -80,5 +125,6 @@ METHOD = Method(
         memory=svm_bytes,
         instead=labelsets_seconds,
     ),
+    paper={"strict": True},
     order=10,
 )

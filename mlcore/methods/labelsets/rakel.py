@@ -6,6 +6,7 @@ from mlcore.arrays import Floats, Labels
 from mlcore.methods.declaration import Cost, Method
 from mlcore.methods.labelsets.draws import Draw, draw_at_random
 from mlcore.methods.labelsets.ensemble import ENSEMBLE_PARAMETERS, LabelsetEnsemble
+from mlcore.methods.learners.choice import LEARNER_PARAMETERS
 from mlcore.methods.learners.svm import labelsets_seconds, svm_bytes
 from mlcore.savable import saved_as
 
@@ -26,8 +27,12 @@ class Rakel(LabelsetEnsemble):
     strict : bool, default=False
         Whether a share of exactly t is a no, as in the text of LC-RAKEL's paper. Mulan counts it as
         a yes.
+    learner : {"svm", "logistic", "random-forest", "xgboost"}, default="svm"
+        The base learner.
+    cost, n_trees, min_samples_leaf, max_depth, learning_rate : number
+        The base learner's own settings, as in docs/explanation/learners.md.
     estimator : classifier or None, default=None
-        Any scikit-learn classifier; None is a linear one-vs-one SVM with C = 1.
+        Any scikit-learn classifier, in place of ``learner``.
     random_state : int or None, default=None
         The seed. The same seed gives the same model.
     n_jobs : int or None, default=-1
@@ -63,7 +68,7 @@ METHOD = Method(
     "RAkEL",
     "Small labelsets, drawn at random, vote on every label.",
     Rakel,
-    ENSEMBLE_PARAMETERS,
+    (*ENSEMBLE_PARAMETERS, *LEARNER_PARAMETERS),
     cost=Cost(
         0.43,
         (1.4, 0, 0.3, 1),
@@ -72,5 +77,6 @@ METHOD = Method(
         memory=svm_bytes,
         instead=labelsets_seconds,
     ),
+    paper={"strict": True},
     order=20,
 )

@@ -17,7 +17,7 @@ def check_learner(estimator: Any) -> None:
         )
 
 
-def fit_clone(estimator: Any, X: Matrix, target: Integers, weights: Floats | None = None) -> Any:
+def fit_clone(estimator: Any, X: Matrix, classes: Integers, weights: Floats | None = None) -> Any:
     """A fitted copy. Seeds left open are fixed, or threads would race for NumPy's global one."""
     model = clone(estimator)
     unseeded = [
@@ -27,10 +27,10 @@ def fit_clone(estimator: Any, X: Matrix, target: Integers, weights: Floats | Non
     ]
     model.set_params(**dict.fromkeys(unseeded, 0))
     if weights is None:
-        return model.fit(X, target)
+        return model.fit(X, classes)
     if not has_fit_parameter(model, "sample_weight"):
         raise ValueError(
             f"{type(model).__name__} takes no sample_weight; choose another estimator, "
             "or give no weights."
         )
-    return model.fit(X, target, sample_weight=weights)
+    return model.fit(X, classes, sample_weight=weights)

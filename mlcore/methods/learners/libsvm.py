@@ -32,16 +32,18 @@ class Solution(NamedTuple):
     intercepts: Floats
 
 
-def solve(gram: Floats, classes: Integers, weights: Floats | None = None) -> Solution:
+def solve(
+    gram: Floats, classes: Integers, weights: Floats | None = None, cost: float = 1.0
+) -> Solution:
     """What ``SVC(kernel="precomputed")`` finds, for two or more classes and any row weights."""
-    return (_by_binding if binding_works() else _by_svc)(gram, classes, weights)
+    return (_by_binding if binding_works() else _by_svc)(gram, classes, weights, cost)
 
 
 @cache
 def binding_works() -> bool:
     """Whether the binding is there, and solves a small problem as ``SVC`` does."""
     rows = np.arange(12.0).reshape(6, 2) % 5
-    problem = rows @ rows.T, np.arange(6) % 3, np.arange(6.0)
+    problem = rows @ rows.T, np.arange(6) % 3, np.arange(6.0), 0.5
     try:
         return all(map(np.array_equal, _by_binding(*problem), _by_svc(*problem)))
     # A private function may change in any way.
@@ -49,11 +51,11 @@ def binding_works() -> bool:
         return False
 
 
-def _by_svc(gram: Floats, classes: Integers, weights: Floats | None) -> Solution:
+def _by_svc(gram: Floats, classes: Integers, weights: Floats | None, cost: float) -> Solution:
     rows = np.arange(len(gram)) if weights is None else weights.nonzero()[0]
     if weights is not None:
         gram, classes, weights = gram[np.ix_(rows, rows)], classes[rows], weights[rows]
-    svc = SVC(kernel="precomputed", random_state=0).fit(gram, classes, weights)
+    svc = SVC(C=cost, kernel="precomputed", random_state=0).fit(gram, classes, weights)
     # For two classes, scikit-learn turns libsvm's signs round.
     sign = -1 if len(svc.classes_) == 2 else 1
     return Solution(
@@ -61,7 +63,7 @@ def _by_svc(gram: Floats, classes: Integers, weights: Floats | None) -> Solution
     )
 
 
-def _by_binding(gram: Floats, classes: Integers, weights: Floats | None) -> Solution:
+def _by_binding(gram: Floats, classes: Integers, weights: Floats | None, cost: float) -> Solution:
     _libsvm = import_module("sklearn.svm._libsvm")
     _libsvm.set_verbosity_wrap(0)
     support, _, n_support, coefficients, intercepts, *_ = _libsvm.fit(
@@ -69,7 +71,7 @@ def _by_binding(gram: Floats, classes: Integers, weights: Floats | None) -> Solu
         classes.astype(np.float64),
         sample_weight=np.empty(0) if weights is None else weights,
         kernel="precomputed",
-        C=1.0,
+        C=cost,
         tol=1e-3,
     )
     if weights is not None:

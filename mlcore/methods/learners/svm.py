@@ -1,4 +1,4 @@
-"""Many linear SVMs on the same rows, with Weka's defaults: C = 1 and one-vs-one."""
+"""Many linear SVMs on the same rows, with Weka's defaults: one-vs-one, and C = 1 unless told."""
 
 from collections.abc import Iterator
 from functools import cached_property
@@ -40,15 +40,19 @@ class SVMTrainer:
     """
 
     def __init__(
-        self, X: Matrix, weights: Floats | None = None, gram: Floats | None = None
+        self,
+        X: Matrix,
+        weights: Floats | None = None,
+        gram: Floats | None = None,
+        cost: float = 1.0,
     ) -> None:
-        self.X, self.row_weights = X, weights
+        self.X, self.row_weights, self.cost = X, weights, float(cost)
         self._columns = X.T
         if gram is None and X.shape[0] <= MAX_GRAM_ROWS:
             gram = inner_products(X, X)
         self.gram = gram
         by_newton = gram is None and weights is None and _suits_newton(X)
-        self._newton = NewtonSolver(dense(X)) if by_newton else None
+        self._newton = NewtonSolver(dense(X), cost) if by_newton else None
 
     @property
     def notes(self) -> list[str]:
@@ -66,9 +70,10 @@ class SVMTrainer:
             return self._newton.fit(positive)
         if self.gram is None:
             # The dual solver draws on one random stream for the whole process; this one on none.
-            svm = LinearSVC(dual=False, random_state=0).fit(self.X, positive, self.row_weights)
+            svm = LinearSVC(C=self.cost, dual=False, random_state=0)
+            svm.fit(self.X, positive, self.row_weights)
             return svm.coef_[0], svm.intercept_[0]
-        solution = libsvm.solve(self.gram, positive, self.row_weights)
+        solution = libsvm.solve(self.gram, positive, self.row_weights, self.cost)
         return -self._weights(solution)[:, 0], -solution.intercepts[0]
 
     def fit_classes(self, targets: list[Integers], n_jobs: int | None) -> list[Any]:
@@ -77,7 +82,9 @@ class SVMTrainer:
             return self._one_against_the_rest(targets, n_jobs)
         # The threads run libsvm and nothing else. Small NumPy calls would fight over the GIL.
         problems = zip(targets, self._merged_weights(targets), strict=True)
-        solutions = parallel_map(lambda problem: libsvm.solve(gram, *problem), problems, n_jobs)
+        solutions = parallel_map(
+            lambda problem: libsvm.solve(gram, *problem, self.cost), problems, n_jobs
+        )
         return [self._folded(solution) for solution in solutions]
 
     def _one_against_the_rest(self, targets: list[Integers], n_jobs: int | None) -> list[Any]:

@@ -43,6 +43,12 @@ class PairWeights:
         # Class c starts with the votes of the c pairs in which it is second.
         return (first_wins @ _vote_changes(self.n_classes) + np.arange(self.n_classes)).argmax(1)
 
+    def class_margins(self, X: Matrix) -> Floats:
+        """Classes x rows: each class's margin against its strongest rival."""
+        ends = np.arange(self.n_classes - 1, 1, -1).cumsum()
+        margins = np.split((X @ self.weights + self.intercepts).T, ends)
+        return _least_margins(margins, self.n_classes, X.shape[0])
+
 
 @saved_as("svm-pair-support")
 @dataclass
@@ -60,6 +66,11 @@ class PairSupport:
                 for rows in gen_batches(X.shape[0], _ROWS_AT_ONCE)
             ]
         )
+
+    def class_margins(self, X: Matrix) -> Floats:
+        """Classes x rows: each class's margin against its strongest rival."""
+        kernel = inner_products(self.training_rows[self.solution.support], X)
+        return _least_margins(self._margins(kernel), len(self.solution.n_support), X.shape[0])
 
     def _margins(self, kernel: Floats) -> Iterator[Floats]:
         """For each class in turn, later classes x rows: its margins against them."""
@@ -105,6 +116,19 @@ class ClassWeights:
                 )
             ]
         )
+
+    def class_margins(self, X: Matrix) -> Floats:
+        """Classes x rows: each class's margin against the rest."""
+        return (X @ self.weights + self.intercepts).T
+
+
+def _least_margins(margins: Iterable[Floats], n_classes: int, n_rows: int) -> Floats:
+    least = np.full((n_classes, n_rows), np.inf)
+    for first, against_later in enumerate(margins):
+        stop_if_cancelled()
+        least[first] = np.minimum(least[first], against_later.min(axis=0))
+        least[first + 1 :] = np.minimum(least[first + 1 :], -against_later)
+    return least
 
 
 def inner_products(A: Matrix, B: Matrix) -> Floats:
