@@ -15,6 +15,7 @@ BENCHMARKS = (
     "responsiveness",
     "loading",
     "scale",
+    "memory",
     "text",
 )
 
