@@ -1,45 +1,101 @@
-"""The map of the labels, their distances, and the sizes of their clusters."""
+"""What explains a set of label clusters, and a fitted model's clusters as a Plotly figure."""
 
-from collections.abc import Sequence
-from itertools import pairwise
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
 import plotly.graph_objects as go
 
 from mlcore.arrays import Floats
 from mlcore.data.dataset import Dataset
 from mlcore.data.errors import counted
-from mlcore.methods.labelsets.balanced_kmeans import Groups, Step
+from mlcore.methods.labelsets.balanced_kmeans import Groups
 from mlcore.methods.labelsets.lc_rakel import LCRakel
 from mlcore.models.trained import TrainedModel
+from mlcore.parallel import one_blas_thread
 from mlcore.plots import style
 from mlcore.plots.fitted import fitted_method
-from mlcore.plots.label_map import LabelMap, map_labels
 from mlcore.plots.labelset_tables import cluster_of_label
+from mlcore.plots.shelves import LabelFacts, Shelves
 
-_NAME_LENGTH = 20
-_MOST_NAMES = 40
-# Where a name's middle lies, in halves of its own width and height.
-_SIDES = {
-    "top center": (0, 2),
-    "bottom center": (0, -2),
-    "middle right": (1.3, 0),
-    "middle left": (-1.3, 0),
-}
+_MOST_COMPARED = 400
+_N_DEALS = 199
+_WIDTH = 760
+
+
+class Evidence(NamedTuple):
+    """``wins`` is how often a pair of labels in one cluster is more alike than a pair in two.
+
+    A tie counts half, so chance is 0.5. ``p_value`` is how often random clusters do as well.
+    """
+
+    wins: float
+    p_value: float
+
+    @property
+    def lead(self) -> float:
+        return self.wins - 0.5 if self.p_value <= 0.05 else 0.0
+
+
+def cluster_evidence(facts: LabelFacts, clusters: Groups) -> tuple[Evidence, Evidence] | None:
+    """For being correlated, and for being about as common. None without both kinds of pair."""
+    by_frequency = np.argsort(facts.rows, kind="stable")
+    labels = by_frequency[:: -(-len(by_frequency) // _MOST_COMPARED)]
+    homes = cluster_of_label(clusters, len(facts.names))[labels]
+    pairs = np.triu_indices(len(labels), 1)
+    inside = int((homes[pairs[0]] == homes[pairs[1]]).sum())
+    if not 0 < inside < len(pairs[0]):
+        return None
+    random, seats = np.random.RandomState(0), np.eye(len(clusters))[homes]
+    deals = [seats, *(random.permutation(seats) for _ in range(_N_DEALS))]
+
+    def evidence(alike: Floats) -> Evidence:
+        # Mann and Whitney's U, from the sum of the ranks of the pairs inside clusters.
+        ranks = np.zeros_like(alike)
+        ranks[pairs] = pd.Series(alike[pairs]).rank()
+        with one_blas_thread:
+            sums = np.array([(deal * (ranks @ deal)).sum() for deal in deals])
+        wins = (sums[0] - inside * (inside + 1) / 2) / (inside * (len(pairs[0]) - inside))
+        return Evidence(float(wins), float((sums >= sums[0]).mean()))
+
+    places = pd.Series(facts.rows[labels]).rank().to_numpy()
+    return evidence(facts.correlations(labels.tolist())), evidence(-abs(places[:, None] - places))
+
+
+def clusters_answer(facts: LabelFacts, clusters: Groups) -> tuple[str, str]:
+    """Whether co-occurrence or frequency explains the clusters, and the figures that say so."""
+    found = cluster_evidence(facts, clusters)
+    if found is None:
+        held = (
+            "All labels share one shelf" if len(clusters) == 1 else "Each label has its own shelf"
+        )
+        return f"{held}, so there is no grouping to explain.", ""
+    together, common = found
+    if not together.lead and not common.lead:
+        headline = "Neither co-occurrence nor frequency explains these shelves beyond chance."
+    elif together.lead > 2 * common.lead:
+        headline = "Labels that occur together share a shelf."
+    elif common.lead > 2 * together.lead:
+        headline = "These shelves sort the labels by how common they are, more than by company."
+    else:
+        headline = "Labels on one shelf occur together, and are also about equally common."
+    return headline, (
+        f"Against a pair from two shelves, a pair from one is more correlated {together.wins:.0%} "
+        f"of the time, and closer in frequency {common.wins:.0%}. Chance is 50%."
+    )
 
 
 def plot_label_clusters(model: LCRakel | TrainedModel, data: Dataset) -> go.Figure:
-    """Draw a fitted LC-RAKEL's label clusters on a map of the labels.
+    """Draw a fitted LC-RAKEL's label clusters as shelves, and say what explains them.
 
-    Labels that are on in the same rows lie close together. At most the 400 commonest are drawn.
+    Arcs join labels that occur together. Of more than 40 labels, a shelf names its commonest.
 
     Parameters
     ----------
     model : LCRakel or TrainedModel
         A fitted ``LCRakel``, or what ``train_model`` gives for it. The clusters are its own.
     data : Dataset
-        Gives the labels their names and places. It has the columns that the model was fitted on,
+        Gives the labels their names and arcs. It has the columns that the model was fitted on,
         and any rows.
 
     Returns
@@ -56,213 +112,50 @@ def plot_label_clusters(model: LCRakel | TrainedModel, data: Dataset) -> go.Figu
     '3 label clusters'
     """
     method, _ = fitted_method(model, data, (LCRakel,), "plot_label_clusters")
-    clusters = method.label_clusters_
+    clusters, facts = method.label_clusters_, LabelFacts.of(data.Y, data.label_names)
+    laid = Shelves(facts, clusters, _WIDTH)
+    w, h = laid.seat_width, laid.seat_height
+    shapes = [
+        _box(x, y, x + long, end, style.faint(style.GREY, 0.1)) for x, y, long, end in laid.boards
+    ]
+    for arc in laid.arcs():
+        look = {"color": style.BLUE} if arc.on_one_shelf else {"color": style.GREY, "dash": "dash"}
+        line = look | {"width": 1 + 5 * arc.correlation}
+        shapes.append({"type": "path", "path": arc.path, "line": line, "layer": "below"})
+    shapes += [_box(s.x, s.y, s.x + w, s.y + h, "white", edge=1) for s in laid.seats]
+    seats = [seat for seat in laid.seats if seat.words]
+    labels = {
+        "name": "Labels",
+        "mode": "text",
+        "x": [seat.x + w / 2 for seat in seats],
+        "y": [seat.y + h / 2 for seat in seats],
+        "text": ["<br>".join(map(style.plain, laid.lines(seat.words))) for seat in seats],
+        "textfont": {"size": 13},
+        "hovertext": [style.plain(seat.words) for seat in seats],
+        "customdata": [f"Cluster {seat.shelf + 1}" for seat in seats],
+        "hovertemplate": "%{hovertext}<extra>%{customdata}</extra>",
+    }
+    numbers = {
+        "mode": "text",
+        "x": [x + 13 for x, *_ in laid.boards],
+        "y": [end - h / 2 - 6 for *_, end in laid.boards],
+        "text": [f"<b>{number + 1}</b>" for number in range(len(clusters))],
+        "hoverinfo": "skip",
+    }
     title = counted(len(clusters), "label cluster")
-    drawn = cluster_map(map_labels(data.Y), data.label_names, clusters, height=480, title=title)
-    return go.Figure(drawn).update_layout(template="plotly_white")
-
-
-def cluster_map(
-    layout: LabelMap,
-    names: Sequence[str],
-    clusters: Groups,
-    *,
-    centres: Groups | None = None,
-    step: Step | None = None,
-    height: int = 400,
-    title: str = "",
-) -> style.Sketch:
-    """Labels by cluster, with any that have none yet in outline, and ``step`` as a line."""
-    points = layout.positions
-    homes = cluster_of_label(clusters, len(names))
-    size = 14 if len(names) <= 30 else 9 if len(names) <= 120 else 6
-    homed = ["Not placed" if home < 0 else f"Cluster {home + 1}" for home in homes]
-    traces = [
-        _scatter(
-            points,
-            name="Labels",
-            marker={"size": size} | _looks(homes.tolist()),
-            hovertext=list(map(style.plain, names)),
-            customdata=homed,
-            hovertemplate="%{hovertext}<extra>%{customdata}</extra>",
-        )
-    ]
-    traces += _centres(points, centres, step) if centres else _legend(len(clusters))
-    traces.append(_names(layout, names, step, height - 90))
-    low, high = np.nanmin(points, axis=0), np.nanmax(points, axis=0)
-    pad = max((high - low).max(), 1) * np.array([0.22, 0.09])
-    x_range, y_range = np.column_stack([low - pad, high + pad]).tolist()
-    return style.sketch(
-        traces,
-        height,
-        showlegend=not centres,
-        title={"text": title, "font": {"size": 16}, "y": 0.98, "yanchor": "top"},
-        xaxis={"visible": False, "range": x_range},
-        yaxis={"visible": False, "range": y_range, "scaleanchor": "x"},
-        margin={"l": 10, "r": 10, "t": 10 + 26 * bool(title) + 28 * (not centres), "b": 10},
-    )
-
-
-def _looks(clusters: Sequence[int]) -> dict[str, list[str]]:
-    """A grey ring stands for -1, no cluster."""
-    return {
-        "color": [style.GREY if each < 0 else style.colour(each) for each in clusters],
-        "symbol": ["circle-open" if each < 0 else style.symbol(each) for each in clusters],
-    }
-
-
-def _legend(n_clusters: int) -> list[dict[str, Any]]:
-    word = "Cluster " if n_clusters <= 4 else ""
-    return [
-        {"type": "scatter", "mode": "markers", "x": [None], "y": [None], "name": f"{word}{n + 1}"}
-        | {"marker": {"size": 13, "color": style.colour(n), "symbol": style.symbol(n)}}
-        for n in range(n_clusters)
-    ]
-
-
-def _scatter(points: Floats, **more: Any) -> dict[str, Any]:
-    x, y = points.T
-    return {"type": "scatter", "mode": "markers", "x": x, "y": y, "showlegend": False, **more}
-
-
-def _centres(points: Floats, centres: Groups, step: Step | None) -> list[dict[str, Any]]:
-    places = np.array(
-        [np.ma.masked_invalid(points[c]).mean(axis=0).filled(np.nan) for c in centres]
-    )
-    numbers = range(len(centres))
-    colours = [style.colour(number) for number in numbers]
-    marker = {"symbol": [f"{style.symbol(n)}-open" for n in numbers], "color": colours}
-    traces = [
-        _scatter(
-            places,
-            name="Centres",
-            mode="markers+text",
-            text=[f"<b>{number + 1}</b>" for number in numbers],
-            textposition="middle right",
-            textfont={"color": colours, "size": 18},
-            marker=marker | {"size": 24, "line": {"width": 2.5}},
-            hovertemplate="Centre %{text}<extra></extra>",
-        )
-    ]
-    if step:
-        evicted = step.kind == "evict"
-        colour = style.WRONG if evicted else colours[step.cluster]
-        ends = np.array([points[step.label], places[step.cluster]])
-        traces.append(
-            _scatter(
-                ends[::-1] if evicted else ends,
-                name=step.kind,
-                mode="lines+markers",
-                line={"color": colour, "width": 3, "dash": "dot" if evicted else "solid"},
-                marker={"symbol": "arrow", "angleref": "previous", "size": 16, "standoff": 8},
-                hoverinfo="skip",
-            )
-        )
-    return traces
-
-
-def _names(
-    layout: LabelMap, names: Sequence[str], step: Step | None, pixels: int
-) -> dict[str, Any]:
-    """The commonest labels' names, each on the first side where it covers no mark or other name.
-
-    The label of ``step`` is named in any case.
-    """
-    points, first = layout.positions, [step.label] if step else []
-    on_screen = points * pixels / max(np.nanmax(np.nanmax(points, 0) - np.nanmin(points, 0)), 1)
-    taken = np.column_stack([on_screen, np.full_like(on_screen, 6)])
-    sides = dict.fromkeys(first, "top center")
-    for label in dict.fromkeys([*first, *layout.labels[:_MOST_NAMES]]):
-        half = np.array([3.6 * min(len(names[label]), _NAME_LENGTH) + 2, 8])
-        for side, offset in _SIDES.items():
-            middle = on_screen[label] + half * offset
-            if not (np.abs(taken[:, :2] - middle) < taken[:, 2:] + half).all(axis=1).any():
-                taken = np.vstack([taken, [*middle, *half]])
-                sides[label] = side
-                break
-    return _scatter(
-        points[list(sides)],
-        name="Names",
-        mode="markers+text",
-        marker={"size": 17, "opacity": 0},
-        text=[style.plain(names[label], _NAME_LENGTH) for label in sides],
-        textposition=list(sides.values()),
-        textfont={"size": 13},
-        cliponaxis=False,
-        hoverinfo="skip",
-    )
-
-
-def cluster_sizes(clusters: Groups, cap: int, height: int = 400) -> style.Sketch:
-    """A bar for each cluster against the cap."""
-    numbers, sizes = list(range(1, len(clusters) + 1)), [len(labels) for labels in clusters]
-    bars = {
-        "type": "bar",
-        "x": numbers,
-        "y": sizes,
-        "text": list(map(str, sizes)),
-        "textposition": "inside",
-        "textangle": 0,
-        "marker": {"color": [style.colour(number - 1) for number in numbers]},
-        "hovertemplate": "Cluster %{x} holds %{y}<extra></extra>",
-    }
-    top, ticks = cap + 0.5, numbers if len(numbers) <= 10 else [1, *numbers[4::5]]
-    line = {"dash": "dash", "color": style.GREY, "width": 2}
-    label = {"text": f"cap: {counted(cap, 'label')}", "textposition": "end", "yanchor": "bottom"}
-    span = {"xref": "paper", "x0": 0, "x1": 1, "y0": cap, "y1": cap}
-    # Plotly would draw the chart twice to find its margins.
-    steady = {"automargin": False}
-    return style.sketch(
-        [bars],
-        height,
-        xaxis=steady | {"title": {"text": "Cluster"}, "tickvals": ticks, "tickangle": 0},
-        yaxis={"visible": False, "range": [0, 1.15 * top]},
-        shapes=[{"type": "line", "line": line, "label": label, **span}],
-        margin={"l": 10, "r": 10, "t": 10, "b": 66},
-    )
-
-
-def distance_heatmap(layout: LabelMap, names: Sequence[str], clusters: Groups) -> go.Figure:
-    """Labels in order of cluster, and within one from common to rare, with each cluster framed."""
-    homes = cluster_of_label(clusters, len(names))[layout.labels]
-    order = np.argsort(homes, kind="stable")
-    ordered = [names[label] for label in layout.labels[order]]
-    # Categories give every cell its two names on hover; the number keeps equal names apart.
-    cells = [f"{style.plain(names[label])} (label {label})" for label in layout.labels[order]]
-    distances = layout.distances[np.ix_(order, order)].astype(np.float32)
-    np.fill_diagonal(distances, np.nan)
-    heat = {
-        "type": "heatmap",
-        "z": distances,
-        "x": cells,
-        "y": cells,
-        "colorscale": style.SEQUENTIAL,
-        "colorbar": {"title": "Distance", "thickness": 14},
-        "hoverongaps": False,
-        "hovertemplate": "%{y}<br>%{x}<br>distance %{z:.2f}<extra></extra>",
-    }
-    edges = np.searchsorted(homes[order], range(len(clusters) + 1)) - 0.5
-    blocks = list(enumerate(pairwise(edges)))
-    frames = [
-        {
-            "type": "rect",
-            "x0": a,
-            "x1": b,
-            "y0": a,
-            "y1": b,
-            "line": {"color": style.colour(c), "width": 4},
-        }
-        for c, (a, b) in blocks
-    ]
-    above = {"y": 1, "yref": "paper", "yanchor": "bottom", "showarrow": False}
-    word = "Cluster " if len(clusters) <= 6 else ""
-    titles = [{"x": (a + b) / 2, "text": f"{word}{c + 1}", **above} for c, (a, b) in blocks]
-    axis = style.name_axis(ordered, 22, most=28) | {"type": "category", "tickfont": {"size": 13}}
     return style.figure(
-        [heat],
-        height=int(np.clip(200 + 22 * len(ordered), 420, 680)),
-        xaxis=axis | {"tickangle": -45},
-        yaxis=axis | {"autorange": "reversed"},
-        shapes=frames,
-        annotations=titles,
+        [labels, numbers],
+        int(laid.height) + 90,
+        template="plotly_white",
+        title={"text": title, "subtitle": {"text": clusters_answer(facts, clusters)[0]}},
+        shapes=shapes,
+        showlegend=False,
+        margin={"l": 10, "r": 10, "t": 80, "b": 10},
+        xaxis={"visible": False, "range": [0, _WIDTH]},
+        yaxis={"visible": False, "range": [laid.height, 0]},
     )
+
+
+def _box(x0: float, y0: float, x1: float, y1: float, fill: str, edge: int = 0) -> dict[str, Any]:
+    corners = {"type": "rect", "x0": x0, "y0": y0, "x1": x1, "y1": y1, "layer": "below"}
+    return corners | {"fillcolor": fill, "line": {"color": style.GREY, "width": edge}}

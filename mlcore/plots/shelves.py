@@ -19,6 +19,8 @@ _MOST_ARCS = 12
 _GUTTER, _GAP, _LETTER, _LINE = 26, 10, 7.4, 16
 # A correlation counts from this many standard errors.
 _CLEAR = 3
+_CURVE = "M{:.0f},{:.0f}C{:.0f},{:.0f} {:.0f},{:.0f} {:.0f},{:.0f}"
+_SMALL = {"font_size": 13, "fill": "var(--paper)"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,16 +57,15 @@ class Seat(NamedTuple):
     shelf: int
     label: int | None
     words: str
-    within_cap: bool
 
 
 class Arc(NamedTuple):
-    """``curve`` is the four points of a cubic Bézier curve."""
+    """``path`` is as in SVG."""
 
     labels: tuple[int, int]
     correlation: float
     on_one_shelf: bool
-    curve: list[tuple[float, float]]
+    path: str
 
 
 class Shelves:
@@ -117,7 +118,7 @@ class Shelves:
                 line, step = divmod(place, per_line)
                 x = left + _GUTTER + step * (self.seat_width + _GAP)
                 y = top + headroom + line * pitch
-                self.seats.append(Seat(x, y, shelf, label, words, place < cap and not is_floor))
+                self.seats.append(Seat(x, y, shelf, label, words))
             end = self.seats[-1].y + self.seat_height + 6
             self.boards.append((left, top + 6, room + _GUTTER, end))
             bottom = max(bottom, end + 4)
@@ -127,9 +128,9 @@ class Shelves:
     def lines(self, text: str) -> list[str]:
         """``text`` as it fits a seat."""
         lines, most = self._wrapped(text), (self.seat_height - 22) // _LINE
-        return [*lines[: most - 1], shorten(" ".join(lines[most - 1 :]), self.seat_width)][
-            : len(lines)
-        ]
+        if len(lines) <= most:
+            return lines
+        return [*lines[: most - 1], shorten(" ".join(lines[most - 1 :]), self.seat_width)]
 
     def arcs(self) -> Iterator[Arc]:
         """The most correlated pairs of the labels that are named on a shelf."""
@@ -141,14 +142,14 @@ class Shelves:
                 a, b = sorted((self.seat_of[j] for j in pair), key=lambda seat: (seat.y, seat.x))
                 yield Arc(pair, float(found.flat[flat]), a.shelf == b.shelf, self._curve(a, b))
 
-    def _curve(self, a: Seat, b: Seat) -> list[tuple[float, float]]:
+    def _curve(self, a: Seat, b: Seat) -> str:
         lean = np.sign(b.x - a.x) * self.seat_width * 0.3 / (1 + abs(b.x - a.x) / 150)
         x0, x1 = a.x + self.seat_width / 2 + lean, b.x + self.seat_width / 2 - lean
         if a.y == b.y:
             y = a.y - (self._rise - 4) * min(0.55 + (x1 - x0) / 700, 1.2)
-            return [(x0, a.y), (x0, y), (x1, y), (x1, b.y)]
+            return _CURVE.format(x0, a.y, x0, y, x1, y, x1, b.y)
         y0 = a.y + self.seat_height
-        return [(x0, y0), (x0, (y0 + b.y) / 2), (x1, (y0 + b.y) / 2), (x1, b.y)]
+        return _CURVE.format(x0, y0, x0, (y0 + b.y) / 2, x1, (y0 + b.y) / 2, x1, b.y)
 
     def _wrapped(self, text: str) -> list[str]:
         return textwrap.wrap(text, max(int((self.seat_width - 4) / _LETTER), 4)) or [""]
@@ -191,11 +192,8 @@ def shelves_picture(
     for arc in laid.arcs() if arcs else ():
         colour, dashes = ("var(--accent)", None) if arc.on_one_shelf else ("var(--grey)", "5 4")
         look = {"stroke": colour, "stroke_dasharray": dashes, "opacity": 0.2 if chosen else 0.85}
-        path = "M{:.0f} {:.0f}C{:.0f} {:.0f} {:.0f} {:.0f} {:.0f} {:.0f}".format(
-            *np.ravel(arc.curve)
-        )
         heavy, key = 1 + 5 * arc.correlation, "arc-{}-{}".format(*arc.labels)
-        parts.append(tag("path", d=path, fill="none", stroke_width=heavy, key=key, **look))
+        parts.append(tag("path", d=arc.path, fill="none", stroke_width=heavy, key=key, **look))
     if len(chosen) > 1:
         seats = sorted((laid.seat_of[label] for label in chosen), key=lambda seat: seat.shelf)
         path = "M" + "L".join(f"{seat.x + w / 2:.0f} {seat.y + h / 2:.0f}" for seat in seats)
@@ -235,6 +233,3 @@ def _label(laid: Shelves, label: int, mark: str | None, chosen: bool) -> Markup:
         if mark
         else None,
     )
-
-
-_SMALL = {"font_size": 13, "fill": "var(--paper)"}

@@ -5,19 +5,19 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-import plotly.graph_objects as go
 import streamlit as st
 
 from mlcore.arrays import Floats, Integers
 from mlcore.data.dataset import Dataset
+from mlcore.data.errors import counted
 from mlcore.engine.fitting import Fit
 from mlcore.evaluation.thresholds import Thresholds
 from mlcore.methods.registry import Method
-from mlcore.plots import style
 from mlcore.plots.labelset_tables import cluster_of_label, listed
+from mlcore.plots.markup import Markup, sheet, tag
+from mlcore.plots.row_text import row_words
 from mlcore.ui.label_clusters.clusters import show_labels
-from mlcore.ui.label_clusters.labelsets import cluster_bands
-from mlcore.ui.shell import address, controls, elements, results, state, widgets
+from mlcore.ui.shell import address, controls, elements, page, results, state, widgets
 from mlcore.ui.shell.glossary import explain
 
 _MOST_LABELS = 20
@@ -60,9 +60,13 @@ class Ballot:
         )
 
 
-def row_ballot(model: Any, data: Dataset, row: int, thresholds: Thresholds) -> Ballot:
+def row_ballot(
+    model: Any, data: Dataset, row: int, thresholds: Thresholds, encoder: Any = None
+) -> Ballot:
+    """``encoder`` is that of the pipeline, if ``model`` was fitted in one."""
+    X = encoder.transform(data.take(np.array([row]))) if encoder else data.X[row : row + 1]
     votes = np.full((data.n_labels, len(model.labelsets_)), np.nan)
-    cast = zip(model.labelsets_, model.ballots(data.X[row : row + 1]), strict=True)
+    cast = zip(model.labelsets_, model.ballots(X), strict=True)
     for number, (labelset, ballot) in enumerate(cast):
         votes[labelset, number] = ballot[0]
     yes, total = (votes == 1).sum(axis=1), (votes >= 0).sum(axis=1)
@@ -79,123 +83,124 @@ def row_ballot(model: Any, data: Dataset, row: int, thresholds: Thresholds) -> B
 
 
 # By what was predicted and what is true.
-_VERDICTS = {
-    (1, 1): "<b>yes</b> ✓",
-    (1, 0): "<b>yes</b> ✗ not true",
-    (0, 1): "no ✗ missed",
-    (0, 0): "no ✓",
-}
+_OUTCOMES = {(1, 1): "hit", (1, 0): "false alarm", (0, 1): "miss", (0, 0): ""}
+_MOST_DOTS = 24
+_RULES = """
+.ballot>div{display:grid;grid-template-columns:minmax(0,5fr) 6fr 3.2em 4fr 5em;gap:0 .5em;
+align-items:center;min-height:26px;padding:0 .4em}
+.ballot>div>:first-child{overflow-wrap:anywhere;line-height:1.1}
+.ballot .head{color:var(--muted);white-space:nowrap}
+.ballot .shelf{border-top:1px solid var(--line)}
+.ballot .yes{background:var(--accent-soft);font-weight:600}
+.ballot .dots{display:flex;flex-wrap:wrap;gap:2px;padding:2px 0}
+.ballot i{width:12px;height:12px;box-sizing:border-box;border:1.5px solid var(--grey);
+border-radius:50%}
+.ballot i.yes{border:0;background:var(--accent)}
+.ballot .share{position:relative;height:12px;
+background:linear-gradient(90deg,var(--grey) var(--share),var(--line) 0)}
+.ballot .share::after{content:"";position:absolute;inset:-7px auto -7px calc(var(--t) - 1px);
+width:2px;background:var(--ink)}
+.ballot b{color:var(--wrong);white-space:nowrap}
+.ballot b.hit{color:var(--accent)}
+@container (max-width:500px){.ballot>div{grid-template-columns:minmax(0,1fr) 1.1fr 2.7em 4.9em;
+gap:0 .3em;padding:0 .2em}.ballot .share,.ballot .wide{display:none}}
+"""
 
 
-def ballot_chart(ballot: Ballot, labels: Integers, homes: Integers, threshold: float) -> go.Figure:
-    """``homes`` is every label's cluster, or -1 throughout where there are no clusters."""
-    labels = labels[np.argsort(homes[labels], kind="stable")]
-    models, tally = ballot.models_holding(labels), ballot.tally.iloc[labels]
-    votes = ballot.votes[np.ix_(labels, models)]
-    names = np.array([style.plain(name) for name in tally["label"]])
-    size = float(np.clip(380 / max(len(models), 1), 7, 14))
-    traces: list[dict[str, Any]] = []
-    for vote, word, marker in (
-        (1, "yes", {"symbol": "circle", "color": style.POSITIVE}),
-        (0, "no", {"symbol": "circle-open", "color": style.NEGATIVE}),
-    ):
-        rows, columns = np.nonzero(votes == vote)
-        traces.append(
-            {
-                "mode": "markers",
-                "name": f"Votes {word}",
-                "x": columns,
-                "y": rows,
-                "text": names[rows],
-                "customdata": models[columns] + 1,
-                "marker": marker | {"size": size},
-                "hovertemplate": f"Model %{{customdata}} says {word} to %{{text}}<extra></extra>",
-            }
-        )
-    rows = np.arange(len(labels))
-    traces.append(
-        {
-            "type": "bar",
-            "name": "Share of yes",
-            "orientation": "h",
-            "xaxis": "x2",
-            "x": tally["share"].to_numpy(),
-            "y": rows,
-            "marker": {"color": np.where(tally["predicted"], style.POSITIVE, style.NEGATIVE)},
-            "hovertemplate": "%{x:.2f}<extra></extra>",
-            "showlegend": False,
-        }
-    )
-    verdicts = [f"{r.yes}/{r.votes} → {_VERDICTS[r.predicted, r.true]}" for r in tally.itertuples()]
-    traces.append({"y": rows[:0], "yaxis": "y2", "xaxis": "x2", "showlegend": False})
-    line = {"type": "line", "xref": "x2", "x0": threshold, "x1": threshold, "yref": "paper"}
-    line |= {"y0": 0, "y1": 1, "line": {"color": style.VERMILION, "dash": "dash", "width": 2}}
-    above = {"xref": "x2", "x": threshold, "yref": "paper", "y": 1, "yanchor": "bottom"}
-    clustered = homes.max() >= 0
-    left = style.name_axis(tally["label"].tolist(), 22) | {"range": [len(labels) - 0.5, -0.5]}
-    if clustered:
-        left["ticktext"] = [
-            f"{n} · {c + 1}" for n, c in zip(left["ticktext"], homes[labels], strict=True)
+def ballot_picture(ballot: Ballot, labels: Integers, homes: Integers, threshold: float) -> Markup:
+    """A line for each label. ``homes`` is every label's cluster, or -1 if there are none."""
+    heads = [tag("span", word) for word in ("label", "votes", "yes")]
+    heads += [tag("span", f"against t = {threshold:g}", class_="wide")]
+    lines, home = [tag("div", heads, class_="head")], None
+    for label in labels[np.argsort(homes[labels], kind="stable")]:
+        own = ballot.tally.iloc[label]
+        cast = [1] * own["yes"] + [0] * (own["votes"] - own["yes"])
+        dots = [tag("i", class_="yes" if vote else None) for vote in cast]
+        outcome = _OUTCOMES[own["predicted"], own["true"]]
+        cells = [
+            tag("span", own["label"]),
+            tag("span", dots if len(dots) <= _MOST_DOTS else f"{own['share']:.0%}", class_="dots"),
+            tag("span", f"{own['yes']}/{own['votes']}"),
+            tag("span", class_="share", style={"--share": f"{own['share']:.1%}"}),
+            tag("b", outcome, class_=outcome),
         ]
-        left["title"] = "Label · cluster"
-    return style.figure(
-        traces,
-        height=130 + 23 * max(len(labels), 6),
-        xaxis=style.name_axis((models + 1).tolist(), most=6)
-        | {"domain": [0, 0.74], "title": "Model", "tickangle": 0},
-        xaxis2={"domain": [0.78, 1], "range": [0, 1.02], "title": "Share of yes", "dtick": 0.5},
-        yaxis=left,
-        yaxis2=left
-        | {"ticktext": verdicts, "title": None, "overlaying": "y", "side": "right", "anchor": "x2"},
-        shapes=[line, *(cluster_bands(homes[labels]) if clustered else [])],
-        annotations=[above | {"text": f"t = {threshold:g}", "showarrow": False}],
-    )
+        classes = ["yes"] * own["predicted"] + ["shelf"] * int(homes[label] != home)
+        lines.append(tag("div", cells, class_=" ".join(classes), data_label=label))
+        home = homes[label]
+    return tag("div", sheet(_RULES), lines, class_="ballot", style={"--t": f"{threshold:.1%}"})
+
+
+def ballot_view(method: Method) -> None:
+    """The ballot of ``method``, RAkEL or LC-RAKEL."""
+    figure, beside = page.figure_and_controls()
+    with figure:
+        fit = results.fitted("ballot", state.current_trial(method))
+    with beside:
+        row = _row_controls(method, fit) if fit else 0
+        if fold := page.details("More settings", "more-settings"):
+            with fold:
+                controls.parameter_controls(method, ["labelset_size", "n_models"], across=1)
+        page.try_this("Go to the next tie, and move t one step up.")
+    if fit is None:
+        page.answer("The models vote once they are fitted.")
+        return
+    with figure:
+        ballot = _show_votes(fit, row)
+    page.answer(*ballot_answer(ballot, row, fit))
+    if fold := page.details():
+        with fold:
+            models = ballot.model_table(ballot.models_holding(ballot.notable_labels()))
+            show_labels(models, "ballot", "Each model's labelset and vote", height=250)
 
 
 def show_ballot(method: Method) -> Fit | None:
-    """The ballot of ``method``, RAkEL or LC-RAKEL. Gives the model once it is fitted."""
-    data, trial = state.current_data(), state.current_trial(method)
-    fit = results.fitted("ballot", trial)
-    if fit is None:
-        return None
-    test = trial.split.test
+    """The same within a lesson. Gives the model once it is fitted."""
+    fit = results.fitted("ballot", state.current_trial(method))
+    if fit:
+        with st.container(horizontal=True, vertical_alignment="bottom"):
+            row = _row_controls(method, fit)
+        verdict = st.container(key="verdict")
+        verdict.markdown(elements.literal(" ".join(ballot_answer(_show_votes(fit, row), row, fit))))
+    return fit
+
+
+def _row_controls(method: Method, fit: Fit) -> int:
+    test, last = fit.trial.split.test, fit.trial.data.n_rows - 1
     # The row on arrival must stay put while t moves, so it depends on the default t.
     first = int(np.append(test[(fit.scores == method.cutoff().score).any(axis=1)], test)[0])
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        last = data.n_rows - 1
-        row = widgets.number("Row", "row", 0, last, first, help=explain("Ballot row"), width=150)
-        threshold: Any = trial.setting["threshold"]
-        _jump("Next test row", test, row)
-        _jump("Next tie", test[(fit.scores == threshold).any(axis=1)], row)
-        controls.parameter_control(method, "threshold")
-        controls.parameter_control(method, "strict")
+    row = widgets.number("Row", "row", 0, last, first, help=explain("Ballot row"), width=220)
+    with st.container(horizontal=True, gap="xsmall", width="content"):
+        _jump("Next row", test, row)
+        _jump("Next tie", test[(fit.scores == fit.trial.setting["threshold"]).any(axis=1)], row)
+    controls.parameter_controls(method, ["threshold", "strict"], across=1)
+    return row
 
-    ballot = row_ballot(fit.model, fit.encoded, row, fit.thresholds)
+
+def _show_votes(fit: Fit, row: int) -> Ballot:
+    data, threshold = fit.trial.data, float(fit.trial.setting["threshold"] or 0)
+    ballot = row_ballot(fit.model, data, row, fit.thresholds, fit.pipeline.encoder)
     labels = ballot.notable_labels()
     homes = cluster_of_label(getattr(fit.model, "label_clusters_", []), data.n_labels)
-    with st.container(key="verdict"):
-        st.markdown(_verdict(ballot, row, threshold, fit.thresholds.strict))
-    elements.chart(
-        ballot_chart(ballot, labels, homes, threshold),
-        f"Each column is one {method.title} model voting on its labelset; along a row the votes "
-        "are counted, held against t, and marked ✓ or ✗ against the truth.",
+    elements.drawing(
+        ballot_picture(ballot, labels, homes, threshold),
+        f"Each dot is one {fit.trial.method.title} model's vote: filled for yes. A label is "
+        "predicted, and shaded, when its share of yes reaches t.",
         key="ballot",
+        alt=f"The votes on each label of row {row}",
         data=ballot.tally,
     )
-    notes = list(fit.model.notes_)
-    if row not in test:
+    notes = [*row_words(data, row), *fit.model.notes_]
+    if row in fit.trial.split.train:
         notes.append(f"Row {row} is a training row, so the models have seen its answer.")
     if len(labels) < data.n_labels:
         notes.append(
             f"{len(labels)} of {data.n_labels} labels are drawn, first the true ones and then "
-            "those with the most yes votes. The download has all."
+            "those with the most yes votes. Export has all."
         )
     if state.current_rule() != "fixed":
         notes.append("The ballot always decides by t, not by the learned threshold rule.")
     elements.notes(notes)
-    models = ballot.model_table(ballot.models_holding(labels))
-    show_labels(models, "ballot", "Each model's labelset and vote", height=250)
-    return fit
+    return ballot
 
 
 def _jump(label: str, rows: Integers, row: int) -> None:
@@ -205,17 +210,17 @@ def _jump(label: str, rows: Integers, row: int) -> None:
     st.button(label, on_click=address.write, args=(target,), disabled=not others)
 
 
-def _verdict(ballot: Ballot, row: int, threshold: float, strict: bool) -> str:
+def ballot_answer(ballot: Ballot, row: int, fit: Fit) -> tuple[str, str]:
     tally = ballot.tally
-    names = tally["label"].tolist()
 
     def those(chosen: Any) -> str:
-        return elements.literal(listed(np.flatnonzero(chosen).tolist(), names)) or "no label"
+        labels = np.flatnonzero(chosen).tolist()
+        text = listed(labels, tally["label"].tolist()) or "no label"
+        return text if len(text) <= 64 else counted(len(labels), "label")
 
-    text = (
-        f"Row {row}. **Predicted:** {those(tally['predicted'])}. **True:** {those(tally['true'])}."
-    )
-    if (tied := tally["share"] == threshold).any():
+    detail = f"True: {those(tally['true'])}."
+    if (tied := tally["share"] == fit.trial.setting["threshold"]).any():
+        strict = fit.thresholds.strict
         rule = "“above t” makes that a no" if strict else "“at least t” makes that a yes"
-        text += f" **Tied** at exactly t: {those(tied)}; {rule}."
-    return text
+        detail += f" Tied at exactly t: {those(tied)}; {rule}."
+    return f"The vote gives row {row} {those(tally['predicted'])}.", detail

@@ -1,18 +1,21 @@
-"""The finished clusters: on a map, against the cap, and as a table of distances."""
+"""The finished clusters: as shelves, and as a table of distances."""
 
 from functools import partial
 from typing import Any
 
+import numpy as np
 import pandas as pd
 import streamlit as st
 
 from mlcore.data.errors import counted
-from mlcore.plots.label_clusters import cluster_map, cluster_sizes, distance_heatmap
-from mlcore.plots.label_map import MAX_MAPPED_LABELS
-from mlcore.plots.labelset_tables import cluster_of_label, cluster_table
-from mlcore.plots.shelves import shelves_picture
-from mlcore.ui.label_clusters.current import Drawn, current_draws
-from mlcore.ui.shell import elements, state
+from mlcore.plots import style
+from mlcore.plots.labelset_tables import cluster_of_label, cluster_table, listed
+from mlcore.plots.shelves import MOST_NAMED, shelves_picture
+from mlcore.ui.label_clusters.current import Drawn, current_draws, show_settings, size_control
+from mlcore.ui.shell import address, elements, page, widgets
+from mlcore.ui.shell.glossary import explain
+
+_MOST_COMPARED = 200
 
 
 def show_shelves(
@@ -34,6 +37,10 @@ def show_shelves(
             "A shelf is a cluster. Arcs join labels that occur together: solid on one shelf, "
             "dashed across two. A label's bar is how common it is."
         )
+        if marked:
+            reading += " Orange labels change shelf because of the cap."
+        if len(drawn.facts.names) > MOST_NAMED:
+            reading += " Each shelf names its commonest labels, and counts the rest."
     elements.drawing(
         partial(shelves_picture, drawn.facts, clusters, marked=marked, chosen=chosen),
         reading,
@@ -43,54 +50,117 @@ def show_shelves(
     )
 
 
-def show_clusters() -> None:
-    drawn, names = current_draws(), state.current_data().label_names
-    clusters, layout = drawn.clusters, drawn.layout
-    members = cluster_table(clusters, names)
-
-    def places() -> pd.DataFrame:
-        homes, (x, y) = cluster_of_label(clusters, len(names)) + 1, layout.positions.T
-        rows = drawn.Y.sum(axis=0)
-        return pd.DataFrame({"label": names, "cluster": homes, "rows": rows, "x": x, "y": y})
-
-    height = 380 if len(names) <= 15 else 480
-    wide, narrow = st.columns([5, 2], gap="medium")
-    with wide:
-        elements.chart(
-            cluster_map(layout, names, clusters, height=height),
-            "Labels that are on in the same rows lie close together, as far as a flat map allows; "
-            "rare labels crowd in the middle, being all mostly off. Drag to zoom in.",
-            key="label-map",
-            data=places,
+def clusters_view() -> None:
+    drawn = current_draws()
+    names, labelsets = drawn.facts.names, drawn.clustered.labelsets
+    figure, controls = page.figure_and_controls()
+    with controls:
+        size_control()
+        balanced = widgets.toggle("Balance", "balance", True, help=explain("Cluster cap"))
+        number = widgets.read_number("model", 0, 1, len(labelsets)) if balanced else 0
+        following = {"model": (number + 1) % (len(labelsets) + 1) or None, "balance": None}
+        st.button("Draw a model", on_click=address.write, args=(following,), width="stretch")
+        show_settings()
+        page.try_this("Switch Balance off and on, and watch who has to move.")
+    # Who moved means something only to one who has seen plain k-means.
+    seen = st.session_state["_seen-plain"] = st.session_state.get("_seen-plain") or not balanced
+    with figure:
+        model = number - 1 if number else None
+        show_shelves(drawn, balanced=balanced, mark_displaced=seen and not number, model=model)
+    if number:
+        page.answer(
+            f"Model {number} of {len(labelsets)} learns {_briefly(labelsets[number - 1], drawn)}.",
+            "It takes one label from each shelf at random, and learns them as one: its labelset.",
         )
-    with narrow:
-        elements.chart(
-            cluster_sizes(clusters, drawn.cap, height=height),
-            f"No bar may pass the cap: {len(names)} labels over k = {len(clusters)}, rounded up.",
-            key="cluster-sizes",
-            data=members,
+    else:
+        page.answer(*(drawn.answer if balanced else plain_answer(drawn)))
+    if fold := page.details():
+        with fold:
+            clusters = drawn.clusters if balanced else drawn.plain_clusters
+            show_labels(cluster_table(clusters, names), "clusters", "The labels of each cluster")
+            st.caption(f"From the {len(drawn.Y):,} training rows of the first split.")
+
+
+def plain_answer(drawn: Drawn) -> tuple[str, str]:
+    largest, moved = max(map(len, drawn.plain_clusters)), len(drawn.displaced)
+    seats = f"Balancing gives a shelf {counted(drawn.cap, 'seat')}"
+    if largest <= drawn.cap:
+        headline = "Here plain k-means already fits the shelves."
+    else:
+        headline = (
+            f"Plain k-means piles {largest} of the {len(drawn.facts.names)} labels on one shelf."
         )
-    show_labels(members, "clusters", "The labels of each cluster")
-    _say_what_is_drawn(len(drawn.Y), len(names))
+    return headline, f"{seats}, and moves {counted(moved, 'label') if moved else 'no label'}."
 
 
-def show_distances() -> None:
-    drawn, names = current_draws(), state.current_data().label_names
-    layout = drawn.layout
+def _briefly(labels: list[int], drawn: Drawn) -> str:
+    text = listed(labels, drawn.facts.names)
+    return text if len(text) <= 66 else f"the {counted(len(labels), 'label')} on the thread"
+
+
+def distances_view() -> None:
+    drawn = current_draws()
+    facts = drawn.facts
+    homes = cluster_of_label(drawn.clusters, len(facts.names))
+    commonest = np.argsort(-facts.rows, kind="stable")[:_MOST_COMPARED]
+    order = commonest[np.argsort(homes[commonest], kind="stable")]
+    rows, names = facts.rows[order], [facts.names[label] for label in order]
+    distances = np.sqrt(rows[:, None] + rows - 2 * facts.together[np.ix_(order, order)])
+    np.fill_diagonal(distances, np.nan)
 
     def pairs() -> pd.DataFrame:
-        mapped = [names[label] for label in layout.labels]
-        index = pd.MultiIndex.from_product([mapped, mapped], names=["label", "other label"])
-        return pd.DataFrame({"distance": layout.distances.ravel()}, index).reset_index()
+        index = pd.MultiIndex.from_product([names, names], names=["label", "other label"])
+        return pd.DataFrame({"distance": distances.ravel()}, index).dropna().reset_index()
 
-    elements.chart(
-        distance_heatmap(layout, names, drawn.clusters),
-        "A dark cell is two labels that differ on few rows, so a tight cluster is a dark block; "
-        "the distance is the square root of the number of those rows.",
-        key="label-distances",
-        data=pairs,
+    figure, controls = page.figure_and_controls()
+    with controls:
+        size_control()
+        page.try_this("Find two rare labels. They are close, though they may share no row.")
+    reading = "The stronger the blue, the closer the two labels. Each frame is a cluster."
+    if len(order) < len(homes):
+        reading += f" These are the {len(order)} commonest labels."
+    with figure:
+        heatmap = _heatmap(distances, names, homes[order])
+        elements.chart(heatmap, reading, key="label-distances", data=pairs)
+    if len(order) == 1:
+        page.answer("A single label has no distances.")
+        return
+    a, b = divmod(int(np.nanargmin(distances)), len(order))
+    page.answer(
+        f"The closest labels are {names[a]} and {names[b]}.",
+        f"They differ on {counted(round(distances[a, b] ** 2), 'training row')}. The distance that "
+        "k-means uses is the square root of that number.",
     )
-    _say_what_is_drawn(len(drawn.Y), len(names))
+
+
+def _heatmap(distances: Any, names: list[str], homes: Any) -> style.Sketch:
+    # Categories give every cell its two names on hover; the number keeps equal names apart.
+    cells = [f"{style.plain(name)} ({place + 1})" for place, name in enumerate(names)]
+    heat = {
+        "type": "heatmap",
+        "z": distances.astype(np.float32),
+        "x": cells,
+        "y": cells,
+        "colorscale": style.SHADES,
+        "reversescale": True,
+        "colorbar": {"thickness": 12},
+        "hoverongaps": False,
+        "hovertemplate": "%{y}<br>%{x}<br>distance %{z:.2f}<extra></extra>",
+    }
+    _, starts, sizes = np.unique(homes, return_index=True, return_counts=True)
+    frames = [
+        {"type": "rect", "x0": a, "x1": b, "y0": a, "y1": b, "line": {"color": style.GREY}}
+        for a, b in zip(starts - 0.5, starts + sizes - 0.5, strict=True)
+    ]
+    axis = style.name_axis(names, 22, most=20) | {"type": "category"}
+    return style.sketch(
+        [heat],
+        height=400 if len(names) <= 12 else 560,
+        margin={"l": 10, "r": 10, "t": 10, "b": 10},
+        xaxis=axis | {"tickangle": -90},
+        yaxis=axis | {"autorange": "reversed"},
+        shapes=frames,
+    )
 
 
 def show_labels(table: pd.DataFrame, key: str, alt: str, **more: Any) -> None:
@@ -98,10 +168,3 @@ def show_labels(table: pd.DataFrame, key: str, alt: str, **more: Any) -> None:
     numbers = [name for name, dtype in table.dtypes.items() if dtype.kind in "iuf"]
     narrow = {name: st.column_config.Column(pinned=True) for name in numbers}
     elements.table(table, key=key, alt=alt, column_config=narrow, **more)
-
-
-def _say_what_is_drawn(n_rows: int, n_labels: int) -> None:
-    note = f"The clusters come from the {n_rows:,} training rows of the first split."
-    if n_labels > MAX_MAPPED_LABELS:
-        note += f" Only the {MAX_MAPPED_LABELS} commonest labels are drawn."
-    elements.notes([note])

@@ -17,19 +17,18 @@ from mlcore.methods.labelsets.balanced_kmeans import (
 )
 from mlcore.methods.labelsets.draws import Draw, draw_at_random, draw_from_clusters
 from mlcore.methods.registry import METHODS
-from mlcore.plots.label_map import LabelMap, map_labels
+from mlcore.plots.label_clusters import clusters_answer
 from mlcore.plots.labelset_tables import cluster_of_label
 from mlcore.plots.shelves import LabelFacts
-from mlcore.ui.shell import state
+from mlcore.ui.shell import controls, state
 
 LC_RAKEL = METHODS["lc-rakel"]
 
 
 @dataclass(frozen=True)
 class Drawn:
-    """LC-RAKEL's and RAkEL's draws at one setting. ``key`` names the training labels ``Y``."""
+    """LC-RAKEL's and RAkEL's draws at one setting. ``Y`` is the training rows' labels."""
 
-    key: str
     Y: Labels
     facts: LabelFacts
     clustered: Draw
@@ -43,9 +42,9 @@ class Drawn:
     def cap(self) -> int:
         return cluster_cap(self.Y.shape[1], len(self.clusters))
 
-    @property
-    def layout(self) -> LabelMap:
-        return _layout(self.key, self.Y)
+    @cached_property
+    def answer(self) -> tuple[str, str]:
+        return clusters_answer(self.facts, self.clusters)
 
     @cached_property
     def plain_clusters(self) -> Groups:
@@ -64,6 +63,14 @@ class Drawn:
             cluster_of_label(each, self.Y.shape[1]) for each in (self.plain_clusters, self.clusters)
         )
         return {j: (before[j], after[j]) for j in np.flatnonzero(before != after).tolist()}
+
+
+def size_control() -> None:
+    controls.parameter_control(LC_RAKEL, "labelset_size")
+
+
+def show_settings() -> None:
+    pass
 
 
 def current_draws() -> Drawn:
@@ -85,9 +92,4 @@ def _training_labels(key: str) -> tuple[Labels, LabelFacts]:
 def _draws(key: str, size: int, n_models: int, seed: int) -> Drawn:
     Y, facts = _training_labels(key)
     clustered = draw_from_clusters(Y, size, n_models, RandomState(seed))
-    return Drawn(key, Y, facts, clustered, draw_at_random(Y, size, n_models, RandomState(seed)))
-
-
-@st.cache_resource(max_entries=8, show_spinner="Mapping the labels…")
-def _layout(key: str, _Y: Labels) -> LabelMap:
-    return map_labels(_Y)
+    return Drawn(Y, facts, clustered, draw_at_random(Y, size, n_models, RandomState(seed)))

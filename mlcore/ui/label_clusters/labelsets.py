@@ -1,58 +1,114 @@
-"""The labelsets of LC-RAKEL beside RAkEL's, and the votes that each label gets."""
+"""The labelsets of LC-RAKEL and of RAkEL, and the votes that each label gets."""
 
 from collections.abc import Sequence
-from typing import Any
+from functools import partial
 
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
-import streamlit as st
 
-from mlcore.arrays import Integers
+from mlcore.data.errors import counted
 from mlcore.methods.labelsets.balanced_kmeans import Groups
 from mlcore.methods.labelsets.draws import Draw
 from mlcore.plots import style
 from mlcore.plots.labelset_tables import cluster_of_label, labelset_table, rows_in_common
+from mlcore.plots.markup import Markup, shorten, svg, tag
 from mlcore.ui.label_clusters.clusters import show_labels
-from mlcore.ui.label_clusters.current import current_draws
-from mlcore.ui.shell import elements, state
+from mlcore.ui.label_clusters.current import LC_RAKEL, current_draws, show_settings
+from mlcore.ui.shell import controls, elements, page, state, widgets
 
-MOST_MODELS = 30
 MOST_NAMED_LABELS = 30
-_METHOD_LOOKS = {"LC-RAKEL": (style.SKY, ""), "RAkEL": (style.GREY, "/")}
+_METHOD_LOOKS = {"LC-RAKEL": (style.BLUE, ""), "RAkEL": (style.GREY, "/")}
+_READINGS = {
+    "LC-RAKEL": "Each column is one model, with exactly one label from every shelf.",
+    "RAkEL": "RAkEL draws blindly: a model can take two labels from one shelf and miss another.",
+}
+
+
+def labelsets_view() -> None:
+    drawn = current_draws()
+    figure, beside = page.figure_and_controls()
+    with beside:
+        controls.parameter_controls(LC_RAKEL, ["labelset_size", "n_models"], across=1)
+        show_settings()
+        page.try_this("Lower m until a label has no vote. It can then never be predicted.")
+    with figure:
+        show_labelsets()
+    ours, theirs = drawn.clustered, drawn.random
+    models = counted(len(ours.labelsets), "model")
+    detail = f"Under RAkEL it gets {_votes(theirs)}."
+    if len(drawn.clusters) > 1:
+        a, b = (rows_in_common(draw.labelsets, drawn.Y) for draw in (ours, theirs))
+        detail += (
+            f" Two labels of one model share {a:.1f} training rows on average; there, {b:.1f}."
+        )
+    page.answer(f"From LC-RAKEL's {models}, a label gets {_votes(ours)}.", detail)
+    if fold := page.details():
+        both = {"LC-RAKEL": ours.labelsets, "RAkEL": theirs.labelsets}
+        with fold:
+            table = labelset_table(both, drawn.facts.names)
+            show_labels(table, "labelsets", "Every model's labelset under both methods", height=250)
+
+
+def _votes(draw: Draw) -> str:
+    low, high = int(draw.votes.min()), int(draw.votes.max())
+    return (f"{low} to " if low < high else "") + counted(high, "vote")
 
 
 def show_labelsets() -> None:
-    drawn, names = current_draws(), state.current_data().label_names
+    drawn = current_draws()
     draws = {"LC-RAKEL": drawn.clustered, "RAkEL": drawn.random}
-    readings = (
-        "Each column is one model's labelset, with exactly one label from every cluster.",
-        "Drawn blindly, a labelset can take several labels from one cluster and miss another.",
-    )
-    for column, (method, draw), reading in zip(st.columns(2), draws.items(), readings, strict=True):
-        with column:
-            show_draw(method, draw, drawn.clusters, reading)
-    if len(drawn.clusters) > 1:
-        ours, theirs = (rows_in_common(draw.labelsets, drawn.Y) for draw in draws.values())
-        st.markdown(
-            f"Two labels of one labelset are on together in **{ours:.2f}** training rows on "
-            f"average under LC-RAKEL, and in **{theirs:.2f}** under RAkEL."
-        )
-    show_votes(draws)
-    labelsets = labelset_table({method: draw.labelsets for method, draw in draws.items()}, names)
-    show_labels(labelsets, "labelsets", "Every model's labelset under both methods", height=250)
+    options = {title.lower(): title for title in draws}
+    method = options[widgets.segments("Drawn by", "drawn", options, label_visibility="collapsed")]
+    show_draw(method, draws[method], drawn.clusters, _READINGS[method])
 
 
 def show_draw(method: str, draw: Draw, clusters: Groups | None, reading: str) -> None:
-    names, count = state.current_data().label_names, len(draw.labelsets)
-    shown = f"first {MOST_MODELS} of {count:,}" if count > MOST_MODELS else count
-    elements.chart(
-        labelset_columns(draw.labelsets, names, clusters, f"{method}'s models ({shown})"),
+    names = state.current_data().label_names
+    elements.drawing(
+        partial(labelset_columns, draw, names, clusters),
         reading,
         key=f"{method.lower()}-labelsets",
-        data=lambda: labelset_table({method: draw.labelsets}, names),
+        alt=f"The labels that each of {method}'s models holds",
+        data=partial(labelset_table, {method: draw.labelsets}, names),
+        title=f"{method}'s labelsets",
     )
     elements.notes(draw.notes)
+
+
+def labelset_columns(
+    draw: Draw, names: Sequence[str], clusters: Groups | None, width: int
+) -> Markup:
+    """As many models as fit, each a column of dots. Labels go in the order of any clusters."""
+    homes = cluster_of_label(clusters or [], len(names))
+    order, named = np.argsort(homes, kind="stable"), len(names) <= MOST_NAMED_LABELS
+    pitch = float(np.clip(320 / len(names), 17 * named, 28))
+    gutter = min(7.4 * max(map(len, names)) + 14, 0.36 * width) if named else 70
+    span, ys = width - gutter - 40 * named, 24 + pitch * (order.argsort() + 0.5)
+    shown = draw.labelsets[: int(span // 9)]
+    step, count = min(span / len(shown), 40), counted(len(draw.labelsets), "model")
+    title = count if len(shown) == len(draw.labelsets) else f"first {len(shown)} of {count}"
+    parts = [tag("text", title, x=gutter, y=15, fill="var(--muted)")]
+    for number, labels in enumerate(clusters or []):
+        top, tall = ys[labels].min() - pitch / 2, pitch * len(labels)
+        band = {"y": top + 1.5, "width": width, "height": max(tall - 3, 1), "rx": 5}
+        parts.append(tag("rect", fill="var(--panel)", stroke="var(--line)", **band))
+        if not named and tall > 16:
+            parts.append(tag("text", f"shelf {number + 1}", x=6, y=top + tall / 2 + 5))
+    if named:
+        right = {"x": width - 8, "text_anchor": "end"}
+        parts.append(tag("text", "votes", y=15, fill="var(--muted)", **right))
+        for name, y, votes in zip(names, ys + 5, draw.votes, strict=True):
+            words = tag("title", name), shorten(name, gutter - 4)
+            parts.append(tag("text", words, x=gutter - 6, y=y, text_anchor="end"))
+            ink = "var(--ink)" if votes else "var(--wrong)"
+            parts.append(tag("text", votes, y=y, fill=ink, font_weight=600, **right))
+    for number, labels in enumerate(shown):
+        x, r = gutter + step * (number + 0.5), min(0.4 * step, 6)
+        stem = tag("path", d=f"M{x:.1f} {min(ys[labels]):.0f}V{max(ys[labels]):.0f}")
+        dots = (tag("circle", cx=x, cy=ys[j], r=r, data_label=j, stroke="none") for j in labels)
+        parts.append(tag("g", stem, dots, stroke="var(--grey)", fill="var(--accent)"))
+    return svg(width, 26 + pitch * len(names), parts)
 
 
 def show_votes(draws: dict[str, Draw]) -> None:
@@ -65,56 +121,6 @@ def show_votes(draws: dict[str, Draw]) -> None:
     )
     reading += "; a label with no vote is never predicted."
     elements.chart(vote_bars(votes), reading, key="votes", data=votes)
-
-
-def cluster_bands(homes: Integers) -> list[dict[str, Any]]:
-    """A tinted band behind each cluster, for a y axis whose rows have these sorted clusters."""
-    clusters, starts, sizes = np.unique(homes, return_index=True, return_counts=True)
-    across = {"type": "rect", "xref": "paper", "x0": 0, "x1": 1, "layer": "below"}
-    return [
-        across
-        | {"y0": start - 0.45, "y1": start + size - 0.55, "line": {"width": 0}}
-        | {"fillcolor": style.faint(style.colour(cluster), 0.12)}
-        for cluster, start, size in zip(clusters, starts, sizes, strict=True)
-    ]
-
-
-def labelset_columns(
-    labelsets: Groups, names: Sequence[str], clusters: Groups | None, title: str
-) -> go.Figure:
-    """Each of the first models is a column of marks. Labels go in the order of any clusters."""
-    homes = cluster_of_label(clusters or [], len(names))
-    order = np.argsort(homes, kind="stable")
-    rows, members = order.argsort(), np.array(labelsets[:MOST_MODELS])
-    models = np.indices(members.shape)[0] + 1
-    ends = [[rows[s].min(), rows[s].max(), np.nan] for s in members]
-    stems = {"mode": "lines", "x": models[:, 0].repeat(3), "y": np.ravel(ends), "hoverinfo": "skip"}
-    traces = [stems | {"line": {"color": style.faint(style.GREY, 0.5), "width": 1}}]
-    traces[0]["showlegend"] = False
-    for cluster in np.unique(homes):
-        held = homes[members] == cluster
-        look = {"color": style.colour(cluster), "symbol": style.symbol(cluster)}
-        traces.append(
-            {
-                "mode": "markers",
-                "name": f"Cluster {cluster + 1}" if clusters else "Label",
-                "showlegend": bool(clusters),
-                "x": models[held],
-                "y": rows[members[held]],
-                "text": [style.plain(names[label]) for label in members[held]],
-                "marker": {"size": 10, **(look if clusters else {"color": style.GREY})},
-                "hovertemplate": "Model %{x} holds %{text}<extra></extra>",
-            }
-        )
-    axis = style.name_axis([names[label] for label in order], 20, most=21)
-    return style.figure(
-        traces,
-        height=int(np.clip(130 + 20 * len(names), 300, 520)),
-        xaxis={"title": title, "zeroline": False, "showgrid": False, "tickformat": "d"}
-        | {"dtick": 1 if len(members) <= 12 else 5},
-        yaxis=axis | {"range": [len(names) - 0.4, -0.6], "tickfont": {"size": 13}},
-        shapes=cluster_bands(homes[order]) if clusters else [],
-    )
 
 
 def vote_bars(votes: pd.DataFrame) -> go.Figure:

@@ -1,17 +1,17 @@
-"""Balanced k-means, move by move, beside plain k-means."""
+"""Balanced k-means, move by move."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from functools import partial
 
 import streamlit as st
 
+from mlcore.data.errors import counted
 from mlcore.methods.labelsets.balanced_kmeans import Groups, Pass, Step
-from mlcore.plots.label_clusters import cluster_map
 from mlcore.plots.labelset_tables import cluster_table
-from mlcore.ui.label_clusters.clusters import show_labels
-from mlcore.ui.label_clusters.current import current_draws
-from mlcore.ui.shell import address, elements, state
+from mlcore.plots.shelves import shelves_picture
+from mlcore.ui.label_clusters.current import Drawn, current_draws, show_settings, size_control
+from mlcore.ui.shell import address, elements, page
 from mlcore.ui.shell.glossary import explain
 from mlcore.ui.shell.stepper import stepper
 
@@ -67,87 +67,99 @@ class Replay:
     def next_pass(self, move: int) -> int | None:
         return next((start for start in self.starts if start > move), None)
 
-    def narrate(self, moment: Moment, names: Sequence[str]) -> str:
-        """What just happened, in Markdown. ``names`` must be Markdown already."""
+    def tell(self, moment: Moment, names: Sequence[str]) -> tuple[str, str]:
+        """What just happened, and why."""
         one, n_passes = self.passes[moment.round], len(self.passes)
         if moment.finished and one.clusters == one.centres:
-            return f"**Done.** Pass {n_passes} changed nothing, so these clusters are final."
+            return "Done.", f"Pass {n_passes} changed nothing, so these shelves are final."
         if moment.finished:
-            return f"**Stopped.** Labels still swap places after {n_passes} passes, the limit."
+            return "Stopped.", f"The limit is {counted(n_passes, 'pass', 'passes')}."
         if moment.step:
-            return f"**Pass {moment.round + 1}: " + self._narrate_step(moment, moment.step, names)
+            what, why = self._tell_step(moment, moment.step, names)
+            return f"Pass {moment.round + 1}: {what}", why
         if moment.round == 0:
             starts = ", ".join(names[label] for [label] in one.centres)
             return (
-                f"**Start.** The centres begin at labels picked at random: {starts}. "
-                f"No cluster may hold more than {self.cap}."
+                f"Start. Every label waits, and each shelf has {counted(self.cap, 'seat')}.",
+                f"A shelf's centre begins at a label picked at random: {starts}.",
             )
         return (
-            f"**Pass {moment.round + 1}: the centres move.** Each goes to the mean of the labels "
-            "that it held. Then the clusters are emptied, and every label is placed again."
+            f"Pass {moment.round + 1}: the centres move.",
+            "Each goes to the mean of its shelf's labels. Then every label is placed again.",
         )
 
-    def _narrate_step(self, moment: Moment, step: Step, names: Sequence[str]) -> str:
+    def _tell_step(self, moment: Moment, step: Step, names: Sequence[str]) -> tuple[str, str]:
         name, distances = names[step.label], self.passes[moment.round].distances[step.label]
-        number = step.cluster + 1
-        distance = f"distance {distances[step.cluster]:.2f}"
+        shelf, distance = f"shelf {step.cluster + 1}", f"distance {distances[step.cluster]:.2f}"
         if step.kind == "evict":
             return (
-                f"eviction.** Cluster {number} is over the cap of {self.cap}, so its "
-                f"farthest member, {name} ({distance}), must leave. It cannot return this pass."
+                f"{name} is evicted from {shelf}.",
+                f"It is the farthest from the centre ({distance}), and cannot return in this pass.",
             )
         if step.kind == "refill":
             return (
-                f"refill.** Cluster {number} is empty, so it takes {name}, the label "
-                "farthest from its centre among the clusters that can spare one."
+                f"{shelf} is empty, so it takes {name}.",
+                "That label is the farthest from its centre, on the shelves that can spare one.",
             )
         choice = "nearest" if step.cluster == distances.argmin() else "nearest open"
         size = len(moment.clusters[step.cluster])
         room = "one over the cap" if size > self.cap else f"of at most {self.cap}"
         return (
-            f"placement.** {name} goes to its {choice} centre, that of cluster {number} "
-            f"({distance}), which now holds {size}, {room}."
+            f"{name} goes to {shelf}.",
+            f"That has the {choice} centre ({distance}), and now holds {size}, {room}.",
         )
 
 
+def steps_view() -> None:
+    figure, controls = page.figure_and_controls()
+    with figure:
+        drawn = current_draws()
+        replay, move = _moves(drawn)
+        page.answer(*replay.tell(replay.at(move), drawn.facts.names))
+        _show_moment(drawn, replay.at(move))
+    with controls:
+        size_control()
+        _jumps(replay, move)
+        show_settings()
+        page.try_this("Go to the next eviction, then one move back: a shelf has one too many.")
+
+
 def show_steps() -> None:
-    drawn, names = current_draws(), state.current_data().label_names
+    """The same within a lesson, with its words above the picture."""
+    drawn = current_draws()
+    replay, move = _moves(drawn)
+    what, why = map(elements.literal, replay.tell(replay.at(move), drawn.facts.names))
+    with st.container(key="narration"):
+        st.markdown(f"**{what}** {why}")
+    _show_moment(drawn, replay.at(move))
+    _jumps(replay, move)
+
+
+def _moves(drawn: Drawn) -> tuple[Replay, int]:
     replay = Replay(drawn.clustered.passes, drawn.cap)
-    move = stepper("Move", "move", 0, replay.last, 0, explain("K-means move"))
-    moment = replay.at(move)
-    words, jumps = st.columns([5, 2], vertical_alignment="center")
-    with words.container(key="narration"):
-        st.markdown(replay.narrate(moment, [f"*{elements.literal(n.strip())}*" for n in names]))
-    with jumps.container(horizontal=True, horizontal_alignment="right"):
+    return replay, stepper("Move", "move", 0, replay.last, 0, explain("K-means move"))
+
+
+def _show_moment(drawn: Drawn, moment: Moment) -> None:
+    step = moment.step
+    marked = {step.label: "evicted"} if step and step.kind == "evict" else {}
+    chosen = [step.label] if step and not marked else []
+    elements.drawing(
+        partial(
+            shelves_picture, drawn.facts, moment.clusters, marked=marked, chosen=chosen, arcs=False
+        ),
+        "Labels wait below the shelves. Two labels are near if they differ on few rows.",
+        key="balanced-kmeans",
+        alt="The shelves after this move",
+        data=partial(cluster_table, moment.clusters, drawn.facts.names),
+        title="Shelves",
+    )
+
+
+def _jumps(replay: Replay, move: int) -> None:
+    with st.container(horizontal=True, gap="xsmall"):
         _jump("Next eviction", replay.next_eviction(move), explain("Eviction"))
         _jump("Next pass", replay.next_pass(move), explain("K-means pass"))
-
-    centres, plain = replay.passes[moment.round].centres, drawn.plain_clusters
-    sides: tuple[Any, ...] = (
-        (
-            "balanced",
-            f"Balanced, cap {drawn.cap}",
-            moment.clusters,
-            {"centres": centres, "step": moment.step},
-            "Numbered outlines are centres, and small rings are labels yet to be placed; "
-            "true distances decide, which a flat map only suggests.",
-        ),
-        (
-            "plain",
-            "Plain k-means, at its end",
-            plain,
-            {"centres": plain},
-            "Where k-means ends from the same start with no cap, so that a cluster may grow to "
-            "any size.",
-        ),
-    )
-    for column, (key, title, clusters, marks, reading) in zip(st.columns(2), sides, strict=True):
-        members = cluster_table(clusters, names)
-        title += ": sizes " + " + ".join(map(str, members["Size"]))
-        with column:
-            figure = cluster_map(drawn.layout, names, clusters, height=340, title=title, **marks)
-            elements.chart(figure, reading, key=f"{key}-kmeans", data=members)
-            show_labels(members, f"{key}-kmeans", f"The labels of each cluster. {title}")
 
 
 def _jump(label: str, move: int | None, help: str) -> None:
