@@ -1,35 +1,37 @@
 """MLL-BCT's stages 2 and 3: one label's boosted trees, its new columns and their use."""
 
-from mlcore.ui.boosted_features.current import chosen_study, linked_row
-from mlcore.ui.boosted_features.draws import show_draws
-from mlcore.ui.boosted_features.leak import show_leak
-from mlcore.ui.boosted_features.redundancy import show_redundancy
-from mlcore.ui.boosted_features.reliance import show_reliance
-from mlcore.ui.boosted_features.residuals import show_residuals
-from mlcore.ui.boosted_features.row import show_row
-from mlcore.ui.boosted_features.spaces import show_spaces
-from mlcore.ui.boosted_features.tree import show_boosted_tree
-from mlcore.ui.shell import widgets
-from mlcore.ui.shell.elements import heading
+from mlcore.ui.boosted_features.current import linked_row, show_view
+from mlcore.ui.boosted_features.draws import draws_view
+from mlcore.ui.boosted_features.leak import leak_view
+from mlcore.ui.boosted_features.redundancy import redundancy_view
+from mlcore.ui.boosted_features.reliance import reliance_view
+from mlcore.ui.boosted_features.residuals import residuals_view
+from mlcore.ui.boosted_features.row import row_view
+from mlcore.ui.boosted_features.spaces import spaces_view
+from mlcore.ui.boosted_features.tree import tree_view
+from mlcore.ui.shell import page
 
 VIEWS = {
-    "draws": ("Feature draws", show_draws),
-    "tree": ("One tree", show_boosted_tree),
-    "residuals": ("Residuals", show_residuals),
-    "row": ("One row", show_row),
-    "space": ("New space", show_spaces),
-    "reliance": ("Reliance", show_reliance),
-    "redundancy": ("Redundancy", show_redundancy),
-    "leak": ("Leak and repair", show_leak),
+    "space": spaces_view,
+    "tree": tree_view,
+    "leak": leak_view,
+    "draws": draws_view,
+    "residuals": residuals_view,
+    "row": row_view,
+    "reliance": reliance_view,
+    "redundancy": redundancy_view,
 }
 
-heading(
-    "Boosted features",
-    "MLL-BCT grows T small trees for each label. A row's leaf values become that label's new "
-    "columns.",
+page.question("Do features grown by small trees make a label easier to see?")
+view = page.views(
+    {"space": "New space", "tree": "Trees", "leak": "Leak"},
+    more={
+        "draws": "Feature draws",
+        "residuals": "Residuals",
+        "row": "One row",
+        "reliance": "Reliance",
+        "redundancy": "Redundancy",
+    },
+    default=None if linked_row() is None else "row",
 )
-titles = {name: title for name, (title, _) in VIEWS.items()}
-first = "draws" if linked_row() is None else "row"
-view = widgets.segments("View", "view", titles, first, label_visibility="collapsed")
-if study := chosen_study(offer_shuffle=view in ("residuals", "space", "leak")):
-    VIEWS[view][1](study)
+show_view(VIEWS[view], offer_shuffle=view in ("residuals", "space", "leak"))

@@ -1,38 +1,97 @@
-"""The CF-Tree drawn out: inner nodes, the chain of leaves, and each leaf's entries below it."""
+"""Whether a CF-Tree's leaves have themes, and a fitted model's tree as a Plotly figure."""
 
-from collections.abc import Sequence
-from itertools import pairwise
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 import plotly.graph_objects as go
 
-from mlcore.arrays import Columns
+from mlcore.arrays import Integers, Labels
 from mlcore.data.dataset import Dataset
 from mlcore.data.errors import counted
-from mlcore.methods.boosting.cf_tree import CFTree, count, radius
+from mlcore.methods.boosting.cf_tree import count
 from mlcore.methods.boosting.cross_fitted import CrossFittedMLLBCT
 from mlcore.methods.boosting.mll_bct import MLLBCT
 from mlcore.models.trained import TrainedModel
 from mlcore.plots import style
 from mlcore.plots.fitted import fitted_method
-from mlcore.plots.style import group_colours, group_marks
+from mlcore.plots.icicle import Box, LeafLabels, boxes
 
-_MOST_NUMBERED = 24
-_ENTRY_GAP = 0.3
+N_SHUFFLES = 199
+
+
+class Agreement(NamedTuple):
+    """Labels that a row shares with another row of its group, on average.
+
+    Attributes
+    ----------
+    chance, low, high : the mean and the middle 95% when rows are dealt at random to groups of the
+        same sizes.
+    p_value : how often such a deal does at least as well.
+    """
+
+    shared: float
+    chance: float
+    low: float
+    high: float
+    p_value: float
+
+
+def agreement(Y: Labels, groups: Integers, seed: int) -> Agreement | None:
+    """None if no group has two rows. A row that is alone in its group is left out."""
+    sizes = np.bincount(groups)
+    n_with_company = sizes[sizes > 1].sum()
+    if not n_with_company:
+        return None
+    rows, labels = np.nonzero(Y)
+    n_labels = Y.shape[1]
+
+    def shared(dealt: Integers) -> float:
+        cells = np.bincount(dealt[rows] * n_labels + labels, minlength=len(sizes) * n_labels)
+        pairs = (cells * (cells - 1)).reshape(-1, n_labels).sum(axis=1)
+        return float((pairs / np.maximum(sizes - 1, 1)).sum() / n_with_company)
+
+    random = np.random.RandomState(seed)
+    by_chance = np.array([shared(random.permutation(groups)) for _ in range(N_SHUFFLES)])
+    found = shared(groups)
+    low, high = np.quantile(by_chance, [0.025, 0.975])
+    p_value = (1 + (by_chance >= found - 1e-12).sum()) / (1 + N_SHUFFLES)
+    return Agreement(found, float(by_chance.mean()), float(low), float(high), float(p_value))
+
+
+def themes_answer(found: LeafLabels, alike: Agreement | None) -> tuple[str, str]:
+    """Whether the leaves say anything about the labels, and the figures that say so."""
+    if len(found.sizes) == 1:
+        return (
+            "No: all the rows are in one leaf.",
+            "A lower threshold gives more entries and leaves.",
+        )
+    if alike is None:
+        return "No leaf has two rows, so there is nothing to compare.", ""
+    themed, leaves = sum(map(bool, found.themes)), counted(len(found.sizes), "leaf", "leaves")
+    if alike.p_value > 0.05:
+        headline = "No: the rows of a leaf share no more labels than by chance."
+    elif themed:
+        headline = f"Yes: {themed} of its {leaves} {'has' if themed == 1 else 'have'} a theme."
+    else:
+        headline = "Faintly: the leaves beat chance, but none has a clear theme."
+    return headline, (
+        f"A theme is a label unusually common in a leaf. Two rows of a leaf share "
+        f"{alike.shared:.2f} labels, against {alike.chance:.2f} by chance "
+        f"(p = {alike.p_value:.3f})."
+    )
 
 
 def plot_cf_tree(model: MLLBCT | CrossFittedMLLBCT | TrainedModel, data: Dataset) -> go.Figure:
-    """Draw the CF-Tree with which a fitted MLL-BCT groups its rows.
+    """Draw the CF-Tree of a fitted MLL-BCT over the labels of its leaves' rows.
 
-    Below each numbered leaf hang its entries, larger if they hold more training rows.
+    The tree never saw a label. The subtitle says whether its leaves have themes all the same.
 
     Parameters
     ----------
     model : MLLBCT, CrossFittedMLLBCT or TrainedModel
         Fitted with a CF-Tree, as by default, or what ``train_model`` gives for it.
     data : Dataset
-        Pointing at a leaf tells how many of these rows reach it, and their commonest labels. It has
+        A leaf is as wide as the number of these rows that reach it, and shows their labels. It has
         the columns that the model was fitted on, and any rows.
 
     Returns
@@ -56,140 +115,64 @@ def plot_cf_tree(model: MLLBCT | CrossFittedMLLBCT | TrainedModel, data: Dataset
             'clustering="cf-tree".'
         )
     tree = grouper.birch_.tree
-    table = tree_table(tree)
-    figure = go.Figure(tree_figure(table, height=420))
-    reached = tree.leaf_of(grouper.points(method.scaler_.transform(X))) + 1
-    leaves = next(figure.select_traces({"name": "leaves"}))
-    leaves.hovertext = [
-        f"{facts}<br>{_commonest_labels(data, reached == leaf)}"
-        for facts, leaf in zip(leaves.hovertext, leaves.customdata, strict=True)
-    ]
-    title = f"CF-Tree of {counted(int(table['N'].max()), 'training row')}"
-    return figure.update_layout(template="plotly_white", title=title, margin_t=44)
+    reached = tree.leaf_of(grouper.points(method.scaler_.transform(X)))
+    found = LeafLabels.of(tree, reached, data.Y, data.label_names)
+    nodes, labels = boxes(tree, found.sizes), found.shown()
+    leaves, depth = [box for box in nodes if box.leaf is not None], nodes[-1].depth
+    titles = [style.plain(found.title(leaf)) for leaf in range(len(leaves))]
 
-
-def _commonest_labels(data: Dataset, rows: np.ndarray) -> str:
-    counts = data.Y[rows].sum(axis=0)
-    top = [label for label in np.argsort(-counts, kind="stable")[:3] if counts[label]]
-    named = [f"{style.plain(data.label_names[label], 28)} in {counts[label]}" for label in top]
-    return "<br>".join([f"{counted(int(rows.sum()), 'row')} of {style.plain(data.name)}", *named])
-
-
-def tree_table(tree: CFTree) -> Columns:
-    """A row for each node and entry, with its ``N``, ``radius`` and place (``x``, ``y``).
-
-    ``node`` is the node's number in the tree, or for an entry that of its leaf.
-    """
-    leaves = {node: position for position, node in enumerate(tree.leaves())}
-    rows: list[tuple] = []
-
-    def place(number: int, parent: int, depth: int) -> float:
-        node = tree.nodes[number]
-        if node.children:
-            x = float(np.mean([place(child, number, depth + 1) for child in node.children]))
-        else:
-            x = leaves[number]
-        kind, leaf = ("inner node", 0) if node.children else ("leaf", leaves[number] + 1)
-        total = node.cfs.sum(axis=0)
-        rows.append((kind, number, parent, leaf, int(count(total)), float(radius(total)), x, depth))
-        if not node.children:
-            sizes = zip(count(node.cfs).astype(int), radius(node.cfs), strict=True)
-            for position, (n, spread) in enumerate(sizes):
-                y = depth + 0.5 + _ENTRY_GAP * position
-                rows.append(("entry", number, number, leaf, n, spread, x, y))
-        return x
-
-    place(tree.root, -1, 0)
-    names = ("kind", "node", "parent", "leaf", "N", "radius", "x", "y")
-    return dict(zip(names, map(np.array, zip(*rows, strict=True)), strict=True))
-
-
-def tree_figure(
-    table: Columns,
-    *,
-    path: Sequence[int] = (),
-    marked: Sequence[int] = (),
-    marked_entry: int | None = None,
-    height: int = 340,
-) -> style.Sketch:
-    """``path`` is nodes to join by a heavy line. ``marked`` nodes get a frame, as does the entry
-    at that position among all entries. A leaf's and its entries' ``customdata`` is its number."""
-    kind = table["kind"]
-    inner, leaves, entries = (np.flatnonzero(kind == k) for k in ("inner node", "leaf", "entry"))
-    depth = table["y"][leaves[0]]
-    x, y = table["x"], table["y"]
-    row_of = {table["node"][row]: row for row in (*inner, *leaves)}
-    edges = [(row_of[table["parent"][r]], r) for r in row_of.values() if table["parent"][r] >= 0]
-    numbered = len(leaves) <= _MOST_NUMBERED
-    box = 22 if len(leaves) <= 18 else max(5, 400 // len(leaves))
-
-    def lines(name: str, pairs: Sequence[tuple[int, int]], **line: Any) -> dict[str, Any]:
-        ends = np.array([[(x[a], y[a]), (x[b], y[b]), (np.nan, np.nan)] for a, b in pairs])
-        xs, ys = ends.reshape(-1, 2).T
-        return {"name": name, "mode": "lines", "x": xs, "y": ys, "line": line, "hoverinfo": "skip"}
-
-    def dots(name: str, rows: np.ndarray, titles: Sequence[str], **marker: Any) -> dict[str, Any]:
-        facts = zip(titles, table["N"][rows], table["radius"][rows], strict=True)
+    def bars(name: str, some: list[Box], tall: float, **more: object) -> dict[str, object]:
         return {
+            "type": "bar",
             "name": name,
-            "mode": "markers",
-            "x": x[rows],
-            "y": y[rows],
-            "customdata": table["leaf"][rows].tolist(),
-            "hovertext": [f"{title}: N = {n}, radius {r:.3f}" for title, n, r in facts],
-            "hoverinfo": "text",
-            "marker": marker,
+            "x": [(box.left + box.right) / 2 for box in some],
+            "width": [box.right - box.left for box in some],
+            "base": [box.depth / max(depth, 1) for box in some],
+            "y": [tall] * len(some),
+            **more,
         }
 
-    numbers = table["leaf"][leaves].astype(str).tolist()
-    leaf_boxes = dots(
-        "leaves", leaves, [f"Leaf {n}" for n in numbers], symbol="square", size=box, color="white"
-    )
-    leaf_boxes["marker"]["line"] = group_colours(np.arange(len(leaves))) | {"width": 2 + numbered}
-    if numbered:
-        font = {"color": "black", "size": 13 if box > 20 else 10}
-        leaf_boxes |= {"mode": "markers+text", "text": numbers, "textfont": font}
-    sizes = table["N"][entries]
-    entry_sizes = min(box, 7) + min(box - 5, 12) * np.sqrt((sizes - 1) / max(sizes.max() - 1, 12))
-    framed = [row_of[number] for number in marked]
-    framed += [] if marked_entry is None else [entries[marked_entry]]
-    levels = {y.min(): "root", y[leaves[0]]: "leaves", y[entries[0]]: "entries"}
-    traces = [
-        lines("branches", edges, color=style.GREY, width=1),
-        lines("chain", list(pairwise(leaves)), color=style.GREY, width=1, dash="dot"),
-        lines("path", list(pairwise(row_of[n] for n in path)), color=style.VERMILION, width=4),
-        dots("inner nodes", inner, ["Inner node"] * len(inner), size=box * 0.6, color=style.GREY),
-        leaf_boxes,
-        dots(
-            "entries",
-            entries,
-            [f"Entry in leaf {leaf}" for leaf in table["leaf"][entries]],
-            size=entry_sizes,
-            opacity=1,
-            **group_marks(table["leaf"][entries] - 1),
-        ),
-        {
-            "name": "marked",
-            "mode": "markers",
-            "x": x[framed],
-            "y": y[framed],
-            "hoverinfo": "skip",
-            "marker": {
-                "symbol": "square-open",
-                "size": [box + (11 if kind[row] != "entry" else 0) for row in framed],
-                "color": style.VERMILION,
-                "line": {"width": 3},
-                "opacity": 1,
-            },
+    inner = [box for box in nodes if box.leaf is None]
+    tints = [style.faint(style.BLUE if theme else style.GREY) for theme in found.themes]
+    cells = {
+        "type": "heatmap",
+        "name": "labels",
+        "yaxis": "y2",
+        "x": [0, *(box.right for box in leaves)],
+        "z": found.shares[:, labels].T,
+        "zmin": 0,
+        "zmax": 1,
+        "xgap": 1,
+        "ygap": 1,
+        "colorscale": style.SHADES,
+        "colorbar": {
+            "tickformat": ".0%",
+            "thickness": 12,
+            "len": 0.55,
+            "y": 0,
+            "yanchor": "bottom",
         },
-    ]
-    return style.sketch(
-        [{"type": "scatter", **trace} for trace in traces if len(trace["x"])],
-        height=height,
+        "hovertext": [titles] * len(labels),
+        "hovertemplate": "%{hovertext}<br>%{z:.0%} have this label<extra></extra>",
+    }
+    names = [style.plain(found.name(leaf), 30) for leaf in range(len(leaves))]
+    words = {"text": names, "insidetextanchor": "middle", "hovertext": titles, "hoverinfo": "text"}
+    title = f"CF-Tree of {counted(int(count(tree.nodes[tree.root].cfs).sum()), 'training row')}"
+    answer = themes_answer(found, agreement(data.Y, reached, seed=0))[0]
+    return style.figure(
+        [
+            bars("nodes", inner, 1 / max(depth, 1), marker_color="#D5DAE0", hoverinfo="skip"),
+            bars("leaves", leaves, 3, marker_color=tints, textposition="inside", **words),
+            cells,
+        ],
+        560,
+        template="plotly_white",
+        title={"text": title, "subtitle": {"text": f"Does it find themes? {answer}"}},
+        barmode="overlay",
         showlegend=False,
-        hovermode="closest",
-        margin={"l": 64, "r": 10, "t": 10, "b": 10},
-        xaxis={"visible": False, "range": [-0.5 - 0.02 * len(leaves), 1.02 * len(leaves) - 0.5]},
-        yaxis=style.name_axis(list(levels.values()))
-        | {"tickvals": list(levels), "range": [max(y.max(), depth + 1.5) + 0.3, -0.35]},
+        margin={"l": 10, "r": 10, "t": 80, "b": 10},
+        xaxis={"visible": False, "range": [0, 1]},
+        yaxis={"visible": False, "domain": [0.56, 1], "range": [3 + bool(depth), 0]},
+        yaxis2=style.name_axis([data.label_names[label] for label in labels])
+        | {"domain": [0, 0.55], "autorange": "reversed"},
     )

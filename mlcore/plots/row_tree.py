@@ -6,12 +6,12 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from mlcore.arrays import Columns, Floats, Integers
+from mlcore.arrays import Columns, Floats, Integers, Matrix
 from mlcore.data.dataset import Dataset
 from mlcore.evaluation.splits import Split
 from mlcore.methods.boosting.birch import Birch
 from mlcore.methods.boosting.row_groups import RowGrouper
-from mlcore.methods.registry import Setting
+from mlcore.methods.registry import METHODS, Setting
 from mlcore.parallel import one_blas_thread
 from mlcore.plots.icicle import LeafLabels
 
@@ -20,14 +20,16 @@ MAP_ROWS = 2000
 
 @dataclass(frozen=True, eq=False)
 class RowTree:
-    """The CF-Tree of the training rows. ``points``, ``leaves`` and ``clusters`` cover all rows.
+    """The CF-Tree of the training rows. The arrays cover all rows.
 
+    ``scaled`` is what stage 1 is given, and ``points`` what its tree sees of that.
     Leaves and clusters count from 0 here and from 1 wherever a user reads them.
     """
 
     data: Dataset
     split: Split
     grouper: RowGrouper
+    scaled: Matrix
     points: Floats
     leaves: Integers
     clusters: Integers
@@ -60,8 +62,11 @@ class RowTree:
         return np.random.RandomState(self.grouper.random_state).permutation(self.leaves)
 
     @cached_property
-    def held_out(self) -> np.ndarray:
-        return np.isin(np.arange(self.data.n_rows), self.split.test)
+    def parts(self) -> np.ndarray:
+        """What each row is to the split. By time, the latest rows can be in neither part."""
+        parts = np.full(self.data.n_rows, "unused", dtype=object)
+        parts[self.split.train], parts[self.split.test] = "training", "held out"
+        return parts
 
     @cached_property
     def shown_rows(self) -> Integers:
@@ -102,7 +107,7 @@ class RowTree:
         """Every row's leaf and cluster, and after them the file's identifiers if it has any."""
         places = {
             "row": np.arange(self.data.n_rows),
-            "part": np.where(self.held_out, "held out", "training"),
+            "part": self.parts,
             "leaf": self.leaves + 1,
             "cluster": self.clusters + 1,
         }
@@ -149,18 +154,21 @@ def grow_row_tree(
 
     Any ``earlier`` tree may be given. It saves the work that the two share.
     """
+    options: dict = {name.removeprefix("cf_"): value for name, value in setting.items()}
+    earlier = earlier if earlier and earlier.is_of(data, split, seed) else None
+    scaled = earlier.scaled if earlier else _scaled(data, split)
+    grouper = RowGrouper(**options, random_state=seed)
+    grouper.fit(scaled[split.train], keep_grown=True, earlier=earlier.grouper if earlier else None)
+    points, found = grouper.points(scaled), grouper.birch_
+    return RowTree(
+        data, split, grouper, scaled, points, found.tree.leaf_of(points), found.cluster_of(points)
+    )
+
+
+def _scaled(data: Dataset, split: Split) -> Matrix:
+    """As MLL-BCT's pipeline gives the rows to stage 1, with all learned from the training rows."""
     from mlcore.features.encoder import ColumnEncoder
     from mlcore.features.scaling import FeatureScaler
 
-    options: dict = {name.removeprefix("cf_"): value for name, value in setting.items()}
-    X = ColumnEncoder("words").fit(data.take(split.train)).transform(data) if data.texts else data.X
-    training = X[split.train]
-    scaler = FeatureScaler().fit(training)
-    grouper = RowGrouper(**options, random_state=seed)
-    lender = earlier.grouper if earlier and earlier.is_of(data, split, seed) else None
-    grouper.fit(scaler.transform(training), keep_grown=True, earlier=lender)
-    points = grouper.points(scaler.transform(X))
-    found = grouper.birch_
-    return RowTree(
-        data, split, grouper, points, found.tree.leaf_of(points), found.cluster_of(points)
-    )
+    X = ColumnEncoder(METHODS["mll-bct"].text).fit(data.take(split.train)).transform(data)
+    return FeatureScaler().fit(X[split.train]).transform(X)

@@ -1,8 +1,10 @@
 """The chosen label's model on the current data, split, seed and sliders."""
 
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from mlcore.data.errors import counted
 from mlcore.engine.fitting import Fit
@@ -10,7 +12,7 @@ from mlcore.engine.units import digest
 from mlcore.methods.registry import METHODS, Value
 from mlcore.ui.boosted_features.study import LabelStudy, for_one_label, most_even_label
 from mlcore.ui.cf_tree.current import MLL_BCT
-from mlcore.ui.shell import address, controls, results, state, widgets
+from mlcore.ui.shell import address, controls, page, results, state, widgets
 from mlcore.ui.shell.elements import literal
 from mlcore.ui.shell.glossary import explain
 
@@ -22,22 +24,39 @@ def current_label() -> int:
     return widgets.read_number("label", _default_label(), 0, state.current_data().n_labels - 1)
 
 
-def chosen_study(*, offer_shuffle: bool = False) -> LabelStudy | None:
-    """The label, ratio and T in one row, and the model that they choose.
+def show_view(view: Callable[[LabelStudy, DeltaGenerator], str], *, offer_shuffle: bool) -> None:
+    """``view`` draws the figure, may add controls beside it, and gives a thing to try."""
+    figure, beside = page.figure_and_controls()
+    label, shuffled = _controls([beside] * 4, offer_shuffle)
+    with figure:
+        study = label_study(label, shuffled=shuffled)
+        if study is None:
+            page.answer("There are no trees to show for this label yet.")
+            return
+        advice = view(study, beside)
+    with beside:
+        page.try_this(advice)
 
-    None while the page shows progress, or says why the label has no trees.
-    """
-    first, second, third, *last = st.columns(
-        [5, 4, 4, 4] if offer_shuffle else 3, gap="medium", vertical_alignment="bottom"
-    )
-    with first:
+
+def chosen_study(*, offer_shuffle: bool = False) -> LabelStudy | None:
+    """For a lesson: the label, ratio and T in one row, and the model that they choose."""
+    widths = [5, 4, 4, 4] if offer_shuffle else 3
+    places = st.columns(widths, gap="medium", vertical_alignment="bottom")
+    label, shuffled = _controls(places, offer_shuffle)
+    return label_study(label, shuffled=shuffled)
+
+
+def _controls(places: Sequence[DeltaGenerator], offer_shuffle: bool) -> tuple[int, bool]:
+    with places[0]:
         label = _label_control()
-    slider_controls(second, third)
-    shuffled = False
-    if offer_shuffle:
-        with last[0]:
-            term = "Shuffle the label"
-            shuffled = widgets.toggle(term, "shuffled", help=explain(term))
+    slider_controls(*places[1:3])
+    term = "Shuffle the label"
+    with places[-1]:
+        return label, offer_shuffle and widgets.toggle(term, "shuffled", help=explain(term))
+
+
+def label_study(label: int, *, shuffled: bool = False) -> LabelStudy | None:
+    """None while the page shows progress, or says why the label has no trees."""
     trial = for_one_label(state.current_trial(MLL_BCT), label, shuffled=shuffled)
     fit = results.fitted("boosted-features", trial)
     if fit is None:
@@ -46,12 +65,8 @@ def chosen_study(*, offer_shuffle: bool = False) -> LabelStudy | None:
         _explain_no_trees(fit)
         return None
     # Sets with equal numbers share a key but not their names.
-    return _study(
-        digest(
-            [trial.key, trial.data.label_names, trial.data.feature_names, list(trial.data.texts)]
-        ),
-        fit,
-    )
+    data = trial.data
+    return _study(digest([trial.key, data.label_names, data.feature_names, list(data.texts)]), fit)
 
 
 def slider_controls(*columns: Any) -> None:
@@ -76,8 +91,8 @@ def row_control(study: LabelStudy) -> int:
     # A row in the address decides the page's first view, so it must never drop out as a default.
     default = study.first_row() if linked_row() is None else -1
     last, test = study.data.n_rows - 1, study.split.test
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        row = widgets.number("Row", "row", 0, last, default, help=explain("Row"), width=140)
+    with st.container(horizontal=True, vertical_alignment="bottom", gap="xsmall"):
+        row = widgets.number("Row", "row", 0, last, default, help=explain("Row"), width=130)
         following = int(test[test.searchsorted(row, side="right") % len(test)])
         st.button("Next held-out row", on_click=address.write, args=({"row": following},))
     return row
@@ -85,7 +100,7 @@ def row_control(study: LabelStudy) -> int:
 
 def describe_row(study: LabelStudy, row: int) -> str:
     has = "has" if study.y[row] else "lacks"
-    return f"Row {row} is a {study.part_of(row)} row that {has} **{literal(study.name)}**."
+    return f"Row {row} is a {study.part_of(row)} row that {has} {study.name}."
 
 
 def open_tree(point: dict[str, Any]) -> None:

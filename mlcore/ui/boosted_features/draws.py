@@ -5,12 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
-import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from mlcore.data.errors import counted
 from mlcore.plots import style
 from mlcore.ui.boosted_features.current import open_tree
 from mlcore.ui.boosted_features.study import LabelStudy
+from mlcore.ui.shell import page
 from mlcore.ui.shell.elements import chart, notes
 
 
@@ -44,7 +45,7 @@ def feature_draws(study: LabelStudy) -> Draws:
     return Draws([study.feature_names[f] for f in order], drawn[:, order], used[:, order])
 
 
-MOST_FEATURES = 20
+MOST_FEATURES = 15
 
 
 def draws_figure(draws: Draws) -> go.Figure:
@@ -78,7 +79,7 @@ def draws_figure(draws: Draws) -> go.Figure:
             # An axis is drawn only if a trace is on it.
             {"y": [], "yaxis": "y2", "showlegend": False},
         ],
-        height=100 + 19 * max(len(names), 5),
+        height=100 + 20 * max(len(names), 5),
         hovermode="closest",
         xaxis={"title": "Tree", "range": [0, n_trees + 1], "showgrid": False, "zeroline": False},
         yaxis=rows | {"showgrid": True},
@@ -86,14 +87,20 @@ def draws_figure(draws: Draws) -> go.Figure:
     )
 
 
+def draws_view(study: LabelStudy, beside: DeltaGenerator) -> str:
+    draws = feature_draws(study)
+    page.answer(
+        f"Each tree draws {draws.per_tree:,} of the {counted(len(draws.names), 'feature')} at "
+        "random, so the trees differ.",
+        f"It may ask only about those, and uses {draws.used.sum(axis=1).mean():.1f} on average.",
+    )
+    show_draws(study)
+    return "Raise the ratio to 1. Every tree then leans on the same few features."
+
+
 def show_draws(study: LabelStudy) -> None:
     draws = feature_draws(study)
     width = len(draws.names)
-    st.markdown(
-        f"Each tree draws **{draws.per_tree:,} of the {counted(width, 'feature')}** at random and "
-        f"may ask only about those, so the trees differ. A tree uses "
-        f"{draws.used.sum(axis=1).mean():.1f} of them on average."
-    )
     chart(
         draws_figure(draws),
         "Each column of marks is one tree; click it to open the tree. On the right: how many "
@@ -105,7 +112,7 @@ def show_draws(study: LabelStudy) -> None:
     remarks = []
     if width > MOST_FEATURES:
         remarks.append(
-            f"These are the {MOST_FEATURES} most used features; the download has all. "
+            f"These are the {MOST_FEATURES} most used features; Export has all. "
             f"The trees use {draws.used.any(axis=0).sum():,} in all."
         )
     if dropped := study.data.n_features - width:

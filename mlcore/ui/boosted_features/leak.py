@@ -5,16 +5,15 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
-import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from mlcore.arrays import Floats, Matrix
 from mlcore.evaluation.splits import Split
 from mlcore.ui.boosted_features.current import CROSS_FITTED, cross_fitted_setting
 from mlcore.ui.boosted_features.part_figures import histogram_figure
-from mlcore.ui.boosted_features.study import HELD_OUT, TRAINING, LabelStudy
-from mlcore.ui.shell import results, state
-from mlcore.ui.shell.elements import chart, notes
-from mlcore.ui.shell.glossary import explain
+from mlcore.ui.boosted_features.study import LabelStudy
+from mlcore.ui.shell import page, results, state
+from mlcore.ui.shell.elements import chart
 
 if TYPE_CHECKING:
     from mlcore.methods.boosting.cross_fitted import CrossFittedMLLBCT
@@ -30,13 +29,14 @@ def cross_fitted_margins(
     if trees is None:
         raise ValueError("This label has too few training rows to cross-fit; choose another.")
     rows, margins = model.layout_.transform(X), np.zeros(X.shape[0])
-    margins[train], margins[test] = trees.out_of_fold(rows[train]), trees.margins(rows[test])
+    margins[train] = trees.out_of_fold(rows[train], model.log_odds_[label])
+    margins[test] = trees.margins(rows[test])
     return margins
 
 
 def margin_histogram(study: LabelStudy, margins: Floats) -> pd.DataFrame:
     """By ``part`` and ``truth``, the ``rows`` and their ``share`` in bins about each ``margin``."""
-    edges = np.histogram_bin_edges(margins, _BINS)
+    edges = np.histogram_bin_edges(margins[np.concatenate(list(study.split))], _BINS)
     tables = []
     for part, rows in study.parts.items():
         for truth in (0, 1):
@@ -47,56 +47,44 @@ def margin_histogram(study: LabelStudy, margins: Floats) -> pd.DataFrame:
     return pd.concat(tables, ignore_index=True)
 
 
-_FEW_ROWS = 10
+def leak_view(study: LabelStudy, beside: DeltaGenerator) -> str:
+    show_leak(study)
+    page.answer(*leak_answer(study))
+    return "Shuffle the label. Only the paper's training rows still part."
+
+
+def leak_answer(study: LabelStudy) -> tuple[str, str]:
+    """Whether the paper's columns look better on the training rows than on held-out ones."""
+    margins = study.margins[:, -1]
+    headline = {
+        1: "They leak: the new features look better on training rows than they are.",
+        0: f"For {study.name}, any leak is within the noise.",
+        -1: f"For {study.name}, no leak shows: the held-out rows do better.",
+        None: f"Too few held-out rows have or lack {study.name} to tell.",
+    }[study.auc_lead(margins)]
+    return headline, (
+        "The paper's trees have seen a training row's answer. Cross-fitting, our repair, scores "
+        "each row with trees that have not."
+    )
 
 
 def show_leak(study: LabelStudy) -> tuple[dict[str, float], dict[str, float]] | None:
     """Gives the paper's and the cross-fitted AUC by part, once both forms are fitted."""
     # Only stage 2 is drawn, and the ridge score has no part in it.
     setting = cross_fitted_setting() | {"use_ridge": False}
-    left, right = st.columns(2, gap="medium")
-    left.markdown(
-        "**The paper's columns leak.** A training row gets them from trees that were fitted to "
-        "its own answer. A held-out row has no such help.",
-        help=f"AUC: {explain('AUC')}",
+    trial = replace(state.current_trial(CROSS_FITTED, setting), data=study.given or study.data)
+    fit = results.fitted("cross-fitted", trial)
+    margins = {"The paper's": study.margins[:, -1]}
+    if fit and fit.model.fold_trees_[0]:
+        margins["Cross-fitted"] = cross_fitted_margins(fit.model, fit.encoded.X, study.split)
+    forms = {name: (margin_histogram(study, own), study.auc(own)) for name, own in margins.items()}
+    bins = {name: table for name, (table, _) in forms.items()}
+    chart(
+        histogram_figure(forms),
+        "Rows by the sum of their new features, low to high. The final classifier learns from the "
+        "upper picture but is used on the lower, so the two should look alike.",
+        key="margins",
+        data=lambda: pd.concat(bins, names=["form"]).reset_index(level=0),
     )
-    right.markdown(
-        f"**Cross-fitted (ours, not the paper's).** Each of {setting['n_folds']} folds of the "
-        "training rows gets its column from trees grown on the other folds."
-    )
-    with right:
-        trial = replace(state.current_trial(CROSS_FITTED, setting), data=study.given or study.data)
-        fit = results.fitted("cross-fitted", trial)
-    paper = study.margins[:, -1]
-    ours = cross_fitted_margins(fit.model, study.data.X, study.split) if fit else paper
-    span = [min(paper.min(), ours.min()) - 0.3, max(paper.max(), ours.max()) + 0.3]
-    with left:
-        reading = (
-            f"The {study.n_trees} columns, summed. Stage 3 learns from the upper picture but is "
-            "used on the lower."
-        )
-        paper_auc = _show_margins(study, paper, span, reading, "paper-margins")
-    if fit is None:
-        return None
-    with right:
-        reading = (
-            "No row's trees have seen it, so the upper picture does not flatter. A held-out row "
-            "gets the mean of all folds' trees, and can do better."
-        )
-        our_auc = _show_margins(study, ours, span, reading, "cross-fitted-margins")
-    held_out = study.y[study.split.test]
-    if min(held_out.sum(), (1 - held_out).sum()) < _FEW_ROWS:
-        count = f"{held_out.sum():,} of the {len(held_out):,} held-out rows"
-        notes([f"This label is on {count}, so the lower pictures owe much to chance."])
-    return paper_auc, our_auc
-
-
-def _show_margins(
-    study: LabelStudy, margins: Floats, span: list[float], reading: str, key: str
-) -> dict[str, float]:
-    auc, bins = study.auc(margins), margin_histogram(study, margins)
-    gap = auc[TRAINING] - auc[HELD_OUT]
-    if not np.isnan(gap):
-        reading += f" Training minus held-out AUC: **{gap:+.3f}**."
-    chart(histogram_figure(bins, auc, span), reading, key=key, data=bins)
-    return auc
+    paper, *ours = (auc for _, auc in forms.values())
+    return (paper, ours[0]) if ours else None

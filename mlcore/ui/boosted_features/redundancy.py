@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from mlcore.arrays import Floats, Integers
 from mlcore.data.errors import counted
@@ -13,7 +14,7 @@ from mlcore.parallel import one_blas_thread
 from mlcore.plots import style
 from mlcore.ui.boosted_features.study import LabelStudy
 from mlcore.ui.cf_tree.current import MLL_BCT
-from mlcore.ui.shell import controls
+from mlcore.ui.shell import controls, page
 from mlcore.ui.shell.elements import chart, notes
 
 ENOUGH = 0.9
@@ -87,7 +88,7 @@ def correlation_figure(found: Redundancy, kept: Integers) -> go.Figure:
         "mode": "markers",
         "x": kept + 1,
         "y": np.full(len(kept), 0.5 - 0.025 * size),
-        "marker": {"symbol": "triangle-down", "size": 9, "color": style.GREEN},
+        "marker": {"symbol": "triangle-down", "size": 9, "color": style.BLUE},
         "cliponaxis": False,
         "showlegend": True,
         "hovertemplate": "Tree %{x} is kept<extra></extra>",
@@ -96,7 +97,7 @@ def correlation_figure(found: Redundancy, kept: Integers) -> go.Figure:
     reduced = len(kept) < len(found.trees)
     return style.figure(
         [cells, marks] if reduced else [cells],
-        height=400,
+        height=360,
         xaxis=bare | {"range": [0.5, size + 0.5]},
         yaxis=bare | {"range": [size + 0.5, 0.5 - 0.05 * size * reduced]},
     )
@@ -111,7 +112,7 @@ def variance_figure(found: Redundancy) -> go.Figure:
                 "mode": "lines",
                 "x": np.arange(count + 1),
                 "y": np.r_[0, found.held],
-                "line": {"color": style.GREEN, "width": 3},
+                "line": {"color": style.BLUE, "width": 3},
                 "hovertemplate": "%{x} directions hold %{y:.0%}<extra></extra>",
             },
             {
@@ -129,31 +130,30 @@ def variance_figure(found: Redundancy) -> go.Figure:
                 "y": [found.held[needed - 1]],
                 "text": [f" {needed} reach {ENOUGH:.0%}"],
                 "textposition": "bottom right" if needed < 0.7 * count else "top left",
-                "marker": {"size": 12, "color": style.GREEN},
+                "marker": {"size": 12, "color": style.BLUE},
                 "showlegend": False,
                 "hoverinfo": "skip",
             },
         ],
-        height=400,
+        height=360,
         xaxis={"title": "Main directions (PCA)", "range": [0, count]},
         yaxis={"title": "Variance held", "tickformat": ".0%", "range": [0, 1.03]},
     )
 
 
-def show_redundancy(study: LabelStudy) -> None:
+def redundancy_view(study: LabelStudy, beside: DeltaGenerator) -> str:
     found = redundancy(study)
     if found is None:
-        st.info("Fewer than two of this label's trees found a split, so no column repeats another.")
-        return
+        page.answer("Fewer than two trees found a split, so no new feature repeats another.")
+        return "Choose another label."
     first, second, correlation = found.closest_pair()
-    words, slider = st.columns([2, 1], gap="medium")
-    words.markdown(
-        f"**{counted(found.n_needed, 'direction')}** can hold {ENOUGH:.0%} of the variance of "
-        f"these {len(found.trees)} columns. The most alike are those of trees {first + 1} and "
-        f"{second + 1}, with a correlation of {correlation:.2f}. The final classifier is given "
-        f"{len(study.stages.kept)} of them."
+    page.answer(
+        f"{counted(found.n_needed, 'direction')} can hold {ENOUGH:.0%} of the variance of these "
+        f"{len(found.trees)} new features.",
+        f"The most alike are those of trees {first + 1} and {second + 1}, with a correlation of "
+        f"{correlation:.2f}. The final classifier is given {len(study.stages.kept)} of them.",
     )
-    with slider:
+    with beside:
         controls.parameter_control(MLL_BCT, "kept_share")
     left, right = st.columns(2, gap="medium")
     with left:
@@ -174,3 +174,4 @@ def show_redundancy(study: LabelStudy) -> None:
         )
     if constant := study.n_trees - len(found.trees):
         notes([f"Left out: {counted(constant, 'tree')} with no split, and so a constant column."])
+    return "Keep fewer columns, and see which ones stay."

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from mlcore.plots import style
 from mlcore.ui.boosted_features.final_stage import (
@@ -17,10 +18,11 @@ from mlcore.ui.boosted_features.final_stage import (
     kind_shares,
 )
 from mlcore.ui.boosted_features.study import LabelStudy
+from mlcore.ui.shell import page
 from mlcore.ui.shell.elements import chart
 
 _MOST_COLUMNS = 12
-_LOOKS = {ORIGINAL: (style.GREY, "/"), CLUSTER: (style.ORANGE, "x"), NEW: (style.GREEN, "")}
+_LOOKS = {ORIGINAL: (style.GREY, "/"), CLUSTER: (style.GREY, "x"), NEW: (style.BLUE, "")}
 
 
 def kinds_figure(kinds: pd.DataFrame) -> go.Figure:
@@ -47,7 +49,7 @@ def kinds_figure(kinds: pd.DataFrame) -> go.Figure:
     ]
     return style.figure(
         [gain, fair],
-        height=360,
+        height=280,
         showlegend=True,
         bargap=0.45,
         xaxis={"title": "Share of stage 3's gain", "tickformat": ".0%", "range": [0, 1.02]},
@@ -84,30 +86,34 @@ def _bars(name: str, shares: pd.Series, lines: np.ndarray, kinds: Any) -> dict[s
     }
 
 
+def reliance_view(study: LabelStudy, beside: DeltaGenerator) -> str:
+    kinds = kind_shares(column_gains(study))
+    page.answer(
+        f"The new features bring {kinds.loc[NEW, 'gain']:.1%} of the final classifier's gain.",
+        f"They are {kinds.loc[NEW, 'columns']:.0%} of the columns that it sees. Gain is the drop "
+        "in its training loss.",
+    )
+    show_reliance(study)
+    return "Lower T, and see whether the old features come back into use."
+
+
 def show_reliance(study: LabelStudy) -> None:
     gains = column_gains(study)
     if not gains["gain"].any():
         st.info("The final classifier found no split for this label, so it leans on no column.")
         return
     kinds = kind_shares(gains)
-    st.markdown(
-        f"The new columns are {kinds.loc[NEW, 'columns']:.0%} of what the final classifier sees, "
-        f"and bring **{kinds.loc[NEW, 'gain']:.1%} of its gain**: the drop in its training loss."
+    chart(
+        kinds_figure(kinds),
+        "A bar that passes its diamond is a kind of column that counts for more than its number, "
+        "given in brackets.",
+        key="reliance-by-kind",
+        data=kinds.reset_index(),
     )
-    left, right = st.columns(2, gap="medium")
-    with left:
-        chart(
-            kinds_figure(kinds),
-            "A bar that passes its diamond is a kind of column that counts for more than its "
-            "number, given in brackets.",
-            key="reliance-by-kind",
-            data=kinds.reset_index(),
-        )
-    with right:
-        chart(
-            top_columns_figure(gains),
-            "The single columns with most gain. Gain is measured on training rows, so it shows "
-            "trust, whether or not that is deserved.",
-            key="reliance-by-column",
-            data=gains,
-        )
+    chart(
+        top_columns_figure(gains),
+        "The single columns with most gain. Gain is measured on training rows, so it shows trust, "
+        "whether or not that is deserved.",
+        key="reliance-by-column",
+        data=gains,
+    )

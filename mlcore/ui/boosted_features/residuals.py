@@ -4,14 +4,27 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from mlcore.data.errors import counted
 from mlcore.plots import style
 from mlcore.ui.boosted_features.part_figures import residual_figure
 from mlcore.ui.boosted_features.study import HELD_OUT, TRAINING, LabelStudy
+from mlcore.ui.shell import page
 from mlcore.ui.shell.elements import chart, notes
 from mlcore.ui.shell.glossary import explain
 from mlcore.ui.shell.stepper import stepper
+
+
+def residuals_view(study: LabelStudy, beside: DeltaGenerator) -> str:
+    show_residuals(study)
+    losses = study.losses[HELD_OUT]
+    page.answer(
+        f"On held-out rows the loss is lowest after {losses.idxmin()} of the {study.n_trees} trees.",
+        f"It goes from {losses.iloc[0]:.3f} with no tree to {losses.min():.3f} there, and is "
+        f"{losses.iloc[-1]:.3f} with all. Each tree is fitted to what the earlier ones left.",
+    )
+    return "Press Play, and watch the training rows' marks close in on 0."
 
 
 def show_residuals(study: LabelStudy) -> None:
@@ -52,7 +65,7 @@ def note_thinning(study: LabelStudy) -> None:
 
 def loss_figure(losses: pd.DataFrame, added: int) -> go.Figure:
     """From ``LabelStudy.losses``, with a line at ``added`` trees."""
-    looks = {TRAINING: {"color": style.GREEN}, HELD_OUT: {"color": style.ORANGE, "dash": "dash"}}
+    looks = {TRAINING: {"color": style.GREY}, HELD_OUT: {"color": style.BLUE, "dash": "dash"}}
     curves = [
         {
             "name": part.capitalize(),
@@ -69,15 +82,16 @@ def loss_figure(losses: pd.DataFrame, added: int) -> go.Figure:
         "mode": "markers",
         "x": [losses[HELD_OUT].idxmin()],
         "y": [losses[HELD_OUT].min()],
-        "marker": {"symbol": "star", "size": 15, "color": style.ORANGE},
+        "marker": {"symbol": "star", "size": 15, "color": style.BLUE},
         "cliponaxis": False,
+        "showlegend": False,
         "hoverinfo": "skip",
     }
     now = {"type": "line", "x0": added, "x1": added, "yref": "paper", "y0": 0, "y1": 1}
     last = losses.index[-1]
     return style.figure(
         [*curves, lowest],
-        height=400,
+        height=340,
         hovermode="x",
         xaxis={"title": "Trees added", "range": [-0.02 * last, 1.02 * last], "zeroline": False},
         yaxis={"title": "Log loss ↓", "rangemode": "tozero"},

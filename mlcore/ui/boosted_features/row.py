@@ -1,12 +1,13 @@
 """One row's T leaf values, and its way from them to the final score."""
 
 import numpy as np
-import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from mlcore.arrays import Floats
 from mlcore.plots import style
+from mlcore.plots.row_text import row_words
 from mlcore.ui.boosted_features.current import (
     CROSS_FITTED,
     current_label,
@@ -18,37 +19,33 @@ from mlcore.ui.boosted_features.final_stage import row_score
 from mlcore.ui.boosted_features.leak import cross_fitted_margins
 from mlcore.ui.boosted_features.study import TRAINING, LabelStudy
 from mlcore.ui.cf_tree.current import MLL_BCT
-from mlcore.ui.shell import results, state
+from mlcore.ui.shell import page, results, state
 from mlcore.ui.shell.elements import chart, notes
 
 
-def show_row(study: LabelStudy) -> None:
-    words, picture = st.columns([3, 4], gap="medium")
-    with words:
+def row_view(study: LabelStudy, beside: DeltaGenerator) -> str:
+    with beside:
         row = row_control(study)
-        with st.container(key="row-walk"):
-            _walk(study, row)
     values, margins = study.columns[row], study.margins[row]
-    with picture:
-        chart(
-            leaf_values_figure(values, margins),
-            f"The bars are row {row}'s {study.n_trees} new columns: up speaks for the label, down "
-            "against. Click one to open its tree.",
-            key="leaf-values",
-            data=pd.DataFrame(
-                {"tree": np.arange(len(values)) + 1, "leaf value": values, "margin": margins[1:]}
-            ),
-            on_click=open_tree,
-        )
-    remarks = []
+    chart(
+        leaf_values_figure(values, margins),
+        f"The bars are row {row}'s {study.n_trees} new features: up speaks for the label, down "
+        "against. Click one to open its tree.",
+        key="leaf-values",
+        data={"tree": np.arange(len(values)) + 1, "leaf value": values, "margin": margins[1:]},
+        on_click=open_tree,
+    )
+    _walk(study, row)
+    remarks = row_words(study.given or study.data, row)
     if study.part_of(row) == TRAINING:
         remarks.append(f"The trees have seen row {row}'s answer, so its score flatters them.")
     if state.current_rule() != "fixed":
         remarks.append("This page decides by the fixed threshold, not by the learned rule.")
     notes(remarks)
     # The cross-fitted form's predictions link here too.
-    if state.current_method() is CROSS_FITTED and study.part_of(row) != TRAINING:
+    if state.current_method() is CROSS_FITTED and row in study.split.test:
         _cross_fitted_score(study, row)
+    return "Go through the held-out rows until the model is wrong."
 
 
 def _walk(study: LabelStudy, row: int) -> None:
@@ -59,7 +56,6 @@ def _walk(study: LabelStudy, row: int) -> None:
     says_yes = final.score > cutoff
     decision = f"above {cutoff}: yes" if says_yes else f"not above {cutoff}: no"
     st.markdown(
-        f"{describe_row(study, row)}\n\n"
         f"**Stage 2** starts from the label's frequency, {study.frequency:.1%}, which is a margin "
         f"of {start:+.2f}. The {study.n_trees} leaf values add {end - start:+.2f}, to make "
         f"{end:+.2f}: a probability of {study.probabilities(study.n_trees)[row]:.3f}.\n\n"
@@ -68,8 +64,8 @@ def _walk(study: LabelStudy, row: int) -> None:
         f"{final.margin:+.2f}."
     )
     st.latex(rf"\text{{score}} = \frac{{1}}{{1 + e^{{{-final.margin:.2f}}}}} = {final.score:.3f}")
-    right = "✓ That is right." if says_yes == study.y[row] else "✗ That is wrong."
-    st.markdown(f"The score **{final.score:.3f}** is {decision}. {right}")
+    right = "That is right." if says_yes == study.y[row] else "That is wrong."
+    page.answer(f"The score {final.score:.3f} is {decision}. {right}", describe_row(study, row))
 
 
 def _cross_fitted_score(study: LabelStudy, row: int) -> None:
@@ -78,7 +74,7 @@ def _cross_fitted_score(study: LabelStudy, row: int) -> None:
     if fit is None:
         return
     label = current_label()
-    margin = cross_fitted_margins(fit.model, study.data.X, study.split, label)[row]
+    margin = cross_fitted_margins(fit.model, fit.encoded.X, study.split, label)[row]
     score = fit.scores[study.split.test.searchsorted(row), label]
     st.info(
         f"The above is the paper's form. Your current method, {CROSS_FITTED.title}, hands on one "
@@ -95,7 +91,7 @@ def leaf_values_figure(values: Floats, margins: Floats) -> go.Figure:
         "name": "Leaf value",
         "x": trees[1:],
         "y": values,
-        "marker": {"color": np.where(values > 0, style.BLUE, style.VERMILION)},
+        "marker": {"color": np.where(values > 0, style.BLUE, style.GREY)},
         "hovertemplate": "Tree %{x} gives %{y:+.3f}<extra></extra>",
     }
     running = {
@@ -104,7 +100,7 @@ def leaf_values_figure(values: Floats, margins: Floats) -> go.Figure:
         "yaxis": "y2",
         "x": trees,
         "y": margins,
-        "line": {"color": style.GREEN, "width": 3},
+        "line": {"color": style.BLUE, "width": 3},
         "hovertemplate": "%{y:+.2f} after %{x} trees<extra></extra>",
     }
     zero = {"rangemode": "tozero", "zerolinecolor": style.GREY}

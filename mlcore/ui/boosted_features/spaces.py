@@ -4,57 +4,51 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from mlcore.arrays import Floats, Integers, Matrix
 from mlcore.data.errors import counted
 from mlcore.parallel import one_blas_thread
 from mlcore.ui.boosted_features.part_figures import space_figure
 from mlcore.ui.boosted_features.residuals import note_thinning
-from mlcore.ui.boosted_features.study import HELD_OUT, TRAINING, LabelStudy
-from mlcore.ui.shell import address
+from mlcore.ui.boosted_features.study import LabelStudy
+from mlcore.ui.shell import address, page
 from mlcore.ui.shell.elements import chart
-from mlcore.ui.shell.glossary import explain
 
 
-def show_spaces(study: LabelStudy) -> None:
-    original, new = original_space(study), new_space(study)
-    st.markdown(
-        "The new columns are made to pull the training rows apart. Whatever the held-out rows do "
-        f"not follow is **overfitting**. {_gap(new.auc)}",
-        help=f"AUC: {explain('AUC')}",
+def spaces_view(study: LabelStudy, beside: DeltaGenerator) -> str:
+    show_spaces(study)
+    page.answer(*spaces_answer(study))
+    return "Shuffle the label. Now there is nothing to learn, yet the training rows part."
+
+
+def show_spaces(study: LabelStudy, key: str = "spaces") -> None:
+    old, new = original_space(study), new_space(study)
+    spaces = {counted(study.data.n_features, "old feature"): old, f"{study.n_trees} new ones": new}
+    tables = {"original": old.rows, "new": new.rows}
+    chart(
+        space_figure(spaces),
+        "Each mark is a row. The trees learn from the training rows, and never see the held-out "
+        "ones. On the left, rows are laid along the line between the two kinds' means.",
+        key=key,
+        data=lambda: pd.concat(tables, names=["space"]).reset_index(level=0),
+        on_click=_follow if address.page() == "boosted-features" else None,
     )
-    left, right = st.columns(2, gap="medium")
-    with left:
-        st.markdown(f"**Original space:** {counted(study.data.n_features, 'feature')}")
-        chart(
-            space_figure(*original, "From the mean × to the mean ● →"),
-            "Each mark is a row; click one to follow it. The AUC measures the order from left to "
-            "right. Upwards is the widest spread that remains.",
-            key="original-space",
-            data=original.rows,
-            on_click=_follow,
-        )
-    with right:
-        st.markdown(f"**New space:** {study.n_trees} leaf values")
-        chart(
-            space_figure(*new, "Sum of the leaf values →"),
-            "The same rows by their new columns. If the classes part above but mix below, the "
-            "trees have learned the training rows by heart.",
-            key="new-space",
-            data=new.rows,
-            on_click=_follow,
-        )
     note_thinning(study)
 
 
-def _gap(auc: dict[str, float]) -> str:
-    if np.isnan(auc[HELD_OUT]):
-        return "Here the held-out rows are all of one class, so they cannot tell."
-    return (
-        f"In the new space the AUC is **{auc[TRAINING]:.3f}** on training rows and "
-        f"**{auc[HELD_OUT]:.3f}** on held-out rows."
-    )
+def spaces_answer(study: LabelStudy) -> tuple[str, str]:
+    """Whether the held-out rows are in a better order in the new space than in the original."""
+    before, after = _along_means(study)[1], study.margins[:, -1]
+    headline = {
+        1: f"Yes: they set {study.name} apart better, on held-out rows too.",
+        0: f"Not on held-out rows: for {study.name}, old and new features tie.",
+        -1: f"No: on held-out rows they set {study.name} apart worse.",
+        None: f"Too few held-out rows have or lack {study.name} to tell.",
+    }[study.auc_lead(after, before)]
+    old, new = study.auc(before), study.auc(after)
+    moves = [f"{old[p]:.3f} to {new[p]:.3f} on {p} rows" for p in old if not np.isnan(old[p])]
+    return headline, f"AUC (1 is a perfect order, 0.5 is chance) goes from {', and '.join(moves)}."
 
 
 def _follow(point: dict[str, Any]) -> None:
@@ -69,12 +63,16 @@ class SpaceMap(NamedTuple):
 
 
 def original_space(study: LabelStudy) -> SpaceMap:
-    """Across runs from the training rows' mean negative to their mean positive."""
+    return _map(study, *_along_means(study))
+
+
+def _along_means(study: LabelStudy) -> tuple[Matrix, Floats]:
+    """The scaled rows, and their places from the mean training negative to the mean positive."""
     points, train = study.model.scaler_.transform(study.data.X), study.split.train
     negative, positive = (
         np.asarray(points[train[study.y[train] == truth]].mean(axis=0)).ravel() for truth in (0, 1)
     )
-    return _map(study, points, points @ (positive - negative))
+    return points, points @ (positive - negative)
 
 
 def new_space(study: LabelStudy) -> SpaceMap:

@@ -19,6 +19,8 @@ if TYPE_CHECKING:
 
 TRAINING, HELD_OUT = "training", "held-out"
 _MOST_DRAWN = 300
+# With fewer held-out rows of either class, an AUC says next to nothing.
+FEW_ROWS = 5
 
 
 def for_one_label(trial: Trial, label: int, *, shuffled: bool = False) -> Trial:
@@ -76,7 +78,8 @@ class LabelStudy:
         return {TRAINING: self.split.train, HELD_OUT: self.split.test}
 
     def part_of(self, row: int) -> str:
-        return HELD_OUT if row in self.split.test else TRAINING
+        """By time, the latest rows can be in neither part."""
+        return next((part for part, rows in self.parts.items() if row in rows), "later")
 
     @property
     def stages(self) -> "LabelModel":
@@ -156,6 +159,36 @@ class LabelStudy:
             for part, rows in self.parts.items()
         }
 
+    def auc_lead(self, scores: Floats, other: Floats | None = None) -> int | None:
+        """1 or -1 if an AUC is higher or lower beyond the noise, else 0; None on too few rows.
+
+        It sets ``scores`` against ``other`` on the held-out rows, or else its training rows
+        against its held-out ones. The standard errors are DeLong's.
+        """
+        train, test = self.split
+        if min(self.y[test].sum(), (1 - self.y[test]).sum()) < FEW_ROWS:
+            return None
+        held_out = _placements(scores[test], self.y[test])
+        if other is None:
+            trained = _placements(scores[train], self.y[train])
+            lead, parts = trained[0].mean() - held_out[0].mean(), [*trained, *held_out]
+        else:
+            rival = _placements(other[test], self.y[test])
+            parts = [ours - theirs for ours, theirs in zip(held_out, rival, strict=True)]
+            lead = parts[0].mean()
+        error = np.sqrt(sum(part.var(ddof=1) / len(part) for part in parts))
+        return int(np.sign(lead)) if abs(lead) > 2 * error else 0
+
     def first_row(self) -> int:
         """A row to begin with: held out, and with the label if one has it."""
         return int(self.split.test[self.y[self.split.test].argmax()])
+
+
+def _placements(scores: Floats, y: Integers) -> list[Floats]:
+    """For the positives, and for the negatives: the share of the others that each is ahead of.
+
+    Either has the AUC as its mean.
+    """
+    ranks = pd.Series(scores).rank() - pd.Series(scores).groupby(y).rank()
+    beaten = ranks.to_numpy()
+    return [beaten[y == 1] / (y == 0).sum(), 1 - beaten[y == 0] / (y == 1).sum()]

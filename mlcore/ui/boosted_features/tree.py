@@ -7,16 +7,17 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-import plotly.graph_objects as go
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from mlcore.arrays import Floats, dense
 from mlcore.data.errors import counted
-from mlcore.plots import style
+from mlcore.plots.markup import Markup, sheet, tag
+from mlcore.plots.row_text import row_words
 from mlcore.ui.boosted_features.current import describe_row, row_control
 from mlcore.ui.boosted_features.study import LabelStudy
-from mlcore.ui.shell import widgets
-from mlcore.ui.shell.elements import chart, literal
+from mlcore.ui.shell import page, widgets
+from mlcore.ui.shell.elements import drawing, literal, notes
 from mlcore.ui.shell.glossary import explain
 
 
@@ -37,8 +38,8 @@ class LeafSum(NamedTuple):
 def node_table(study: LabelStudy, tree: int) -> pd.DataFrame:
     """A row for each ``node``, with its yes side above it and its no side below.
 
-    ``answer`` leads to it from its ``parent``. A question has a ``feature`` and a ``condition``,
-    a leaf a ``value``. ``rows`` and ``positives`` count the training rows that come by.
+    ``answer`` leads to it from its ``parent``. A ``question`` is of a ``feature`` and a
+    ``condition``. A leaf has a ``value``. ``rows`` and ``positives`` count its training rows.
     """
     nodes, train = study.trees[tree], study.split.train
     reached, truth = study.leaves[train, tree], study.y[train]
@@ -47,16 +48,15 @@ def node_table(study: LabelStudy, tree: int) -> pd.DataFrame:
         place = {"node": node, "parent": parent, "answer": answer, "depth": depth}
         if nodes["left_children"][node] < 0:
             here = truth[reached == node]
-            own = {"feature": "", "condition": "", "value": nodes["split_conditions"][node]}
+            own: dict = dict.fromkeys(["feature", "condition", "question"], "")
+            own["value"] = nodes["split_conditions"][node]
             return [place | own | {"rows": len(here), "positives": int(here.sum())}]
         yes = below(nodes["left_children"][node], node, "yes", depth + 1)
         no = below(nodes["right_children"][node], node, "no", depth + 1)
         children = [child for child in yes + no if child["parent"] == node]
-        own = {
-            "feature": study.feature_names[nodes["split_indices"][node]],
-            "condition": _condition(study, tree, node),
-            "value": np.nan,
-        }
+        feature, condition = nodes["split_indices"][node], _condition(study, tree, node)
+        own = {"feature": study.feature_names[feature], "condition": condition, "value": np.nan}
+        own["question"] = _question(study, feature, condition)
         counts = {name: sum(child[name] for child in children) for name in ("rows", "positives")}
         return [*yes, place | own | counts, *no]
 
@@ -128,119 +128,104 @@ def _number(value: float | np.floating) -> str:
         return str(np.float32(value)).removesuffix(".0")
 
 
-def tree_figure(nodes: pd.DataFrame, path: Sequence[int]) -> go.Figure:
-    """From ``node_table``, with a heavy line along ``path``."""
-    line_of = pd.Series(nodes.index, nodes["node"])
-    children, leaves = nodes[nodes["parent"] >= 0], nodes[nodes["value"].notna()]
-    questions = nodes.drop(leaves.index)
+def _question(study: LabelStudy, feature: int, condition: str) -> str:
+    """Of a column that was made from text, in words."""
+    name, given = study.feature_names[feature], study.given or study.data
+    if study.model.layout_.columns_[feature] < given.n_features:
+        return f"{name} {condition}?"
+    column, _, word = name.rpartition(": ")
+    if condition in ("= 0", "≠ 0"):
+        return f"{column} {'lacks' if condition == '= 0' else 'has'} “{word}”?"
+    weight = f"weight under {float(condition.split()[1]):.2f}"
+    if condition.endswith("≠ 0"):
+        return f"{column} has “{word}”, but faintly ({weight})?"
+    return f"{column} has little or no “{word}” ({weight})?"
 
-    def branches(name: str, ends: pd.DataFrame, **line: Any) -> dict[str, Any]:
-        x, y, gap = ends["depth"], ends.index, np.full(len(ends), np.nan)
-        return {
-            "name": name,
-            "mode": "lines",
-            "x": np.column_stack([x - 1, x - 1, x, gap]).ravel(),
-            "y": np.column_stack([line_of[ends["parent"]], y, y, gap]).ravel(),
-            "line": line,
-            "hoverinfo": "skip",
-        }
 
-    def marks(name: str, some: pd.DataFrame, texts: list[str], **marker: Any) -> dict[str, Any]:
-        facts = zip(some["feature"], some["positives"], some["rows"], strict=True)
-        on_path = some["node"].isin(path)
-        return {
-            "name": name,
-            "mode": "markers+text",
-            "x": some["depth"].to_numpy(),
-            "y": some.index.to_numpy(),
-            "text": [
-                f" <b>{t}</b>" if on else f" {t}" for t, on in zip(texts, on_path, strict=True)
-            ],
-            "textposition": "middle right",
-            "textfont": {"size": 14},
-            "cliponaxis": False,
-            "marker": {"opacity": 1, **marker},
-            "hovertext": [
-                f"{style.plain(feature) or 'Leaf'}<br>{n:,} training rows, {k:,} with the label"
-                for feature, k, n in facts
-            ],
-            "hoverinfo": "text",
-        }
+_RULES = """
+.boosted div{margin-left:.45em;padding-left:.7em;border-left:2px solid var(--line)}
+.boosted>div{margin:0;padding:0;border:0}
+.boosted div.on{border-color:var(--accent)}
+.boosted p{display:flex;gap:.5em;align-items:center;margin:0;padding:2px .3em;font-size:16px;
+min-height:25px;overflow-wrap:anywhere;line-height:1.15;border-radius:4px}
+.boosted .on>p{background:var(--accent-soft);font-weight:600}
+.boosted small{flex:none;color:var(--muted);font-size:15px}
+.boosted p>:first-child:is(small){width:1.5em}
+.boosted i{flex:none;width:min(110px,14cqw);height:10px;margin-left:auto;
+background:linear-gradient(90deg,var(--accent) var(--share),var(--line) 0)}
+.boosted i+small{min-width:4.6em;text-align:right}
+@container (max-width:500px){.boosted div{margin-left:.2em;padding-left:.2em}}
+"""
 
-    # The deeper a question, the less room is left of a narrow window.
-    asked = [
-        f"{style.plain(feature, max(10, 44 - 7 * depth - len(test)))} {style.plain(test)}?"
-        for feature, test, depth in questions[["feature", "condition", "depth"]].to_numpy()
-    ]
-    found = [
-        f"{value:+.3f}  ({k:,} of {n:,})"
-        for value, k, n in zip(leaves["value"], leaves["positives"], leaves["rows"], strict=True)
-    ]
-    rises = leaves["value"] > 0
-    return style.figure(
-        [
-            branches("branches", children, color=style.GREY, width=1.2),
-            branches("path", children[children["node"].isin(path)], color=style.ORANGE, width=5),
-            {
-                "name": "answers",
-                "mode": "text",
-                "x": children["depth"].to_numpy() - 0.5,
-                "y": children.index.to_numpy() + np.where(children["answer"] == "yes", -0.45, 0.45),
-                "text": children["answer"].tolist(),
-                "textfont": {"size": 13},
-                "hoverinfo": "skip",
-            },
-            marks("questions", questions, asked, size=12, color=style.GREY),
-            marks(
-                "leaves",
-                leaves,
-                found,
-                size=15,
-                symbol=np.where(rises, "triangle-up", "triangle-down"),
-                color=np.where(rises, style.BLUE, style.VERMILION),
-            ),
-        ],
-        height=50 + 26 * max(len(nodes), 9),
-        showlegend=False,
-        hovermode="closest",
-        # The texts need the same room however narrow the window is.
-        margin={"l": 0, "r": 200, "t": 0, "b": 0},
-        xaxis={"visible": False, "range": [-0.15, 3.15]},
-        yaxis={"visible": False, "range": [max(len(nodes), 9), -1]},
+
+def tree_picture(nodes: pd.DataFrame, path: Sequence[int]) -> Markup:
+    """From ``node_table``: each question over its two answers, with ``path`` picked out."""
+
+    def branch(node: Any) -> Markup:
+        line = [tag("small", node.answer)] if node.answer else []
+        if node.question:
+            line.append(tag("span", node.question))
+        else:
+            line += [
+                tag("span", f"{'▲' if node.value > 0 else '▼'} {node.value:+.3f}"),
+                tag("i", style={"--share": f"{node.positives / max(node.rows, 1):.0%}"}),
+                tag("small", f"{node.positives:,} of {node.rows:,}"),
+            ]
+        children = map(branch, nodes[nodes["parent"] == node.node].itertuples())
+        return tag("div", tag("p", line), children, class_="on" if node.node in path else None)
+
+    root = next(nodes[nodes["parent"] < 0].itertuples())
+    return tag("div", sheet(_RULES), branch(root), class_="boosted")
+
+
+def tree_view(study: LabelStudy, beside: DeltaGenerator) -> str:
+    with beside:
+        tree, row = _tree_control(study), row_control(study)
+    _show_tree(study, tree, row)
+    page.answer(
+        f"Tree {tree + 1} gives row {row} the value {study.columns[row, tree]:+.3f}: "
+        f"its new feature {tree + 1} of {study.n_trees}.",
+        f"{describe_row(study, row)} It answers the tree's questions, and takes its leaf's value.",
     )
+    return "Move on to later trees. They only mend what is left, so their values shrink."
 
 
 def show_boosted_tree(study: LabelStudy) -> int:
-    """Gives the tree that is shown, from 0."""
-    words, picture = st.columns([3, 4], gap="medium")
-    with words:
-        number = widgets.slider(
-            "Tree", "tree", 1, study.n_trees, 1, 1, help=explain("Boosted tree")
-        )
-        tree, row = number - 1, row_control(study)
-        nodes, path = node_table(study, tree), row_path(study, tree, row)
-        by_number = nodes.set_index("node").to_dict("index")
-        answers = [
-            f"1. {literal(by_number[node]['feature'])} {literal(by_number[node]['condition'])}? "
-            f"It is {asked_value(study, tree, node, row)}: **{by_number[child]['answer']}**."
-            for node, child in pairwise(path)
-        ]
-        with st.container(key="tree-walk"):
-            st.markdown(describe_row(study, row))
-            st.markdown("\n".join(answers) or "This tree found no question worth asking.")
-            value = study.columns[row, tree]
-            st.markdown(f"Its leaf's value, **{value:+.3f}**, is its new column {number}.")
-        if answers:
-            _arithmetic(leaf_sum(study, tree, path[-1]))
-    with picture:
-        chart(
-            tree_figure(nodes, path),
-            f"The heavy line is row {row}'s way. A leaf ▲ raises the label's odds and ▼ lowers "
-            "them; in brackets, how many of its training rows have the label.",
-            key="boosted-tree",
-            data=nodes,
-        )
+    """The same within a lesson. Gives the tree that is shown, from 0."""
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        tree, row = _tree_control(study), row_control(study)
+    st.markdown(literal(describe_row(study, row)))
+    _show_tree(study, tree, row)
     return tree
+
+
+def _tree_control(study: LabelStudy) -> int:
+    return widgets.slider("Tree", "tree", 1, study.n_trees, 1, 1, help=explain("Boosted tree")) - 1
+
+
+def _show_tree(study: LabelStudy, tree: int, row: int) -> None:
+    nodes, path = node_table(study, tree), row_path(study, tree, row)
+    drawing(
+        tree_picture(nodes, path),
+        f"Row {row}'s way is shaded. A leaf ▲ speaks for the label and ▼ against; its bar is how "
+        "many of its training rows have the label.",
+        key="boosted-tree",
+        alt=f"The questions and leaves of tree {tree + 1}",
+        data=nodes,
+    )
+    notes(row_words(study.given or study.data, row))
+    if len(path) == 1:
+        notes(["This tree found no question worth asking."])
+    elif fold := page.details("The row's answers, and the leaf's arithmetic", "tree-walk"):
+        by_number = nodes.set_index("node")
+        answers = (
+            f"1. {literal(by_number['question'][node])} It is "
+            f"{asked_value(study, tree, node, row)}: **{by_number['answer'][child]}**."
+            for node, child in pairwise(path)
+        )
+        with fold:
+            st.markdown("\n".join(answers))
+            _arithmetic(leaf_sum(study, tree, path[-1]))
 
 
 def _arithmetic(found: LeafSum) -> None:

@@ -1,59 +1,15 @@
-"""The labels in the CF-Tree's leaves, and whether a leaf's rows share more than by chance."""
-
-from functools import partial
-from typing import NamedTuple
+"""Whether the rows of a leaf or cluster share more labels than by chance."""
 
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
-import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
-from mlcore.arrays import Integers, Labels
 from mlcore.plots import style
+from mlcore.plots.cf_tree import N_SHUFFLES, Agreement, agreement
 from mlcore.plots.row_tree import RowTree
-from mlcore.ui.shell import state
+from mlcore.ui.shell import page, state
 from mlcore.ui.shell.elements import chart
-
-N_SHUFFLES = 199
-
-
-class Agreement(NamedTuple):
-    """Labels that a row shares with another row of its group, on average.
-
-    Attributes
-    ----------
-    chance, low, high : the mean and the middle 95% when rows are dealt at random to groups of the
-        same sizes.
-    p_value : how often such a deal does at least as well.
-    """
-
-    shared: float
-    chance: float
-    low: float
-    high: float
-    p_value: float
-
-
-def agreement(Y: Labels, groups: Integers, seed: int) -> Agreement | None:
-    """None if no group has two rows. A row that is alone in its group is left out."""
-    sizes = np.bincount(groups)
-    n_with_company = sizes[sizes > 1].sum()
-    if not n_with_company:
-        return None
-    rows, labels = np.nonzero(Y)
-    n_labels = Y.shape[1]
-
-    def shared(dealt: Integers) -> float:
-        cells = np.bincount(dealt[rows] * n_labels + labels, minlength=len(sizes) * n_labels)
-        pairs = (cells * (cells - 1)).reshape(-1, n_labels).sum(axis=1)
-        return float((pairs / np.maximum(sizes - 1, 1)).sum() / n_with_company)
-
-    random = np.random.RandomState(seed)
-    by_chance = np.array([shared(random.permutation(groups)) for _ in range(N_SHUFFLES)])
-    found = shared(groups)
-    low, high = np.quantile(by_chance, [0.025, 0.975])
-    p_value = (1 + (by_chance >= found - 1e-12).sum()) / (1 + N_SHUFFLES)
-    return Agreement(found, float(by_chance.mean()), float(low), float(high), float(p_value))
 
 
 def agreement_table(study: RowTree, seed: int) -> pd.DataFrame:
@@ -81,25 +37,17 @@ def verdict(table: pd.DataFrame) -> str:
 
 
 def agreements(study: RowTree) -> pd.DataFrame:
-    with st.spinner("Dealing the rows at random…"):
-        return agreement_table(study, state.current_seed())
+    return agreement_table(study, state.current_seed())
 
 
-def show_chance(study: RowTree) -> None:
+def chance_view(study: RowTree, beside: DeltaGenerator) -> str:
     found = agreements(study)
-    st.markdown(f"MLL-BCT hopes that rows in one leaf have similar labels. {verdict(found)}")
-    left, right = st.columns(2, gap="medium")
-    with left:
-        show_agreement(found)
-    with right:
-        shares = leaf_label_shares(study)
-        chart(
-            leaf_label_heatmap(shares),
-            "Each cell is the share of a leaf's rows with that label. If leaves said nothing "
-            "about the labels, each line would have one colour.",
-            key="leaf-label-shares",
-            data=partial(shares.rename, columns=lambda n: n if n == "label" else f"leaf {n}"),
-        )
+    show_agreement(found)
+    page.answer(
+        f"The groups beat chance in {(found['p_value'] <= 0.05).sum()} of {len(found)} tests.",
+        "MLL-BCT hopes that rows which look alike have like labels, new rows too.",
+    )
+    return "Raise the threshold until few leaves are left."
 
 
 def show_agreement(found: pd.DataFrame) -> None:
@@ -128,45 +76,18 @@ def agreement_figure(table: pd.DataFrame) -> go.Figure:
         "x": chance,
         "marker": {"color": style.GREY, "pattern": {"shape": "/"}},
         "error_x": {
-            "color": style.VERMILION,
+            "color": style.GREY,
             "array": table["high"].to_numpy() - chance,
             "arrayminus": chance - table["low"].to_numpy(),
         },
     }
-    names = [f"Same {grouping}, {part}" for grouping, part in table[["grouping", "part"]].values]
+    names = [
+        f"{grouping}, {part.split()[0]}" for grouping, part in table[["grouping", "part"]].values
+    ]
     shared = {"y": y, "orientation": "h", "hovertemplate": "%{x:.2f}"}
     return style.figure(
         [found | shared, dealt | shared],
-        height=300,
+        height=380,
         xaxis={"title": "Labels that two rows share"},
         yaxis=style.name_axis(names) | {"autorange": "reversed"},
-    )
-
-
-def leaf_label_shares(study: RowTree, n_labels: int = 20) -> pd.DataFrame:
-    """Commonest labels x leaves: the share of the leaf's rows that have the label."""
-    Y = study.data.Y
-    commonest = np.argsort(-Y.sum(axis=0), kind="stable")[:n_labels]
-    shares = pd.DataFrame(Y[:, commonest]).groupby(study.leaves + 1).mean().T
-    shares.insert(0, "label", [study.data.label_names[label] for label in commonest])
-    return shares
-
-
-def leaf_label_heatmap(shares: pd.DataFrame) -> go.Figure:
-    names, leaves = shares["label"].tolist(), [str(leaf) for leaf in shares.columns[1:]]
-    cells = {
-        "type": "heatmap",
-        "z": shares.iloc[:, 1:].to_numpy(),
-        "zmin": 0,
-        "colorscale": style.SEQUENTIAL,
-        "colorbar": {"tickformat": ".0%", "thickness": 12},
-        "hovertext": [[f"{style.plain(name)} in leaf {n}" for n in leaves] for name in names],
-        "hovertemplate": "%{hovertext}: %{z:.0%}<extra></extra>",
-    }
-    return style.figure(
-        [cells],
-        height=max(300, 70 + 20 * len(names)),
-        margin={"l": 10, "r": 10, "t": 10, "b": 10},
-        xaxis=style.name_axis(leaves, most=16) | {"title": "Leaf", "tickangle": 0},
-        yaxis=style.name_axis(names, limit=20) | {"autorange": "reversed"},
     )

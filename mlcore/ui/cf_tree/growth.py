@@ -1,17 +1,20 @@
-"""Phase 1, one row at a time."""
+"""A row's way into the tree: while it grows, one row at a time, and when it is finished."""
 
 from dataclasses import dataclass
-from typing import Literal
+from functools import partial
+from typing import Any, Literal, get_args
 
+import numpy as np
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
-from mlcore.methods.boosting.cf_tree import CFTree, Insertion, count, of_rows
-from mlcore.plots.cf_tree import tree_figure, tree_table
+from mlcore.arrays import Columns
+from mlcore.methods.boosting.cf_tree import CFTree, Insertion, count, of_rows, radius
+from mlcore.plots.icicle import entries_picture
+from mlcore.plots.row_text import row_words
 from mlcore.plots.row_tree import RowTree
 from mlcore.ui.cf_tree.arithmetic import cf_formula, radius_formula, sum_formula
-from mlcore.ui.cf_tree.row_map import growth_map
-from mlcore.ui.shell import address
-from mlcore.ui.shell.elements import chart
+from mlcore.ui.shell import address, elements, page, widgets
 from mlcore.ui.shell.glossary import explain
 from mlcore.ui.shell.stepper import stepper
 
@@ -68,42 +71,81 @@ def events(study: RowTree) -> list[Event]:
     return [_event(insertion) for insertion in replay(study, n_steps(study)).insertions]
 
 
-def narrate(growth: Growth, row: int) -> str:
-    """What became of the last row, as Markdown."""
+def narrate(growth: Growth, row: int) -> tuple[str, str]:
+    """What became of the last row, and why."""
     insertion, limit = growth.insertions[-1], growth.tree.branching_factor
     if insertion.nearest is None:
-        return f"**New entry.** The tree is empty, so row {row} becomes its first entry."
+        return f"New entry: row {row} is the first.", "An entry is a tight group of rows."
     if insertion.absorbed:
-        return f"**Absorb.** Row {row} joins its nearest entry, which stays tight enough."
-    apart = f"Row {row} would make its nearest entry too wide, so it starts its own."
+        return f"Absorb: row {row} joins its nearest entry.", "That stays within the threshold."
     if not insertion.splits:
-        return f"**New entry.** {apart}"
-    rising = " Its parent overflows and splits too." if len(insertion.splits) > 1 else ""
+        return f"New entry: row {row} starts its own.", "It would make its nearest entry too wide."
+    rising = " Its parent splits too." if len(insertion.splits) > 1 else ""
     if len(insertion.splits) == len(insertion.path):
         rising += " The tree gains a new root."
     return (
-        f"**Split.** {apart} That makes {limit + 1} entries in a leaf with room for {limit}, "
-        f"so the leaf splits around its two farthest entries.{rising}"
+        f"Split: row {row} makes {limit + 1} entries in a leaf with room for {limit}.",
+        f"The leaf splits around its two farthest entries.{rising}",
     )
 
 
-_JUMPS = {"absorb": "Absorb", "new entry": "New entry", "split": "Split"}
-
-
-def show_growth(study: RowTree, *, with_map: bool = True) -> None:
+def growth_view(study: RowTree, beside: DeltaGenerator) -> str:
     last = n_steps(study)
     n_rows = stepper("Rows inserted", "inserted", 1, last, min(2, last), explain("Rows inserted"))
-    growth = replay(study, n_rows)
-    row = int(study.split.train[n_rows - 1])
-    words, pictures = st.columns([2, 3], gap="medium")
-    with words:
-        _jumps(study, n_rows)
-        st.markdown(narrate(growth, row))
-        _arithmetic(study, growth, row)
-    with pictures:
-        _pictures(study, growth, row, with_map)
+    growth, row = replay(study, n_rows), int(study.split.train[n_rows - 1])
+    page.answer(*narrate(growth, row))
+    split = [node for pair in growth.insertions[-1].splits for node in pair]
+    marks = {"path": growth.newest_path, "split": split, "entry": growth.newest_entry}
+    reading = f"Each bar is an entry, as tall as its rows. The blue one now holds row {row}."
+    if split:
+        reading += " The framed nodes have just split."
     if last < len(study.split.train):
-        st.caption(f"This shows the first {last} of {len(study.split.train):,} training rows.")
+        reading += f" Only the first {last} training rows are replayed."
+    _show_entries(growth.tree, reading, "growing-tree", **marks)
+    elements.notes(row_words(study.data, row))
+    if fold := page.details("The arithmetic"):
+        with fold:
+            _arithmetic(study, growth, row)
+    with beside:
+        _jumps(study, n_rows)
+    return "Jump to the next split, then go one row back."
+
+
+def path_view(study: RowTree, beside: DeltaGenerator) -> str:
+    with beside:
+        first, last = int(study.split.test[0]), study.data.n_rows - 1
+        row = widgets.number("Row", "row", 0, last, first, help=explain("Row"))
+    steps, leaf = study.descent(row), study.leaves[row]
+    reading = (
+        "The blue nodes are the row's way: at each it takes the child with the nearest centre."
+    )
+    _show_entries(study.birch.tree, reading, "row-path", path=steps["node"].tolist())
+    elements.export_csv("The row's path (CSV)", steps, "row-steps")
+    choices = [
+        "1. It goes on to the only child."
+        if np.isnan(runner_up)
+        else f"1. Of {among:.0f} children the nearest is {near:.2f} away, the next {runner_up:.2f}."
+        for _, among, near, runner_up in steps.values[:-1]
+    ]
+    st.markdown("\n".join(choices))
+    elements.notes(row_words(study.data, row))
+    theme = study.leaf_labels().name(leaf)
+    page.answer(
+        f"Row {row} ({study.parts[row]}) reaches leaf {leaf + 1}: {theme}.",
+        f"The nearest cluster is {study.clusters[row] + 1}. Its own labels, which the tree never "
+        f"sees: {', '.join(study.labels_of(row)) or 'none'}.",
+    )
+    return "Step through the rows. Do their labels fit their leaf's theme?"
+
+
+def _show_entries(tree: CFTree, reading: str, key: str, **marks: Any) -> None:
+    def entries() -> Columns:
+        sizes = [len(tree.nodes[leaf].cfs) for leaf in tree.leaves()]
+        cfs, leaves = tree.entries(), np.repeat(np.arange(len(sizes)) + 1, sizes)
+        return {"leaf": leaves, "N": count(cfs).astype(int), "radius": radius(cfs)}
+
+    picture = partial(entries_picture, tree, **marks)
+    elements.drawing(picture, reading, key=key, alt="The tree over its entries", data=entries)
 
 
 def _arithmetic(study: RowTree, growth: Growth, row: int) -> None:
@@ -122,41 +164,8 @@ def _arithmetic(study: RowTree, growth: Growth, row: int) -> None:
 
 def _jumps(study: RowTree, n_rows: int) -> None:
     later = events(study)[n_rows:]
-    with st.container(horizontal=True, vertical_alignment="center"):
-        st.caption("Next:", width="content")
-        for kind, label in _JUMPS.items():
+    with st.container(horizontal=True, gap="xsmall"):
+        for kind in get_args(Event):
             target = n_rows + 1 + later.index(kind) if kind in later else None
-            st.button(
-                label,
-                disabled=not target,
-                on_click=address.write,
-                args=({"inserted": target},),
-                type="tertiary",
-                icon=":material/skip_next:",
-            )
-
-
-def _pictures(study: RowTree, growth: Growth, row: int, with_map: bool) -> None:
-    tree, insertion = growth.tree, growth.insertions[-1]
-    nodes, entries, joined = tree_table(tree), tree.entries(), growth.newest_entry
-    chart(
-        tree_figure(
-            nodes,
-            path=growth.newest_path,
-            marked=[node for pair in insertion.splits for node in pair],
-            marked_entry=joined,
-            height=300,
-        ),
-        f"The heavy line leads to the entry that now holds row {row}, framed, with "
-        f"N = {count(entries[joined]):.0f}. Nodes that have just split are framed too.",
-        key="growing-tree",
-        data=nodes,
-    )
-    if with_map:
-        leaves = nodes["leaf"][nodes["kind"] == "entry"]
-        chart(
-            growth_map(study, entries, leaves - 1, row, joined, height=260),
-            "The entries on the map of the rows, marked by leaf. The cross is the newest row.",
-            key="growing-map",
-            data=None,
-        )
+            jump = partial(address.write, {"inserted": target})
+            st.button(f"Next {kind}", disabled=not target, on_click=jump)

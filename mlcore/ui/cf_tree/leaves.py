@@ -1,26 +1,57 @@
-"""The finished tree beside the map of the rows, and one leaf opened up."""
+"""The finished tree over its leaves' labels, and one leaf opened up."""
 
 from functools import partial
-from typing import Any
 
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from mlcore.data.errors import counted
 from mlcore.methods.boosting.cf_tree import count
 from mlcore.plots import icicle, style
-from mlcore.plots.cf_tree import tree_figure, tree_table
+from mlcore.plots.cf_tree import agreement, themes_answer
 from mlcore.plots.row_tree import RowTree
 from mlcore.ui.cf_tree.arithmetic import cf_formula, radius_formula
-from mlcore.ui.cf_tree.row_map import map_table, row_map
-from mlcore.ui.shell import address, widgets
-from mlcore.ui.shell.elements import chart, drawing, table
+from mlcore.ui.shell import address, page, state, widgets
+from mlcore.ui.shell.elements import chart, drawing, export_csv, table
 from mlcore.ui.shell.glossary import explain
 
-_MOST_LISTED = 500
 MOST_LABELS = 12
+
+
+def leaves_view(study: RowTree, beside: DeltaGenerator) -> str:
+    with beside:
+        shuffled = widgets.toggle("Shuffle the rows", "shuffled", help=explain("Chance"))
+    leaf = show_icicle(study, shuffled=shuffled)
+    leaves = study.dealt_leaves() if shuffled else study.leaves
+    found = study.leaf_labels(leaves)
+    if shuffled:
+        themed, real = (sum(map(bool, each.themes)) for each in (found, study.leaf_labels()))
+        page.answer(
+            f"This is chance: dealt at random, {themed} of the leaves get a theme, against {real}.",
+            "The leaves keep their sizes. Narrow ones vary most, as they have few rows.",
+        )
+        return "Switch the shuffle off, and compare the patterns."
+    with beside:
+        leaf_control(study)
+    if leaf is None:
+        page.answer(*themes_answer(found, agreement(study.data.Y, leaves, state.current_seed())))
+        return "Click a leaf. Then shuffle, to see chance."
+    top = found.themes[leaf] or np.argsort(-found.shares[leaf], kind="stable")[:2].tolist()
+    shares = (
+        f"{found.shares[leaf, j]:.0%} have {found.names[j]} (all rows: {found.overall[j]:.0%})"
+        for j in top
+    )
+    page.answer(f"{found.title(leaf)}.", f"Of these, {' and '.join(shares)}.")
+    beside.button("See its rows", on_click=page.scroll_to, args=("table-leaf-rows",))
+    _show_rows(study, leaf + 1)
+    if fold := page.details("Its labels and sums"):
+        with fold:
+            show_label_mix(study, leaf + 1)
+            _leaf_cf(study, leaf + 1)
+    return "Click the leaf again to let it go."
 
 
 def show_icicle(
@@ -85,48 +116,17 @@ def chosen_leaf(study: RowTree, key: str = "leaf") -> int | None:
     return number - 1 if number else None
 
 
-def show_leaves(study: RowTree) -> None:
-    left, right = st.columns(2, gap="medium")
-    with left:
-        leaf = leaf_control(study)
-        show_tree(study, leaf)
-    with right:
-        _map(study, leaf)
-    if leaf:
-        mix, summary, rows = st.columns([7, 5, 6], gap="medium")
-        with mix:
-            show_label_mix(study, leaf)
-        with summary:
-            _leaf_cf(study, leaf)
-        with rows:
-            _rows(study, leaf)
-
-
 def leaf_control(study: RowTree, default: int = 0) -> int:
     """The chosen leaf, from 1. Only a ``default`` of 0 lets none be chosen."""
-    sizes = np.bincount(study.leaves, minlength=len(study.birch.tree.leaves())).tolist()
-    leaves = {n: f"Leaf {n} ({counted(size, 'row')})" for n, size in enumerate(sizes, 1)}
+    found = study.leaf_labels()
+    leaves = {leaf + 1: found.title(leaf) for leaf in range(len(found.sizes))}
     if not default:
-        leaves = {0: "Choose a leaf, or click one"} | leaves
+        leaves = {0: "Choose a leaf"} | leaves
     return widgets.select("Leaf", "leaf", leaves, default, label_visibility="collapsed")
 
 
 def show_tree(study: RowTree, leaf: int) -> None:
-    birch = study.birch
-    nodes = tree_table(birch.tree)
-    reading = (
-        f"{len(study.split.train):,} training rows make the {birch.rounds[-1][1]} entries below "
-        "the leaves; a larger mark holds more rows."
-    )
-    if len(birch.rounds) > 1:
-        reading += f" Condensing raised the threshold to {study.condensed_threshold:.2f}."
-    chart(
-        tree_figure(nodes, marked=[birch.tree.leaves()[leaf - 1]] if leaf else [], height=280),
-        reading,
-        key="cf-tree",
-        data=nodes,
-        on_click=_choose,
-    )
+    show_icicle(study)
 
 
 def show_label_mix(study: RowTree, leaf: int) -> None:
@@ -136,28 +136,6 @@ def show_label_mix(study: RowTree, leaf: int) -> None:
         f"A bar that passes its diamond is a label more common in leaf {leaf} than in all rows.",
         key="leaf-labels",
         data=mix,
-    )
-
-
-def _choose(point: dict[str, Any]) -> None:
-    if leaf := point.get("customdata"):
-        address.write({"leaf": leaf})
-
-
-def _map(study: RowTree, leaf: int) -> None:
-    options = {"leaf": "By leaf", "cluster": "By final cluster"}
-    by = widgets.segments("Colour by", "colour", options, label_visibility="collapsed")
-    rows = map_table(study)
-    n_drawn = len(study.shown_rows)
-    some = f" of {n_drawn:,} drawn" if n_drawn < study.data.n_rows else ""
-    larger = f", larger if it is in leaf {leaf}" if leaf else ""
-    chart(
-        row_map(rows, by, leaf or None, height=288),
-        f"Each mark is a row{some}{larger}. This flat map shows "
-        f"{study.map_share:.0%} of the rows' spread, so groups can overlap on it.",
-        key="row-map",
-        data=rows,
-        on_click=_choose,
     )
 
 
@@ -175,22 +153,19 @@ def _leaf_cf(study: RowTree, leaf: int) -> None:
         )
 
 
-def _rows(study: RowTree, leaf: int) -> None:
+def _show_rows(study: RowTree, leaf: int) -> None:
     inside = np.flatnonzero(study.leaves == leaf - 1)
-    listed = inside[:_MOST_LISTED]
-    rows = study.assignments().iloc[listed][["row", "part", "cluster"]]
-    rows.insert(1, "labels", [", ".join(study.labels_of(row)) for row in listed])
-    table(rows, key="leaf-rows", alt=f"The rows that reach leaf {leaf}", height=330)
-    n_held_out = int(study.held_out[inside].sum())
-    cut = f" The first {len(listed)} are listed." if len(listed) < len(inside) else ""
-    st.caption(
-        f"{len(inside) - n_held_out:,} training and {n_held_out:,} held-out rows reach "
-        f"leaf {leaf}.{cut}"
-    )
+    rows = study.assignments().iloc[inside][["row", "part", "cluster"]]
+    rows.insert(1, "labels", [", ".join(study.labels_of(row)) for row in inside])
+    for name, texts in reversed(study.data.texts.items()):
+        rows.insert(2, f"{name} in the file" if name in rows else name, texts[inside])
+    alt = f"The {counted(len(inside), 'row')} in leaf {leaf}"
+    table(rows, key="leaf-rows", alt=alt, height=min(330, 38 + 35 * len(rows)))
+    export_csv(f"Leaf {leaf}'s rows (CSV)", rows, "leaf-rows")
 
 
 def label_mix_figure(mix: pd.DataFrame) -> go.Figure:
-    """From ``RowTree.label_mix``, whose index is the label's number."""
+    """From ``RowTree.label_mix``."""
     top = mix.head(MOST_LABELS)
     names = top["label"].tolist()
     shared = {
@@ -203,7 +178,7 @@ def label_mix_figure(mix: pd.DataFrame) -> go.Figure:
         "name": "in this leaf",
         "orientation": "h",
         "x": top["in leaf"].to_numpy(),
-        "marker": {"color": [style.colour(label) for label in top.index]},
+        "marker": {"color": style.BLUE},
     }
     overall = {
         "type": "scatter",
