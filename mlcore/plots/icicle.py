@@ -1,5 +1,6 @@
 """The CF-Tree as an icicle, over the labels of the rows in its leaves."""
 
+import textwrap
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -103,7 +104,7 @@ def icicle_picture(
     """A leaf reports its number from 1. ``set_aside`` counts the rows that the tree left out."""
     labels, nodes = found.shown(), boxes(tree, found.sizes)
     longest = max(len(found.names[label]) for label in labels)
-    gutter = float(np.clip(7.4 * longest + 10, 92, max(0.28 * width, 92)))
+    gutter = float(np.clip(7.8 * longest + 6, 92, max(0.28 * width, 92)))
     span, depth = width - gutter - 2, nodes[-1].depth
     level = min(18, 54 / max(depth, 1))
     top = depth * level + 2
@@ -169,7 +170,14 @@ def _leaf_words(found: LeafLabels, leaf: int, x: float, top: float, w: float, in
     size, middle, room = f"{found.sizes[leaf]:,}", x + (w - 2) / 2, _LEAF_HEIGHT - 20
     upright = w >= min(7.4 * max(map(len, words)) + 18, room)
     lines = [words[0], *(f"+ {word}" for word in words[1:])]
-    if not upright:
+    if upright:
+        letters, most = max(int(w / 7.8), 4), 5 // len(lines)
+        lines = [
+            part
+            for line in lines
+            for part in textwrap.wrap(line, letters, max_lines=most, placeholder="…")
+        ]
+    else:
         joined = " ".join(lines)
         lines = lines[: int(w // 16)] if w >= 32 or 7.2 * len(joined) > room else [joined]
         lines = lines if w >= 16 else []
@@ -197,9 +205,12 @@ def entries_picture(
     """
     held = [count(tree.nodes[leaf].cfs) for leaf in tree.leaves()]
     nodes = boxes(tree, [len(sizes) + 0.4 for sizes in held])
-    gutter, depth, tallest = 58, nodes[-1].depth, max(max(map(max, held)), 6)
+    gutter, depth, tallest = 58, nodes[-1].depth, max(max(map(max, held)), 4)
     level = min(36, 130 / (depth + 1))
-    span, floor = min(width - gutter, 46 * sum(len(sizes) + 0.4 for sizes in held)), 250
+    span, floor = (
+        min(width - gutter, 46 * sum(len(sizes) + 0.4 for sizes in held)),
+        (depth + 1) * level + 130,
+    )
     firsts = np.cumsum([0, *map(len, held)])
     levels = {depth * level: "leaves", floor - 26: "entries"} | ({0: "root"} if depth else {})
     parts: list[object] = [

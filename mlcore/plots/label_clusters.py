@@ -76,12 +76,12 @@ def clusters_answer(facts: LabelFacts, clusters: Groups) -> tuple[str, str]:
     elif together.lead > 2 * common.lead:
         headline = "Labels that occur together share a shelf."
     elif common.lead > 2 * together.lead:
-        headline = "These shelves sort the labels by how common they are, more than by company."
+        headline = "These shelves sort the labels by frequency, more than by co-occurrence."
     else:
         headline = "Labels on one shelf occur together, and are also about equally common."
     return headline, (
-        f"Against a pair from two shelves, a pair from one is more correlated {together.wins:.0%} "
-        f"of the time, and closer in frequency {common.wins:.0%}. Chance is 50%."
+        f"Shelf-mates beat other pairs {together.wins:.0%} of the time on occurring together, and "
+        f"{common.wins:.0%} on being equally common. Chance is 50%."
     )
 
 

@@ -83,6 +83,7 @@ class Shelves:
         *,
         named: Sequence[int] = (),
         last: Sequence[int] = (),
+        arcs: bool = True,
     ) -> None:
         self.facts, self.n_shelves = facts, len(clusters)
         n_labels = len(facts.names)
@@ -100,9 +101,11 @@ class Shelves:
         lines = min(3, max(len(self._wrapped(name)) for name in facts.names))
         self.seat_height = 22 + _LINE * (min(lines, 2) if many else lines)
         most = max(across * max(6 // len(clusters), 1), 2) if many else n_labels
-        pitch = self.seat_height + 14
-        least_height = ceil(min(cap, most) / across) * pitch * ceil(len(clusters) / columns)
-        headroom = float(np.clip((380 - least_height) / ceil(len(clusters) / columns), 14, 56))
+        tallest = min(max(cap, *map(len, clusters)), most)
+        n_lines = ceil(tallest / across) + (ceil(len(clusters) / columns) - 1) * ceil(
+            min(cap, most) / across
+        )
+        rise = float(np.clip(370 / n_lines - self.seat_height, 14, 60)) if arcs else 14
 
         self.seats: list[Seat] = []
         self.boards: list[tuple[float, float, float, float]] = []
@@ -117,12 +120,12 @@ class Shelves:
             for place, (label, words) in enumerate([*held, *[(None, "")] * free]):
                 line, step = divmod(place, per_line)
                 x = left + _GUTTER + step * (self.seat_width + _GAP)
-                y = top + headroom + line * pitch
+                y = top + rise + 4 + line * (self.seat_height + rise)
                 self.seats.append(Seat(x, y, shelf, label, words))
             end = self.seats[-1].y + self.seat_height + 6
-            self.boards.append((left, top + 6, room + _GUTTER, end))
+            self.boards.append((left, top + 4, room + _GUTTER, end))
             bottom = max(bottom, end + 4)
-        self.width, self.height, self._rise = width, bottom + 2, headroom
+        self.width, self.height, self._rise = width, bottom + 2, rise + 4
         self.seat_of = {seat.label: seat for seat in self.seats if seat.label is not None}
 
     def lines(self, text: str) -> list[str]:
@@ -177,12 +180,13 @@ def shelves_picture(
     """``marked`` labels are orange, with a few words each. A thread joins the ``chosen`` ones."""
     marked = marked or {}
     named = [*chosen, *(marked if len(marked) == 1 else ())]
-    laid = Shelves(facts, clusters, width, named=named, last=list(marked))
+    laid = Shelves(facts, clusters, width, named=named, last=list(marked) * arcs, arcs=arcs)
     w, h = laid.seat_width, laid.seat_height
     parts: list[object] = []
     for shelf, (x, top, length, end) in enumerate(laid.boards):
         if shelf == laid.n_shelves:
-            parts.append(tag("text", "…", x=x + 4, y=end - h / 2, fill="var(--muted)"))
+            turned = f"translate({x + 17:.0f} {top + h + 14:.0f}) rotate(-90)"
+            parts.append(tag("text", "to go", transform=turned, fill="var(--muted)"))
             continue
         parts += [
             tag("rect", x=x, y=top, width=length, height=end - top, rx=6, fill="var(--panel)"),

@@ -17,14 +17,13 @@ def test_a_click_on_a_curve_or_a_cell_moves_the_sliders(visitor):
 
 
 def test_a_click_opens_a_leaf_a_tree_or_a_labels_curves(visitor):
-    names = [trace["name"] for trace in visitor.open("/cf-tree").traces("cf-tree")]
-    visitor.click_point("cf-tree", names.index("leaves"), 2)
-    expect(visitor.main).to_contain_text("Leaf 3's CF")
-    expect(visitor.main.locator(".katex annotation").first).to_contain_text("N &= ")
+    assert visitor.open("/cf-tree").pick("icicle", 3).answer().startswith("Leaf 3: ")
 
-    used = visitor.open("/boosted-features?mll-bct.n_trees=20").traces("feature-draws")[0]
+    used = visitor.open("/boosted-features?view=draws&mll-bct.n_trees=20").traces("feature-draws")[
+        0
+    ]
     visitor.click_point("feature-draws", 0, used["x"].index(7))
-    expect(visitor.main).to_contain_text("is its new column 7.")
+    expect(visitor.main).to_contain_text("its new feature 7 of 20.")
 
     hits = visitor.open("/predict?view=labels").run_if_asked().traces("label-errors")[0]
     visitor.chart("label-errors").locator(".bars .point").nth(1).click(force=True, delay=80)
@@ -33,7 +32,7 @@ def test_a_click_opens_a_leaf_a_tree_or_a_labels_curves(visitor):
 
 def test_k_means_plays_to_its_end(visitor):
     visitor.open("/label-clusters?view=steps").slider("Move").press("End")
-    narration = visitor.page.locator(".st-key-narration")
+    narration = visitor.page.locator(".st-key-answer")
     visitor.settle().slide("Move", -2)
     expect(narration).not_to_contain_text("Done.")
     visitor.click("Play", wait=False)

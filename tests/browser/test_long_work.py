@@ -33,7 +33,7 @@ def test_a_run_outlives_the_page_and_the_server_and_only_its_owner_stops_it(
     first = done(owner, 1)
     expect(owner.chart("heatmap")).to_contain_text(re.compile(r"0\.\d{3}"))
 
-    assert len(other.open("/label-clusters").traces("cluster-sizes")[0]["y"]) > 0
+    expect(other.open("/label-clusters").drawing("shelves")).to_contain_text("beach")
     expect(other.sidebar).not_to_contain_text("The heatmap")
     expect(other.open(LONG).page.get_by_role("button", name="Cancel")).to_have_count(0)
 
@@ -67,12 +67,13 @@ def test_a_long_comparison_fills_in_outlives_a_reload_and_can_be_cancelled(visit
 
 def test_ten_visitors_at_once_get_their_pages(own_server, new_visitor):
     server = own_server()
-    charts = {"/tune": "sweep", "/label-clusters": "label-map", "/cf-tree": "cf-tree"}
+    charts = {"/tune": "sweep", "/boosted-features": "spaces", "/cf-tree?view=map": "row-map"}
     visits = [(new_visitor(server), list(charts)[number % 3]) for number in range(10)]
     for visitor, page in visits:
         # Ten browsers draw on the cores that the server has too.
         visitor.context.set_default_timeout(3 * TIMEOUT_MS)
-        visitor.page.goto(f"{server.url}{page}?sample=100&splits=2", wait_until="commit")
+        joint = "&" if "?" in page else "?"
+        visitor.page.goto(f"{server.url}{page}{joint}sample=100&splits=2", wait_until="commit")
     drawn = {}
     for visitor, page in visits:
         visitor.chart(charts[page]).wait_for()

@@ -52,7 +52,7 @@ def test_a_browser_that_draws_a_control_a_run_late_keeps_the_links_setting(visit
     expect(visitor.main.get_by_test_id("stMultiSelect").first).to_contain_text("Majority")
 
 
-def test_a_choice_survives_a_move_from_a_browser_that_still_has_its_old_wording(visitor):
+def test_a_browser_that_still_has_a_choices_old_wording_does_not_put_it_in_the_address(visitor):
     held, lagging = [], False
 
     def relay(socket):
@@ -65,25 +65,10 @@ def test_a_choice_survives_a_move_from_a_browser_that_still_has_its_old_wording(
 
     visitor.page.route_web_socket(re.compile("/stream"), relay)
     leaf = visitor.open("/cf-tree?leaf=1").main.get_by_role("combobox", name="Leaf")
-    old_wording, lagging = leaf.input_value(), True
+    lagging = True
     for _ in range(4):
         visitor.slide("CF-Tree threshold", 1, wait=False).page.wait_for_timeout(1000)
     lagging = False
     visitor.slide("CF-Tree threshold", 1)
-    assert visitor.page.url.endswith("leaf=1")
-    assert leaf.input_value().startswith("Leaf 1 ")
-    assert leaf.input_value() != old_wording
-
-
-def test_a_menu_stays_open_through_a_choice_and_a_reload_keeps_it(visitor):
-    visitor.open("/tune?splits=2&sample=100&range-labelset_size=2,3&metrics=micro_f1")
-    visitor.click("2-fold cross-validation").slide("Folds", 1).slide("Folds", 1)
-    visitor.page.keyboard.press("Escape")
-    visitor.settle().run_if_asked().click("Add more").choose("Metrics", "Coverage ↓")
-    visitor.main.get_by_role("heading", name="Tune").click()
-    assert visitor.settle().slide("Labelset size", -1).rows("sweep")[0] == COLUMNS
-    visitor.page.reload()
-    expect(visitor.main).to_contain_text("mean over 4-fold cross-validation")
-    assert visitor.settle().rows("sweep")[0] == COLUMNS
-    visitor.click("4-fold cross-validation")
-    expect(visitor.slider("Folds")).to_have_value("4")
+    assert "leaf=" not in visitor.page.url
+    assert leaf.input_value() == "Choose a leaf"

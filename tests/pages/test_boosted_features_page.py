@@ -11,7 +11,10 @@ from sklearn.metrics import label_ranking_average_precision_score, roc_auc_score
 
 from mlcore import MLLBCT, CrossFittedMLLBCT
 from mlcore.data.sources.library import load_named
+from mlcore.engine.fitting import fit_trial
+from mlcore.engine.units import Trial
 from mlcore.evaluation.splits import Protocol
+from mlcore.methods.registry import METHODS
 
 PHOTOS = load_named("photos")
 TRAIN, TEST = Protocol("folds", 5).splits(PHOTOS, 0)[0]
@@ -35,14 +38,14 @@ def by_row(traces, axis):
     return pd.Series(dict(pairs)).sort_index()
 
 
-def aucs(visitor, key):
-    """Training, then held-out."""
-    titles = visitor.chart_text(key)
+def aucs(visitor):
+    """Training, then held-out: the paper's, and then the cross-fitted."""
+    titles = visitor.chart_text("margins")
     return [float(number) for number in re.findall(r"AUC (\d\.\d+)", titles)]
 
 
 def test_the_draws_follow_the_sliders_and_are_the_trees_questions(visitor):
-    used, unused, _ = visitor.open("/boosted-features").traces("feature-draws")
+    used, unused, _ = visitor.open("/boosted-features?view=draws").traces("feature-draws")
     assert np.bincount(used["x"] + unused["x"])[1:].tolist() == [6] * 100
 
     visitor.set("mll-bct.n_trees", 20).set("mll-bct.feature_ratio", 0.5).set("label", BOAT)
@@ -52,9 +55,8 @@ def test_the_draws_follow_the_sliders_and_are_the_trees_questions(visitor):
     assert visitor.query["mll-bct.feature_ratio"] == "0.5"
 
     visitor.set("view", "tree").set("tree", 7)
-    assert "is its new column 7." in visitor.text()
-    questions = visitor.named_traces("boosted-tree")["questions"]
-    asked = {text.partition("<br>")[0] for text in questions["hovertext"]}
+    assert "its new feature 7 of 20." in visitor.answer()
+    asked = set(pd.read_csv(visitor.download("Boosted tree (CSV)"))["feature"].dropna())
     assert asked == {name for name, x in zip(used["text"], used["x"], strict=True) if x == 7}
 
 
@@ -65,8 +67,8 @@ def test_a_linked_row_goes_through_its_leaf_values_to_the_whole_models_score(vis
     assert f"The score {score:.3f} is" in visitor.text()
 
     visitor.set("view", "tree")
-    assert f"{bars['y'][0]:+.3f}" in visitor.chart_text("boosted-tree")
-    assert f"Its leaf's value, {bars['y'][0]:+.3f}, is" in visitor.text()
+    assert f"{bars['y'][0]:+.3f}" in visitor.drawings()["boosted-tree"]
+    assert f"the value {bars['y'][0]:+.3f}:" in visitor.answer()
     visitor.click("Next held-out row").set("view", "row")
     assert f"Row {TEST[4]} is a held-out row" in visitor.text()
 
@@ -83,7 +85,9 @@ def test_the_residuals_the_new_space_and_stage_3s_columns_are_the_models(visitor
     drawn = by_row(visitor.traces("residuals"), "y")
     np.testing.assert_allclose(drawn, (y - expit(margins(6)))[drawn.index], atol=1e-5)
 
-    drawn = by_row(visitor.set("view", "space").traces("new-space"), "x")
+    drawn = by_row(
+        [t for t in visitor.set("view", "space").traces("spaces") if t["xaxis"] == "x2"], "x"
+    )
     assert drawn.index.tolist() == list(range(PHOTOS.n_rows))
     np.testing.assert_allclose(drawn, margins(), atol=1e-5)
 
@@ -101,16 +105,28 @@ def test_the_residuals_the_new_space_and_stage_3s_columns_are_the_models(visitor
 def test_the_leak_and_its_repair_stand_side_by_side(visitor):
     visitor.open(f"/boosted-features?{SETTING}&view=leak")
     trees = whole(CrossFittedMLLBCT).fold_trees_[BOAT]
-    for key, (training, held_out) in {
-        "paper-margins": (margins()[TRAIN], margins()[TEST]),
-        "cross-fitted-margins": (trees.out_of_fold(PHOTOS.X[TRAIN]), trees.margins(PHOTOS.X[TEST])),
-    }.items():
-        expected = [roc_auc_score(y[TRAIN], training), roc_auc_score(y[TEST], held_out)]
-        assert aucs(visitor, key) == pytest.approx(expected, abs=6e-4)
+    ours = trees.out_of_fold(PHOTOS.X[TRAIN]), trees.margins(PHOTOS.X[TEST])
+    scores = margins()[TRAIN], margins()[TEST], *ours
+    expected = list(map(roc_auc_score, [y[TRAIN], y[TEST]] * 2, scores))
+    assert aucs(visitor) == pytest.approx(expected, abs=6e-4)
 
-    visitor.set("shuffled", True)
-    assert aucs(visitor, "paper-margins")[0] > 0.85
-    assert aucs(visitor, "cross-fitted-margins")[0] < 0.65
+    paper, _, cross_fitted, _ = aucs(visitor.set("shuffled", True))
+    assert cross_fitted < 0.65 < 0.85 < paper
+    assert visitor.answer().startswith("They leak")
+
+
+def test_on_text_the_trees_ask_about_words_and_are_the_pipelines(visitor):
+    data = load_named("tickets").sample(200)
+    label, split = data.label_names.index("refund"), Protocol().splits(data, 0)[0]
+    row, setting = split.test[0], {"n_trees": 10}
+    fit = fit_trial(Trial(data, METHODS["mll-bct"], setting, split, 0))
+    visitor.open(
+        f"/boosted-features?data=tickets&sample=200&mll-bct.n_trees=10&label={label}&row={row}"
+    )
+    assert f"The score {fit.scores[0, label]:.3f} is" in visitor.answer()
+    assert f"Row {row} reads: “" in visitor.text()
+    assert re.search(r"(has|lacks)[\w ]* “\w", visitor.set("view", "tree").html())
+    assert len(aucs(visitor.set("view", "leak").run_if_asked())) == 4
 
 
 def test_a_label_too_rare_for_a_tree_says_so(visitor):

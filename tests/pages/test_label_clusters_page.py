@@ -1,6 +1,9 @@
 """/label-clusters draws what a model fitted outside the app holds."""
 
+import re
+
 import numpy as np
+import pandas as pd
 
 from mlcore import LCRakel, Rakel
 from mlcore.data.sources.library import load_named
@@ -18,28 +21,21 @@ def named(groups):
     return [[PHOTOS.label_names[label] for label in group] for group in groups]
 
 
-def traces_of_clusters(visitor, key):
-    return [t for t in visitor.traces(key) if t.get("name", "").startswith("Cluster")]
+def drawn_clusters(visitor, key, k=3):
+    seats = re.findall(r'data-key="label-(\d+)" data-shelf="(\d+)"', visitor.drawings()[key])
+    return [[int(label) for label, home in seats if int(home) == n + 1] for n in range(k)]
 
 
-def drawn_clusters(visitor, key):
-    marks, clusters = visitor.traces(key)[0], {}
-    for name, home in zip(marks["hovertext"], marks["customdata"], strict=True):
-        clusters.setdefault(home, []).append(name)
-    return [clusters[home] for home in sorted(clusters) if home != "Not placed"]
-
-
-def test_the_clusters_distances_and_labelsets_follow_the_k_slider(visitor):
+def test_the_shelves_distances_and_labelsets_follow_the_k_slider(visitor):
     visitor.open("/label-clusters")
-    assert drawn_clusters(visitor, "label-map") == named(fitted().label_clusters_)
+    assert drawn_clusters(visitor, "shelves") == fitted().label_clusters_
+    assert visitor.answer() == "Labels that occur together share a shelf."
 
     visitor.set("lc-rakel.labelset_size", 5)
     model = fitted(labelset_size=5)
-    clusters = named(model.label_clusters_)
-    assert drawn_clusters(visitor, "label-map") == clusters
-    assert visitor.traces("cluster-sizes")[0]["y"] == [len(labels) for labels in clusters]
-    assert "cap: 3 labels" in visitor.chart_text("cluster-sizes")
-    assert [t["name"] for t in visitor.traces("label-map") if t["x"] == [None]] == list("12345")
+    assert drawn_clusters(visitor, "shelves", 5) == model.label_clusters_
+    visitor.click("Draw a model").click("Draw a model")
+    assert visitor.answer() == f"Model 2 of 24 learns {', '.join(named(model.labelsets_)[1])}."
 
     [heat] = visitor.set("view", "distances").traces("label-distances")
     order = [PHOTOS.label_names.index(cell.split(" (")[0]) for cell in heat["x"]]
@@ -49,29 +45,30 @@ def test_the_clusters_distances_and_labelsets_follow_the_k_slider(visitor):
     assert round(heat["z"][0][-1] ** 2) == differing
 
     visitor.set("view", "labelsets")
-    votes = {trace["name"]: trace["y"] for trace in visitor.traces("votes")}
-    for title, each in {"LC-RAKEL": model, "RAkEL": fitted(Rakel, labelset_size=5)}.items():
-        marks = traces_of_clusters(visitor, f"{title.lower()}-labelsets")
-        drawn = {pair for trace in marks for pair in zip(trace["x"], trace["text"], strict=True)}
-        assert drawn == {(n, name) for n, s in enumerate(named(each.labelsets_), 1) for name in s}
-        assert votes[title] == np.bincount(np.ravel(each.labelsets_), minlength=12).tolist()
+    for name, each in {"lc-rakel": model, "rakel": fitted(Rakel, labelset_size=5)}.items():
+        dots = re.findall(r'data-label="(\d+)"', visitor.set("drawn", name).html())
+        assert list(map(int, dots)) == np.ravel(each.labelsets_).tolist()
+    votes = np.bincount(np.ravel(model.labelsets_))
+    assert f"a label gets {votes.min()} to {votes.max()} votes" in visitor.answer()
+
+
+def test_balancing_marks_the_labels_that_it_moves(visitor):
+    plain = drawn_clusters(visitor.open("/label-clusters?balance=no"), "shelves")
+    assert f"piles {max(map(len, plain))} of the 12" in visitor.answer()
+    balanced = drawn_clusters(visitor.set("balance", True), "shelves")
+    moved = {j for before, after in zip(plain, balanced, strict=True) for j in {*before} - {*after}}
+    seats = visitor.drawings()["shelves"].split('data-key="label-')[1:]
+    assert {label for label, seat in enumerate(seats) if ">from " in seat} == moved != set()
 
 
 def test_k_means_goes_forward_back_and_on_to_the_models_clusters(visitor):
-    visitor.open("/label-clusters?view=steps")
-    assert "Start." in visitor.text(within="narration")
-    visitor.click("Next eviction")
-    assert "Pass 1: eviction." in visitor.text(within="narration")
-    visitor.click("Back")
-    assert "one over the cap" in visitor.text(within="narration")
+    assert "Start." in visitor.open("/label-clusters?view=steps").answer()
+    assert "is evicted" in visitor.click("Next eviction").answer()
+    assert "one over the cap" in visitor.click("Back").text(within="answer")
     assert max(map(len, drawn_clusters(visitor, "balanced-kmeans"))) == 5
-    visitor.click("Forward").click("Next pass")
-    assert "Pass 2: the centres move." in visitor.text(within="narration")
-
-    visitor.set("move", int(visitor.control("move").max))
-    assert "Done." in visitor.text(within="narration")
-    assert drawn_clusters(visitor, "balanced-kmeans") == named(fitted().label_clusters_)
-    assert max(map(len, drawn_clusters(visitor, "plain-kmeans"))) > 4
+    assert visitor.click("Forward").click("Next pass").answer() == "Pass 2: the centres move."
+    assert visitor.set("move", int(visitor.control("move").max)).answer() == "Done."
+    assert drawn_clusters(visitor, "balanced-kmeans") == fitted().label_clusters_
 
 
 def test_the_ballot_is_the_models_and_a_tie_flips_with_t(visitor):
@@ -80,18 +77,18 @@ def test_the_ballot_is_the_models_and_a_tie_flips_with_t(visitor):
     row = next(row for row in TEST[::-1] if (shares[row] == 0.5).any())
 
     def predicted(chosen):
-        return f"Predicted: {', '.join(named([np.flatnonzero(chosen)])[0]) or 'no label'}."
+        return f"gives row {row} {', '.join(named([np.flatnonzero(chosen)])[0]) or 'no label'}."
 
     visitor.open(f"/label-clusters?view=ballot&row={row}")
-    yes, no, tally = visitor.traces("ballot")[:3]
-    assert tally["x"] == shares[row, np.concatenate(model.label_clusters_)].tolist()
-    cast = np.concatenate(model.ballots(PHOTOS.X[[row]]))
-    assert (len(yes["x"]), len(no["x"])) == (cast.sum(), (1 - cast).sum())
-    assert predicted(shares[row] >= 0.5) in visitor.text(within="verdict")
-    assert "makes that a yes" in visitor.text(within="verdict")
+    tally = pd.read_csv(visitor.download("Ballot (CSV)"))
+    np.testing.assert_allclose(tally["share"], shares[row])
+    cast, dots = np.concatenate(model.ballots(PHOTOS.X[[row]])), visitor.drawings()["ballot"]
+    assert (dots.count('<i class="yes">'), dots.count("<i>")) == (cast.sum(), (1 - cast).sum())
+    assert predicted(shares[row] >= 0.5) in visitor.text(within="answer")
+    assert "makes that a yes" in visitor.text(within="answer")
 
     visitor.set("lc-rakel.threshold", 0.55)
-    assert predicted(shares[row] >= 0.55) in visitor.text(within="verdict")
+    assert predicted(shares[row] >= 0.55) in visitor.text(within="answer")
     visitor.set("lc-rakel.threshold", 0.5).set("lc-rakel.strict", True)
-    assert "makes that a no" in visitor.text(within="verdict")
-    assert predicted(shares[row] > 0.5) in visitor.text(within="verdict")
+    assert "makes that a no" in visitor.text(within="answer")
+    assert predicted(shares[row] > 0.5) in visitor.text(within="answer")

@@ -23,16 +23,26 @@ def trace(figure, name):
 
 def test_the_clusters_are_the_models_own_also_with_more_rows():
     model = fit(mlcore.LCRakel(n_models=4, random_state=0))
-    homes = np.array(trace(plot_label_clusters(model, PHOTOS), "Labels").customdata)
-    for number, labels in enumerate(model.label_clusters_, 1):
-        assert np.flatnonzero(homes == f"Cluster {number}").tolist() == sorted(labels)
+    figure = plot_label_clusters(model, PHOTOS)
+    seats = trace(figure, "Labels")
+    assert dict(zip(seats.hovertext, seats.customdata, strict=True)) == {
+        PHOTOS.label_names[label]: f"Cluster {number}"
+        for number, labels in enumerate(model.label_clusters_, 1)
+        for label in labels
+    }
+    assert "shel" in figure.layout.title.subtitle.text
 
 
 @pytest.mark.parametrize("kind", ["MLLBCT", "CrossFittedMLLBCT"])
 def test_the_tree_is_the_models_own_also_with_more_rows(kind):
-    leaves = trace(plot_cf_tree(fit(getattr(mlcore, kind)(n_trees=2)), PHOTOS), "leaves").hovertext
-    assert sum(int(text.split("N = ")[1].split(",")[0]) for text in leaves) == FEW.n_rows
-    assert sum(int(text.split("<br>")[1].split()[0]) for text in leaves) == PHOTOS.n_rows
+    figure = plot_cf_tree(fit(getattr(mlcore, kind)(n_trees=2)), PHOTOS)
+    assert figure.layout.title.text == "CF-Tree of 60 training rows"
+    assert "Yes" in figure.layout.title.subtitle.text
+    sizes = [int(text.split()[-2]) for text in trace(figure, "leaves").hovertext]
+    assert sum(sizes) == PHOTOS.n_rows
+    sea = figure.layout.yaxis2.ticktext.index("sea")
+    in_all = PHOTOS.Y[:, PHOTOS.label_names.index("sea")].sum()
+    assert np.dot(trace(figure, "labels").z[sea], sizes) == pytest.approx(in_all)
 
 
 def test_a_trained_model_is_drawn():

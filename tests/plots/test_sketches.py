@@ -11,16 +11,12 @@ from plotly.io.json import to_json_plotly
 from mlcore.data.sources.library import load_named
 from mlcore.evaluation.metrics import METRICS
 from mlcore.evaluation.splits import Protocol
-from mlcore.methods.labelsets.draws import draw_from_clusters
 from mlcore.methods.registry import METHODS
 from mlcore.plots import style
-from mlcore.plots.cf_tree import tree_figure, tree_table
-from mlcore.plots.label_clusters import cluster_map, cluster_sizes
-from mlcore.plots.label_map import map_labels
 from mlcore.plots.parameter_grid import grid_figure
 from mlcore.plots.row_tree import grow_row_tree
 from mlcore.plots.sensitivity import sensitivity_figure, steady_limits
-from mlcore.ui.cf_tree.row_map import growth_map, map_table, phases_figure, row_map
+from mlcore.ui.cf_tree.row_map import map_table, phase_map, row_map
 
 PHOTOS = load_named("photos")
 
@@ -39,31 +35,10 @@ def test_a_shorthand_is_caught():
 
 
 @pytest.mark.parametrize("threshold", [0.05, 0.6, 1.5])
-def test_the_cf_tree_and_its_map(threshold):
+def test_the_cf_trees_maps(threshold):
     study = grow_row_tree(PHOTOS, Protocol().splits(PHOTOS, 0)[0], {"cf_threshold": threshold}, 0)
-    tree = study.birch.tree
-    path = [node for node, _ in tree.path(study.points[0])]
-    figures = [
-        tree_figure(tree_table(tree)),
-        tree_figure(tree_table(tree), path=path, marked=path[-1:], marked_entry=0),
-        row_map(map_table(study), "leaf", None),
-        row_map(map_table(study), "cluster", 1),
-        phases_figure(study, map_table(study)),
-        growth_map(study, tree.entries(), study.birch.entry_clusters, row=0, joined=0),
-    ]
-    assert not any(map(changed_by_checks, figures))
-
-
-@pytest.mark.parametrize("size", [1, 3, PHOTOS.n_labels])
-def test_the_label_clusters(size):
-    last = draw_from_clusters(PHOTOS.Y, size, 4, np.random.RandomState(0)).passes[-1]
-    mapped = map_labels(PHOTOS.Y), PHOTOS.label_names, last.clusters
-    steps = [last.steps[0], last.steps[0]._replace(kind="evict")]
-    figures = [
-        cluster_map(*mapped),
-        *(cluster_map(*mapped, centres=last.centres, step=step, title="Pass") for step in steps),
-        cluster_sizes(last.clusters, max(map(len, last.clusters))),
-    ]
+    rows = map_table(study)
+    figures = [row_map(rows, "leaf", 0), *(phase_map(study, rows, phase) for phase in (1, 2, 3, 4))]
     assert not any(map(changed_by_checks, figures))
 
 

@@ -13,10 +13,10 @@ from mlcore.ui.boosted_features.final_stage import (
     row_score,
     widened_rows,
 )
-from mlcore.ui.boosted_features.leak import margin_histogram
+from mlcore.ui.boosted_features.leak import leak_answer, margin_histogram
 from mlcore.ui.boosted_features.redundancy import redundancy as measure_redundancy
 from mlcore.ui.boosted_features.row import leaf_values_figure
-from mlcore.ui.boosted_features.spaces import new_space, original_space
+from mlcore.ui.boosted_features.spaces import new_space, original_space, spaces_answer
 from mlcore.ui.boosted_features.tree import node_table, row_path
 from tests.teaching.test_boosted_features import N_ROWS, N_TREES, SPLIT, study_of
 
@@ -40,12 +40,10 @@ def named(X, y, name="<b>x</b>"):
 def figures(study):
     gains, margins, found = column_gains(study), study.margins[:, -1], measure_redundancy(study)
     yield draws.draws_figure(feature_draws(study))
-    yield tree.tree_figure(node_table(study, 0), row_path(study, 0, 0))
     yield residuals.loss_figure(study.losses, 3)
     yield leaf_values_figure(study.columns[0], study.margins[0])
-    yield parts.space_figure(*original_space(study), "across")
-    yield parts.space_figure(*new_space(study), "across")
-    yield parts.histogram_figure(margin_histogram(study, margins), study.auc(margins), [-9, 9])
+    yield parts.space_figure({"old": original_space(study), "new": new_space(study)})
+    yield parts.histogram_figure({"ours": (margin_histogram(study, margins), study.auc(margins))})
     yield reliance.kinds_figure(kind_shares(gains))
     yield reliance.top_columns_figure(gains)
     if found:
@@ -59,10 +57,12 @@ def test_every_picture_has_finite_marks_and_names_as_typed(case):
     study = named(*AWKWARD[case])
     for figure in figures(study):
         for trace in figure.data:
-            if trace.name not in ("branches", "path", None):
+            if trace.name is not None:
                 assert np.isfinite(np.array([trace.x, trace.y], dtype=float)).all()
         assert "<b>x" not in str(figure.to_dict())
         assert not any("nan" in note.text for note in figure.layout.annotations)
+    assert "<b>x" not in tree.tree_picture(node_table(study, 0), row_path(study, 0, 0))
+    assert "nan" not in " ".join([*spaces_answer(study), *leak_answer(study)])
     assert 0 < row_score(study, 0).score < 1
     assert widened_rows(study, 4, 3).columns.is_unique
 
@@ -74,14 +74,24 @@ def test_trees_without_a_split_are_one_leaf_each():
     assert not feature_draws(study).used.any()
 
 
-def test_the_heavy_line_ends_on_the_rows_leaf_value():
+def test_the_shaded_way_ends_on_the_rows_leaf_value():
     study = named(X, X.sum(axis=1) > 0)
     for row in range(5):
-        figure = tree.tree_figure(node_table(study, 2), row_path(study, 2, row))
-        heavy, leaves = (next(figure.select_traces({"name": n})) for n in ("path", "leaves"))
-        ends = set(zip(heavy.x[2::4], heavy.y[2::4], strict=True))
-        reached = [
-            t for *at, t in zip(leaves.x, leaves.y, leaves.text, strict=True) if tuple(at) in ends
-        ]
-        assert len(reached) == 1
-        assert f"<b>{study.columns[row, 2]:+.3f}" in reached[0]
+        path = row_path(study, 2, row)
+        shaded = tree.tree_picture(node_table(study, 2), path).split('<div class="on">')[1:]
+        assert len(shaded) == len(path)
+        assert f"{study.columns[row, 2]:+.3f}" in shaded[-1].partition("</p>")[0]
+
+
+def test_the_headlines_say_gain_tie_and_loss():
+    wide = np.random.RandomState(1).normal(size=(N_ROWS, 12))
+    ring, slope = named(wide[:, :1], abs(wide[:, 0]) > 0.7), named(wide, wide.sum(axis=1) > 0)
+    plain = named(*AWKWARD["one yes-or-no feature"])
+    assert spaces_answer(ring)[0].startswith("Yes")
+    assert "tie" in spaces_answer(plain)[0]
+    assert spaces_answer(slope)[0].startswith("No:")
+    assert spaces_answer(named(*AWKWARD["no held-out positive"]))[0].startswith("Too few")
+    assert leak_answer(named(wide, y))[0].startswith("They leak")
+    assert "within the noise" in leak_answer(plain)[0]
+    noisy_training = np.where(np.isin(np.arange(N_ROWS), SPLIT.train[::3]), ~y, y)
+    assert "held-out rows do better" in leak_answer(named(y[:, None] * 1.0, noisy_training))[0]

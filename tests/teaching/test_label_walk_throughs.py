@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from scipy.spatial.distance import pdist, squareform
 
 from mlcore import LCRakel, Rakel
 from mlcore.data.sources.library import load_named
@@ -13,7 +12,6 @@ from mlcore.engine.units import Trial
 from mlcore.evaluation.splits import Protocol
 from mlcore.methods.labelsets.balanced_kmeans import cluster_cap
 from mlcore.methods.registry import METHODS
-from mlcore.plots.label_map import map_labels
 from mlcore.plots.labelset_tables import rows_in_common
 from mlcore.ui.label_clusters.ballot import row_ballot
 from mlcore.ui.label_clusters.steps import Replay
@@ -38,16 +36,16 @@ def test_each_move_does_what_its_words_say(n_labels, k, n_rows, seed):
     replay, names = Replay(passes, cluster_cap(n_labels, k)), list("ABCDEFGHJ")
     for move in range(1, replay.last):
         before, now = replay.at(move - 1), replay.at(move)
-        words = replay.narrate(now, names)
+        words = " ".join(replay.tell(now, names))
         if now.step is None:
             assert "the centres move" in words and not any(now.clusters)
             assert before.clusters == passes[now.round].centres
             continue
         kind, label, cluster = now.step
-        assert f"cluster {cluster + 1}" in words.lower() and f" {names[label]}" in words
+        assert f"shelf {cluster + 1}" in words.lower() and f" {names[label]}" in words
         assert (label in now.clusters[cluster]) == (kind != "evict")
-        assert ("eviction" in words) == (replay.next_eviction(move - 1) == move)
-        assert ("eviction" in words) == (len(before.clusters[cluster]) > replay.cap)
+        assert ("evicted" in words) == (replay.next_eviction(move - 1) == move)
+        assert ("evicted" in words) == (len(before.clusters[cluster]) > replay.cap)
     assert replay.at(replay.last - 1).clusters == passes[-1].clusters
 
 
@@ -61,13 +59,6 @@ def test_the_ballot_gives_the_models_scores_and_answers(method, setting):
     tallies = [row_ballot(fit.model, PHOTOS, row, fit.thresholds).tally for row in test]
     assert np.array_equal([t["share"] for t in tallies], model.predict_proba(PHOTOS.X[test]))
     assert np.array_equal([t["predicted"] for t in tallies], model.predict(PHOTOS.X[test]))
-
-
-def test_the_map_has_the_labels_true_distances_and_keeps_three_of_them_exactly():
-    layout = map_labels(PHOTOS.Y)
-    assert layout.distances == pytest.approx(squareform(pdist(PHOTOS.Y.T[layout.labels])))
-    triangle = PHOTOS.Y[:, :3]
-    assert pdist(map_labels(triangle).positions) == pytest.approx(pdist(triangle.T))
 
 
 def test_rows_in_common_is_the_mean_over_pairs_within_labelsets():

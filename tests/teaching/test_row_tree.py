@@ -11,8 +11,8 @@ from mlcore.data.dataset import Dataset
 from mlcore.data.sources.library import load_named
 from mlcore.evaluation.splits import Protocol
 from mlcore.methods.boosting.cf_tree import of_rows
+from mlcore.plots.cf_tree import agreement
 from mlcore.plots.row_tree import grow_row_tree
-from mlcore.ui.cf_tree.chance import agreement
 from mlcore.ui.cf_tree.growth import events, n_steps, replay
 
 PHOTOS = load_named("photos")

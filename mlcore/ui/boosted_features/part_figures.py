@@ -103,7 +103,7 @@ def _panels(
     height: int = 390,
     **layout: Any,
 ) -> go.Figure:
-    """For each title, its traces by part and a fact about each part. Both parts share the scales."""
+    """For each title, its traces by part and a fact about each part. The parts share scales."""
     traces, titles, frames = [], [], []
     words = {"xref": "paper", "yref": "paper", "xanchor": "left", "yanchor": "bottom"}
     for column, (title, (series, facts)) in enumerate(columns.items()):

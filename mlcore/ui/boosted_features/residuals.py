@@ -20,7 +20,7 @@ def residuals_view(study: LabelStudy, beside: DeltaGenerator) -> str:
     show_residuals(study)
     losses = study.losses[HELD_OUT]
     page.answer(
-        f"On held-out rows the loss is lowest after {losses.idxmin()} of the {study.n_trees} trees.",
+        f"On held-out rows the loss is lowest after {losses.idxmin()} of {study.n_trees} trees.",
         f"It goes from {losses.iloc[0]:.3f} with no tree to {losses.min():.3f} there, and is "
         f"{losses.iloc[-1]:.3f} with all. Each tree is fitted to what the earlier ones left.",
     )

@@ -179,8 +179,7 @@ def tree_picture(nodes: pd.DataFrame, path: Sequence[int]) -> Markup:
 
 
 def tree_view(study: LabelStudy, beside: DeltaGenerator) -> str:
-    with beside:
-        tree, row = _tree_control(study), row_control(study)
+    tree, row = _controls(study)
     _show_tree(study, tree, row)
     page.answer(
         f"Tree {tree + 1} gives row {row} the value {study.columns[row, tree]:+.3f}: "
@@ -192,15 +191,20 @@ def tree_view(study: LabelStudy, beside: DeltaGenerator) -> str:
 
 def show_boosted_tree(study: LabelStudy) -> int:
     """The same within a lesson. Gives the tree that is shown, from 0."""
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        tree, row = _tree_control(study), row_control(study)
+    tree, row = _controls(study)
     st.markdown(literal(describe_row(study, row)))
     _show_tree(study, tree, row)
     return tree
 
 
-def _tree_control(study: LabelStudy) -> int:
-    return widgets.slider("Tree", "tree", 1, study.n_trees, 1, 1, help=explain("Boosted tree")) - 1
+def _controls(study: LabelStudy) -> tuple[int, int]:
+    left, right = st.columns(2, gap="medium", vertical_alignment="bottom")
+    with left:
+        number = widgets.slider(
+            "Tree", "tree", 1, study.n_trees, 1, 1, help=explain("Boosted tree")
+        )
+    with right:
+        return number - 1, row_control(study)
 
 
 def _show_tree(study: LabelStudy, tree: int, row: int) -> None:

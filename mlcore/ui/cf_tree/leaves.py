@@ -79,9 +79,10 @@ def show_icicle(
         return table.reset_index()
 
     if reading is None:
+        singles = int((count(study.birch.tree.entries()) == 1).sum())
         reading = (
-            "A leaf is as wide as its rows, and holds entries: tight groups of them. The stronger "
-            "a cell's blue, the more of the leaf's rows have that label."
+            "A leaf is as wide as its rows. The stronger a cell's blue, the more of them have that "
+            f"label. Entries are tight groups of rows; {singles} of these hold only one."
         )
         if len(found.names) > icicle.MOST_LABELS:
             reading += f" {icicle.MOST_LABELS} of {len(found.names):,} labels are drawn."

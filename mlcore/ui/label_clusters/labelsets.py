@@ -91,7 +91,7 @@ def labelset_columns(
     parts = [tag("text", title, x=gutter, y=15, fill="var(--muted)")]
     for number, labels in enumerate(clusters or []):
         top, tall = ys[labels].min() - pitch / 2, pitch * len(labels)
-        band = {"y": top + 1.5, "width": width, "height": max(tall - 3, 1), "rx": 5}
+        band = {"y": top + 2.5, "width": width, "height": max(tall - 5, 1), "rx": 5}
         parts.append(tag("rect", fill="var(--panel)", stroke="var(--line)", **band))
         if not named and tall > 16:
             parts.append(tag("text", f"shelf {number + 1}", x=6, y=top + tall / 2 + 5))

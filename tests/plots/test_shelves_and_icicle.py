@@ -1,0 +1,104 @@
+"""The two methods' main pictures, and what their headlines claim."""
+
+import re
+from itertools import combinations
+
+import numpy as np
+import pytest
+from scipy.stats import mannwhitneyu
+
+from mlcore import LCRakel
+from mlcore.methods.boosting.cf_tree import CFTree, of_rows
+from mlcore.plots.cf_tree import agreement, themes_answer
+from mlcore.plots.icicle import LeafLabels, boxes, entries_picture, icicle_picture
+from mlcore.plots.label_clusters import cluster_evidence, clusters_answer
+from mlcore.plots.shelves import MOST_NAMED, LabelFacts, Shelves, shelves_picture
+
+RANDOM = np.random.RandomState(0)
+NOISE = RANDOM.rand(900, 12)
+TOPIC = RANDOM.randint(3, size=(900, 1)) == np.arange(12) // 4
+BANDS = np.repeat([0.9, 0.5, 0.1], 4)
+
+
+def clustered(Y, k=3, name="<b>{}"):
+    Y = Y.astype(int)
+    clusters = LCRakel(labelset_size=k, n_models=1, random_state=0).draw(Y).passes[-1].clusters
+    return LabelFacts.of(Y, [name.format(label) for label in range(Y.shape[1])]), clusters
+
+
+@pytest.mark.parametrize(
+    ("Y", "words"),
+    [
+        (TOPIC & (NOISE < 0.8), "Labels that occur together"),
+        (NOISE < BANDS, "by frequency"),
+        (TOPIC * np.repeat([0.95, 0.7, 0.45], 4) > NOISE, "and are also about equally common"),
+        (NOISE.argsort(axis=0) < 300, "Neither"),
+    ],
+    ids=["topics", "bands", "both", "neither"],
+)
+def test_the_headline_names_what_made_the_clusters(Y, words):
+    assert words in clusters_answer(*clustered(Y))[0]
+
+
+def test_the_evidence_is_mann_and_whitneys():
+    facts, clusters = clustered(NOISE < TOPIC * 0.3 + 0.2, k=4)
+    alike, sides = facts.correlations(range(12)), ([], [])
+    for a, b in combinations(range(12), 2):
+        sides[not any({a, b} <= {*labels} for labels in clusters)].append(alike[a, b])
+    expected = mannwhitneyu(*sides).statistic / len(sides[0]) / len(sides[1])
+    assert cluster_evidence(facts, clusters)[0].wins == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("width", [358, 720])
+@pytest.mark.parametrize(
+    ("n_labels", "k"), [(1, 1), (2, 2), (19, 3), (19, 19), (120, 3), (120, 20)]
+)
+def test_seats_stay_in_the_picture_and_apart_and_hold_whole_names(n_labels, k, width):
+    Y = np.random.RandomState(1).rand(40, n_labels) < 0.3
+    facts, clusters = clustered(Y, k, "<b>Chestnut-backed Tit {}")
+    laid = Shelves(facts, clusters, width)
+    w, h = laid.seat_width, laid.seat_height
+    assert all(seat.x + w <= width and seat.y + h <= laid.height for seat in laid.seats)
+    assert all(abs(a.x - b.x) >= w or abs(a.y - b.y) >= h for a, b in combinations(laid.seats, 2))
+    counted = sum(int(seat.words[1:]) for seat in laid.seats if seat.words.startswith("+"))
+    assert len(laid.seat_of) + counted == n_labels
+    if n_labels <= MOST_NAMED:
+        assert all("…" not in "".join(laid.lines(name)) for name in facts.names)
+    chosen = [labels[-1] for labels in clusters]
+    assert "<b>" not in shelves_picture(facts, clusters, width, chosen=chosen)
+    assert clusters_answer(facts, clusters)[0]
+
+
+POINTS = np.random.RandomState(2).normal(size=(600, 2))
+
+
+def leaves_of(Y, threshold=0.3, branching_factor=8):
+    tree = CFTree(threshold, branching_factor).extend(of_rows(POINTS))
+    leaves, Y = tree.leaf_of(POINTS), Y.astype(int)
+    return tree, LeafLabels.of(tree, leaves, Y, ["<b>a", "b"]), agreement(Y, leaves, 0)
+
+
+@pytest.mark.parametrize(
+    ("Y", "threshold", "start"),
+    [
+        (POINTS > 0.5, 0.3, "Yes"),
+        ((POINTS > 0) & (np.arange(600) % 7 == 0)[:, None], 0.45, "Faintly"),
+        (NOISE[:600, :2] < 0.3, 0.3, "No: the rows of a leaf"),
+        (POINTS > 0.5, 9, "No: all the rows"),
+    ],
+    ids=["themes", "faint", "noise", "one leaf"],
+)
+def test_the_headline_says_whether_the_leaves_have_themes(Y, threshold, start):
+    assert themes_answer(*leaves_of(Y, threshold)[1:])[0].startswith(start)
+
+
+@pytest.mark.parametrize(("threshold", "branching_factor"), [(0.3, 8), (0.3, 2), (9, 8)])
+def test_each_level_of_the_icicle_fills_the_width(threshold, branching_factor):
+    tree, found, _ = leaves_of(POINTS > 0.5, threshold, branching_factor)
+    nodes = boxes(tree, found.sizes)
+    for depth in range(nodes[-1].depth + 1):
+        ends = np.ravel([(box.left, box.right) for box in nodes if box.depth == depth])
+        assert ends.tolist() == pytest.approx([0, *np.repeat(ends[1:-1:2], 2), 1])
+    picture = icicle_picture(tree, found, 358, chosen=0)
+    assert picture.count("data-pick") == len(tree.leaves()) and "<b>" not in picture
+    assert sum(map(int, re.findall(r'data-entry="(\d+)', entries_picture(tree, 358)))) == 600
