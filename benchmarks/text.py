@@ -3,7 +3,7 @@
     MLCORE_DATA=FOLDER python -m benchmarks.text [ROWS]
 
 It reads ``goemotions`` and ``eisen_FUN`` from the folder ``field`` beside FOLDER. ROWS limits the
-training rows of the text, for profiling. Each side runs on one thread, in a process of its own.
+text's training rows, for profiling. The sides run at once, each in a process with one thread.
 """
 
 import multiprocessing
@@ -75,14 +75,13 @@ def measured(side: Callable[[Path, int], Any], folder: Path, n_rows: int) -> dic
 
 
 def text(folder: Path, n_rows: int) -> bool:
-    found = {}
-    for side in (ours, by_hand):
-        with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
-            found[side.__name__] = pool.submit(measured, side, folder, n_rows).result()
+    with ProcessPoolExecutor(2, multiprocessing.get_context("spawn")) as pool:
+        runs = {side: pool.submit(measured, side, folder, n_rows) for side in (ours, by_hand)}
+    found = {side.__name__: run.result() for side, run in runs.items()}
     table = pd.DataFrame(found)
     ratios = table["ours"] / table["by_hand"]
     gap = (table["ours"] - table["by_hand"])[["micro-F1", "macro-F1"]].abs().max()
-    print(f"GoEmotions, BR\n{table.assign(ratio=ratios).round(3)}")
+    print(f"GoEmotions, BR\n{table.assign(ratio=ratios).round(3)}", flush=True)
     is_small = found["ours"]["peak GB"] < MOST_GIGABYTES
     return bool(is_small and ratios["CPU s"] <= MOST_TIME_RATIO and gap <= MOST_SCORE_GAP)
 
