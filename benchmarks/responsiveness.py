@@ -57,7 +57,7 @@ REPAINTS = {
         "Most leaf entries", ["/cf-tree?mll-bct.max_entries=8&seed=1"], [1] * 31
     ),
     "/cf-tree, row clusters, onward": Moves(
-        "Row clusters", ["/cf-tree?mll-bct.n_clusters=2&seed=1"], [1] * 22
+        "Row clusters", ["/cf-tree?view=map&mll-bct.n_clusters=2&seed=1"], [1] * 22
     ),
 }
 LONG_RUN = "/tune?data=digits&method=mll-bct&view=heatmap&protocol=repeats&splits=30"

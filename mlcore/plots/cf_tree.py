@@ -8,7 +8,6 @@ import plotly.graph_objects as go
 from mlcore.arrays import Integers, Labels
 from mlcore.data.dataset import Dataset
 from mlcore.data.errors import counted
-from mlcore.methods.boosting.cf_tree import count
 from mlcore.methods.boosting.cross_fitted import CrossFittedMLLBCT
 from mlcore.methods.boosting.mll_bct import MLLBCT
 from mlcore.models.trained import TrainedModel
@@ -157,7 +156,7 @@ def plot_cf_tree(model: MLLBCT | CrossFittedMLLBCT | TrainedModel, data: Dataset
     }
     names = [style.plain(found.name(leaf), 30) for leaf in range(len(leaves))]
     words = {"text": names, "insidetextanchor": "middle", "hovertext": titles, "hoverinfo": "text"}
-    title = f"CF-Tree of {counted(int(count(tree.nodes[tree.root].cfs).sum()), 'training row')}"
+    title = f"CF-Tree of {counted(len(grouper.groups_), 'training row')}"
     answer = themes_answer(found, agreement(data.Y, reached, seed=0))[0]
     return style.figure(
         [

@@ -1,87 +1,41 @@
 """What explains a set of label clusters, and a fitted model's clusters as a Plotly figure."""
 
-from typing import Any, NamedTuple
+from typing import Any
 
-import numpy as np
-import pandas as pd
 import plotly.graph_objects as go
 
-from mlcore.arrays import Floats
+from mlcore.arrays import Labels
 from mlcore.data.dataset import Dataset
 from mlcore.data.errors import counted
 from mlcore.methods.labelsets.balanced_kmeans import Groups
+from mlcore.methods.labelsets.frequency_control import explain_clusters
 from mlcore.methods.labelsets.lc_rakel import LCRakel
 from mlcore.models.trained import TrainedModel
-from mlcore.parallel import one_blas_thread
 from mlcore.plots import style
 from mlcore.plots.fitted import fitted_method
-from mlcore.plots.labelset_tables import cluster_of_label
 from mlcore.plots.shelves import LabelFacts, Shelves
 
-_MOST_COMPARED = 400
-_N_DEALS = 199
 _WIDTH = 760
+_VERDICTS = {
+    "co-occurrence": "Labels that occur together share a shelf.",
+    "frequency": "These shelves sort the labels by frequency, not by what occurs together.",
+    "both": "Labels on one shelf occur together, and are also about equally common.",
+    "neither": "Neither occurring together nor frequency clearly explains these shelves.",
+}
 
 
-class Evidence(NamedTuple):
-    """``wins`` is how often a pair of labels in one cluster is more alike than a pair in two.
-
-    A tie counts half, so chance is 0.5. ``p_value`` is how often random clusters do as well.
-    """
-
-    wins: float
-    p_value: float
-
-    @property
-    def lead(self) -> float:
-        return self.wins - 0.5 if self.p_value <= 0.05 else 0.0
-
-
-def cluster_evidence(facts: LabelFacts, clusters: Groups) -> tuple[Evidence, Evidence] | None:
-    """For being correlated, and for being about as common. None without both kinds of pair."""
-    by_frequency = np.argsort(facts.rows, kind="stable")
-    labels = by_frequency[:: -(-len(by_frequency) // _MOST_COMPARED)]
-    homes = cluster_of_label(clusters, len(facts.names))[labels]
-    pairs = np.triu_indices(len(labels), 1)
-    inside = int((homes[pairs[0]] == homes[pairs[1]]).sum())
-    if not 0 < inside < len(pairs[0]):
-        return None
-    random, seats = np.random.RandomState(0), np.eye(len(clusters))[homes]
-    deals = [seats, *(random.permutation(seats) for _ in range(_N_DEALS))]
-
-    def evidence(alike: Floats) -> Evidence:
-        # Mann and Whitney's U, from the sum of the ranks of the pairs inside clusters.
-        ranks = np.zeros_like(alike)
-        ranks[pairs] = pd.Series(alike[pairs]).rank()
-        with one_blas_thread:
-            sums = np.array([(deal * (ranks @ deal)).sum() for deal in deals])
-        wins = (sums[0] - inside * (inside + 1) / 2) / (inside * (len(pairs[0]) - inside))
-        return Evidence(float(wins), float((sums >= sums[0]).mean()))
-
-    places = pd.Series(facts.rows[labels]).rank().to_numpy()
-    return evidence(facts.correlations(labels.tolist())), evidence(-abs(places[:, None] - places))
-
-
-def clusters_answer(facts: LabelFacts, clusters: Groups) -> tuple[str, str]:
+def clusters_answer(Y: Labels, clusters: Groups) -> tuple[str, str]:
     """Whether co-occurrence or frequency explains the clusters, and the figures that say so."""
-    found = cluster_evidence(facts, clusters)
-    if found is None:
+    if len(clusters) in (1, Y.shape[1]):
         held = (
             "All labels share one shelf" if len(clusters) == 1 else "Each label has its own shelf"
         )
         return f"{held}, so there is no grouping to explain.", ""
-    together, common = found
-    if not together.lead and not common.lead:
-        headline = "Neither co-occurrence nor frequency explains these shelves beyond chance."
-    elif together.lead > 2 * common.lead:
-        headline = "Labels that occur together share a shelf."
-    elif common.lead > 2 * together.lead:
-        headline = "These shelves sort the labels by frequency, more than by co-occurrence."
-    else:
-        headline = "Labels on one shelf occur together, and are also about equally common."
-    return headline, (
-        f"Shelf-mates beat other pairs {together.wins:.0%} of the time on occurring together, and "
-        f"{common.wins:.0%} on being equally common. Chance is 50%."
+    found = explain_clusters(Y, clusters)
+    return _VERDICTS[found.verdict], (
+        f"On a shelf, labels correlate by {found.correlation:z.2f}; on random shelves of like "
+        f"frequency, by {found.matched_correlation:z.2f}. The shelf explains "
+        f"{max(found.banding, 0):.0%} of how common a label is."
     )
 
 
@@ -147,7 +101,7 @@ def plot_label_clusters(model: LCRakel | TrainedModel, data: Dataset) -> go.Figu
         [labels, numbers],
         int(laid.height) + 90,
         template="plotly_white",
-        title={"text": title, "subtitle": {"text": clusters_answer(facts, clusters)[0]}},
+        title={"text": title, "subtitle": {"text": clusters_answer(data.Y, clusters)[0]}},
         shapes=shapes,
         showlegend=False,
         margin={"l": 10, "r": 10, "t": 80, "b": 10},

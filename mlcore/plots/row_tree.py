@@ -10,6 +10,7 @@ from mlcore.arrays import Columns, Floats, Integers, Matrix
 from mlcore.data.dataset import Dataset
 from mlcore.evaluation.splits import Split
 from mlcore.methods.boosting.birch import Birch
+from mlcore.methods.boosting.cf_tree import SPREADS, count, of_rows
 from mlcore.methods.boosting.row_groups import RowGrouper
 from mlcore.methods.registry import METHODS, Setting
 from mlcore.parallel import one_blas_thread
@@ -46,11 +47,22 @@ class RowTree:
         )
         return [reduced] * (self.grouper.directions_ is not None) + self.grouper.notes_
 
+    @cached_property
+    def scale(self) -> float:
+        """The radius or diameter of all training rows, of which the threshold is a share."""
+        whole = of_rows(self.points[self.split.train]).sum(axis=0)
+        return float(SPREADS[self.grouper.absorption](whole))
+
     @property
-    def condensed_threshold(self) -> float:
-        """Phase 2's last threshold, in the slider's unit: a share of the radius of all rows."""
-        whole = self.birch.data_radius
-        return self.birch.tree.threshold / whole if whole else self.grouper.threshold
+    def condensed_threshold(self) -> float | None:
+        """To what phase 2 raised the threshold, in the slider's unit; None if it did not."""
+        last = self.birch.tree.threshold
+        return last / self.scale if last > self.birch.rounds[0][0] and self.scale else None
+
+    @property
+    def n_set_aside(self) -> int:
+        """The training rows that stayed out of the tree, as outliers."""
+        return int(count(self.birch.outliers).sum())
 
     def leaf_labels(self, leaves: Integers | None = None) -> LeafLabels:
         """The labels in each leaf, or in the ``leaves`` that the rows are dealt to instead."""

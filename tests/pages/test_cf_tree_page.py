@@ -9,6 +9,7 @@ import pytest
 from mlcore import MLLBCT
 from mlcore.data.sources.library import load_named
 from mlcore.evaluation.splits import Protocol
+from mlcore.methods.registry import METHODS
 
 PHOTOS = load_named("photos")
 TRAIN, TEST = Protocol("folds", 5).splits(PHOTOS, 0)[0]
@@ -22,7 +23,8 @@ def stage_1(feature, **setting):
 
 
 def leaf_sizes(visitor):
-    return list(map(int, re.findall(r'(\d+) rows?" aria-pressed', visitor.drawings()["icicle"])))
+    sizes = re.findall(r'([\d,]+) rows?" aria-pressed', visitor.drawings()["icicle"])
+    return [int(size.replace(",", "")) for size in sizes]
 
 
 def n_entries(visitor):
@@ -40,7 +42,6 @@ def test_the_tree_the_map_and_the_download_follow_the_sliders(visitor):
     visitor.open("/cf-tree?colour=cluster&mll-bct.branching_factor=5")
     visitor.set("mll-bct.cf_threshold", 0.7).set("mll-bct.n_clusters", 4)
     (leaves, _), (clusters, _) = stage_1("leaf", **setting), stage_1("cluster", **setting)
-    assert "It holds" in visitor.drawings()["condensing"]
     assert visitor.named_traces("row-map")["rows"]["customdata"] == leaves.tolist()
     assert visitor.named_traces("row-map")["numbers"]["text"] == list("1234")
 
@@ -48,6 +49,21 @@ def test_the_tree_the_map_and_the_download_follow_the_sliders(visitor):
     assert table["leaf"].tolist() == leaves.tolist()
     assert table["cluster"].tolist() == clusters.tolist()
     assert table.loc[table["part"] == "held out", "row"].tolist() == TEST.tolist()
+    assert "It holds" in visitor.set("mll-bct.cf_threshold", 0.9).drawings()["condensing"]
+
+
+def test_one_switch_gives_the_papers_binary_tree_diameter_and_outliers(visitor):
+    leaves, birch = stage_1("leaf", **METHODS["mll-bct"].paper)
+    visitor.open("/cf-tree").fill("Closest to the paper", True)
+    assert [size for size in leaf_sizes(visitor) if size] == np.unique(leaves, return_counts=True)[
+        1
+    ].tolist()
+    assert f"Set aside as outliers: {birch.outliers[:, 0].sum():.0f} training" in visitor.text()
+    aside = visitor.set("view", "phases").named_traces("four-phases")["set aside"]
+    assert len(aside["x"]) == len(birch.outliers) > 0
+    visitor.set("view", "growth").set("inserted", len(TRAIN)).unfold("details")
+    assert n_entries(visitor) == birch.rounds[0][1]
+    assert "diameter" in visitor.text("latex")
 
 
 def test_a_chosen_leaf_shows_its_cf_rows_and_label_mix(visitor):

@@ -61,6 +61,16 @@ def test_balancing_marks_the_labels_that_it_moves(visitor):
     assert {label for label, seat in enumerate(seats) if ">from " in seat} == moved != set()
 
 
+def test_the_passes_the_control_and_the_papers_rule_reach_the_model(visitor):
+    visitor.open("/label-clusters?lc-rakel.n_passes=1")
+    assert drawn_clusters(visitor, "shelves") == fitted(n_passes=1).label_clusters_
+    visitor.unfold("more-settings").set("lc-rakel.clustering", "frequency-matched")
+    control = fitted(n_passes=1, clustering="frequency-matched")
+    assert drawn_clusters(visitor, "shelves") == control.label_clusters_
+    assert visitor.answer().startswith("The control")
+    assert visitor.fill("Closest to the paper", True).query["lc-rakel.strict"] == "yes"
+
+
 def test_k_means_goes_forward_back_and_on_to_the_models_clusters(visitor):
     assert "Start." in visitor.open("/label-clusters?view=steps").answer()
     assert "is evicted" in visitor.click("Next eviction").answer()

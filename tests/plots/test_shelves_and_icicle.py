@@ -5,13 +5,12 @@ from itertools import combinations
 
 import numpy as np
 import pytest
-from scipy.stats import mannwhitneyu
 
 from mlcore import LCRakel
 from mlcore.methods.boosting.cf_tree import CFTree, of_rows
 from mlcore.plots.cf_tree import agreement, themes_answer
 from mlcore.plots.icicle import LeafLabels, boxes, entries_picture, icicle_picture
-from mlcore.plots.label_clusters import cluster_evidence, clusters_answer
+from mlcore.plots.label_clusters import clusters_answer
 from mlcore.plots.shelves import MOST_NAMED, LabelFacts, Shelves, shelves_picture
 
 RANDOM = np.random.RandomState(0)
@@ -37,16 +36,7 @@ def clustered(Y, k=3, name="<b>{}"):
     ids=["topics", "bands", "both", "neither"],
 )
 def test_the_headline_names_what_made_the_clusters(Y, words):
-    assert words in clusters_answer(*clustered(Y))[0]
-
-
-def test_the_evidence_is_mann_and_whitneys():
-    facts, clusters = clustered(NOISE < TOPIC * 0.3 + 0.2, k=4)
-    alike, sides = facts.correlations(range(12)), ([], [])
-    for a, b in combinations(range(12), 2):
-        sides[not any({a, b} <= {*labels} for labels in clusters)].append(alike[a, b])
-    expected = mannwhitneyu(*sides).statistic / len(sides[0]) / len(sides[1])
-    assert cluster_evidence(facts, clusters)[0].wins == pytest.approx(expected)
+    assert words in clusters_answer(Y.astype(int), clustered(Y)[1])[0]
 
 
 @pytest.mark.parametrize("width", [358, 720])
@@ -66,7 +56,7 @@ def test_seats_stay_in_the_picture_and_apart_and_hold_whole_names(n_labels, k, w
         assert all("…" not in "".join(laid.lines(name)) for name in facts.names)
     chosen = [labels[-1] for labels in clusters]
     assert "<b>" not in shelves_picture(facts, clusters, width, chosen=chosen)
-    assert clusters_answer(facts, clusters)[0]
+    assert clusters_answer(Y.astype(int), clusters)[0]
 
 
 POINTS = np.random.RandomState(2).normal(size=(600, 2))

@@ -45,7 +45,7 @@ def feature_draws(study: LabelStudy) -> Draws:
     return Draws([study.feature_names[f] for f in order], drawn[:, order], used[:, order])
 
 
-MOST_FEATURES = 15
+MOST_FEATURES = 20
 
 
 def draws_figure(draws: Draws) -> go.Figure:
@@ -79,7 +79,7 @@ def draws_figure(draws: Draws) -> go.Figure:
             # An axis is drawn only if a trace is on it.
             {"y": [], "yaxis": "y2", "showlegend": False},
         ],
-        height=100 + 20 * max(len(names), 5),
+        height=90 + 18 * max(len(names), 5),
         hovermode="closest",
         xaxis={"title": "Tree", "range": [0, n_trees + 1], "showgrid": False, "zeroline": False},
         yaxis=rows | {"showgrid": True},

@@ -1,7 +1,14 @@
 """A clustering feature's sums, as LaTeX with the numbers filled in."""
 
 from mlcore.arrays import Floats
-from mlcore.methods.boosting.cf_tree import count, linear_sum, radius, square_sum, squared_length
+from mlcore.methods.boosting.cf_tree import (
+    SPREADS,
+    count,
+    linear_sum,
+    radius,
+    square_sum,
+    squared_length,
+)
 
 _SHOWN = 2
 
@@ -25,16 +32,21 @@ def sum_formula(entry: Floats, row: Floats) -> str:
     )
 
 
-def radius_formula(cf: Floats, threshold: float | None = None) -> str:
-    """The radius worked out, and compared with ``threshold`` if there is one."""
-    n = f"{count(cf):.0f}"
+def spread_formula(cf: Floats, absorption: str, threshold: float | None = None) -> str:
+    """The radius or diameter worked out, and compared with ``threshold`` if there is one."""
+    n, spread = int(count(cf)), SPREADS[absorption](cf)
     formula = (
         r"\small \begin{aligned} \text{radius} &= \sqrt{\tfrac{SS}{N} - \tfrac{\|LS\|^2}{N^2}} \\ "
         rf"&= \sqrt{{\tfrac{{{square_sum(cf):.2f}}}{{{n}}} - "
         rf"\tfrac{{{squared_length(linear_sum(cf)):.2f}}}{{{n}^2}}}} \\ &= {radius(cf):.2f}"
     )
+    if absorption == "diameter":
+        formula += (
+            r" \\ \text{diameter} &= \text{radius} \times \sqrt{\tfrac{2N}{N - 1}} \\ "
+            rf"&= {spread:.2f}"
+        )
     if threshold is not None:
-        sign = r"\le" if radius(cf) <= threshold else ">"
+        sign = r"\le" if spread <= threshold else ">"
         formula += rf" {sign} {threshold:.2f} \text{{, the threshold}}"
     return formula + r"\end{aligned}"
 

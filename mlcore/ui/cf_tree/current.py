@@ -13,7 +13,14 @@ from mlcore.plots.row_tree import RowTree, grow_row_tree
 from mlcore.ui.shell import controls, elements, page, results, state
 
 MLL_BCT = METHODS["mll-bct"]
-PARAMETERS = ("cf_threshold", "branching_factor", "max_entries", "n_clusters")
+PARAMETERS = (
+    "cf_threshold",
+    "branching_factor",
+    "max_entries",
+    "n_clusters",
+    "absorption",
+    "set_aside_outliers",
+)
 _SECONDS_PER_ROW = 3e-4
 
 
@@ -26,6 +33,7 @@ def show_view(view: Callable[[RowTree, DeltaGenerator], str], *, with_clusters: 
         if with_clusters:
             controls.parameter_control(MLL_BCT, "n_clusters")
         own = st.container()
+        controls.paper_control(MLL_BCT)
         if fold := page.details("More settings", "more-settings"):
             with fold:
                 others = [name for name in PARAMETERS if name not in ("cf_threshold", "n_clusters")]
@@ -51,7 +59,7 @@ def _show_condensing(study: RowTree) -> None:
     span: Any = MLL_BCT.parameter("cf_threshold").domain
     limit, raised = study.grouper.max_entries, study.condensed_threshold
     words, share = f"It holds: the tree is within its {limit} entries without condensing.", 0.0
-    if len(study.birch.rounds) > 1:
+    if raised is not None:
         words = f"Overridden: condensing raised it to {raised:.2f}, to keep to {limit} entries."
         share = min(max((raised - span.low) / (span.high - span.low), 0), 1)
     stripes = "repeating-linear-gradient(135deg,var(--wrong) 0 3px,transparent 3px 6px)"

@@ -13,7 +13,7 @@ from mlcore.methods.boosting.cf_tree import CFTree, Insertion, count, of_rows, r
 from mlcore.plots.icicle import entries_picture
 from mlcore.plots.row_text import row_words
 from mlcore.plots.row_tree import RowTree
-from mlcore.ui.cf_tree.arithmetic import cf_formula, radius_formula, sum_formula
+from mlcore.ui.cf_tree.arithmetic import cf_formula, spread_formula, sum_formula
 from mlcore.ui.shell import address, elements, page, widgets
 from mlcore.ui.shell.glossary import explain
 from mlcore.ui.shell.stepper import stepper
@@ -55,7 +55,9 @@ def n_steps(study: RowTree) -> int:
 
 def replay(study: RowTree, n_rows: int) -> Growth:
     """The tree that the first ``n_rows`` training rows make, and what became of each."""
-    tree = CFTree(study.birch.rounds[0][0], study.grouper.branching_factor)
+    tree = CFTree(
+        study.birch.rounds[0][0], study.grouper.branching_factor, study.grouper.absorption
+    )
     rows = of_rows(study.points[study.split.train[:n_rows]])
     return Growth(tree, [tree.insert(row) for row in rows])
 
@@ -76,10 +78,13 @@ def narrate(growth: Growth, row: int) -> tuple[str, str]:
     insertion, limit = growth.insertions[-1], growth.tree.branching_factor
     if insertion.nearest is None:
         return f"New entry: row {row} is the first.", "An entry is a tight group of rows."
+    measure = growth.tree.absorption
     if insertion.absorbed:
-        return f"Absorb: row {row} joins its nearest entry.", "That stays within the threshold."
+        why = f"With the row, that entry's {measure} stays within the threshold."
+        return f"Absorb: row {row} joins its nearest entry.", why
     if not insertion.splits:
-        return f"New entry: row {row} starts its own.", "It would make its nearest entry too wide."
+        why = f"With the row, its nearest entry's {measure} would pass the threshold."
+        return f"New entry: row {row} starts its own.", why
     rising = " Its parent splits too." if len(insertion.splits) > 1 else ""
     if len(insertion.splits) == len(insertion.path):
         rising += " The tree gains a new root."
@@ -154,11 +159,11 @@ def _arithmetic(study: RowTree, growth: Growth, row: int) -> None:
         st.latex(cf_formula(cf))
     else:
         st.latex(sum_formula(nearest, cf))
-        st.latex(radius_formula(nearest + cf, growth.tree.threshold))
+        st.latex(spread_formula(nearest + cf, study.grouper.absorption, growth.tree.threshold))
     st.caption(
         f"LS adds up the rows' {study.points.shape[1]} scaled values, and SS their squares. "
-        f"The threshold is {study.grouper.threshold:g} × {study.birch.data_radius:.2f}, "
-        "the radius of all training rows."
+        f"The threshold is {study.grouper.threshold:g} × {study.scale:.2f}, "
+        f"the {study.grouper.absorption} of all training rows."
     )
 
 

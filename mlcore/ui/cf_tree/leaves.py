@@ -1,6 +1,7 @@
 """The finished tree over its leaves' labels, and one leaf opened up."""
 
 from functools import partial
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -13,7 +14,7 @@ from mlcore.methods.boosting.cf_tree import count
 from mlcore.plots import icicle, style
 from mlcore.plots.cf_tree import agreement, themes_answer
 from mlcore.plots.row_tree import RowTree
-from mlcore.ui.cf_tree.arithmetic import cf_formula, radius_formula
+from mlcore.ui.cf_tree.arithmetic import cf_formula, spread_formula
 from mlcore.ui.shell import address, page, state, widgets
 from mlcore.ui.shell.elements import chart, drawing, export_csv, table
 from mlcore.ui.shell.glossary import explain
@@ -84,11 +85,15 @@ def show_icicle(
             "A leaf is as wide as its rows. The stronger a cell's blue, the more of them have that "
             f"label. Entries are tight groups of rows; {singles} of these hold only one."
         )
+        if study.n_set_aside:
+            reading += f" Set aside as outliers: {counted(study.n_set_aside, 'training row')}."
         if len(found.names) > icicle.MOST_LABELS:
             reading += f" {icicle.MOST_LABELS} of {len(found.names):,} labels are drawn."
-    picks = bool(leaf_key) and not shuffled
+    marks: dict[str, Any] = {"chosen": leaf, "picks": bool(leaf_key) and not shuffled}
     drawing(
-        partial(icicle.icicle_picture, study.birch.tree, found, chosen=leaf, picks=picks),
+        partial(
+            icicle.icicle_picture, study.birch.tree, found, set_aside=study.n_set_aside, **marks
+        ),
         reading,
         key=key,
         alt="The CF-Tree, over the share of each leaf's rows that have each label",
@@ -145,7 +150,7 @@ def _leaf_cf(study: RowTree, leaf: int) -> None:
     cf = tree.nodes[tree.leaves()[leaf - 1]].cfs.sum(axis=0)
     st.markdown(f"**Leaf {leaf}'s CF**", help=explain("Clustering feature (CF)"))
     st.latex(cf_formula(cf))
-    st.latex(radius_formula(cf))
+    st.latex(spread_formula(cf, study.grouper.absorption))
     arriving = int((study.leaves[study.split.train] == leaf - 1).sum())
     if arriving != count(cf):
         st.caption(

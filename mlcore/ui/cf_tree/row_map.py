@@ -52,14 +52,17 @@ def phase_answer(study: RowTree, phase: int) -> tuple[str, str]:
             f"The training rows go in one by one, and make {first}.",
             "An entry is a group of rows that is tighter than the threshold.",
         )
-    if phase == 2 and len(rounds) == 1:
-        return f"There is nothing to condense: {first}, with room for {limit}.", ""
     if phase == 2:
-        return (
-            f"Condensing merges {first} into {rounds[-1][1]}.",
-            f"The threshold rises to {study.condensed_threshold:.2f} in "
-            f"{counted(len(rounds) - 1, 'rebuild')}, until at most {limit} are left.",
+        raised, aside = study.condensed_threshold, counted(study.n_set_aside, "row")
+        detail = (
+            ""
+            if raised is None
+            else f"The threshold rises to {raised:.2f}, until at most {limit} are left."
         )
+        detail += f" Set aside as outliers, and marked ×: {aside}." * bool(study.n_set_aside)
+        if len(rounds) == 1:
+            return f"There is nothing to condense: {first}, with room for {limit}.", ""
+        return f"Condensing takes {first} down to {rounds[-1][1]}.", detail.strip()
     if phase == 3:
         detail = "Ward's method joins the closest entries, whichever leaves they are in."
         return f"From {last} to {clusters}.", detail
@@ -117,7 +120,12 @@ def phase_map(study: RowTree, table: Columns, phase: int) -> style.Sketch:
         grown = (birch.grown or birch.tree).entries()
         entries = grown[np.argsort(-count(grown), kind="stable")[: len(table["row"])]]
     groups = birch.entry_clusters if phase == 3 else None
-    return _map([_entries(study, entries, groups, largest)], table)
+    traces = [_entries(study, entries, groups, largest)]
+    if phase > 1 and len(birch.outliers):
+        marker = {"symbol": "x", "color": style.WRONG, "size": 8}
+        aside = _entries(study, birch.outliers, None, largest)
+        traces.append(aside | {"name": "set aside", "marker": marker})
+    return _map(traces, table)
 
 
 def _entries(

@@ -140,6 +140,7 @@ def ballot_view(method: Method) -> None:
         if fold := page.details("More settings", "more-settings"):
             with fold:
                 controls.parameter_controls(method, ["labelset_size", "n_models"], across=1)
+                controls.paper_control(method)
         page.try_this("Go to the next tie, and move t one step up.")
     if fit is None:
         page.answer("The models vote once they are fitted.")

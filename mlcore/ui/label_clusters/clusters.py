@@ -56,21 +56,31 @@ def clusters_view() -> None:
     figure, controls = page.figure_and_controls()
     with controls:
         size_control()
-        balanced = widgets.toggle("Balance", "balance", True, help=explain("Cluster cap"))
+        balanced = drawn.is_control or widgets.toggle(
+            "Balance", "balance", True, help=explain("Cluster cap")
+        )
         number = widgets.read_number("model", 0, 1, len(labelsets)) if balanced else 0
         following = {"model": (number + 1) % (len(labelsets) + 1) or None, "balance": None}
         st.button("Draw a model", on_click=address.write, args=(following,), width="stretch")
         show_settings()
-        page.try_this("Switch Balance off and on, and watch who has to move.")
+        page.try_this(
+            "Go back to k-means, and compare the solid arcs."
+            if drawn.is_control
+            else "Switch Balance off and on, and watch who has to move."
+        )
     # Who moved means something only to one who has seen plain k-means.
     seen = st.session_state["_seen-plain"] = st.session_state.get("_seen-plain") or not balanced
     with figure:
-        model = number - 1 if number else None
-        show_shelves(drawn, balanced=balanced, mark_displaced=seen and not number, model=model)
+        model, marks = number - 1 if number else None, seen and not (number or drawn.is_control)
+        show_shelves(drawn, balanced=balanced, mark_displaced=marks, model=model)
     if number:
         page.answer(
             f"Model {number} of {len(labelsets)} learns {_briefly(labelsets[number - 1], drawn)}.",
             "It takes one label from each shelf at random, and learns them as one: its labelset.",
+        )
+    elif drawn.is_control:
+        page.answer(
+            "The control: labels of like frequency swapped shelves at random.", drawn.answer[1]
         )
     else:
         page.answer(*(drawn.answer if balanced else plain_answer(drawn)))

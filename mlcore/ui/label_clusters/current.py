@@ -20,23 +20,28 @@ from mlcore.methods.registry import METHODS
 from mlcore.plots.label_clusters import clusters_answer
 from mlcore.plots.labelset_tables import cluster_of_label
 from mlcore.plots.shelves import LabelFacts
-from mlcore.ui.shell import controls, state
+from mlcore.ui.shell import controls, page, state
 
 LC_RAKEL = METHODS["lc-rakel"]
 
 
 @dataclass(frozen=True)
 class Drawn:
-    """LC-RAKEL's and RAkEL's draws at one setting. ``Y`` is the training rows' labels."""
+    """LC-RAKEL's and RAkEL's draws at one setting. ``Y`` is the training rows' labels.
+
+    If it ``is_control``, the clusters are random ones, matched to k-means' in frequency.
+    """
 
     Y: Labels
     facts: LabelFacts
     clustered: Draw
     random: Draw
+    n_passes: int
+    is_control: bool
 
     @property
     def clusters(self) -> Groups:
-        return self.clustered.passes[-1].clusters
+        return self.clustered.clusters
 
     @property
     def cap(self) -> int:
@@ -44,7 +49,7 @@ class Drawn:
 
     @cached_property
     def answer(self) -> tuple[str, str]:
-        return clusters_answer(self.facts, self.clusters)
+        return clusters_answer(self.Y, self.clusters)
 
     @cached_property
     def plain_clusters(self) -> Groups:
@@ -52,7 +57,9 @@ class Drawn:
         from scipy.optimize import linear_sum_assignment
 
         starts = [label for [label] in self.clustered.passes[0].centres]
-        plain = balanced_kmeans(self.facts.together, starts, cap=self.Y.shape[1])[-1].clusters
+        plain = balanced_kmeans(self.facts.together, starts, self.Y.shape[1], self.n_passes)[
+            -1
+        ].clusters
         shared = [[len(set(ours) & set(other)) for other in plain] for ours in self.clusters]
         return [plain[number] for number in linear_sum_assignment(shared, maximize=True)[1]]
 
@@ -70,15 +77,21 @@ def size_control() -> None:
 
 
 def show_settings() -> None:
-    pass
+    """The paper's variant, and folded away, the passes and the frequency-matched control."""
+    controls.paper_control(LC_RAKEL)
+    if fold := page.details("More settings", "more-settings"):
+        with fold:
+            controls.parameter_controls(LC_RAKEL, ["clustering", "n_passes"], across=1)
 
 
 def current_draws() -> Drawn:
     data, split = state.current_data(), state.current_split()
     setting: dict[str, Any] = state.current_setting(LC_RAKEL)
     key = digest([data.fingerprint, data.label_names, split.key])
-    sizes = setting["labelset_size"], setting["n_models"]
-    return _draws(key, *sizes, state.current_seed())
+    drawing = {
+        name: setting[name] for name in ("labelset_size", "n_models", "n_passes", "clustering")
+    }
+    return _draws(key, state.current_seed(), **drawing)
 
 
 @st.cache_resource(max_entries=4, show_spinner=False)
@@ -89,7 +102,12 @@ def _training_labels(key: str) -> tuple[Labels, LabelFacts]:
 
 
 @st.cache_resource(max_entries=16, show_spinner="Clustering the labels…")
-def _draws(key: str, size: int, n_models: int, seed: int) -> Drawn:
+def _draws(
+    key: str, seed: int, labelset_size: int, n_models: int, n_passes: int, clustering: str
+) -> Drawn:
     Y, facts = _training_labels(key)
-    clustered = draw_from_clusters(Y, size, n_models, RandomState(seed))
-    return Drawn(Y, facts, clustered, draw_at_random(Y, size, n_models, RandomState(seed)))
+    clustered = draw_from_clusters(
+        Y, labelset_size, n_models, RandomState(seed), n_passes=n_passes, clustering=clustering
+    )
+    random = draw_at_random(Y, labelset_size, n_models, RandomState(seed))
+    return Drawn(Y, facts, clustered, random, n_passes, clustering != "k-means")

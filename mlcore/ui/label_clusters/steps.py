@@ -117,6 +117,8 @@ def steps_view() -> None:
         replay, move = _moves(drawn)
         page.answer(*replay.tell(replay.at(move), drawn.facts.names))
         _show_moment(drawn, replay.at(move))
+        if drawn.is_control:
+            elements.notes(["After the last move, the control swaps labels of like frequency."])
     with controls:
         size_control()
         _jumps(replay, move)

@@ -9,7 +9,7 @@ import streamlit as st
 from mlcore.evaluation.splits import Protocol
 from mlcore.evaluation.thresholds import RULES
 from mlcore.methods.registry import METHODS, Method, Parameter, Span, Value
-from mlcore.ui.shell import state, widgets
+from mlcore.ui.shell import address, state, widgets
 from mlcore.ui.shell.glossary import explain
 
 _PROTOCOLS = {"folds": "Cross-validation", "repeats": "Random splits", "given": "Given test file"}
@@ -19,6 +19,22 @@ def method_control() -> Method:
     titles = {name: method.title for name, method in METHODS.items()}
     summary = state.current_method().summary
     return METHODS[widgets.select("Method", "method", titles, state.DEFAULT_METHOD, help=summary)]
+
+
+def paper_control(method: Method) -> None:
+    """One switch for all the settings in which the method's paper differs from the defaults."""
+    if not method.paper:
+        return
+    key, setting = f"paper-{method.name}", state.current_setting(method)
+    is_on = all(setting[name] == value for name, value in method.paper.items())
+
+    def switched() -> None:
+        values = method.paper if st.session_state[key] else dict.fromkeys(method.paper)
+        address.write(state.setting_address(method, values))
+
+    st.session_state[key] = is_on
+    told = [f"{method.parameter(k).title}: {address.as_text(v)}." for k, v in method.paper.items()]
+    st.toggle("Closest to the paper", is_on, key=key, on_change=switched, help=" ".join(told))
 
 
 def rule_control() -> str:
