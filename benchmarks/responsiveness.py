@@ -127,7 +127,8 @@ def repaints_in_turn(visitor: Visitor, moves: Moves, peer: Visitor | None = None
     for address in moves.addresses:
         if peer:
             arrive(peer, "/")
-        visitor.open(address).run_if_asked()
+        if not visitor.open(address).run_if_asked().slider(moves.slider).count():
+            visitor.unfold("more-settings")
         seconds += [
             {
                 BLANK: repaint(peer, "Power", (-1) ** number) if peer else None,

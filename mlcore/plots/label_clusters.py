@@ -18,7 +18,7 @@ from mlcore.plots.shelves import LabelFacts, Shelves
 _WIDTH = 760
 _VERDICTS = {
     "co-occurrence": "Labels that occur together share a shelf.",
-    "frequency": "These shelves sort the labels by frequency, not by what occurs together.",
+    "frequency": "Frequency is enough to explain these shelves: common labels sit together.",
     "both": "Labels on one shelf occur together, and are also about equally common.",
     "neither": "Neither occurring together nor frequency clearly explains these shelves.",
 }

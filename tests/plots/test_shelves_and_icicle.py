@@ -17,6 +17,7 @@ RANDOM = np.random.RandomState(0)
 NOISE = RANDOM.rand(900, 12)
 TOPIC = RANDOM.randint(3, size=(900, 1)) == np.arange(12) // 4
 BANDS = np.repeat([0.9, 0.5, 0.1], 4)
+STAGGERED = np.array([20, 19, 18, 12, 16, 14, 10, 6, 8, 7, 4, 3]) / 20
 
 
 def clustered(Y, k=3, name="<b>{}"):
@@ -29,14 +30,14 @@ def clustered(Y, k=3, name="<b>{}"):
     ("Y", "words"),
     [
         (TOPIC & (NOISE < 0.8), "Labels that occur together"),
-        (NOISE < BANDS, "by frequency"),
-        (TOPIC * np.repeat([0.95, 0.7, 0.45], 4) > NOISE, "and are also about equally common"),
+        (NOISE < BANDS, "Frequency is enough"),
+        (TOPIC * STAGGERED > NOISE, "and are also about equally common"),
         (NOISE.argsort(axis=0) < 300, "Neither"),
     ],
     ids=["topics", "bands", "both", "neither"],
 )
 def test_the_headline_names_what_made_the_clusters(Y, words):
-    assert words in clusters_answer(Y.astype(int), clustered(Y)[1])[0]
+    assert words in clusters_answer(Y.astype(int), np.arange(12).reshape(3, 4).tolist())[0]
 
 
 @pytest.mark.parametrize("width", [358, 720])
