@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from mlcore.data.columns.inference import infer_schema
-from mlcore.data.columns.label_choice import match_names
+from mlcore.data.columns.label_choice import has_labels, match_names
 from mlcore.data.columns.label_joins import with_label_file
 from mlcore.data.columns.labels import conformed, hints_for, label_schema
 from mlcore.data.columns.rows import Rows, encode_rows
@@ -30,7 +30,7 @@ def load_bundle(bundle: Bundle, options: ReadingOptions, test: Reader | None = N
     name = bundle.name if test is None else replace(bundle, test=bundle.data).name
     if test is None and bundle.test is not None:
         test = partial(read_table, bundle.test)
-    if options.labels is None and bundle.label_file is None:
+    if options.labels is None:
         options = replace(options, labels=bundle.label_list)
     data = assemble(name, partial(read_table, bundle.data), test, options, bundle)
     data.notes[:0] = bundle.notes
@@ -39,7 +39,16 @@ def load_bundle(bundle: Bundle, options: ReadingOptions, test: Reader | None = N
 
 def bundle_table(bundle: Bundle, options: ReadingOptions) -> Table:
     """The training rows with every column that could be chosen as a label or given a role."""
+    options = replace(options, labels=None)
     return _training_table(partial(read_table, bundle.data), options, bundle)[0]
+
+
+def joined_file(bundle: Bundle, options: ReadingOptions) -> Source | None:
+    """The second file that the labels are taken from, if they are."""
+    if not (bundle.label_file or bundle.label_names):
+        return None
+    options = replace(options, labels=options.labels or bundle.label_list)
+    return _training_table(partial(read_table, bundle.data), options, bundle)[2]
 
 
 def _training_table(
@@ -49,16 +58,18 @@ def _training_table(
     choice = options.labels
     said = [choice] if isinstance(choice, str) else choice if isinstance(choice, list) else []
     table = read(Hints(options.header, (*said, *options.ignore, *options.columns)))
-    apart = bundle.label_file if bundle else None
+    apart = None
     if isinstance(choice, Path) or (names_a_file(choice) and choice not in table.positions):
         if not is_label_list(str(choice)):
             apart = replace(Source.from_path(Path(str(choice))), encoding=options.encoding)
             options = replace(options, labels=None)
-    elif bundle and bundle.label_names and not (apart or table.label_columns):
+    elif bundle and not has_labels(table, choice):
+        apart = bundle.label_file
         # With a line for each row, labels.txt holds the labels themselves.
-        is_wanted = choice is None or (said and not match_names(table, said))
-        if is_wanted and sum(1 for _ in bundle.label_names.lines()) == table.n_rows:
-            apart = bundle.label_names
+        if not apart and (listed := bundle.label_names):
+            apart = listed if sum(1 for _ in listed.lines()) == table.n_rows else None
+    if bundle and bundle.label_file and apart is not bundle.label_file:
+        table.notes.append(f"{bundle.label_file.name} was not needed.")
     return with_label_file(table, apart) if apart else table, options, apart
 
 
@@ -68,6 +79,7 @@ def _test_table(
     """``apart`` is the training rows' file of labels, and ``own`` is the test rows'."""
     # Lines above a header seldom recur, so the header's line is not passed on.
     table = read(hints_for(schema, False if options.header is False else None))
+    own = own if apart else None
     if options.test_labels:
         own = replace(Source.from_path(options.test_labels), encoding=options.encoding)
     if own:

@@ -4,6 +4,8 @@ import gzip
 import io
 import json
 import random
+import runpy
+import sys
 import zipfile
 from contextlib import suppress
 from dataclasses import replace
@@ -17,14 +19,19 @@ import pytest
 from scipy import sparse
 from scipy.io import savemat
 
-from mlcore import DatasetError, load_dataset
+from mlcore import DatasetError, load_dataset, load_model
 from mlcore.arrays import dense
+from mlcore.cli import main
 from mlcore.data import limits, saving
 from mlcore.data.columns.schema import Schema
 from mlcore.data.loading import load_rows
 from mlcore.data.options import ReadingOptions
 from mlcore.data.sources.library import listed_sets
 from mlcore.data.sources.uploads import UploadStore
+from mlcore.engine.units import Trial
+from mlcore.methods.registry import METHODS
+from mlcore.models.script import Reading, rebuild_script
+from mlcore.models.trained import final_split
 from tests.real_data import material
 
 INPUTS = Path(__file__).parent / "inputs" / "other-tools"
@@ -338,6 +345,44 @@ def test_a_pair_may_have_two_files_of_labels(write, tmp_path):
         load_dataset(*paths[:2], test=paths[2])
     with pytest.raises(DatasetError, match="do not line up"):
         load_dataset(paths[0], paths[3])
+
+
+@pytest.mark.parametrize(
+    "others",
+    [
+        {"test.csv": APART["y.csv"], "labels.csv": "name\na\nb"},
+        {"test_with_labels.csv": APART["y.csv"], "about.json": "{}", "labels.txt": "b\nc"},
+    ],
+)
+def test_a_table_that_has_its_labels_takes_none_from_other_files(tmp_path, others):
+    with zipfile.ZipFile(tmp_path / "all.zip", "w") as archive:
+        for name, text in (others | {"train.csv": APART["y.csv"]}).items():
+            archive.writestr(name, text)
+    data = load_dataset(tmp_path / "all.zip", ["b", "c"])
+    assert (data.n_train, data.Y.tolist()) == (4, 2 * Y[:, 1:].tolist())
+
+
+def test_rows_that_a_stray_quote_may_have_swallowed_get_a_note(write):
+    text = 'text\ta\tb\n"one\t0\t1\ntwo"\t1\t0\n"three\nlines\nlong"\t1\t1\nfour\t0\t0'
+    assert "cell on line 2 of t.tsv runs on" in load_dataset(write("t.tsv", text), -2).notes[0]
+
+
+def test_the_command_line_and_the_script_read_as_they_are_told(write, tmp_path, monkeypatch):
+    rows = "".join(f"{n}.5;{n % 2}/{2 + n % 3 // 2}\n" for n in range(12))
+    train, names = write("t.csv", f"{rows}7;-1"), write("names.txt", "a\nb\nc\nd")
+    flags = ["--no-header", "--tag-separator", "/", "--label-value", "-1=unknown"]
+    flags += ["--labels", "-1", "--label-names", str(names), "--column", "column 1=number"]
+    assert main(["train", str(train), *flags, "--method", "br", "--out", f"{tmp_path}/m"]) == 0
+    own = load_model(tmp_path / "m").predict(train, out=tmp_path / "own.csv")
+    assert own["true labels"].tolist()[-2:] == ["b; d", "?"]
+
+    options = ReadingOptions(-1, header=False, tag_separator="/", label_values={"-1": "unknown"})
+    data = load_dataset(train, label_names=names, **options.given())
+    trial = Trial(data, METHODS["br"], {}, final_split(data), 0)
+    script = write("again.py", rebuild_script(trial, Reading(options)))
+    monkeypatch.setattr(sys, "argv", list(map(str, [script, train, train, tmp_path / "new.csv"])))
+    runpy.run_path(str(script))
+    assert (tmp_path / "new.csv").read_bytes() == (tmp_path / "own.csv").read_bytes()
 
 
 GRAPH = """@relation go

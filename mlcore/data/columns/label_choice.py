@@ -50,6 +50,14 @@ def label_columns(
     return _chosen(table, choice, notes), table.hierarchy
 
 
+def has_labels(table: Table, choice: LabelChoice) -> bool:
+    """Whether the choice needs no columns but the table's own."""
+    if choice is None:
+        return bool(table.label_columns or _MEKA_OPTION.search(table.relation))
+    names = [choice] if isinstance(choice, str) else choice
+    return not isinstance(names, Sequence) or bool(match_names(table, names))
+
+
 def _chosen(table: Table, choice: int | str | Sequence[str] | None, notes: list[str]) -> list[str]:
     if choice is None:
         option = _MEKA_OPTION.search(table.relation)

@@ -117,7 +117,7 @@ def _one_row_a_key(labels: Table, key: str, names: list[str]) -> Table:
     if _is_unique(texts):
         return labels
     if len(names) == 1:
-        return merged(labels, key, names[0])
+        return merged(labels, key, names[0], "\n")
     again = _first_rows(labels, key) != np.arange(labels.n_rows)
     raise labels.fault(key, again, "is there twice. Keep one row for each, or one column of tags.")
 
@@ -173,13 +173,13 @@ def _differs(table: Table, name: str, first: Integers) -> bool:
     return not np.array_equal(values, values[first], equal_nan=True)
 
 
-def merged(table: Table, key: str, tags: str, *, keep_rows: bool = False) -> Table:
+def merged(table: Table, key: str, tags: str, separator: str, *, keep_rows: bool = False) -> Table:
     """One row for each key, with all its tags. With ``keep_rows``, each of its rows has them."""
     first = _first_rows(table, key)
     codes, texts = table.coded(tags)
     found: dict[int, list[str]] = {row: [] for row in first.tolist()}
     for row, code in zip(first.tolist(), codes.tolist(), strict=True):
-        found[row] += split_tags(texts[code], "\n") if code >= 0 else []
+        found[row] += split_tags(texts[code], separator) if code >= 0 else []
     written = table.texts(tags)
     cells = [list_text(found[row]) if found[row] else written[row] for row in first.tolist()]
     column, values = string_column(tags, cells)

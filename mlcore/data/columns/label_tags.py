@@ -39,6 +39,8 @@ def find_tags(
     cells = [cell for cell in table.coded(name)[1] if cell and meaning_of(cell, meanings) is None]
     if table.tags and (name,) == table.label_columns:
         return list(table.tags), ",", "tags"
+    if not cells:
+        raise DatasetError(f"{quoted(name)} is empty in {table.file}. Choose other label columns.")
     if all(truth(cell) is not None for cell in cells):
         raise DatasetError(
             f"{quoted(name)} is a single label, not a column of tags. Choose two or more label "

@@ -145,7 +145,7 @@ def conformed(table: Table, schema: Schema, *, keep_rows: bool = False) -> Table
         found = match_names(table, [notation.row_key, schema.tags_column])
         if len(found) == 2:
             key, tags = found[notation.row_key], found[schema.tags_column]
-            table = merged(table, key, tags, keep_rows=keep_rows)
+            table = merged(table, key, tags, schema.tag_separator, keep_rows=keep_rows)
     return table
 
 

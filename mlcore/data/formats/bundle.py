@@ -50,8 +50,8 @@ def data_files(names: Sequence[str], *, all_kinds: bool = False) -> list[str]:
     likely = [n for n in names if DATA_FILE.fullmatch(n) and not _ABOUT.fullmatch(n)]
     tables = [name for name in names if _TABLE_FILE.fullmatch(name)]
     others = [name for name in likely if name not in tables and not _LABEL_NAMES.fullmatch(name)]
-    has_rows = any(not _LABEL_FILE.search(name) for name in tables)
-    return tables + ([] if has_rows and not all_kinds else others)
+    are_labels = all(any(_are_rows_and_labels(rows, name) for rows in others) for name in tables)
+    return tables + (others if all_kinds or are_labels else [])
 
 
 def is_workbook(source: Source) -> bool:
@@ -133,7 +133,7 @@ def sort_files(sources: Sequence[Source]) -> Bundle:
     named = data.pop(label_names) if label_names else None
     apart = {name: file for name, file in data.items() if _LABEL_FILE.search(name)}
     # In labels-train.csv with labels-test.csv, the word is only part of the set's name.
-    if len(apart) == len(data) or (len(data) > 2 and set(find_pair(list(data)) or ()) & set(apart)):
+    if len(apart) == len(data) or set(find_pair(list(data)) or ()) & set(apart):
         apart = {}
     data = {name: file for name, file in data.items() if name not in apart}
     if not data:

@@ -28,11 +28,17 @@ def read_delimited(source: Source, sample: list[str], hints: Hints) -> Table:
     separator = _separator(source, sample, hints)
     quoting = _survey(source, separator, sample)
     decimal_mark = {",": ".", ";": ","}.get(separator)
-    rows = _rows(source, separator, quoting)
+    doubtful: list[int] = []
+    rows = _rows(source, separator, quoting, doubtful)
     table = read_grid(source.name, rows, decimal_mark, hints, separator=separator)
     table.separator = separator
     if quoting in _NOTES:
         table.notes.append(_NOTES[quoting].format(source.name))
+    if doubtful:
+        table.notes.append(
+            f"A quoted cell on line {doubtful[0]} of {source.name} runs on over what looks like "
+            "other rows. If it is a stray quote mark, take it out, or rows are lost."
+        )
     return table
 
 
@@ -103,8 +109,10 @@ def _survey(source: Source, separator: str, sample: list[str]) -> Quoting:
     return "weka" if has_quoted and not has_others else "double"
 
 
-def _rows(source: Source, separator: str, quoting: Quoting) -> Iterator[RawRow]:
-    """Each row with the line that it starts on."""
+def _rows(
+    source: Source, separator: str, quoting: Quoting, doubtful: list[int]
+) -> Iterator[RawRow]:
+    """Each row with the line that it starts on. Fills ``doubtful`` with lines."""
     numbered = enumerate(source.lines(), 1)
 
     def continued() -> Iterator[str]:
@@ -128,6 +136,11 @@ def _rows(source: Source, separator: str, quoting: Quoting) -> Iterator[RawRow]:
                     f"than {limits.LINE_LENGTH.most:,} characters. "
                     'Close the quote, and write "" for a quote inside a cell.'
                 ) from None
+            # Prose has commas and spaces of its own.
+            if separator not in ", " and any(
+                "\n" in cell and cell.count(separator) >= len(cells) - 1 > 0 for cell in cells
+            ):
+                doubtful.append(start)
             yield start, cells
 
 

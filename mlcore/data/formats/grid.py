@@ -9,7 +9,7 @@ from mlcore.data import limits
 from mlcore.data.errors import DatasetError, counted
 from mlcore.data.formats.cell_types import typed_table
 from mlcore.data.formats.header import Row, extent, find_header
-from mlcore.data.formats.splitting import Strings, batches, holding, quoted_row, split_rows
+from mlcore.data.formats.splitting import Strings, batches, holding, joined_row, split_rows
 from mlcore.data.formats.table import Hints, Table
 
 # A line without quotes may come whole, as splitting it in Python would take most of the time.
@@ -110,7 +110,8 @@ def _checked(
                     "name and each row a cell for it, quote cells that hold the separator, and "
                     "remove any notes below the table."
                 )
-            row = quoted_row(cells[:width] + [""] * (width - len(cells)), separator)
+            if not is_plain:
+                row = joined_row(cells[:width] + [""] * (width - len(cells)), separator)
         lines.append(line)
         if len(lines) > most_rows:
             limits.ROWS.check(len(lines), file)

@@ -141,7 +141,9 @@ def _is_a_row(cells: list[str], below: list[list[str]]) -> bool:
 
 
 def _holds_units(cells: list[str], below: list[list[str]]) -> bool:
-    """Words over the columns of numbers, and nothing like data in the others."""
+    """Words over the columns of numbers, and nothing like data in the others. Or dashes."""
+    if {cell.strip() for cell in cells} <= set("-–—"):
+        return True
     n_units, has_others = 0, False
     for at, cell in enumerate(map(str.strip, cells)):
         if is_gap(cell):

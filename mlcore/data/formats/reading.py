@@ -76,7 +76,7 @@ def first_lines(source: Source) -> list[str]:
 
 def _read_text(source: Source, hints: Hints) -> Table:
     start = source.text(1000)
-    is_named = _JSON_NAME.search(source.name) and start.lstrip().startswith(("[", "{"))
+    is_named = _JSON_NAME.search(source.name) and start.lstrip().startswith(("[", "{", "//", "```"))
     if is_named or _JSON.match(start):
         from mlcore.data.formats.records import read_json
 

@@ -10,7 +10,7 @@ import zlib
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import cached_property
 from pathlib import Path
 from typing import IO, Any
 
@@ -28,6 +28,7 @@ _DECOMPRESSORS: dict[bytes, Callable[[IO[bytes]], Any]] = {
 _DAMAGE = (OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, RuntimeError)
 _ENCODINGS = ["utf_8", "utf_16", "cp1252", "gb18030"]
 _ENCODING_SAMPLE = 32 * limits.MEGABYTE
+_BLOCK_CHARACTERS = 2**16
 _SUFFIXES = re.compile(
     r"(\.(arff|csv|tsv|tab|txt|xlsx|xml|jsonl?|ndjson|parquet|mat|np[yz]|(lib)?svm|gz|bz2|xz|zip))+$",
     re.IGNORECASE,
@@ -113,19 +114,24 @@ class Source:
 
     def lines(self) -> Iterator[str]:
         """Each line, ending in a plain line feed, without any byte order mark."""
-        encoding = self.text_encoding
-        with self.open() as stream, io.TextIOWrapper(stream, encoding) as text:
-            read_line = partial(text.readline, limits.LINE_LENGTH.most + 1)
+        with self.open() as stream, io.TextIOWrapper(stream, self.text_encoding) as text:
+            n_lines = 0
             try:
-                for number, line in enumerate(iter(read_line, ""), 1):
-                    limits.LINES.check(number, self.name)
-                    limits.LINE_LENGTH.check(len(line) - line.endswith("\n"), self.name)
-                    if "\0" in line:
+                # Block by block, as checking each line would take longer than reading it.
+                while block := text.read(_BLOCK_CHARACTERS):
+                    block += text.readline(limits.LINE_LENGTH.most + 1)
+                    *ended, last = block.split("\n")
+                    if "\0" in block:
+                        number = n_lines + block.count("\n", 0, block.index("\0")) + 1
                         raise DatasetError(
                             f"{self.name}, line {number}: a zero byte shows that this is not "
-                            f"{encoding} text. Save it as UTF-8, or name its encoding."
+                            f"{self.text_encoding} text. Save it as UTF-8, or name its encoding."
                         )
-                    yield line.lstrip("\ufeff")
+                    limits.LINES.check(n_lines := n_lines + len(ended) + bool(last), self.name)
+                    limits.LINE_LENGTH.check(max(map(len, [*ended[-1:], last])), self.name)
+                    yield from [line.lstrip("\ufeff") + "\n" for line in ended]
+                    if last:
+                        yield last.lstrip("\ufeff")
             except UnicodeError:
                 raise self._not_text() from None
 

@@ -13,14 +13,17 @@ from mlcore.arrays import Floats
 # A pyarrow array of strings. pyarrow is imported only when a file needs it.
 Strings = Any
 
-_BATCH_CHARACTERS = 4_000_000
+_BATCH_CHARACTERS = 12_000_000
 # Each batch costs something for each column, so that of a wide table is longer.
 _BATCH_CHARACTERS_A_COLUMN = 4_000
 
 
-def quoted_row(cells: Sequence[str], separator: str) -> str:
+def joined_row(cells: Sequence[str], separator: str) -> str:
     """Any cells as a row for ``split_rows``. No cell holds a zero byte."""
-    return '"' + "\0".join(cells).replace('"', '""').replace("\0", f'"{separator}"') + '"'
+    row = "\0".join(cells)
+    if not any(mark in row for mark in (separator, '"', "\n", "\r")):
+        return row.replace("\0", separator)
+    return '"' + row.replace('"', '""').replace("\0", f'"{separator}"') + '"'
 
 
 def batches(rows: Iterable[str], width: int) -> Iterator[list[str]]:
@@ -42,11 +45,17 @@ def split_rows(rows: list[str], width: int, separator: str) -> list[Strings]:
     from pyarrow import csv
 
     content = "\n".join([*rows, ""]).encode(errors="replace")
+    has_quotes = b'"' in content
     names = [str(at) for at in range(width)]
     table = csv.read_csv(
         pa.BufferReader(content),
         csv.ReadOptions(column_names=names, block_size=len(content) + 1, use_threads=False),
-        csv.ParseOptions(delimiter=separator, newlines_in_values=True, ignore_empty_lines=False),
+        csv.ParseOptions(
+            delimiter=separator,
+            quote_char='"' if has_quotes else False,
+            newlines_in_values=has_quotes,
+            ignore_empty_lines=False,
+        ),
         csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()), check_utf8=False),
     )
     return [column.chunk(0) for column in table.combine_chunks().columns]

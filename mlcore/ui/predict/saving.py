@@ -5,6 +5,7 @@ from functools import partial
 
 import streamlit as st
 
+from mlcore.data.assembly import joined_file
 from mlcore.data.formats.source import Source
 from mlcore.data.sources.library import listed_sets
 from mlcore.data.sources.uploads import UploadStore
@@ -46,8 +47,8 @@ def _training_file() -> tuple[Source, Reading]:
         return Source.from_path(path), Reading(sample=sample)
     upload = UploadStore().get(visitor(), name.removeprefix(sources.UPLOAD))
     bundle = UploadStore().bundle(visitor(), upload)
-    apart = bundle.label_file.name if bundle.label_file else None
-    return bundle.data, Reading(upload.choices, sample, apart)
+    apart = joined_file(bundle, upload.choices)
+    return bundle.data, Reading(upload.choices, sample, apart.name if apart else None)
 
 
 def _content(source: Source) -> bytes:
