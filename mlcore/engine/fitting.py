@@ -12,8 +12,9 @@ from mlcore.engine.batches import fit_alone
 from mlcore.engine.estimates import note_timing
 from mlcore.engine.memory import threads_that_fit
 from mlcore.engine.pipeline import LabelPipeline
-from mlcore.engine.runner import run_units
+from mlcore.engine.runner import gathered, run_units
 from mlcore.engine.store import ResultStore
+from mlcore.engine.tuning import Choice
 from mlcore.engine.units import Trial, Unit, UnitResult
 from mlcore.evaluation.hierarchy import obeying
 from mlcore.evaluation.thresholds import Thresholds
@@ -83,5 +84,14 @@ def fit_thresholds(trial: Trial, store: ResultStore | None = None) -> Thresholds
     return trial.thresholds([scores[unit.key] for unit in inner])
 
 
+def fit_choice(trial: Trial, store: ResultStore | None = None) -> Choice:
+    """What a tuned trial's inner folds choose."""
+    ((_, inner),) = gathered({trial: trial.units[1:]}, store)
+    return trial.choose(inner)
+
+
 def fit_trial(trial: Trial, store: ResultStore | None = None) -> Fit:
+    """Of a tuned trial, the fit of its choice."""
+    if trial.tune:
+        trial = trial.settled(fit_choice(trial, store).setting)
     return Fit.of(trial, fit_unit(trial.units[0], store), fit_thresholds(trial, store))

@@ -8,7 +8,9 @@ import pandas as pd
 
 from mlcore.data.dataset import Dataset
 from mlcore.data.roles import grouped_by
+from mlcore.engine.tuning import Tune
 from mlcore.engine.units import Trial, TrialResult
+from mlcore.evaluation.metrics import further
 from mlcore.evaluation.splits import Protocol
 from mlcore.methods.registry import Method, Setting, Value
 
@@ -22,6 +24,7 @@ class Recipe:
     setting: Setting = field(default_factory=dict)
     rule: str = "fixed"
     hierarchy: bool = False
+    tune: Tune | None = None
 
 
 def plan(
@@ -30,12 +33,14 @@ def plan(
     protocol: Protocol,
     seed: int,
     grid: Mapping[str, Sequence[Value]] | None = None,
+    metrics: Iterable[str] = (),
 ) -> list[Trial]:
     """Every recipe on the same splits of every data set, at each point of ``grid``.
 
     Trials are tagged with ``dataset``, ``method``, ``split`` (from 0) and the grid's parameters.
+    They measure the usual twelve metrics, and any others among ``metrics``.
     """
-    grid = grid or {}
+    grid, also = grid or {}, further(metrics)
     points = [dict(zip(grid, values, strict=True)) for values in product(*grid.values())]
     return [
         Trial(
@@ -47,6 +52,8 @@ def plan(
             recipe.rule,
             tags={"dataset": data.name, "method": recipe.name, **point, "split": number},
             hierarchy=recipe.hierarchy,
+            tune=recipe.tune,
+            also=also,
         )
         for data in datasets
         for number, split in enumerate(protocol.splits(data, seed))

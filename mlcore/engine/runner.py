@@ -3,7 +3,8 @@
 import threading
 import time
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -92,6 +93,8 @@ def _kept(
 def unstored_units(trials: Sequence[Trial], store: ResultStore) -> list[Unit]:
     """What it takes to measure trials that have no outcome yet."""
     units = [unit for trial in trials for unit in trial.units]
+    # A candidate stands in for the fit of the one that will be chosen.
+    units += [trial.settled(trial.candidates[-1]).units[0] for trial in trials if trial.tune]
     stored = store.stored(units)
     return [unit for unit in units if unit.key not in stored]
 
@@ -105,23 +108,63 @@ def run_trials(
 
     measured = {outcome.trial for outcome in known}
     pending = [trial for trial in trials if trial not in measured]
-    units = [unit for trial in pending for unit in trial.units]
-    waiting_on: dict[str, list[Trial]] = defaultdict(list)
+    untuned = {trial: trial.units for trial in pending if not trial.tune}
+    for trial, results in gathered(untuned, store, backend):
+        yield _outcome(trial, results, store)
+    # A cluster gets all the work at once. Here it goes split by split, so that progress shows.
+    rounds: dict[object, list[Trial]] = defaultdict(list)
     for trial in pending:
-        for unit in trial.units:
-            waiting_on[unit.key].append(trial)
+        if trial.tune:
+            rounds[backend is on_threads and (trial.data, trial.split.key)].append(trial)
+    for tuned in rounds.values():
+        yield from _run_tuned(tuned, store, backend)
+
+
+def gathered(
+    needs: Mapping[Trial, Sequence[Unit]],
+    store: ResultStore | None = None,
+    backend: Backend = on_threads,
+) -> Iterator[tuple[Trial, list[UnitResult]]]:
+    """Each trial with the results of the units that it needs, as soon as it has them all."""
+    units = [unit for own in needs.values() for unit in own]
+    waiting_on: dict[str, dict[Trial, None]] = defaultdict(dict)
+    for trial, own in needs.items():
+        for unit in own:
+            waiting_on[unit.key][trial] = None
     uses_left = Counter(unit.key for unit in units)
     arrived: dict[str, UnitResult] = {}
-    for finished in run_units(units, store, backend):
+    for finished in run_units(units, store, backend) if units else ():
         arrived[finished.key] = finished
         for trial in waiting_on[finished.key]:
-            if all(unit.key in arrived for unit in trial.units):
-                yield _outcome(trial, [arrived[unit.key] for unit in trial.units], store)
+            if all(unit.key in arrived for unit in needs[trial]):
+                yield trial, [arrived[unit.key] for unit in needs[trial]]
                 # Scores are large, so they are held no longer than a trial needs them.
-                for unit in trial.units:
+                for unit in needs[trial]:
                     uses_left[unit.key] -= 1
                     if not uses_left[unit.key]:
                         del arrived[unit.key]
+
+
+def _run_tuned(
+    trials: Sequence[Trial], store: ResultStore | None, backend: Backend
+) -> Iterator[TrialResult]:
+    """First every choice, and then each chosen setting beside the untuned one."""
+    finals = {}
+    for trial, inner in gathered({trial: trial.units[1:] for trial in trials}, store, backend):
+        try:
+            choice = trial.choose(inner)
+        except ValueError as error:
+            yield TrialResult(trial, error=str(error))
+        else:
+            finals[trial] = choice, trial.settled(choice.setting), trial.settled({})
+    both = [final for _, *pair in finals.values() for final in pair]
+    outcomes = {outcome.trial: outcome for outcome in run_trials(both, store, backend)}
+    for trial, (choice, chosen, untuned) in finals.items():
+        beside = outcomes[untuned].metrics
+        outcome = replace(outcomes[chosen], trial=trial, choice=choice, untuned=beside)
+        if store and outcome.error is None:
+            store.keep_outcome(outcome)
+        yield outcome
 
 
 def _outcome(trial: Trial, results: list[UnitResult], store: ResultStore | None) -> TrialResult:

@@ -5,6 +5,7 @@ import sqlite3
 import zlib
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from dataclasses import asdict
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,6 +13,7 @@ import numpy as np
 
 from mlcore.data.dataset import Dataset
 from mlcore.engine.store_file import ERRORS, checksum, explain, is_locked, transaction
+from mlcore.engine.tuning import Choice
 from mlcore.engine.units import Trial, TrialResult, Unit, UnitResult
 from mlcore.engine.versions import library_versions
 from mlcore.locations import home
@@ -81,7 +83,10 @@ class ResultStore:
         found = []
         for at, (notes, payload) in sorted(self._read(trials).items()):
             with suppress(ValueError):
-                found.append(TrialResult(trials[at], json.loads(payload), notes=notes))
+                metrics = json.loads(payload)
+                choice = Choice(**metrics.pop("choice")) if trials[at].tune else None
+                untuned = metrics.pop("untuned") if choice else {}
+                found.append(TrialResult(trials[at], metrics, None, notes, choice, untuned))
         return found
 
     def keep_finished(self, unit: Unit, finished: UnitResult) -> None:
@@ -96,7 +101,10 @@ class ResultStore:
             self._keep(unit, finished.notes, zlib.compress(values.tobytes(), 1))
 
     def keep_outcome(self, outcome: TrialResult) -> None:
-        self._keep(outcome.trial, outcome.notes, json.dumps(outcome.metrics).encode())
+        payload: dict[str, object] = dict(outcome.metrics)
+        if outcome.choice:
+            payload |= {"choice": asdict(outcome.choice), "untuned": outcome.untuned}
+        self._keep(outcome.trial, outcome.notes, json.dumps(payload).encode())
 
     def clear(self, data: Dataset | None = None) -> None:
         """Delete what this visitor computed, or only their results on ``data``."""

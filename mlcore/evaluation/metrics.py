@@ -1,5 +1,6 @@
-"""The twelve metrics, by Mulan's conventions (docs/reference/metrics.md)."""
+"""The usual twelve metrics, and seven that are given when asked for (docs/reference/metrics.md)."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -99,9 +100,80 @@ METRICS: dict[str, Metric] = {
 }
 
 
-def all_metrics(truth: Labels, predicted: Labels, scores: Floats) -> dict[str, float]:
-    """All twelve values, in the order of ``METRICS``."""
-    return set_metrics(truth, predicted) | ranking_metrics(truth, scores)
+_AUC = "The chance that a true answer scores above a false one"
+_AREA = "The area under the curve of precision against recall"
+FURTHER_METRICS: dict[str, Metric] = {
+    name: Metric(name, title, True, help, uses_ranking=True)
+    for name, title, help in (
+        ("micro_auc", "Micro-AUC", f"{_AUC}, over all answers together."),
+        ("macro_auc", "Macro-AUC", f"{_AUC}, for each label, and then their mean."),
+        ("micro_average_precision", "Micro-AP", f"{_AREA}, over all answers together."),
+        ("macro_average_precision", "Macro-AP", f"{_AREA}, for each label, and then their mean."),
+        ("precision_at_1", "Precision at 1", "The share of rows whose top-ranked label is true."),
+        ("precision_at_3", "Precision at 3", "Per row, the share of the top three that are true."),
+        ("precision_at_5", "Precision at 5", "Per row, the share of the top five that are true."),
+    )
+}
+KNOWN_METRICS = METRICS | FURTHER_METRICS
+
+
+def further(names: Iterable[str]) -> tuple[str, ...]:
+    """Those of the names that are not among the twelve."""
+    asked = set(names)
+    return tuple(name for name in FURTHER_METRICS if name in asked)
+
+
+def all_metrics(
+    truth: Labels, predicted: Labels, scores: Floats, also: Iterable[str] = ()
+) -> dict[str, float]:
+    """The twelve values in the order of ``METRICS``, and then the further ones in ``also``."""
+    values = set_metrics(truth, predicted) | ranking_metrics(truth, scores)
+    return values | {name: metric_value(name, truth, predicted, scores) for name in further(also)}
+
+
+def metric_value(name: str, truth: Labels, predicted: Labels, scores: Floats) -> float:
+    """One metric. A mean over the labels leaves out those for which it is undefined."""
+    if not KNOWN_METRICS[name].uses_ranking:
+        return set_metrics(truth, predicted)[name]
+    if name in METRICS:
+        return ranking_metrics(truth, scores)[name]
+    if name.startswith("precision_at"):
+        return float(precision_by_row(name, truth, scores).mean())
+    if name.startswith("micro"):
+        truth, scores = truth.reshape(-1, 1), scores.reshape(-1, 1)
+    areas = label_areas(name, truth, scores)
+    return float("nan") if np.isnan(areas).all() else float(np.nanmean(areas))
+
+
+def precision_by_row(name: str, truth: Labels, scores: Floats) -> Floats:
+    """For ``precision_at_K``. The hits are divided by K, even where the labels are fewer."""
+    k = int(name.rpartition("_")[2])
+    return np.take_along_axis(truth, label_ranking(scores)[:, :k], axis=1).sum(axis=1) / k
+
+
+def label_areas(name: str, truth: Labels, scores: Floats) -> Floats:
+    """Each label's AUC if ``name`` ends so, or else its average precision."""
+    counts = (
+        (np.bincount(level, own)[None], np.bincount(level, 1 - own)[None])
+        for own, level in zip(truth.T, map(score_levels, scores.T), strict=True)
+    )
+    return np.concatenate([curve_area(name, *pair) for pair in counts])
+
+
+def score_levels(scores: Floats) -> np.ndarray:
+    """0 for the highest score, 1 for the next, and so on. Equal scores share a level."""
+    return np.unique(-scores, return_inverse=True)[1]
+
+
+def curve_area(name: str, true: Floats, false: Floats) -> Floats:
+    """From samples x levels counts of true and false answers, as scikit-learn defines the areas.
+
+    It is NaN without a true answer, and AUC also without a false one.
+    """
+    hits, alarms = true.cumsum(axis=1), false.cumsum(axis=1)
+    if name.endswith("auc"):
+        return _share((false * (hits - true / 2)).sum(axis=1), hits[:, -1] * alarms[:, -1], np.nan)
+    return _share((true * _share(hits, hits + alarms, 0.0)).sum(axis=1), hits[:, -1], np.nan)
 
 
 def set_metrics(truth: Labels, predicted: Labels) -> dict[str, float]:

@@ -17,7 +17,7 @@ from mlcore.folds import Blocks, Fold
 MAX_SEED = 2**32 - 1
 SPLIT_BY = ("group", "time", "row")
 # Each set's latest stratified draw. One can take seconds, and a page asks at every slider move.
-_stratified: WeakKeyDictionary[Dataset, tuple[object, list[Fold]]] = WeakKeyDictionary()
+_stratified: WeakKeyDictionary[Dataset, tuple[object, dict[int, list[Fold]]]] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,6 +87,7 @@ class Protocol:
     """``count`` folds, ``count`` random splits with a ``test_share``, or the given test file.
 
     ``split_by`` is as for ``blocks_of``. With a given test file, it rules the inner folds alone.
+    Folds are dealt anew in each of the ``rounds``.
     """
 
     kind: Literal["folds", "repeats", "given"] = "folds"
@@ -94,6 +95,7 @@ class Protocol:
     test_share: float = 0.5
     stratified: bool = False
     split_by: str | None = None
+    rounds: int = 1
 
     def __post_init__(self) -> None:
         _check_split_by(self.split_by)
@@ -101,19 +103,22 @@ class Protocol:
             raise ValueError(f"folds is {self.count}; choose 2 or more.")
         if self.kind == "repeats" and self.count < 1:
             raise ValueError(f"repeats is {self.count}; choose 1 or more.")
+        if self.rounds < 1:
+            raise ValueError(f"repeats is {self.rounds}; choose 1 or more.")
         if not 0 < self.test_share < 1:
             raise ValueError(f"test_share is {self.test_share}; choose a number between 0 and 1.")
 
     @property
     def n_splits(self) -> int:
-        return 1 if self.kind == "given" else self.count
+        return 1 if self.kind == "given" else self.count * self.rounds
 
     def describe(self) -> str:
         if self.kind == "given":
             return "the given test file"
         by = f" by {self.split_by}" if self.split_by else ""
         if self.kind == "folds":
-            return f"{self.count}-fold {'stratified ' * self.stratified}cross-validation{by}"
+            folds = f"{self.rounds} × " * (self.rounds > 1) + f"{self.count}-fold"
+            return f"{folds} {'stratified ' * self.stratified}cross-validation{by}"
         shares = f"{100 - 100 * self.test_share:.0f}/{100 * self.test_share:.0f}"
         drawn = "stratified " if self.stratified else "random " * (self.split_by != "time")
         return f"{self.count} {drawn}{shares} split{'s' * (self.count > 1)}{by}"
@@ -140,7 +145,7 @@ class Protocol:
             return self
         if blocks.most_folds < 1 + (blocks.by == "group"):
             return replace(self, split_by="row")
-        suited = replace(self, stratified=self.stratified and blocks.by == "group")
+        suited = self if blocks.by == "group" else replace(self, stratified=False, rounds=1)
         if self.kind == "folds" and blocks.most_folds > 1:
             return replace(suited, count=min(self.count, blocks.most_folds))
         return replace(suited, kind="repeats", count=1) if blocks.by == "time" else suited
@@ -150,7 +155,12 @@ class Protocol:
         if not 0 <= seed <= MAX_SEED:
             raise ValueError(f"seed is {seed}; choose a whole number from 0 to {MAX_SEED}.")
         blocks = blocks_of(data, self.split_by)
-        return [Split(train, test, blocks) for train, test in self._folds(data, blocks, seed)]
+        later = np.random.RandomState(seed).randint(MAX_SEED, size=self.rounds - 1, dtype=np.int64)
+        return [
+            Split(train, test, blocks)
+            for dealt in (seed, *later.tolist())
+            for train, test in self._folds(data, blocks, dealt)
+        ]
 
     def _folds(self, data: Dataset, blocks: Blocks | None, seed: int) -> list[Fold]:
         n_rows = data.n_rows
@@ -167,11 +177,12 @@ class Protocol:
                 f"folds is {self.count}, but {data.name} has {n_rows} rows; choose 2 to {n_rows}."
             )
         if self.stratified:
-            drawn_for, folds = _stratified.get(data, (None, []))
-            if drawn_for != (self, seed):
-                folds = self._stratified_folds(data, blocks, seed)
-                _stratified[data] = (self, seed), folds
-            return folds
+            drawn_for, folds = _stratified.get(data, (None, {}))
+            if drawn_for != self or seed not in folds:
+                kept = folds if drawn_for == self and len(folds) < self.rounds else {}
+                folds = {**kept, seed: self._stratified_folds(data, blocks, seed)}
+                _stratified[data] = self, folds
+            return folds[seed]
         # RandomState's stream is frozen, so a seed gives the same splits under any later NumPy.
         random = np.random.RandomState(seed)
         if blocks and self.kind == "folds":
@@ -200,7 +211,7 @@ class Protocol:
                 f"{name} is split by time, which leaves no choice of rows to stratify; leave out "
                 f"stratified, {by_row}."
             )
-        if blocks.by == "time" and self.kind == "repeats" and self.count > 1:
+        if blocks.by == "time" and (self.count if self.kind == "repeats" else self.rounds) > 1:
             raise ValueError(
                 f"{name} is split by time, so every repeat would be the same; choose repeats = 1 "
                 f"or folds, {by_row}."

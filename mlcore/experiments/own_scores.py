@@ -17,7 +17,7 @@ from mlcore.data.formats.source import Source
 from mlcore.data.formats.table import Table
 from mlcore.data.saving import mulan_arff, mulan_xml
 from mlcore.data.spreadsheet import spreadsheet_csv
-from mlcore.evaluation.metrics import all_metrics
+from mlcore.evaluation.metrics import FURTHER_METRICS, all_metrics
 from mlcore.evaluation.splits import Protocol, Split
 from mlcore.evaluation.thresholds import Thresholds
 from mlcore.experiments.experiment import Experiment
@@ -94,14 +94,14 @@ def measure_scores(
             # From the last, which shows at once if they were counted from 1.
             for number in np.unique(splits)[::-1]:
                 order = _test_order(table, task, number, rows[splits == number])
-                key = (task.data.fingerprint, experiment.protocol, experiment.seed, int(number))
+                key = _key(task.data.fingerprint, experiment, int(number))
                 if key in measured:
                     raise ValueError(
                         f"Split {number:g} of {task.data.name} is in two files. Leave one out."
                     )
                 own = scores[splits == number][order]
                 truth = task.data.Y[task.splits[int(number)].test]
-                measured[key] = all_metrics(truth, thresholds.apply(own), own)
+                measured[key] = all_metrics(truth, thresholds.apply(own), own, FURTHER_METRICS)
         notes += dict.fromkeys(
             f"In {table.file}, {remark}." for column in table.columns for remark in column.remarks
         )
@@ -111,10 +111,21 @@ def measure_scores(
 def measured_file(measured: Measured) -> bytes:
     """As JSON, for the store of brought files, whose format version covers it."""
     splits = [
-        {"sha256": data, "protocol": asdict(protocol), "seed": seed, "split": at, "metrics": values}
+        {
+            "sha256": data,
+            "protocol": _fields(protocol),
+            "seed": seed,
+            "split": at,
+            "metrics": values,
+        }
         for (data, protocol, seed, at), values in measured.items()
     ]
     return json.dumps(splits).encode()
+
+
+def _fields(protocol: Protocol) -> dict[str, object]:
+    """Without ``rounds``: a split's number tells its round, and more rounds keep the earlier."""
+    return {name: value for name, value in asdict(protocol).items() if name != "rounds"}
 
 
 def read_measured(content: bytes) -> Measured:
@@ -128,10 +139,10 @@ def with_scores(results: Results, name: str, measured: Measured) -> Results:
     """The results with one more method, on those of their splits that it was measured on."""
     experiment, names = results.experiment, results.datasets["dataset"]
     rows = [
-        (dataset, name, number, metric, measured[key][metric])
+        (dataset, name, number, metric, measured[key].get(metric, np.nan))
         for entry, dataset in zip(experiment.datasets, names, strict=True)
         for number in range(experiment.protocol.n_splits)[: entry.splits]
-        if (key := (entry.sha256, experiment.protocol, experiment.seed, number)) in measured
+        if (key := _key(entry.sha256, experiment, number)) in measured
         for metric in experiment.metrics
     ]
     if not rows:
@@ -140,6 +151,12 @@ def with_scores(results: Results, name: str, measured: Measured) -> Results:
     origin = [*results.notes.get("origin", ()), f"{name} was run elsewhere, and its scores given."]
     values = pd.concat([results.values, added], ignore_index=True)
     return replace(results, values=values, notes={**results.notes, "origin": origin})
+
+
+def _key(
+    sha256: str | None, experiment: Experiment, number: int
+) -> tuple[str | None, Protocol, int, int]:
+    return sha256, replace(experiment.protocol, rounds=1), experiment.seed, number
 
 
 def _by_dataset(table: Table, tasks: Sequence[Task]) -> list[tuple[Task, np.ndarray]]:

@@ -15,7 +15,7 @@ from mlcore.engine.recipe import results_table
 from mlcore.engine.units import TrialResult
 from mlcore.evaluation.context import Context
 from mlcore.evaluation.leaks import leak_notes
-from mlcore.evaluation.metrics import METRICS
+from mlcore.evaluation.metrics import KNOWN_METRICS
 from mlcore.evaluation.ranking import Standings, standings
 from mlcore.evaluation.splits import Protocol
 from mlcore.experiments.experiment import Experiment, Variant
@@ -175,7 +175,9 @@ class Results:
             dict(list(self.values_of(part).groupby("metric"))),
         )
         return {
-            name: standings(by_metric[name], METRICS[name], self.planned, methods, self.context)
+            name: standings(
+                by_metric[name], KNOWN_METRICS[name], self.planned, methods, self.context
+            )
             for name in self.experiment.metrics
             if name in by_metric and by_metric[name]["value"].notna().any()
         }

@@ -7,6 +7,7 @@ from math import prod
 import numpy as np
 import pandas as pd
 
+from mlcore.engine.memory import threads_that_fit
 from mlcore.engine.runner import run_trials
 from mlcore.engine.store import ResultStore
 from mlcore.engine.units import INNER_FOLDS, Trial, digest
@@ -66,6 +67,8 @@ class Search:
 
     def run(self, store: ResultStore | None = None) -> Iterator[Candidate | Verdict]:
         """Each attempt as it ends, and then the verdict."""
+        # The last fits are the largest, so a search that cannot end does not begin.
+        threads_that_fit(self.trial.units)
         attempts = []
         for attempt in self._attempts(store):
             attempts.append(attempt)
@@ -95,7 +98,10 @@ class Search:
 
     @property
     def _parameters(self) -> list[Parameter]:
-        return [p for p in self.trial.method.parameters if p.name in self.names]
+        method = self.trial.method
+        varies = "learner" in self.names
+        applying = method.parameters if varies else method.parameters_for(self.trial.setting)
+        return [p for p in applying if p.name in self.names]
 
     @property
     def _start(self) -> dict[str, Value]:

@@ -9,7 +9,7 @@ import pandas as pd
 from mlcore.data.dataset import Dataset
 from mlcore.engine.recipe import Recipe, plan
 from mlcore.engine.units import Trial
-from mlcore.evaluation.metrics import METRICS
+from mlcore.evaluation.metrics import KNOWN_METRICS
 from mlcore.evaluation.splits import Protocol
 from mlcore.methods.registry import Parameter, Value
 
@@ -53,6 +53,6 @@ def summarise(results: pd.DataFrame, by: Sequence[str]) -> pd.DataFrame:
 
 def best_position(means: np.ndarray, metric: str, is_default: np.ndarray) -> int:
     """Where the best mean is. The default wins a tie, as nothing then speaks for a change."""
-    gains = np.nan_to_num(means if METRICS[metric].higher_is_better else -means, nan=-np.inf)
+    gains = np.nan_to_num(means if KNOWN_METRICS[metric].higher_is_better else -means, nan=-np.inf)
     tied = gains >= gains.max() - 1e-12
     return int((tied & is_default).argmax() if (tied & is_default).any() else tied.argmax())

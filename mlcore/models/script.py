@@ -1,6 +1,6 @@
 """A short program that fits the same model again from its training file."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import asdict, dataclass, field, replace
 from pprint import pformat
 
 from mlcore.data.options import ReadingOptions
@@ -36,6 +36,9 @@ def rebuild_script(trial: Trial, reading: Reading) -> str:
     options = "".join(
         f"    {name}={_literal(value, len(name) + 5)},\n" for name, value in given.items()
     )
+    method: object = trial.method.name
+    if trial.tune:
+        method = {"method": method, "tune": asdict(trial.tune)}
     numpy = sampling = ""
     if reading.sample:
         numpy = "import numpy as np\n"
@@ -61,7 +64,7 @@ data = load_dataset(
 {options})
 {sampling}model = train_model(
     data,
-    {trial.method.name!r},
+    {_literal(method, 4)},
     {_literal(dict(trial.setting), 4)},
     threshold_rule={trial.rule!r},
     seed={trial.seed},

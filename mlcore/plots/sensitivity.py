@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from mlcore.evaluation.metrics import METRICS
+from mlcore.evaluation.metrics import KNOWN_METRICS
 from mlcore.experiments.sweeps import best_position
 from mlcore.methods.registry import Parameter, Value
 from mlcore.plots import style
@@ -83,7 +83,7 @@ def sensitivity_figure(
             layout[f"yaxis{number}"]["range"] = list(limits[metric])
             layout[f"xaxis{number}"]["range"] = _x_range(columns[parameter.name], default)
         layout["annotations"].append(
-            {"text": METRICS[metric].heading, "showarrow": False, "font": {"size": 14}}
+            {"text": KNOWN_METRICS[metric].heading, "showarrow": False, "font": {"size": 14}}
             | {"xref": f"{x} domain", "x": 0.5, "yref": f"{y} domain", "y": 1, "yanchor": "bottom"}
         )
         at = default if is_number else str(default)

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from mlcore.evaluation.metrics import METRICS
+from mlcore.evaluation.metrics import KNOWN_METRICS
 from mlcore.evaluation.ranking import Standings
 from mlcore.experiments.cautions import edge_caution, spread_caution
 from mlcore.experiments.results import Part, Results
@@ -110,7 +110,7 @@ def sweep_cautions(results: Results, part: Part, dataset: str) -> list[str]:
     parameter, summary = _curves(results, part, dataset)
     cautions = []
     for name, curve in summary[summary["finished"]].groupby("metric", sort=False):
-        metric, means = METRICS[name], curve["mean"].to_numpy()
+        metric, means = KNOWN_METRICS[name], curve["mean"].to_numpy()
         tried = curve[parameter.name].tolist()
         is_default = (curve[parameter.name] == parameter.default).to_numpy()
         best = best_position(means, name, is_default)
