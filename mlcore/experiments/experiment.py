@@ -9,7 +9,8 @@ from pydantic import Field, PlainValidator, StrictBool, StrictFloat, StrictInt, 
 
 from mlcore.data.errors import counted
 from mlcore.data.options import ReadingOptions
-from mlcore.evaluation.metrics import METRICS
+from mlcore.engine.tuning import Tune
+from mlcore.evaluation.metrics import KNOWN_METRICS, METRICS
 from mlcore.evaluation.splits import Protocol
 from mlcore.evaluation.thresholds import RULES
 from mlcore.methods.registry import METHODS
@@ -72,6 +73,9 @@ class MethodEntry:
     threshold_rule : in place of the experiment's.
     extra : left out of the main ranking, and ranked with the others in a second one.
     hierarchy : no label's score or prediction may outrank its parent's.
+    learner, paper : the base learner, and whether to start from the setting that is closest to
+        the method's paper. Reading a file puts both into ``settings``.
+    tune : a file's table, or what stands for one. Reading the file makes it a ``Tune`` or None.
     """
 
     method: str | None = None
@@ -84,6 +88,9 @@ class MethodEntry:
     threshold_rule: str | None = None
     extra: StrictBool = False
     hierarchy: StrictBool = False
+    learner: str | None = None
+    paper: StrictBool = False
+    tune: Annotated[Tune | None, PlainValidator(lambda given: given)] = None
 
     def variants(self) -> list["Variant"]:
         swept = [
@@ -127,6 +134,7 @@ class Variant:
     def _described(self, base: str, letters: Mapping[str, str]) -> str:
         entry, method = self.entry, METHODS.get(self.entry.method or "")
         defaults = {p.name: p.default for p in method.parameters} if method else {}
+        defaults |= dict(method.paper) if method and entry.paper else {}
         details = [
             f"{letters.get(name, name)} = {value}"
             for name, value in sorted(self.settings.items())
@@ -136,6 +144,8 @@ class Variant:
             details.append(f"{entry.threshold_rule} threshold")
         if entry.hierarchy and not entry.name:
             details.append("hierarchy")
+        if not entry.name:
+            details += ["as in the paper"] * entry.paper + ["tuned"] * bool(entry.tune)
         base = entry.name or base
         return f"{base} ({', '.join(details)})" if details else base
 
@@ -159,7 +169,12 @@ class Experiment:
 
     def describe(self, splits: str | None = None) -> str:
         """The plan. ``Results.context`` tells what came of it, with other words for ``splits``."""
+        budgets = {(e.tune.metric, e.tune.trials): None for e in self.methods if e.tune}
         return (
             f"{counted(len(self.datasets), 'data set')}, {splits or self.protocol.describe()}, "
             f"seed {self.seed}. Threshold rule: {RULES[self.threshold_rule].lower()}."
+        ) + "".join(
+            f" Tuned within each split for {KNOWN_METRICS[metric].title}, over at most "
+            f"{counted(trials, 'setting')}."
+            for metric, trials in budgets
         )

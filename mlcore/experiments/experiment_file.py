@@ -24,14 +24,15 @@ from pydantic import (
 
 from mlcore.data.formats.bundle import DATA_FILE
 from mlcore.data.options import names_a_file
-from mlcore.evaluation.metrics import METRICS
+from mlcore.engine.tuning import Tune
+from mlcore.evaluation.metrics import KNOWN_METRICS, METRICS, further
 from mlcore.evaluation.splits import MAX_SEED, SPLIT_BY, Protocol
 from mlcore.evaluation.thresholds import RULES
 from mlcore.experiments.experiment import DataEntry, Experiment, MethodEntry
 from mlcore.methods.registry import METHODS, get_method
 
-FORMAT_VERSION = 3
-MAX_SPLITS = 1000
+FORMAT_VERSION = 4
+MAX_SPLITS = MAX_TRIALS = 1000
 HEADER = "# Written by Multi-Label Lab. To replay: mlcore run experiment.toml --out NEW_FOLDER\n"
 
 # Our wording for pydantic's kinds of error.
@@ -104,10 +105,18 @@ class _File:
     stratified: StrictBool = False
     split_by: str | None = None
     threshold_rule: str = "fixed"
+    tune: Any = None
     versions: dict[str, Any] = field(default_factory=dict)
 
 
-_FILE = TypeAdapter(_File)
+@dataclass
+class _Tune:
+    metric: str = Tune.metric
+    trials: Annotated[StrictInt, Field(ge=1, le=MAX_TRIALS)] = Tune.trials
+    parameters: list[str] = field(default_factory=list)
+
+
+_FILE, _TUNE = TypeAdapter(_File), TypeAdapter(_Tune)
 _VALUES: dict[type, TypeAdapter] = {kind: TypeAdapter(kind) for kind in (bool, int, float, str)}
 
 
@@ -140,11 +149,20 @@ def experiment_of(table: Mapping[str, Any], folder: Path = Path()) -> Experiment
         )
     with blaming(""):
         file = _FILE.validate_python(table)
-    metrics = [one_of(*item, METRICS, "metric") for item in _keyed("metrics", file.metrics or [])]
+    named = _keyed("metrics", file.metrics or [])
+    metrics, tune = (
+        [one_of(*item, KNOWN_METRICS, "metric") for item in named],
+        _tune("tune", file.tune),
+    )
+    if tune and tune.parameters:
+        raise Mistake("tune.parameters", "it belongs in one method's own tune.")
     split_by = None if file.split_by is None else one_of("split_by", file.split_by, SPLIT_BY, "way")
     experiment = Experiment(
         datasets=[_data(*item, folder) for item in _keyed("datasets", file.datasets)],
-        methods=[_method(*item, folder) for item in _keyed("methods", file.methods)],
+        methods=[
+            _tuned(key, _method(key, entry, folder), tune)
+            for key, entry in _keyed("methods", file.methods)
+        ],
         protocol=replace(_protocol(file), split_by=split_by),
         seed=file.seed,
         threshold_rule=one_of("threshold_rule", file.threshold_rule, RULES, "rule"),
@@ -173,6 +191,7 @@ def experiment_text(experiment: Experiment, folder: Path = Path()) -> str:
         "title": experiment.title,
         "description": experiment.description,
         **({"given_test": True} if protocol.kind == "given" else {protocol.kind: protocol.count}),
+        **({"repeats": protocol.rounds} if protocol.rounds > 1 else {}),
         "test_share": protocol.test_share if protocol.kind == "repeats" else None,
         "stratified": protocol.stratified,
         "split_by": protocol.split_by,
@@ -180,7 +199,10 @@ def experiment_text(experiment: Experiment, folder: Path = Path()) -> str:
         "threshold_rule": experiment.threshold_rule,
         "metrics": experiment.metrics,
         "datasets": [given(vars(entry)) for entry in experiment.datasets],
-        "methods": [given(vars(entry)) for entry in experiment.methods],
+        "methods": [
+            given(vars(entry) | {"tune": entry.tune and given(vars(entry.tune))})
+            for entry in experiment.methods
+        ],
         "versions": experiment.versions,
     }
     return HEADER + tomli_w.dumps(given(table))
@@ -188,6 +210,9 @@ def experiment_text(experiment: Experiment, folder: Path = Path()) -> str:
 
 def _lowest_version(experiment: Experiment) -> int:
     """So that an earlier release can replay whatever it understands."""
+    is_fairer = any(entry.tune or entry.paper for entry in experiment.methods)
+    if is_fairer or experiment.protocol.rounds > 1 or further(experiment.metrics):
+        return 4
     if experiment.protocol.split_by or any(entry.hierarchy for entry in experiment.methods):
         return 3
     return 2 if any(entry.needs_later_format for entry in experiment.datasets) else 1
@@ -236,8 +261,15 @@ def _refuse(place: str, entry: object, names: Collection[str], why: str) -> None
 
 def _protocol(file: _File) -> Protocol:
     chosen = [name for name in ("folds", "repeats", "given_test") if getattr(file, name)]
-    if len(chosen) > 1:
-        raise Mistake(chosen[1], f"it cannot go with {chosen[0]}; keep one of them.")
+    if file.given_test and len(chosen) > 1:
+        raise Mistake("given_test", f"it cannot go with {chosen[0]}; keep one of them.")
+    if file.folds and file.repeats:
+        _refuse("", file, ["test_share"], "it cannot go with folds; keep one of them.")
+        if file.folds * file.repeats > MAX_SPLITS:
+            raise Mistake(
+                "repeats", f"with the folds, that is over {MAX_SPLITS} splits; choose fewer."
+            )
+        return Protocol("folds", file.folds, stratified=file.stratified, rounds=file.repeats)
     if file.repeats:
         with blaming("test_share"):
             share = 0.5 if file.test_share is None else file.test_share
@@ -288,19 +320,67 @@ def _method(place: str, entry: MethodEntry, folder: Path) -> MethodEntry:
         _refuse(place, entry, ["folder", "cutoff"], "it is only for an estimator of your own.")
         with blaming(f"{place}.method"):
             method = get_method(entry.method).name
+    elif entry.learner is not None or entry.paper or entry.tune:
+        key = "learner" if entry.learner is not None else "paper" if entry.paper else "tune"
+        raise Mistake(f"{place}.{key}", "it is only for a built-in method; use settings or sweep.")
+    paper = dict(METHODS[method].paper) if method and entry.paper else {}
+    settings = paper | _by_name(f"{place}.settings", entry.settings, method)
+    if method and entry.learner is not None:
+        learner = _learner(f"{place}.learner", method, entry.learner)
+        if settings.setdefault("learner", learner) != learner:
+            raise Mistake(f"{place}.learner", "settings names another learner; keep one.")
     return replace(
         entry,
+        learner=None,
+        paper=bool(paper),
         method=method,
         folder=None if method else _within(folder, entry.folder) or folder,
         settings={
             name: _value(f"{place}.settings.{name}", method, name, value)
-            for name, value in _by_name(f"{place}.settings", entry.settings, method).items()
+            for name, value in settings.items()
         },
         sweep={
             name: [_value(f"{place}.sweep.{name}", method, name, value) for value in values]
             for name, values in _by_name(f"{place}.sweep", entry.sweep, method).items()
         },
     )
+
+
+def _learner(key: str, method: str, name: str) -> str:
+    if "learner" not in METHODS[method].defaults(n_labels=2):
+        raise Mistake(key, f"{method} wraps no base learner; leave it out.")
+    offered = METHODS[method].parameter("learner").values_for(n_labels=2)
+    return one_of(key, name.strip().lower().replace("_", "-"), list(map(str, offered)), "learner")
+
+
+def _tune(key: str, given: Any) -> Tune | None:
+    """A table, a metric's name, or true or false."""
+    if given is None or given is False:
+        return None
+    table = {} if given is True else {"metric": given} if isinstance(given, str) else given
+    if not isinstance(table, dict):
+        raise Mistake(key, f"it is {given!r:.80}; write a metric's name, or a table in {{ }}.")
+    for name in table:
+        one_of(f"{key}.{name}", name, [known.name for known in fields(_Tune)], "key")
+    with blaming(key):
+        tune = _TUNE.validate_python(table)
+    metric = one_of(f"{key}.metric", tune.metric, KNOWN_METRICS, "metric")
+    return Tune(metric, tune.trials, tuple(tune.parameters))
+
+
+def _tuned(place: str, entry: MethodEntry, usual: Tune | None) -> MethodEntry:
+    """With its own budget or else the file's. With nothing left to vary, it stays untuned."""
+    tune = usual if entry.tune is None else _tune(f"{place}.tune", entry.tune)
+    if not tune or not entry.method:
+        return replace(entry, tune=None)
+    method, held = METHODS[entry.method], entry.settings | dict.fromkeys(entry.sweep)
+    free = [p for p in method.parameters_for(held) if p.name not in {*held, "learner"}]
+    names = {key: p.name for p in free for key in (p.name, p.symbol) if key}
+    key, noun = f"{place}.tune.parameters", f"free {method.name} parameter"
+    tune = replace(
+        tune, parameters=tuple(names[one_of(key, n, names, noun)] for n in tune.parameters)
+    )
+    return replace(entry, tune=tune if tune.varied(method, held) else None)
 
 
 def _by_name(key: str, given: Mapping[str, Any], method: str | None) -> dict[str, Any]:

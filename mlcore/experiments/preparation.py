@@ -41,7 +41,9 @@ def make_trials(
     return [
         trial
         for entry, data in zip(experiment.datasets, datasets, strict=True)
-        for trial in plan([data], distinct, experiment.protocol, experiment.seed)
+        for trial in plan(
+            [data], distinct, experiment.protocol, experiment.seed, metrics=experiment.metrics
+        )
         if entry.splits is None or trial.tags["split"] < entry.splits
     ]
 
@@ -81,7 +83,9 @@ def checked_recipes(
 def _recipe(experiment: Experiment, variant: Variant) -> Recipe:
     rule = variant.entry.threshold_rule or experiment.threshold_rule
     method = METHODS[str(variant.entry.method)]
-    return Recipe(variant.name, method, variant.settings, rule, variant.entry.hierarchy)
+    return Recipe(
+        variant.name, method, variant.settings, rule, variant.entry.hierarchy, variant.entry.tune
+    )
 
 
 def _load(entry: DataEntry) -> Dataset:

@@ -61,4 +61,9 @@ def _with_defaults(entry: MethodEntry) -> MethodEntry:
     parameters = METHODS[entry.method].parameters if entry.method else ()
     # An automatic default depends on the data set, so no one value can stand for it.
     defaults = {p.name: p.default for p in parameters if not p.automatic}
+    # What the settings give is held, so it would no longer be tuned.
+    for variant in entry.variants() if entry.tune else ():
+        assert entry.tune
+        for parameter in entry.tune.varied(METHODS[str(entry.method)], variant.settings):
+            defaults.pop(parameter.name, None)
     return replace(entry, settings={**defaults, **entry.settings})

@@ -2,6 +2,7 @@ from pathlib import Path
 
 import pytest
 
+from mlcore.engine.tuning import Tune
 from mlcore.evaluation.splits import Protocol
 from mlcore.experiments.experiment_file import experiment_text, parse_experiment
 from mlcore.experiments.preparation import checked_trials, load_datasets
@@ -51,7 +52,19 @@ def test_the_sample_of_version_3_opens():
     assert (experiment.protocol.split_by, experiment.methods[0].hierarchy) == ("time", True)
 
 
-@pytest.mark.parametrize("version", [1, 2, 3])
+def test_the_sample_of_version_4_opens():
+    experiment = parse_experiment(SAMPLE.with_name("experiment-4.toml").read_bytes())
+    assert (experiment.protocol.n_splits, experiment.metrics[-1]) == (10, "macro_auc")
+    assert [(variant.name, variant.entry.tune) for variant in experiment.variants()] == [
+        ("br (learner = logistic, tuned)", Tune("micro_f1", 8)),
+        ("lc-rakel (as in the paper, tuned)", Tune("macro_f1", 20, ("labelset_size",))),
+        ("cc", None),
+        ("majority", None),
+    ]
+    assert experiment.methods[1].settings == {"strict": True}
+
+
+@pytest.mark.parametrize("version", [1, 2, 3, 4])
 def test_what_is_written_reads_back_the_same_in_the_lowest_version(tmp_path, version):
     sample = SAMPLE.with_name(f"experiment-{version}.toml")
     experiment = parse_experiment(sample.read_bytes(), tmp_path)
@@ -74,7 +87,12 @@ def test_a_file_from_windows_reads_the_same(encoding):
         (text("folds = 1"), "folds: it is 1; choose 2 or more"),
         (text('folds = "5"'), "folds: it is '5'; write a whole number"),
         (text("folds = 999"), "folds: folds is 999, but photos has 400 rows"),
-        (text("folds = 5\nrepeats = 2"), "repeats: it cannot go with folds"),
+        (text("folds = 5\nrepeats = 2\ntest_share = 0.2"), "test_share: it cannot go with folds"),
+        (text('tune = "f1"'), "tune.metric: there is no metric 'f1'"),
+        (text("tune = { trails = 3 }"), "tune.trails: there is no key 'trails'. Did you mean"),
+        (text("tune = { trials = 0 }"), "tune.trials: it is 0; choose 1 or more"),
+        (text(methods='{method = "br", learner = "forest"}'), "methods[1].learner: there is no"),
+        (text(methods='{method = "ml-knn", learner = "svm"}'), "methods[1].learner: ml-knn wraps"),
         (text("repeats = 2\ntest_share = 50"), "test_share: test_share is 50"),
         (text("test_share = 0.5"), "test_share: it needs repeats"),
         (text("given_test = true"), "given_test: photos has no test file"),
