@@ -30,6 +30,7 @@ def compare(
     seed: int = 0,
     threshold_rule: str = "fixed",
     metrics: Sequence[str] | None = None,
+    tune: str | Mapping[str, Any] | None = None,
     title: str | None = None,
     description: str | None = None,
     n_jobs: int | None = -1,
@@ -49,11 +50,12 @@ def compare(
         ``{"method": "lc-rakel", "settings": {"labelset_size": 4}}``. An estimator is any
         scikit-learn classifier or pipeline that takes a 0/1 matrix of labels; to name it, write
         ``{"estimator": model, "name": "Mine"}``. With ``"hierarchy": True`` in the dict, no label
-        outranks its parent.
+        outranks its parent. ``"learner"`` names its base learner, ``"paper": True`` takes the
+        setting that is closest to its paper, and ``"tune"`` is as below.
     folds : int, optional
         Cross-validate. Five folds are the default protocol.
     repeats : int, optional
-        Split at random this many times, in place of folds.
+        Split at random this many times, in place of folds. With ``folds``, deal them this often.
     test_share : float, optional
         With ``repeats``, the share of the rows that is held out; 0.5 by default.
     given_test : bool
@@ -69,6 +71,9 @@ def compare(
         How scores become yes or no. The last two are learned within each split's training rows.
     metrics : list of str, optional
         Their names; the usual twelve by default.
+    tune : str or dict, optional
+        Tune every built-in method within each split's training rows, with the same budget: a
+        metric's name, or a dict such as ``{"metric": "micro_f1", "trials": 20}``.
     title, description : str, optional
         For the report of a saved run.
     n_jobs : int
@@ -95,6 +100,7 @@ def compare(
         seed=seed,
         threshold_rule=threshold_rule,
         metrics=metrics,
+        tune=tune,
         title=title,
         description=description,
     )

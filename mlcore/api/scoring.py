@@ -1,14 +1,19 @@
 """``score``."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
+from mlcore.api.arguments import plain, several
 from mlcore.arrays import Floats, dense
-from mlcore.evaluation.metrics import all_metrics, set_metrics
+from mlcore.evaluation.metrics import KNOWN_METRICS, all_metrics, set_metrics
+from mlcore.experiments.experiment_file import one_of
 
 
-def score(Y: Any, predicted: Any, scores: Any = None) -> dict[str, float]:
+def score(
+    Y: Any, predicted: Any, scores: Any = None, *, metrics: str | Sequence[str] | None = None
+) -> dict[str, float]:
     """The metrics of predictions that were made anywhere, by name.
 
     Parameters
@@ -19,6 +24,8 @@ def score(Y: Any, predicted: Any, scores: Any = None) -> dict[str, float]:
         The predicted labels, as 0 and 1.
     scores : the same, optional
         Higher for a likelier label. With them come the four ranking metrics too.
+    metrics : list of str, optional
+        Only these, which may be beyond the usual twelve, such as ``"macro_auc"``.
 
     Examples
     --------
@@ -28,9 +35,15 @@ def score(Y: Any, predicted: Any, scores: Any = None) -> dict[str, float]:
     """
     truth = _labels("Y", Y)
     said = _labels("predicted", predicted, truth.shape)
-    if scores is None:
-        return set_metrics(truth, said)
-    return all_metrics(truth, said, _matrix("scores", scores, truth.shape))
+    asked = [] if metrics is None else several(plain(metrics))
+    names = [one_of("metrics", name, KNOWN_METRICS, "metric") for name in asked]
+    if scores is not None:
+        values = all_metrics(truth, said, _matrix("scores", scores, truth.shape), names)
+    elif ranking := [name for name in names if KNOWN_METRICS[name].uses_ranking]:
+        raise ValueError(f"{ranking[0]} needs scores; give them as the third argument.")
+    else:
+        values = set_metrics(truth, said)
+    return {name: values[name] for name in names or values}
 
 
 def _labels(name: str, given: Any, shape: tuple[int, ...] | None = None) -> np.ndarray:

@@ -33,7 +33,8 @@ def train_model(
         One data set.
     method : name, dict or estimator
         As one of ``compare``'s methods. An estimator of your own predicts like any other, but
-        can be saved only if all of it is built in.
+        can be saved only if all of it is built in. With ``"tune"`` in a dict, inner folds choose
+        the setting, which is then in the model's ``about``.
     setting : dict, optional
         Values for the method's parameters; the others keep their defaults.
     threshold_rule : {"fixed", "cardinality", "per-label"}
@@ -69,7 +70,10 @@ def train_model(
     whole = {**recipe.setting, **given}
     split = final_split(rows, split_by)
     trial = Trial(
-        rows, recipe.method, whole, split, int(seed), recipe.rule, hierarchy=recipe.hierarchy
+        rows, recipe.method, whole, split, int(seed), recipe.rule, {}, recipe.hierarchy, recipe.tune
     )
     with limited_threads(n_jobs):
-        return TrainedModel.of(fit_trial(trial, ResultStore()))
+        model = TrainedModel.of(fit_trial(trial, ResultStore()))
+    if recipe.tune:
+        model.about["tuned"] = {"metric": recipe.tune.metric, "trials": recipe.tune.trials}
+    return model

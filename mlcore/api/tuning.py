@@ -1,6 +1,7 @@
 """``tune``, and what it gives."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import pandas as pd
@@ -11,7 +12,8 @@ from mlcore.api.display import Shown
 from mlcore.checks import check_number
 from mlcore.engine.progress import progress_bar
 from mlcore.engine.store import ResultStore
-from mlcore.evaluation.metrics import METRICS
+from mlcore.engine.tuning import Tune
+from mlcore.evaluation.metrics import KNOWN_METRICS, further
 from mlcore.experiments.experiment_file import Mistake, one_of
 from mlcore.experiments.search import Candidate, Search, Verdict
 from mlcore.parallel import limited_threads
@@ -108,7 +110,7 @@ def tune(
     >>> model = mlcore.train_model("photos", "ml-knn", result.best_settings)
     """
     check_number("trials", trials, 1, whole=True)
-    one_of("metric", metric, METRICS, "metric")
+    one_of("metric", metric, KNOWN_METRICS, "metric")
     if len(several(data)) != 1 or len(several(method)) != 1:
         raise ValueError("tune takes one data set and one method; call it once for each.")
     asked = request(data, method, **options)
@@ -116,19 +118,27 @@ def tune(
         asked = request(asked.datasets, method, **{"given_test": True, **options})
     if asked.experiment.methods[0].estimator:
         raise Mistake("method", "an estimator declares no ranges; give it to sweep, with values.")
-    trial = asked.trials()[0]
+    if asked.experiment.methods[0].tune:
+        raise Mistake("tune", "it is for compare and train_model; here, give metric and trials.")
+    trial = replace(asked.trials()[0], also=further([metric]))
     declared = trial.method.parameters
     if not declared:
         raise Mistake("method", f"{trial.method.name} has no parameter to tune; choose another.")
     by_name = {key: p.name for p in declared for key in (p.name, p.symbol) if key}
-    usual = [p.name for p in declared if p.main and p.name not in trial.setting]
+    applying = [p.name for p in trial.method.parameters_for(trial.setting)]
+    usual = [
+        p.name for p in declared if p.main and p.name in applying and p.name not in trial.setting
+    ]
+    usual = usual or [p.name for p in Tune().varied(trial.method, trial.setting)]
     names = [
         by_name[one_of("parameters", name, by_name, f"{trial.method.name} parameter")]
         for name in (usual if parameters is None else several(parameters))
     ]
+    if "learner" not in names and (idle := [name for name in names if name not in applying]):
+        raise Mistake("parameters", f"{idle[0]} has no effect with this learner; leave it out.")
     if not names:
         raise Mistake("parameters", f"none is left to vary; choose from {', '.join(by_name)}.")
-    search = Search(trial, list(dict.fromkeys(names)), METRICS[metric], trials)
+    search = Search(trial, list(dict.fromkeys(names)), KNOWN_METRICS[metric], trials)
     attempts: list[Candidate] = []
     with limited_threads(n_jobs), progress_bar(trials, progress) as bar:
         for step in search.run(ResultStore()):

@@ -12,8 +12,10 @@ from mlcore.data.loading import load_dataset
 from mlcore.data.options import MEANINGS, ROLES, ReadingOptions
 from mlcore.data.sources.library import load_named
 from mlcore.engine.recipe import Recipe
+from mlcore.engine.tuning import Tune
 from mlcore.evaluation.splits import MAX_SEED, SPLIT_BY
 from mlcore.evaluation.thresholds import RULES
+from mlcore.experiments.experiment_file import Mistake, experiment_of
 from mlcore.methods.registry import METHODS, get_method
 
 
@@ -70,6 +72,10 @@ def add_method_options(parser: ArgumentParser) -> None:
         default=[],
         help="a parameter, by its name or the paper's letter: labelset_size=4 or k=4",
     )
+    parser.add_argument("--learner", help="the base learner: svm, logistic, random-forest, xgboost")
+    parser.add_argument("--paper", action="store_true", help="the setting closest to its paper")
+    parser.add_argument("--tune", metavar="METRIC", help="choose the setting on inner folds")
+    parser.add_argument("--trials", metavar="N", type=int, help="with --tune (default: 20)")
     parser.add_argument(
         "--threshold-rule", choices=RULES, default="fixed", help="how scores become yes or no"
     )
@@ -134,7 +140,27 @@ def chosen_recipe(options: Namespace) -> Recipe:
             raise ValueError(f"--set {assignment} has no value; write --set {name}=VALUE.")
         parameter = by_letter.get(name) or method.parameter(name)
         setting[parameter.name] = parameter.parse(text)
-    return Recipe(method.name, method, setting, options.threshold_rule, options.hierarchy)
+    if options.trials is not None and options.tune is None:
+        raise ValueError("--trials goes with --tune; add that, as in --tune micro_f1.")
+    budget = {
+        "metric": options.tune,
+        "trials": Tune.trials if options.trials is None else options.trials,
+    }
+    table = {"method": method.name, "learner": options.learner, "paper": options.paper}
+    try:
+        asked = {
+            "datasets": ["data"],
+            "methods": [table],
+            "tune": options.tune is not None and budget,
+        }
+        (entry,) = experiment_of(asked).methods
+    except Mistake as mistake:
+        key, _, problem = str(mistake).partition(": ")
+        raise ValueError(
+            f"--{key.rpartition('.')[2].replace('metric', 'tune')}: {problem}"
+        ) from None
+    rule, setting = options.threshold_rule, entry.settings | setting
+    return Recipe(method.name, method, setting, rule, options.hierarchy, entry.tune)
 
 
 def tell(sentences: Iterable[str]) -> None:

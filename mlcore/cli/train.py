@@ -24,16 +24,17 @@ def run(options: Namespace) -> int:
     recipe = chosen_recipe(options)
     out = output_path(options.out, options.train, options.labels)
     data, method = chosen_data(options), recipe.method
+    tune = recipe.tune and {"metric": recipe.tune.metric, "trials": recipe.tune.trials}
     model = train_model(
         data,
-        {"method": method.name, "hierarchy": recipe.hierarchy},
+        {"method": method.name, "hierarchy": recipe.hierarchy, "tune": tune},
         recipe.setting,
         threshold_rule=recipe.rule,
         split_by=options.split_by,
         seed=options.seed,
     )
     model.save(out)
-    title, rows = method.describe(recipe.setting, data.n_labels), model.about["rows"]
+    title, rows = method.describe(model.about["setting"], data.n_labels), model.about["rows"]
     tell(model.pipeline.notes)
     tell([f"Saved {title}, fitted on {counted(rows, 'row')} of {data.name}, to {out}."])
     return 0
