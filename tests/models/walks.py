@@ -46,4 +46,5 @@ def word_counts(path, n_rows=60, n_words=320, seed=0):
 
 def quick(method):
     """A setting that keeps a method's fit short and its file small."""
-    return {"n_trees": 3} if "n_trees" in method.defaults(2) else {}
+    few = {"n_trees": 3, "n_chains": 2}
+    return {name: value for name, value in few.items() if name in method.defaults(2)}
