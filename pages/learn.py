@@ -1,9 +1,20 @@
-"""Six short lessons, and the glossary."""
+"""Six short lessons, a challenge and the glossary."""
 
-from mlcore.ui.lessons import course
+import streamlit as st
 
-lesson = course.choose_lesson()
-if lesson == course.GLOSSARY:
-    course.show_glossary()
-else:
-    course.show_lesson(lesson)
+from mlcore.ui.lessons import challenge, course, progress
+
+st.html(course.STYLE)
+lesson, step = course.choose_place()
+# A place of its own, so that it stays put however long the page above it is.
+body, store = st.container(gap="xsmall"), st.container()
+with body:
+    if lesson == course.GLOSSARY:
+        course.show_glossary()
+    elif lesson == course.CHALLENGE:
+        challenge.show_challenge()
+        course.show_progress()
+    else:
+        course.show_lesson(lesson, step)
+with store:
+    progress.keep_in_browser()

@@ -1,4 +1,4 @@
-"""/boosted-features and its lesson draw the models that are fitted, whole, outside the app."""
+"""/boosted-features draws the models that are fitted, whole, outside the app."""
 
 import re
 from functools import cache
@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy.special import expit
-from sklearn.metrics import label_ranking_average_precision_score, roc_auc_score
+from sklearn.metrics import roc_auc_score
 
 from mlcore import MLLBCT, CrossFittedMLLBCT
 from mlcore.data.sources.library import load_named
@@ -133,18 +133,3 @@ def test_a_label_too_rare_for_a_tree_says_so(visitor):
     visitor.open(f"/boosted-features?sample=30&label={PHOTOS.label_names.index('fireworks')}")
     assert re.search("fireworks is on [0-2] of the 24 training rows", visitor.text())
     assert not visitor.figures()
-
-
-def test_the_lessons_answers_come_from_the_models(visitor):
-    visitor.open(f"/learn?lesson=mll-bct&{SETTING}&answer-stages=yes")
-    assert "20 original + 8 cluster + 20 new = 48." in visitor.text()
-    row, *_, score, _ = visitor.rows("widened-rows")[-1]
-    assert score == f"{whole().predict_proba(PHOTOS.X[[int(row)]])[0, BOAT]:.3f}"
-
-    visitor.set("step", "verdict").run_if_asked()
-    assert "The first split of" in visitor.text()
-    for shown, model in zip(visitor.rows("verdict")[2:], (MLLBCT, CrossFittedMLLBCT), strict=True):
-        some = TEST[PHOTOS.Y[TEST].any(axis=1)]
-        scores = whole(model).predict_proba(PHOTOS.X[some])
-        expected = label_ranking_average_precision_score(PHOTOS.Y[some], scores)
-        assert shown[1] == f"{expected:.3f}"

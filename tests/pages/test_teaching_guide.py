@@ -6,6 +6,7 @@ from urllib.parse import parse_qsl, urlsplit
 import pytest
 
 from mlcore.ui.shell.address import as_text
+from tests.pages.driver import plain
 from tests.real_data import ROOT
 
 GUIDE = (ROOT / "docs" / "how-to" / "teaching.md").read_text(encoding="utf-8")
@@ -33,10 +34,12 @@ def test_a_link_opens_the_view_that_it_names(visitor, name, path):
     few_rows = "" if path in ANSWERS else "&sample=100" if "?" in path else "?sample=100"
     assert visitor.open(path + few_rows).has_picture()
     assert not visitor.text("error")
-    chosen = [group.format_func(group.value) for group in visitor.elements("button_group")]
+    chosen = [
+        each.format_func(each.value) for each in visitor.elements("button_group", "selectbox")
+    ]
     assert name in chosen + visitor.text("title", "header", "subheader").splitlines()
     for key, value in parse_qsl(urlsplit(path).query):
-        assert as_text(visitor.control(key).value) == value
+        assert key.startswith("answer-") or as_text(visitor.control(key).value) == value
     if path in ANSWERS:
-        computed = visitor.text("success")
+        computed = plain(visitor.drawings()["question"].partition('role="status">')[2])
         assert set(NUMBER.findall(ANSWERS[path])) <= set(NUMBER.findall(computed)), computed

@@ -15,7 +15,7 @@ _BLUE, _FAINT = "#2F86C8", faint(GREY, 0.4)
 
 def show_starts() -> None:
     with st.container(horizontal=True, key="starts"):
-        address.link("learn", "Start lesson 1", {"lesson": "labels", "step": "many"})
+        address.link("learn", "Start lesson 1", {"lesson": "labels", "step": "start"})
         address.link("data", "Use your own data")
 
 

@@ -1,185 +1,214 @@
 """Lesson 1: what multi-label data is."""
 
-from dataclasses import replace
-
 import numpy as np
-import pandas as pd
-import streamlit as st
 
-from mlcore.data.statistics import imbalance_ratios, labelset_counts
-from mlcore.ui.lessons import toy_photos as plots
-from mlcore.ui.lessons.frame import LessonStep, beside, question, toy_data
-from mlcore.ui.lessons.label_matrix import label_marks, label_matrix
-from mlcore.ui.lessons.toy_photos import CLUES
-from mlcore.ui.shell import address, state, widgets
-from mlcore.ui.shell.elements import chart, literal
-from mlcore.ui.shell.glossary import explain
+from mlcore.data.statistics import labelset_counts
+from mlcore.methods.registry import METHODS
+from mlcore.ui.home.picture import varied_rows
+from mlcore.ui.lessons import pictures
+from mlcore.ui.lessons.examples import knob, knobs, names_of, toy
+from mlcore.ui.lessons.lesson import Choice, Lesson, Question, Result, right
+from mlcore.ui.lessons.pictures import BLUE, GREY, ORANGE, Bar, Lane, chips
+from mlcore.ui.shell import state, widgets
 
-_SHOWN_ROWS = 20
+_N_PHOTOS = 300
 
-
-def _many_labels() -> None:
-    words, picture = beside()
-    data = toy_data().take(np.arange(_SHOWN_ROWS))
-    true = int(data.Y.sum())
-    # The one class is the true label with the clearest clue, if the photo has any.
-    one_class = np.eye(data.n_labels, dtype=int)[(data.X + 100 * data.Y).argmax(axis=1)]
-    with words:
-        st.markdown(
-            "Here are 20 made-up photos. In **multi-class** learning each must go in exactly one "
-            "box. But a photo can show the sea *and* a boat, or nothing on our list.\n\n"
-            "In **multi-label** learning a row has any number of labels. Their mean number is the "
-            "**cardinality**."
-        )
-        kinds = {"multi-label": "Multi-label", "multi-class": "Multi-class"}
-        kind = widgets.segments("Tag the photos as", "kind", kinds, help=explain("Multi-label"))
-        shown = data if kind == "multi-label" else replace(data, Y=one_class)
-        total = shown.Y.sum()
-        st.latex(rf"\frac{{{total}\text{{ labels}}}}{{20\text{{ photos}}}} = {total / 20:.2f}")
-    with picture:
-        marks = label_marks(shown)
-        chart(
-            label_matrix(marks).update_layout(
-                height=300, xaxis={"title": "Photo", "range": [-1, _SHOWN_ROWS]}
-            ),
-            "Each column is a photo, with a square for each label that it has.",
-            key="toy-labels",
-            data=marks,
-        )
-    kept = int((data.Y & one_class).sum())
-    question(
-        "one-class",
-        "How many true labels are lost if each photo may keep only one?",
-        lambda: (
-            f"{true - kept} of {true}. And a photo that shows none of the six things would get a "
-            f"wrong label; there are {_SHOWN_ROWS - kept} here."
+LESSON = Lesson(
+    goal="A photo rarely shows just one thing. Neither does a song, a news story or a medical "
+    "record.\n\n**Your goal:** to say what multi-label data is, and what makes it hard to learn.",
+    photos=("sea boat sun", "sea beach palm gull", "sun kite"),
+    recap=(
+        "In multi-label data, a row has **any number** of labels.",
+        "Labels are **correlated**: one is a clue to another.",
+        "**Rare labels** are the first to be missed, and **noise** limits every model.",
+        "Possible **combinations** soon outnumber the rows.",
+    ),
+    quiz=(
+        Question(
+            "Which of these tasks is multi-label?",
+            Choice("Reading a digit, 0 to 9", "There are ten classes, but each image has one."),
+            right("Naming the instruments in a song", "A song can have any number of them."),
+            Choice("Telling spam from other mail", "That is a single yes or no."),
         ),
-    )
-
-
-def _correlation() -> None:
-    words, picture = beside()
-    with words:
-        st.markdown(
-            "Labels come together. If a photo shows the sea, a beach is more likely. Raise the "
-            "**correlation**, and knowing one label tells you more about the others."
-        )
-        data = toy_data("correlation")
-        sea, beach = data.Y[:, 0], data.Y[:, 1]
-        st.latex(
-            rf"\small \begin{{aligned}} P(\text{{beach}}) &= {_share(beach)} \\[4pt] "
-            rf"P(\text{{beach}} \mid \text{{sea}}) &= {_share(beach[sea == 1])} \end{{aligned}}"
-        )
-    with picture:
-        shares = plots.conditional_shares(data)
-        chart(
-            plots.conditional_figure(shares),
-            "Pick a line: its cells say how often the other labels come with it. At correlation 0, "
-            "a column is much the same on every line.",
-            key="toy-correlation",
-            data=shares.reset_index,
-        )
-
-
-def _imbalance() -> None:
-    words, picture = beside()
-    with words:
-        st.markdown(
-            "Some labels are rare, and a rare label gives a model few examples to learn from. A "
-            "label's **imbalance ratio** (IRLbl) is the commonest label's count over its own."
-        )
-        data = toy_data("imbalance")
-        counts = pd.DataFrame({"label": data.label_names, "rows": data.Y.sum(axis=0)})
-        most, least = counts["rows"].iloc[[0, -1]]
-        st.latex(
-            rf"\text{{IRLbl({data.label_names[-1]})}} = \frac{{{most}}}{{{least}}} "
-            rf"= {imbalance_ratios(data.Y)[-1]:.1f}"
-        )
-    with picture:
-        chart(
-            plots.count_figure(counts, data.n_rows),
-            f"Each bar counts the photos, of {data.n_rows}, that have the label.",
-            key="toy-imbalance",
-            data=counts,
-        )
-
-
-def _noise() -> None:
-    words, picture = beside()
-    with words:
-        st.markdown(
-            "A model sees only a photo's **features**, such as how blue it is. Here blue is a "
-            "clue to the sea, and sand colour to a beach. **Noise** blurs the clues."
-        )
-        data = toy_data("noise", "correlation")
-        right = (data.X[:, 0] > 0) == data.Y[:, 0]
-        st.markdown(
-            f"The rule “sea if blue is above 0” is right for **{right.sum()} of {data.n_rows}** "
-            "photos. The correlation comes from a cause that no feature records, so it blurs too."
-        )
-    with picture:
-        clues = plots.clue_table(data)
-        chart(
-            plots.clue_figure(clues),
-            "Each mark is a photo. With perfect clues, each kind keeps to its own quarter.",
-            key="toy-noise",
-            data=clues,
-        )
-
-
-def _labelsets() -> None:
-    words, picture = beside()
-    with words:
-        st.markdown(
-            "A row's labels together are its **labelset**. Each new label doubles the possible "
-            "ones, so most are rare or never seen."
-        )
-        most = len(CLUES)
-        n_labels = widgets.slider("Labels", "labels", 2, most, most, 1, help=explain("Toy labels"))
-        data = toy_data("correlation", "imbalance", n_labels=n_labels)
-        seen = plots.seen_labelsets(data)
-        st.latex(rf"2^{n_labels} = {2**n_labels} \text{{ possible, }} {len(seen)} \text{{ seen}}")
-    with picture:
-        chart(
-            plots.long_tail_figure(seen, 2**n_labels),
-            f"Each bar is a labelset of the {data.n_rows} photos: a few are common, then comes "
-            "a long tail.",
-            key="toy-labelsets",
-            data=seen,
-        )
-    current = state.current_data()
-    question(
-        "unseen",
-        f"The data set in the sidebar, {literal(current.name)}, has {current.n_labels} labels and "
-        f"{current.n_rows:,} rows. Could we just treat each labelset as one class?",
-        _unseen_labelsets,
-    )
-    address.link("data", "See the same pictures for that data set", icon=":material/table:")
-
-
-def _unseen_labelsets() -> str:
-    data, (train, test) = state.current_data(), state.current_split()
-    known = {labelset.tobytes() for labelset in labelset_counts(data.Y[train])[0]}
-    new = sum(labelset.tobytes() not in known for labelset in data.Y[test])
-    outcome = (
-        f"Among the {len(test):,} held-out rows, {new:,} have another and could never be got right."
-        if new
-        else "Here that is enough: every held-out row has one of them."
-    )
-    return (
-        f"Of the $2^{{{data.n_labels}}}$ possible labelsets, the training rows show "
-        f"{len(known):,}. {outcome}"
-    )
-
-
-def _share(marks: np.ndarray) -> str:
-    return rf"\tfrac{{{marks.sum()}}}{{{len(marks)}}} = {marks.mean():.2f}"
-
-
-STEPS = (
-    LessonStep("many", "Many labels", _many_labels),
-    LessonStep("correlation", "Correlation", _correlation),
-    LessonStep("imbalance", "Imbalance", _imbalance),
-    LessonStep("noise", "Noise", _noise),
-    LessonStep("labelsets", "The long tail", _labelsets),
+        Question(
+            "A model is right about a rare disease in 99% of patients. Is it good?",
+            right("Not if it always says no", "For a rare label, no is nearly always right."),
+            Choice("Yes, it hardly ever errs", "If 1% are ill, it can miss them all and get 99%."),
+        ),
+        Question(
+            "You add a ninth label to eight. What happens to the possible combinations?",
+            Choice("There is one more", "Each old one now comes with and without the new label."),
+            Choice("It depends on the rows", "The rows decide which are seen, not which can be."),
+            right("They double", "Each old one now comes with and without the new label."),
+        ),
+    ),
 )
+
+
+@LESSON.step(
+    "many",
+    "Many labels",
+    "Each photo is one **row** of our data, and each thing that we can tag is a **label**. A "
+    "**model** learns from tagged **training rows** to tag new ones. **Multi-class** learning "
+    "allows a row exactly one label, its **class**. **Multi-label** learning allows any number.",
+    Question(
+        "A photo shows a boat at sea, but may keep only the tag “sea”. What does it teach a model "
+        "about boats?",
+        Choice("Nothing", "Worse than nothing: a missing tag is read as a no."),
+        right("That this is not a boat", "A missing tag is read as a no, so the data now lies."),
+        Choice("That boats go with the sea", "It could learn that only if both tags were kept."),
+    ),
+    reveal="one-class",
+)
+def _many(shown: bool) -> Result | None:
+    data = toy(correlation=0.3, imbalance=2)
+    photos = [names_of(data, row) for row in varied_rows(data.Y)]
+    if not shown:
+        pictures.gallery((labels, None) for labels in photos)
+        return None
+    kinds = {"multi-class": "Multi-class", "multi-label": "Multi-label"}
+    kept = 1 if widgets.segments("Tag the photos as", "kind", kinds) == "multi-class" else None
+    pictures.gallery(
+        (labels, [chips(labels[:kept], BLUE), chips(labels[1:] if kept else [], "lost")])
+        for labels in photos
+    )
+    n_true, n_lost = sum(map(len, photos)), sum(len(labels[1:]) for labels in photos)
+    return Result(f"With one tag each, these photos lose {n_lost} of their {n_true} true labels.")
+
+
+@LESSON.step(
+    "correlation",
+    "Labels keep company",
+    "A day at the seaside puts sea, beach and boats into one photo. Labels that tend to come "
+    "together are **correlated**.",
+    Question(
+        "You learn that a photo does not show the sea. What does that tell you about a beach?",
+        Choice("Nothing: only a yes is a clue", "If a yes raises the chance, a no must lower it."),
+        Choice("It is more likely", "So it would be if labels competed, as classes do."),
+        right("It is less likely", "No sea hints at no seaside. A no is a clue too."),
+    ),
+    further=("data", "See which labels go together in your data", "co-occurrence"),
+)
+def _correlation(shown: bool) -> Result | None:
+    sea, beach = toy(correlation=knob("correlation", 0.7), imbalance=4).Y.T[:2]
+    with_sea, without = beach[sea == 1].mean(), beach[sea == 0].mean()
+    pictures.gallery((labels, chips(labels)) for labels in (["sea", "beach"], ["sea"], ["beach"]))
+    shares = [
+        Bar("all photos", beach.mean()),
+        Bar("with sea", with_sea if shown else None),
+        Bar("without sea", without if shown else None, BLUE),
+    ]
+    reading = f"{_N_PHOTOS} generated photos."
+    pictures.bars({"How many show a beach?": shares}, reading, form=".0%", top=1)
+    if not shown:
+        return None
+    knobs(correlation=0.7)
+    return Result(
+        f"A beach is in {with_sea:.0%} of the photos with sea, and in {without:.0%} of those "
+        "without. At a correlation of 0, only chance parts the bars."
+    )
+
+
+@LESSON.step(
+    "imbalance",
+    "Rare labels",
+    "Some labels are everywhere and others are rare. That is **imbalance**. We let a model learn "
+    "from these photos, with an equally good clue to every label, and then show it new ones.",
+    Question(
+        "Which will it overlook more readily: the sea or a swimmer?",
+        right("A swimmer: no is the safe bet", "For a rare label, a doubtful yes is mostly wrong."),
+        Choice("The sea: there is more to miss", "But it also has far more examples of the sea."),
+        Choice(
+            "Neither: the clues are as good", "A model also learns how often to expect a label."
+        ),
+    ),
+    further=("data", "See the rare labels of your data", "frequencies"),
+)
+def _imbalance(shown: bool) -> Result | None:
+    data = toy(imbalance=knob("imbalance", 10), noise=0.3, n_rows=5 * _N_PHOTOS)
+    (X, new_X), (Y, new_Y) = (np.split(each, [_N_PHOTOS]) for each in (data.X, data.Y))
+    counts = dict(zip(data.label_names, Y.sum(axis=0), strict=True))
+    if not shown:
+        bars = [Bar(name, count) for name, count in counts.items()]
+        pictures.bars({f"Of {_N_PHOTOS} generated photos, how many show it?": bars}, form=".0f")
+        return None
+    said = METHODS["br"].build(n_jobs=1).fit(X, Y).predict(new_X)
+    missed = 1 - (said * new_Y).sum(axis=0) / new_Y.sum(axis=0)
+    bars = [
+        Bar(f"{name} ({count})", share, ORANGE if name == "swimmer" else GREY)
+        for (name, count), share in zip(counts.items(), missed, strict=True)
+    ]
+    reading = "Generated photos. In brackets: how many examples the model learned from."
+    pictures.bars({"How often is it overlooked in new photos?": bars}, reading, form=".0%", top=1)
+    knobs(imbalance=10)
+    return Result(f"It overlooks {missed[0]:.0%} of the seas and {missed[-1]:.0%} of the swimmers.")
+
+
+@LESSON.step(
+    "noise",
+    "Blurred clues",
+    "A model never sees the photo. It gets a few numbers, called **features**, such as how blue "
+    "the photo is. Blue is a clue to the sea, but a clear sky is blue too. Whatever blurs a clue "
+    "is **noise**.",
+    Question(
+        "The rule “sea, if blue is above some line” makes mistakes. What would end them?",
+        Choice("A better place for the line", "Moving it only trades one error for another."),
+        Choice("More photos to learn from", "They would place the line well, yet still overlap."),
+        right("Only better features", "Equally blue photos differ in truth. No line parts them."),
+    ),
+)
+def _noise(shown: bool) -> Result | None:
+    data = toy(noise=knob("noise", 0.4), correlation=knob("correlation", 0.0), n_rows=240)
+    blue, sea = data.X[:, 0], data.Y[:, 0] == 1
+    if not shown:
+        pictures.gallery((names_of(data, row), f"blue = {blue[row]:z.1f}") for row in range(6))
+        return None
+    errors = ((blue > blue[:, None]) != sea).sum(axis=1)
+    lanes = [Lane("Photos with sea", blue[sea], BLUE), Lane("Photos without", blue[~sea])]
+    reading = "A dot is a generated photo. The line is the best there is."
+    pictures.lanes(lanes, "How blue the photo is", reading, at=blue[errors.argmin()])
+    knobs(noise=0.4)
+    return Result(
+        f"The best line gets {errors.min()} of {data.n_rows} photos wrong. Take the noise to 0 and "
+        "back, and watch the overlap."
+    )
+
+
+@LESSON.step(
+    "labelsets",
+    "The long tail",
+    "All of a row's labels together are its **combination**. Here is a tempting shortcut: call "
+    "each combination one class, and we are back to multi-class learning.",
+    Question(
+        f"We have eight labels and {_N_PHOTOS} photos. Why does the shortcut disappoint?",
+        Choice("It forgets which labels go together", "That is the one thing it keeps perfectly."),
+        right("Most classes have hardly an example", "Each label doubles the possible classes."),
+        Choice("A photo would be in several classes", "A photo has exactly one combination."),
+    ),
+    reveal="unseen",
+    further=("data", "See the combinations of your data", "labelsets"),
+)
+def _combinations(shown: bool) -> Result | None:
+    setting = {"correlation": knob("correlation", 0.3), "imbalance": knob("imbalance", 4)}
+    data = toy(n_labels=knob("labels", 8), **setting)
+    if not shown:
+        photos = [names_of(data, row) for row in varied_rows(data.Y)]
+        pictures.gallery((labels, " + ".join(labels)) for labels in photos)
+        return None
+    counts, possible = labelset_counts(data.Y)[1], 2**data.n_labels
+    bars = [
+        Bar("5 photos or more", (counts >= 5).sum(), BLUE),
+        Bar("2 to 4 photos", ((counts > 1) & (counts < 5)).sum()),
+        Bar("one photo", (counts == 1).sum()),
+        Bar("no photo", possible - len(counts), ORANGE),
+    ]
+    heading = f"Of the {possible} possible combinations, how many have…"
+    pictures.bars({heading: bars}, f"{_N_PHOTOS} generated photos.", form=".0f", top=possible)
+    knobs(labels=8)
+    own, split = state.current_data(), state.current_split()
+    known = {row.tobytes() for row in own.Y[split.train]}
+    new = sum(row.tobytes() not in known for row in own.Y[split.test])
+    return Result(
+        f"Only {bars[0].value} of {possible} have five photos or more. In the data set {own.name}, "
+        f"{new or 'none'} of {len(split.test):,} new rows would need a class that was never seen."
+    )

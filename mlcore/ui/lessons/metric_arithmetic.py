@@ -8,7 +8,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from mlcore.arrays import Floats, Labels
-from mlcore.evaluation.metrics import METRICS, label_ranking, set_metrics
+from mlcore.evaluation.metrics import label_ranking
 
 # A mean of fractions, each a (numerator, denominator).
 Fractions = list[tuple[int, int]]
@@ -68,16 +68,6 @@ def written(fractions: Fractions) -> str:
     """For example ``(1/2 + 2/3) / 2``."""
     terms = [f"{part}/{whole}" if whole != 1 else str(part) for part, whole in fractions]
     return f"({' + '.join(terms)}) / {len(terms)}" if len(terms) > 1 else "".join(terms)
-
-
-def best_flip(truth: Labels, predicted: Labels, metric: str) -> tuple[int, int, float] | None:
-    """The wrong answer whose mending helps ``metric`` most: row, label and the value after it."""
-    mended = []
-    for row, label in np.argwhere(truth != predicted).tolist():
-        better = predicted.copy()
-        better[row, label] = truth[row, label]
-        mended.append((row, label, set_metrics(truth, better)[metric]))
-    return max(mended, key=lambda flip: METRICS[metric].gain(flip[2]), default=None)
 
 
 def _fractions(parts: Iterable, wholes: Iterable, if_none: Iterable) -> Fractions:

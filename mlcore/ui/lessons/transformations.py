@@ -1,214 +1,208 @@
 """Lesson 3: three ways to turn a multi-label problem into ordinary ones."""
 
 from collections.abc import Sequence
-from typing import Any
-
-import pandas as pd
-import plotly.graph_objects as go
-import streamlit as st
+from functools import lru_cache
 
 from mlcore.data.dataset import Dataset
-from mlcore.evaluation.metrics import METRICS, Metric, set_metrics
-from mlcore.methods.registry import METHODS, Span
-from mlcore.plots import style
-from mlcore.plots.labelset_tables import listed
-from mlcore.ui.lessons.frame import MOST_CORRELATION, LessonStep, beside, question, toy_setting
-from mlcore.ui.lessons.toy_photos import toy_photos
-from mlcore.ui.shell import elements, results, state, widgets
+from mlcore.evaluation.metrics import set_metrics
+from mlcore.methods.registry import METHODS
+from mlcore.plots.markup import tag
+from mlcore.ui.home.scene import scene
+from mlcore.ui.lessons import pictures
+from mlcore.ui.lessons.examples import knob, knobs, names_of, toy
+from mlcore.ui.lessons.lesson import Choice, Lesson, Question, Result, right
+from mlcore.ui.lessons.pictures import BLUE, GENERATED, GREY, ORANGE, Bar, chips
+from mlcore.ui.shell import widgets
 from mlcore.ui.shell.glossary import explain
 
-N_LABELS, N_TRAIN, N_TEST = 4, 300, 1500
-_NOISE = 0.1
-_ROWS_SHOWN = 5
+_LABELS = ("sea", "beach", "sun")
+_PHOTOS = (("sea", "beach"), ("sun",), ("sea", "beach", "sun"), ("sea",), ("sea", "beach"))
+_NEW_PHOTO = ("sea", "sun")
+_WAYS = {"br": "binary relevance", "cc": "chain", "lp": "label powerset"}
+_N_TRAIN, _N_TEST = 300, 1500
+
+LESSON = Lesson(
+    goal="An ordinary model, a **classifier**, gives one answer for a row. There are three classic "
+    "ways to get several labels out of such models.\n\n**Your goal:** to describe all three, and "
+    "to say when it pays to learn labels together.",
+    photos=("sea beach", "sun", "sea beach sun"),
+    recap=(
+        "**Binary relevance** fits one model for each label, and each works alone.",
+        "A **chain** hands each model the earlier labels, and so their mistakes too.",
+        "**Label powerset** makes each combination a class, and knows only those it has met.",
+        "Learning labels together helps when the **whole combination** must be right.",
+    ),
+    quiz=(
+        Question(
+            "In which method does the order of the labels matter by design?",
+            Choice("Binary relevance", "Its models never meet, so they have no order."),
+            right("The chain", "A model sees only the labels before its own."),
+            Choice("Label powerset", "A combination is the same class in any order."),
+        ),
+        Question(
+            "You have 100 labels and 500 rows. Which method is in most trouble?",
+            right("Label powerset", "Nearly every row may be a class of its own."),
+            Choice("Binary relevance", "Each of its models still learns from all 500 rows."),
+        ),
+        Question(
+            "How could label powerset cope with many labels?",
+            Choice("Drop the rare combinations", "It helps, but they can then never be predicted."),
+            right("Use it on a few labels at a time", "Three make 8 classes at most: lesson 4."),
+        ),
+    ),
+)
 
 
-def dependence_scores(correlations: Sequence[float], seed: int) -> pd.DataFrame:
-    """``correlation``, ``method`` and the set metrics of BR, CC and LP on held-out rows."""
-    rows = []
-    for correlation in correlations:
-        data = toy_photos(
-            correlation=correlation,
-            noise=_NOISE,
-            n_rows=N_TRAIN + N_TEST,
-            n_labels=N_LABELS,
-            seed=seed,
-        )
-        for method in (METHODS["br"], METHODS["cc"], METHODS["lp"]):
-            model = method.build(n_jobs=1).fit(data.X[:N_TRAIN], data.Y[:N_TRAIN])
-            scores = set_metrics(data.Y[N_TRAIN:], model.predict(data.X[N_TRAIN:]))
-            rows.append({"correlation": correlation, "method": method.title, **scores})
-    return pd.DataFrame(rows)
+@LESSON.step(
+    "br",
+    "One model for each label",
+    "The simplest way is **binary relevance (BR)**. It makes one yes/no problem of each label, and "
+    "fits a classifier to each: from the photo's features to that one column.",
+    Question(
+        "Sea and beach go together. We erase the sea column and fit again. What happens to the "
+        "model for beach?",
+        Choice("It gets worse: it lost a clue", "It never had that clue. It sees features alone."),
+        right("Nothing at all", "It never saw the sea column. That is BR's blind spot."),
+        Choice("It gets better: less distracts it", "Other labels cannot distract it, or help it."),
+    ),
+)
+def _binary_relevance(shown: bool) -> Result | None:
+    if not shown:
+        return _photos()
+    target = _target("Target label", 1)
+    _photos(["target" if label == target else "unseen" for label in range(3)])
+    return Result(f"The model for {_LABELS[target]} learns from the features and its own column.")
 
 
-def dependence_curves(scores: pd.DataFrame, metric: Metric, correlation: float) -> go.Figure:
-    lines = [
-        {
-            "mode": "lines+markers",
-            "name": method,
-            "x": rows["correlation"].to_numpy(),
-            "y": rows[metric.name].to_numpy(),
-            "line": {"color": style.colour(number), "dash": style.dash(number)},
-            "marker": {"symbol": style.symbol(number), "size": 8},
-        }
-        for number, (method, rows) in enumerate(scores.groupby("method"))
+@LESSON.step(
+    "chain",
+    "Pass the answers on",
+    "A **classifier chain** puts the models in a line: sea, then beach, then sun. Each also learns "
+    "from the labels before its own, as if they were features.",
+    Question(
+        "A new photo has no labels yet. What does the model for sun get as sea and beach?",
+        Choice(
+            "The true labels",
+            "Those exist only in training. For a new photo, they are the question.",
+        ),
+        Choice("Blanks", "It has learned to rely on these columns, so they must be filled."),
+        right("The earlier models' guesses", "And so an early mistake travels down the chain."),
+    ),
+)
+def _chain(shown: bool) -> Result | None:
+    if not shown:
+        return _photos(new=["?"] * 3)
+    target = _target("Chain link", 2)
+    roles = [*["input"] * target, "target", *["unseen"] * (2 - target)]
+    _photos(roles, [chips(["a guess"], ORANGE)] * target + ["?"] + [""] * (2 - target))
+    if not target:
+        return Result("Sea is first in line, so its model has the features alone, as in BR.")
+    earlier = " and ".join(_LABELS[:target])
+    return Result(f"For {earlier}, this model learns from the truth but must work with guesses.")
+
+
+@LESSON.step(
+    "powerset",
+    "One class for each combination",
+    "**Label powerset (LP)** is lesson 1's shortcut. Each combination of labels in the training "
+    "rows becomes one class, and a single classifier chooses among the classes.",
+    Question(
+        "The new photo shows sea and sun, with no beach. Can LP get it exactly right?",
+        right("No, however clear the photo", "No training photo has that combination."),
+        Choice("Yes: it has met both labels", "It has met classes, and does not see their parts."),
+        Choice("Yes, by choosing two classes", "A classifier chooses exactly one."),
+    ),
+    reveal="classes",
+)
+def _powerset(shown: bool) -> Result | None:
+    if not shown:
+        return _photos(new=["?"] * 3)
+    classes = {labels: f"class {n}" for n, labels in enumerate(dict.fromkeys(_PHOTOS), 1)}
+    rows = [
+        [
+            scene(labels, number),
+            " + ".join(labels),
+            chips([classes[labels]], BLUE) if labels in classes else chips(["none"], ORANGE),
+        ]
+        for number, labels in enumerate([*_PHOTOS, _NEW_PHOTO])
     ]
-    slider = {"type": "line", "x0": correlation, "x1": correlation, "y0": 0, "y1": 1}
-    return style.figure(
-        lines,
-        height=340,
-        xaxis={"title": "Label correlation"},
-        yaxis={"title": metric.heading, "rangemode": "tozero", "hoverformat": ".3f"},
-        shapes=[slider | {"yref": "paper", "line": {"color": style.GREY, "width": 2}}],
-        hovermode="x unified",
+    pictures.table(["Photo", "Combination", "Class"], rows, f"{GENERATED} The last photo is new.")
+    return Result(f"LP must answer with one of its {len(classes)} classes, and each is wrong here.")
+
+
+@LESSON.step(
+    "dependence",
+    "When learning together pays",
+    "In these photos, one hidden cause switches the labels on and off together, and no feature "
+    "records it. Hamming loss judges each label alone. **Subset accuracy** counts a photo only if "
+    "its whole combination is right.",
+    Question(
+        "LP knows which labels go together, and BR does not. Where will LP beat BR?",
+        Choice("On Hamming loss", "For one label alone, BR's own best guess is hard to beat."),
+        right("On subset accuracy", "LP bets on whole combinations. BR's guesses often clash."),
+        Choice("On both", "Betting on a whole combination gets more single labels wrong."),
+    ),
+    reveal="cost",
+)
+def _dependence(shown: bool) -> Result | None:
+    correlation = knob("correlation", 0.8)
+    data = toy(correlation=correlation, noise=0.1, n_rows=_N_TRAIN + _N_TEST, n_labels=4)
+    if not shown:
+        pictures.gallery((names_of(data, row), chips(names_of(data, row))) for row in range(6))
+        return None
+    scored, groups = _scores(data), {}
+    for metric, title, best in (
+        ("subset_accuracy", "Subset accuracy: more is better", max),
+        ("hamming_loss", "Hamming loss: less is better", min),
+    ):
+        values = {name: round(each[metric], 2) for name, each in scored.items()}
+        top = best(values.values())
+        groups[title] = [
+            Bar(n, v, BLUE if abs(v - top) < 0.025 else GREY) for n, v in values.items()
+        ]
+    reading = f"Generated photos: {_N_TRAIN} to learn from, {_N_TEST:,} held out. Blue leads."
+    pictures.bars(groups, reading, top=1)
+    knobs(correlation=0.8)
+    br, lp = (scored[_WAYS[way]]["subset_accuracy"] for way in ("br", "lp"))
+    advice = "Lower the correlation" if lp > br else "Raise the correlation"
+    return Result(
+        f"LP gets {lp:.0%} of the photos wholly right, and BR {br:.0%}. {advice}, and watch them "
+        "change places."
     )
 
 
-def _photos() -> Dataset:
-    return toy_photos(n_rows=N_TRAIN, n_labels=3, seed=state.current_seed())
+@lru_cache(maxsize=32)
+def _scores(data: Dataset) -> dict[str, dict[str, float]]:
+    X, Y = data.X[:_N_TRAIN], data.Y[:_N_TRAIN]
+    models = {title: METHODS[name].build(n_jobs=1).fit(X, Y) for name, title in _WAYS.items()}
+    return {
+        title: set_metrics(data.Y[_N_TRAIN:], model.predict(data.X[_N_TRAIN:]))
+        for title, model in models.items()
+    }
 
 
-def _choose_label(data: Dataset, title: str, default: int) -> int:
-    names = dict(enumerate(data.label_names))
-    return widgets.segments(title, "target", names, default, help=explain(title))
+def _target(title: str, default: int) -> int:
+    names = dict(enumerate(_LABELS))
+    return widgets.segments("The model for", "target", names, default, help=explain(title))
 
 
-def _before_and_after(
-    data: Dataset, extra: list[int], targets: dict[str, object], whose: str
-) -> None:
-    """Five unlike photos, and the problem made of them, with ``extra`` labels as features."""
-    features = pd.DataFrame(data.X, columns=data.feature_names)
-    labels = pd.DataFrame(data.Y, columns=data.label_names)
-    rows = labels.drop_duplicates().index[:_ROWS_SHOWN]
-    tint = {"background-color": style.faint(style.ORANGE, 0.25)}
-    for key, title, inputs, outputs in (
-        ("photos", "Five generated photos, with three features and three labels", features, labels),
-        (
-            "transformed",
-            f"What {whose} learns from",
-            features.join(labels.iloc[:, extra]),
-            pd.DataFrame(targets),
-        ),
-    ):
-        outputs = outputs.add_prefix("→ ")
-        shown = inputs.join(outputs).loc[rows].style.format("{:z.1f}", data.feature_names)
-        st.caption(f"**{title}** (→ is to be predicted)")
-        elements.table(
-            shown.set_properties(subset=outputs.columns, **tint), key=key, alt=title, row_height=26
-        )
-
-
-def _binary_relevance() -> None:
-    data = _photos()
-    words, picture = beside()
-    with words:
-        st.markdown(
-            "An ordinary classifier gives one answer a row. **Binary relevance (BR)** therefore "
-            "makes one yes/no problem for each label.\n\n"
-            "It is simple and quick, but the model for *beach* never learns that *sea* is there."
-        )
-        label = _choose_label(data, "Target label", 1)
-    name = data.label_names[label]
-    with picture:
-        _before_and_after(data, [], {name: data.Y[:, label]}, f"the model for {name}")
-
-
-def _chain() -> None:
-    data = _photos()
-    words, picture = beside()
-    with words:
-        st.markdown(
-            "A **classifier chain (CC)** puts the labels in a row. Each model gets the earlier "
-            "labels as extra features.\n\n"
-            "In training those are the true labels. For a new photo they are the chain's own "
-            "guesses, so an early mistake is passed on."
-        )
-        label = _choose_label(data, "Chain link", 2)
-    name = data.label_names[label]
-    with picture:
-        _before_and_after(
-            data, list(range(label)), {name: data.Y[:, label]}, f"the link for {name}"
-        )
-
-
-def _powerset() -> None:
-    from mlcore.methods.labelsets.label_powerset import powerset_classes
-
-    words, picture = beside()
-    with words:
-        st.markdown(
-            "**Label powerset (LP)** treats each combination of labels as one class, and fits one "
-            "multi-class model.\n\n"
-            "It sees all dependence, but can only answer with a combination that it has met, and "
-            "with many labels most are met once or never."
-        )
-        data = _photos()
-        combinations, classes = powerset_classes(data.Y)
-        real = state.current_data()
-
-        def answer() -> str:
-            counts = pd.Series(powerset_classes(real.Y)[1]).value_counts()
-            return (
-                f"{len(counts):,} classes, of $2^{{{real.n_labels}}}$ possible. "
-                f"Classes with a single row to learn from: {(counts == 1).sum():,}."
-            )
-
-        question(
-            "classes",
-            f"These three labels make {len(combinations)} classes. How many do the "
-            f"{real.n_labels} labels of {elements.literal(real.name)} make?",
-            answer,
-        )
-    meanings = [listed(row.nonzero()[0].tolist(), data.label_names) for row in combinations]
-    target = [f"{number}: {meanings[number] or 'no label'}" for number in classes]
-    with picture:
-        _before_and_after(data, [], {"class": target}, "the one model")
-
-
-def _dependence() -> None:
-    words, picture = beside()
-    with words:
-        st.markdown(
-            "When does ignoring the other labels cost something? The slider ties the labels to a "
-            "common cause that **no feature records**. That makes every label harder to predict, "
-            "but it also makes them right or wrong together."
-        )
-        now = toy_setting("correlation")["correlation"]
-        titles = {name: METRICS[name].title for name in ("subset_accuracy", "hamming_loss")}
-        metric = METRICS[widgets.segments("Metric", "metric", titles, help=explain("Metric"))]
-    steps: tuple[Any, ...] = Span(0.0, MOST_CORRELATION, 0.05).values()
-    grid = sorted({now, *steps})
-    setting = (grid, state.current_seed())
-    with picture:
-        title = "Fitting BR, CC and LP"
-        scores = results.computed("toy", setting, title, lambda: dependence_scores(*setting), 3)
-        if scores is None:
-            return
-        elements.chart(
-            dependence_curves(scores, metric, now),
-            "Dependence matters where BR falls behind. LP pays for spreading "
-            f"{N_TRAIN} generated photos over {2**N_LABELS} classes. {N_TEST:,} more are held out.",
-            key="dependence",
-            data=scores,
-        )
-    here = scores[scores["correlation"] == now].set_index("method")
-    figures = ", ".join(f"{method} **{value:.3f}**" for method, value in here[metric.name].items())
-    words.markdown(f"{metric.title} at {now:g}: {figures}.")
-
-    def answer() -> str:
-        br, lp = (here.loc[method] for method in ("BR", "LP"))
-        return (
-            f"At correlation {now:g}, subset accuracy is {br.subset_accuracy:.3f} for BR and "
-            f"{lp.subset_accuracy:.3f} for LP; Hamming loss is {br.hamming_loss:.3f} and "
-            f"{lp.hamming_loss:.3f}. Hamming loss judges each label alone, so knowing which labels "
-            "go together hardly helps it. Subset accuracy needs the whole combination."
-        )
-
-    question("cost", "Raise the correlation to 0.8. On which metric does BR fall behind?", answer)
-
-
-STEPS = (
-    LessonStep("br", "Binary relevance", _binary_relevance),
-    LessonStep("chain", "Chain", _chain),
-    LessonStep("powerset", "Label powerset", _powerset),
-    LessonStep("dependence", "When it matters", _dependence),
-)
+def _photos(roles: Sequence[str] = ("", "", ""), new: Sequence[object] = ()) -> None:
+    """The training photos, with what each label's column is to one model."""
+    looks = {"target": BLUE, "unseen": "lost"}
+    columns = list(zip(_LABELS, roles, strict=True))
+    rows: list[list[object]] = [
+        [
+            scene(labels, number),
+            *(chips(["yes" if n in labels else "no"], looks.get(role, "")) for n, role in columns),
+        ]
+        for number, labels in enumerate(_PHOTOS)
+    ]
+    rows += [[scene(_NEW_PHOTO, len(rows)), *new]] if new else []
+    heads = [("Features", "input" if any(roles) else ""), *columns]
+    header = [
+        [name, tag("br"), chips([role], looks.get(role, "").replace("lost", ORANGE))]
+        if role
+        else name
+        for name, role in heads
+    ]
+    pictures.table(header, rows, GENERATED + " The last photo is new." * bool(new))

@@ -5,11 +5,10 @@ from functools import partial
 
 import numpy as np
 import pandas as pd
-import plotly.graph_objects as go
-import streamlit as st
 
 from mlcore.arrays import Labels
 from mlcore.data.dataset import Dataset
+from mlcore.data.errors import counted
 from mlcore.engine.recipe import Recipe, plan
 from mlcore.engine.runner import run_units
 from mlcore.engine.store import ResultStore
@@ -17,11 +16,137 @@ from mlcore.engine.units import Trial, TrialResult
 from mlcore.evaluation.metrics import f1
 from mlcore.evaluation.splits import MAX_SEED, Protocol
 from mlcore.methods.registry import METHODS, Value
-from mlcore.plots import style
-from mlcore.ui.lessons.frame import LessonStep, beside, question
-from mlcore.ui.shell import address, results, state, widgets
-from mlcore.ui.shell.elements import chart, literal
+from mlcore.ui.lessons import pictures
+from mlcore.ui.lessons.examples import on_own_data, own_data_switch, toy
+from mlcore.ui.lessons.lesson import Choice, Lesson, Question, Result, right
+from mlcore.ui.lessons.pictures import BLUE, GREY, ORANGE
+from mlcore.ui.shell import results, state, widgets
 from mlcore.ui.shell.glossary import explain
+
+LESSON = Lesson(
+    goal="To **tune** a method is to try several settings, such as LC-RAKEL's k, and keep the "
+    "best. It is also the easiest way to fool yourself.\n\n**Your goal:** to tell a real gain "
+    "from a lucky one.",
+    photos=("mountain snow forest", "city night fireworks", "sea beach sunset"),
+    recap=(
+        "Every score is partly **luck**: another seed gives another number.",
+        "Trust a difference only if it shows on **most splits**.",
+        "The winner of many tries is partly the luckiest, so its own score **flatters** it.",
+        "Choose on some rows. Report on **others**, and use those once.",
+    ),
+    quiz=(
+        Question(
+            "On one split, A scores 0.712 and B 0.709. What do you do?",
+            Choice("Report that A is better", "Another seed could easily turn that round."),
+            right("Compare them on more splits", "Only then can you see how large luck is."),
+        ),
+        Question(
+            "You tried 200 settings on the test rows. What is the best score worth?",
+            right("It is likely too high", "The test rows chose it, so they are no longer a test."),
+            Choice("It is fair: no model learned from them", "But you did, when you chose."),
+        ),
+        Question(
+            "What makes the flattery smaller?",
+            Choice("Trying more settings", "More tries give luck more chances."),
+            right("Choosing on more rows", "Luck evens out over many rows."),
+            Choice("Picking a good seed", "That is one more way of choosing the luckiest."),
+        ),
+    ),
+)
+
+
+@LESSON.step(
+    "seeds",
+    "Which k is best?",
+    "This curve scores LC-RAKEL at each k, and seems to answer. But chance chose its held-out rows "
+    "and its labelsets. A **seed** is the number that fixes such random choices.",
+    Question(
+        "We keep the data and the method, and change only the seed. What can change?",
+        Choice("Nothing that matters", "Other rows are held out, and some are harder than others."),
+        Choice("The height, but never the winner", "Luck moves each point, not only the whole."),
+        right("The height, and the winner too", "Settings that are close can change places."),
+    ),
+    further=("tune", "Sweep a setting yourself", "sweep"),
+)
+def _seeds(shown: bool) -> Result | None:
+    data, n_seeds = _data(), widgets.read_number("seeds", 5, 1, 20) if shown else 1
+    trials = seed_trials(data, state.current_seed(), n_seeds)
+    curves = seed_curves(results.outcomes("lesson", "Sweeping k", trials)).sort_index()
+    if not curves.empty:
+        named = {f"seed {state.current_seed()}": BLUE}
+        reading = f"Data: {data.name}. A line is one seed, with a ring on its best k."
+        pictures.curves(curves, named, "Micro-F1", reading, ringed=curves.idxmax().to_dict())
+    if not shown:
+        return None
+    widgets.slider("Seeds", "seeds", 1, 20, 5, 1, help=explain("Seeds"))
+    own_data_switch()
+    if curves.shape[1] < n_seeds:
+        return None
+    if n_seeds == 1:
+        return Result("One seed cannot show how much of its curve is luck. Add more.")
+    wins = curves.idxmax().value_counts()
+    winners = ", ".join(f"k = {k} under {counted(count, 'seed')}" for k, count in wins.items())
+    steady = " Here the winner holds, and that is a reason to trust it." * (len(wins) == 1)
+    return Result(
+        f"The best is {winners}. At one and the same k, the seeds differ by up to "
+        f"{np.ptp(curves.to_numpy(), axis=1).max():.2f}.{steady}"
+    )
+
+
+@LESSON.step(
+    "flattery",
+    "The best of many",
+    "Now we try setting after setting, score each on the same few rows, and keep the best so far. "
+    "The winner's score can only climb.",
+    Question(
+        "We score the final winner on fresh rows. What should we expect?",
+        Choice("The same score", "It was picked for its luck on those rows, as well as its merit."),
+        right("A lower score", "It won by merit and by luck. Only the merit comes along."),
+        Choice("A higher score", "It can happen once. On average, a winner's luck runs out."),
+    ),
+)
+def _flattery(shown: bool) -> Result | None:
+    data, seed = _data(), state.current_seed()
+    trials = grid_trials(data, seed)
+    truth = data.Y[trials[0].split.test]
+    most = max(len(truth) // 2, 1)
+    least, usual = min(10, most), min(20, most)
+    n_choosing = widgets.read_number("choosing", usual, least, most)
+    predictions = results.computed(
+        "lesson",
+        [trial.key for trial in trials],
+        f"Trying {len(trials)} settings",
+        partial(held_out_predictions, trials, state.result_store()),
+        list({trial.setting["labelset_size"]: trial.units[0] for trial in trials}.values()),
+    )
+    if predictions is None:
+        return None
+    curve = best_of_many(truth, predictions, n_choosing, seed).set_index("tried")
+    curve = curve.rename(columns={"choosing": "claimed"}).rename_axis("Settings tried")
+    reading = (
+        f"Data: {data.name}. “Claimed” is on the {n_choosing} rows that chose the winner. "
+        f"The lines are means of {N_DRAWS} repeats."
+    )
+    colours = {"claimed": ORANGE if shown else GREY, "fresh": BLUE}
+    pictures.curves(
+        curve if shown else curve[["claimed"]], colours, "The winner's micro-F1", reading
+    )
+    if not shown:
+        return None
+    label = "Rows to choose on"
+    widgets.slider(label, "choosing", least, most, usual, 1, help=explain(label))
+    own_data_switch()
+    # Rounded first, so that the sum on screen adds up.
+    claimed, fresh = curve.iloc[-1].round(3)
+    gap = (
+        f"The gap of {claimed - fresh:.3f} is flattery." if claimed > fresh else "No flattery here."
+    )
+    return Result(f"The winner claims {claimed:.3f}, and gets {fresh:.3f} on fresh rows. {gap}")
+
+
+def _data() -> Dataset:
+    return state.current_data() if on_own_data() else toy(noise=0.4, n_rows=400)
+
 
 N_DRAWS = 200
 
@@ -96,190 +221,3 @@ def held_out_predictions(trials: Sequence[Trial], store: ResultStore | None) -> 
 
 def _sweep(name: str, data: Dataset) -> tuple[Value, ...]:
     return LC_RAKEL.parameter(name).sweep_for(data.n_labels)
-
-
-def seeds_figure(curves: pd.DataFrame) -> go.Figure:
-    """From ``seed_curves``."""
-    k = curves.index.to_numpy()
-    traces = [
-        {
-            "name": "one seed",
-            "mode": "lines",
-            "x": k,
-            "y": curves[seed].to_numpy(),
-            "line": {"color": style.GREY, "width": 1},
-            "hovertemplate": f"{seed}: %{{y:.3f}}<extra></extra>",
-            "legendgroup": "seeds",
-            "showlegend": position == 0,
-        }
-        for position, seed in enumerate(curves)
-    ]
-    best = {
-        "name": "its best k",
-        "mode": "markers",
-        "x": curves.idxmax().to_numpy(),
-        "y": curves.max().to_numpy(),
-        "marker": {"symbol": "star", "size": 13, "color": style.ORANGE},
-        "hoverinfo": "skip",
-    }
-    mean = {
-        "name": "mean",
-        "mode": "lines+markers",
-        "x": k,
-        "y": curves.mean(axis="columns").to_numpy(),
-        "line": {"color": style.BLUE, "width": 4},
-        "hovertemplate": "%{y:.3f}",
-    }
-    return style.figure(
-        [{"type": "scatter", **trace} for trace in (*traces, best, mean)],
-        height=340,
-        xaxis={"title": "Labelset size (k)", "dtick": 1},
-        yaxis={"title": "Micro-F1 ↑"},
-    )
-
-
-def flattery_figure(curve: pd.DataFrame) -> go.Figure:
-    """From ``best_of_many``."""
-    looks = {
-        "fresh": ("on fresh rows", {"color": style.BLUE}, "none"),
-        "choosing": (
-            "on the rows that chose it",
-            {"color": style.WRONG, "dash": "dash"},
-            "tonexty",
-        ),
-    }
-    traces = [
-        {
-            "type": "scatter",
-            "name": name,
-            "mode": "lines",
-            "x": curve["tried"].to_numpy(),
-            "y": curve[column].to_numpy(),
-            "line": line | {"width": 3},
-            "fill": fill,
-            "fillcolor": style.faint(style.WRONG),
-            "hovertemplate": "%{y:.3f} after %{x}",
-        }
-        for column, (name, line, fill) in looks.items()
-    ]
-    return style.figure(
-        traces,
-        height=340,
-        xaxis={"title": "Settings tried"},
-        yaxis={"title": "The winner's micro-F1 ↑"},
-    )
-
-
-def _seeds() -> None:
-    data = state.current_data()
-    words, picture = beside()
-    with words:
-        st.markdown(
-            f"Which k is best for LC-RAKEL on {literal(data.name)}? One curve seems to say. But "
-            "another **seed** draws another split and other labelsets, and so another curve."
-        )
-        n_seeds = widgets.slider("Seeds", "seeds", 1, 20, 5, 1, help=explain("Seeds"))
-    with picture:
-        trials = seed_trials(data, state.current_seed(), n_seeds)
-        curves = seed_curves(results.outcomes("lesson", "Sweeping k", trials))
-        if curves.empty:
-            return
-        chart(
-            seeds_figure(curves),
-            "Each thin line is the same sweep under one seed, with a star on its best k.",
-            key="seeds",
-            data=curves.reset_index,
-        )
-    words.markdown(_spread(curves))
-    question(
-        "seeds",
-        "Which k has the best mean? Does it win under every seed? The chart's Data button "
-        "downloads the numbers.",
-        lambda: _winner(curves),
-    )
-
-
-def _spread(curves: pd.DataFrame) -> str:
-    if curves.shape[1] < 2:
-        return "One seed cannot show how much of its curve is luck. Add more."
-    means = curves.mean(axis="columns")
-    return (
-        f"From the worst k to the best, the mean moves by **{means.max() - means.min():.3f}**. "
-        f"At one k, the seeds differ by **± {curves.std(axis='columns').mean():.3f}** (standard "
-        "deviation). Trust a difference only if it shows under most seeds."
-    )
-
-
-def _winner(curves: pd.DataFrame) -> str:
-    means = curves.mean(axis="columns")
-    best = means.idxmax()
-    wins = int((curves.loc[best] == curves.max()).sum())
-    return (
-        f"k = {best}, with a mean of {means[best]:.3f}. It is the best under {wins} of "
-        f"{curves.shape[1]} seeds."
-    )
-
-
-def _flattery() -> None:
-    data, seed = state.current_data(), state.current_seed()
-    trials = grid_trials(data, seed)
-    truth = data.Y[trials[0].split.test]
-    words, picture = beside()
-    with words:
-        st.markdown(
-            f"Try {len(trials)} settings of k, m and t, and keep the best. It won partly because "
-            "it is good, and partly by **luck** on the rows that judged it. On fresh rows the "
-            "luck is gone."
-        )
-        most = max(len(truth) // 2, 1)
-        n_choosing = widgets.slider(
-            "Rows to choose on",
-            "choosing",
-            min(10, most),
-            most,
-            min(30, most),
-            1,
-            help=explain("Rows to choose on"),
-        )
-    with picture:
-        predictions = results.computed(
-            "lesson",
-            [trial.key for trial in trials],
-            f"Trying {len(trials)} settings",
-            partial(held_out_predictions, trials, state.result_store()),
-            list({trial.setting["labelset_size"]: trial.units[0] for trial in trials}.values()),
-        )
-        if predictions is None:
-            return
-        curve = best_of_many(truth, predictions, n_choosing, seed)
-        chart(
-            flattery_figure(curve),
-            f"The shaded gap is flattery, averaged over {N_DRAWS} draws of the held-out rows of "
-            f"{literal(data.name)}.",
-            key="flattery",
-            data=curve,
-        )
-    # Rounded first, so that the sum on screen adds up.
-    first, last = curve.iloc[0].round(3), curve.iloc[-1].round(3)
-    words.latex(
-        rf"\small \underbrace{{{last.choosing:.3f}}}_\text{{claimed}} - "
-        rf"\underbrace{{{last.fresh:.3f}}}_\text{{fresh}} = "
-        rf"\underbrace{{{last.choosing - last.fresh:.3f}}}_\text{{flattery}}"
-    )
-    words.markdown("So choose on training rows, and use the test rows once, at the end.")
-    question(
-        "flattery",
-        f"How much does trying all {len(trials)} settings seem to gain over taking one at random? "
-        "How much of that is real?",
-        lambda: (
-            f"It seems to change micro-F1 by {last.choosing - first.choosing:+.3f}. On fresh rows "
-            f"the change is {last.fresh - first.fresh:+.3f}."
-        ),
-    )
-    address.link("tune", "Now tune for yourself", icon=":material/tune:")
-
-
-STEPS = (
-    LessonStep("seeds", "Noise between seeds", _seeds),
-    LessonStep("flattery", "The best of many", _flattery),
-)

@@ -80,6 +80,11 @@ def current() -> dict[str, str]:
     return _shared() | _own()
 
 
+def own() -> dict[str, str]:
+    """The part of the address that no other page shares."""
+    return dict(_own())
+
+
 def link(target: str, label: str, values: Mapping[str, object] | None = None, **look: Any) -> None:
     """A link to a page such as ``"label-clusters"``, with the shared state and ``values``."""
     st.page_link(page_file(target), label=label, query_params=_query(target, values), **look)

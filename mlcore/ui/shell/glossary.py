@@ -8,6 +8,7 @@ TERMS = {
     # Terms of the first two lessons.
     "Multi-class": "Each row has exactly one of several classes.",
     "Multi-label": "Each row has any number of labels: none, one or several.",
+    "Combination": "All of a row's labels together. The field also calls it the row's labelset.",
     "Label correlation": "How much the toy labels follow one hidden cause, and so come together.",
     "Imbalance": "How many times more common the commonest label is than the rarest.",
     "Noise": "The share of each toy feature that has nothing to do with its label.",
@@ -81,7 +82,6 @@ TERMS = {
     "Cross-fitting": "Giving each training row its new column from trees that never saw that row.",
     "Shuffle the label": "Deal the label to rows at random. No feature says anything about it "
     "then, so all that the trees find is overfitting.",
-    "All splits": "Score on every split of the protocol, not only the first. It takes longer.",
     # Terms of evaluation and tuning.
     "Data set": "The rows and labels that every page works on. Add your own on the Data page.",
     "Seed": "Fixes every random choice, splits included: the same seed gives the same numbers.",

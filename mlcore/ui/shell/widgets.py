@@ -1,7 +1,8 @@
 """Widgets whose values live in the address.
 
 ``key`` is the query parameter. A value that the address lacks, or that is not on offer, gives
-``default``. Further keywords go to the Streamlit widget.
+``default``. Further keywords go to the Streamlit widget. A list or a row of buttons also takes
+``instead``: a function that gets the new choice, and writes to the address itself.
 
 Each widget also gets its current value as Streamlit's default. A value set through the state is
 sent only once, so a slow browser that first draws the widget a run later would reset it.
@@ -86,7 +87,7 @@ def select(
     label: str, key: str, options: Mapping[Option, str], default: Option | None = None, **more: Any
 ) -> Option:
     """A drop-down list of {value: wording}. The wording is shown as typed."""
-    value, keywords = _choice(key, options, default)
+    value, keywords = _choice(key, options, default, more.pop("instead", None))
     return st.selectbox(label, list(options), list(options).index(value), **keywords, **more)
 
 
@@ -94,7 +95,7 @@ def segments(
     label: str, key: str, options: Mapping[Option, str], default: Option | None = None, **more: Any
 ) -> Option:
     """A row of buttons of {value: wording}, which wraps. The wording is Markdown."""
-    value, keywords = _choice(key, options, default)
+    value, keywords = _choice(key, options, default, more.pop("instead", None))
     return st.segmented_control(
         label, list(options), default=value, required=True, **keywords, **{"wrap": True, **more}
     )
@@ -117,12 +118,12 @@ def toggle(label: str, key: str, default: bool = False, **more: Any) -> bool:
 
 
 def _choice(
-    key: str, options: Mapping[Option, str], default: Option | None
+    key: str, options: Mapping[Option, str], default: Option | None, instead: Callable | None
 ) -> tuple[Option, dict[str, Any]]:
     """The chosen option, and the keywords of its widget."""
     first = next(iter(options)) if default is None else default
     value = read_choice(key, list(options), first if first in options else next(iter(options)))
-    binding = _bind(key, value, first, options)
+    binding = _bind(key, value, first, options, instead)
     return value, {"format_func": _wording(options), **binding}
 
 
@@ -136,7 +137,9 @@ def _wording(options: Mapping[Option, str]) -> Callable[[Option], str]:
     return lambda option: distinct.get(option, str(option))
 
 
-def _bind(key: str, value: object, default: object, offer: object = None) -> dict[str, Any]:
+def _bind(
+    key: str, value: object, default: object, offer: object = None, instead: Callable | None = None
+) -> dict[str, Any]:
     """The keywords that tie a widget to the address, having set it to ``value``."""
     state, name = st.session_state, f"address-{key}"
     drawn = state.setdefault("_drawn", {})
@@ -149,7 +152,11 @@ def _bind(key: str, value: object, default: object, offer: object = None) -> dic
         new = state[name]
         chosen = new if isinstance(new, list) else [new]
         # A browser that is a run behind sends an option's old wording, which comes through as text.
-        if not isinstance(offer, Mapping) or all(each in offer for each in chosen):
+        if isinstance(offer, Mapping) and any(each not in offer for each in chosen):
+            return
+        if instead:
+            instead(new)
+        else:
             address.write({key: None if new == default else new})
 
     return {"key": name, "on_change": changed}
