@@ -13,6 +13,7 @@ from mlcore.evaluation.hierarchy import Links, obeying
 from mlcore.evaluation.splits import blocks_of
 from mlcore.evaluation.thresholds import Thresholds
 from mlcore.features.encoder import ColumnEncoder
+from mlcore.features.scaling import sparing
 from mlcore.folds import keeping
 from mlcore.methods.base import MultiLabelEstimator, label_scores
 from mlcore.parallel import one_blas_thread
@@ -45,7 +46,9 @@ class LabelPipeline(ClassifierMixin, BaseEstimator):
 
     def fit(self, X: Dataset, y: Labels) -> Self:
         with one_blas_thread, keeping(blocks_of(X, self.split_by)):
-            self.method.fit(self.encoder.fit_transform(X, y), y)
+            encoded = self.encoder.fit_transform(X, y)
+            with sparing(self.encoder.scaled_columns(X)):
+                self.method.fit(encoded, y)
         return self
 
     def decision_function(self, X: Dataset | Rows) -> Floats:
@@ -87,7 +90,7 @@ def shared_scores(
         variants = iter(family.score_variants(methods, X, train.Y, encoder.transform(test)))
         while True:
             # Not across a yield, where the caller's own fits would come under it.
-            with keeping(blocks):
+            with keeping(blocks), sparing(encoder.scaled_columns(train)):
                 scored = next(variants, None)
             if scored is None:
                 return

@@ -25,7 +25,7 @@ INNER_FOLDS = 3
 # Raise it when a metric or threshold rule changes: stored scores stay, and are measured anew.
 MEASURE_REVISION = 1
 # Raise it when text is encoded in another way.
-TEXT_REVISION = 1
+TEXT_REVISION = 2
 
 
 @dataclass(frozen=True, eq=False)

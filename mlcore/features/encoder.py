@@ -110,6 +110,11 @@ class ColumnEncoder(BaseEstimator):
             return len(self.components_)
         return sum(len(vocabulary.terms) for vocabulary in self.vocabularies_)
 
+    def scaled_columns(self, data: Dataset) -> range:
+        """Those that a method must not scale again. Trees, which get "words", do not mind."""
+        count = 0 if self.text == "words" else self.n_text_columns
+        return range(data.n_features, data.n_features + count)
+
     def text_names(self) -> list[str]:
         """Of the columns that follow the data's own features. A component has its top words."""
         names = [name for vocabulary in self.vocabularies_ for name in vocabulary.names]

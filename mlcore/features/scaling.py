@@ -1,5 +1,8 @@
 """Imputing and min-max scaling that keep sparse data sparse."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import Self
 
 import numpy as np
@@ -11,6 +14,21 @@ from mlcore.savable import saved_as
 
 # A new value may lie any number of tiny spans away. This far still squares, and fits a float32.
 _FARTHEST = 1e30
+
+_spared: ContextVar[range] = ContextVar("spared", default=range(0))
+
+
+@contextmanager
+def sparing(last_columns: range) -> Iterator[None]:
+    """Within this block, scalers leave these columns of a matrix that ends with them as they are.
+
+    TF-IDF comes scaled by row. Stretching each column would undo its weights.
+    """
+    token = _spared.set(last_columns)
+    try:
+        yield
+    finally:
+        _spared.reset(token)
 
 
 @saved_as("feature-scaler")
@@ -37,6 +55,9 @@ class FeatureScaler(TransformerMixin, BaseEstimator):
         low, high = low[self.columns_], high[self.columns_]
         self.span_ = np.where(high > low, high - low, np.inf)
         self.shift_ = np.where((low < 0) & (high >= 0), 0.0, low) if self.sparse_ else low
+        if (spared := _spared.get()).stop == X.shape[1]:
+            is_spared = self.columns_ >= spared.start
+            self.span_[is_spared], self.shift_[is_spared] = 1.0, 0.0
         return self
 
     @np.errstate(over="ignore")

@@ -63,6 +63,14 @@ def test_every_method_learns_from_text_and_is_saved(name, tickets, tmp_path):
     assert is_reduced == (METHODS[name].text != "sparse")
 
 
+def test_a_method_scales_numbers_but_not_text(tickets):
+    frame = tickets.frame().assign(size=np.arange(tickets.n_rows) * 2)
+    data = mlcore.load_dataset(frame, "tags", columns={"text": "text", "customer": "id"})
+    spans = mlcore.train_model(data, "br").estimator.scaler_.span_
+    assert spans[0] == 2 * (data.n_rows - 1)
+    assert (spans[1:] == 1).all()
+
+
 def test_an_outside_estimator_that_needs_dense_columns_gets_them(tickets):
     result = mlcore.compare(tickets, MultiOutputClassifier(GaussianNB()), folds=2)
     assert any("truncated SVD" in note for note in result.notes)
