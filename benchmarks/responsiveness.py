@@ -5,7 +5,8 @@
 A repaint lasts from the key press that moves a slider to the page's last change. A slider either
 goes back and forth between two settings, or onward through settings that this server has not shown.
 A cold start lasts from launching the server, with nothing stored, to the last change of its first
-page in a new browser profile.
+page in a new browser profile. A first visit lasts from asking a warm server, with nothing stored, for
+/tune or /compare to the last change of the finished page.
 """
 
 import sys
@@ -29,7 +30,7 @@ class Moves(NamedTuple):
     steps: list[int] = [1, -1] * 11
 
 
-MOST_RATIO = 3
+MOST_RATIO, MOST_FIRST_SECONDS = 3, 3
 WARM_UP, STARTS = 2, 3
 BLANK, APP = "blank page, s", "app, s"
 K, THRESHOLD = "Labelset size", "CF-Tree threshold"
@@ -161,6 +162,31 @@ def cold_starts(browser: Browser, folder: Path) -> pd.DataFrame:
     return pd.DataFrame({"/": pd.DataFrame(runs).median()}).T
 
 
+def first_visit(browser: Browser, server: Server, address: str) -> float:
+    with server:
+        visitor = watching(browser, server)
+        # Other data loads the code, and stores nothing that the sample can use.
+        arrive(visitor, f"{address}?data=digits&sample=40&splits=2")
+        asked = time.time()
+        arrive(visitor, address)
+        if visitor.main.locator("[class*=st-key-start-]").count():
+            return float("inf")
+        seconds = visitor.page.evaluate("times.changed") / 1000 - asked
+        visitor.context.close()
+    return seconds
+
+
+def first_visits(browser: Browser, folder: Path) -> pd.Series:
+    runs = [
+        {
+            f"/{page}": first_visit(browser, Server(folder / f"{page}-{run}"), f"/{page}")
+            for page in ("tune", "compare")
+        }
+        for run in range(STARTS)
+    ]
+    return pd.DataFrame(runs).median()
+
+
 def beside_a_long_run(browser: Browser, folder: Path) -> tuple[float, float]:
     """Another visitor's repaint while a run has every core, and the time that Ctrl-C takes."""
     with Server(folder / "busy") as server:
@@ -186,6 +212,9 @@ def main() -> bool:
         browser, folder = launch_chromium(playwright), Path(name)
         met = report("Repaint after a slider move", repaints(browser, folder))
         met &= report("First page of a cold server", cold_starts(browser, folder))
+        first = first_visits(browser, folder)
+        print(f"First visit (at most {MOST_FIRST_SECONDS} s)", first.round(2).to_string(), sep="\n")
+        met &= bool(first.max() <= MOST_FIRST_SECONDS)
         seconds, stopping = beside_a_long_run(browser, folder)
     print(f"During another visitor's long run, /label-clusters repaints in {seconds:.2f} s.")
     print(f"Ctrl-C stops that server in {stopping:.1f} s.")

@@ -1,28 +1,28 @@
-"""Methods side by side: tables, significance tests and the files for a paper."""
+"""Methods side by side: a scoreboard, significance tests and the files for a paper."""
 
 from mlcore.ui.compare import folder, own, papers, views
-from mlcore.ui.shell import widgets
-from mlcore.ui.shell.elements import heading
-from mlcore.ui.shell.glossary import explain
+from mlcore.ui.shell import page, widgets
 
 STUDIES = {
-    "own": "Your comparison",
-    "lc-rakel": "LC-RAKEL paper",
-    "mll-bct": "MLL-BCT paper",
-    "ablation": "Its ablation",
-    "sensitivity": "Its sensitivity study",
-    "folder": "Open a run",
+    "own": "Your choice of methods",
+    "lc-rakel": "LC-RAKEL's paper",
+    "mll-bct": "MLL-BCT's paper",
+    "ablation": "MLL-BCT, part by part",
+    "sensitivity": "MLL-BCT's settings",
+    "folder": "A saved run",
 }
 
-heading("Compare", "Rank methods on the same splits, test the differences, and export the tables.")
-study = widgets.segments(
-    "Experiment", "study", STUDIES, label_visibility="collapsed", help=explain("Preset")
-)
-if study == "own":
-    shown = own.show()
-elif study == "folder":
-    shown = folder.show()
-else:
-    shown = papers.show(study)
+page.question("Which method is best here?")
+view = page.views(views.FRONT, views.MORE)
+figure, controls = page.figure_and_controls()
+progress = figure.container(key="compare-progress")
+with controls:
+    study = widgets.select("Compare", "study", STUDIES)
+    if study == "own":
+        shown = own.show(progress)
+    elif study == "folder":
+        shown = folder.show(progress)
+    else:
+        shown = papers.show(study, progress)
 if shown:
-    views.show(shown)
+    views.show(view, shown, figure, controls)

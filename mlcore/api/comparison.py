@@ -168,7 +168,7 @@ class Sweep(Comparison):
         return self._by_column("mean")
 
     def plot(self, metric: str | Sequence[str] | None = None) -> go.Figure:
-        """A panel for each metric, along the first parameter, with a band of one deviation.
+        """A panel for each metric, along the first parameter, with a band for ties with the best.
 
         Each data set, and each value of a further parameter, has a curve of its own.
 

@@ -49,7 +49,7 @@ def run(options: argparse.Namespace) -> int:
     check_folder(folder, modules)
     experiment = stamped(asked, datasets, modules)
     tell(data_notes(experiment, datasets) + leaks(experiment, datasets))
-    tell(pooled(asked, datasets))
+    tell(pooled(asked.protocol, datasets))
     tell(f"Warning: {change}" for change in changes(asked, experiment))
 
     store = ResultStore(folder / STORE_FILE, max_bytes=sys.maxsize)

@@ -4,10 +4,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+import numpy as np
 import pandas as pd
 
 from mlcore.evaluation.context import Context
 from mlcore.evaluation.metrics import Metric
+from mlcore.evaluation.splits import Protocol
+from mlcore.evaluation.ties import Placing, placing
 
 # Means that agree to this many decimals tie: what is left is the order of a floating-point sum.
 TIE_DECIMALS = 12
@@ -23,6 +26,7 @@ class Standings:
     splits : how many splits each mean is of.
     planned : how many splits each data set was to have.
     finished : whether all of those were run. A metric may be undefined on some of them.
+    values : the metric's rows of ``results.csv``, from the splits of ``protocol``.
     """
 
     metric: Metric
@@ -32,6 +36,29 @@ class Standings:
     planned: pd.Series
     finished: pd.DataFrame
     context: Context
+    values: pd.DataFrame
+    protocol: Protocol
+
+    @cached_property
+    def placings(self) -> dict[str, Placing]:
+        """For each data set, which methods are within noise of the best."""
+        rows, (split, splits) = self.values, pd.factorize(self.values["split"])
+        values = np.full((*self.mean.shape, len(splits)), np.nan)
+        dataset = self.mean.index.get_indexer(pd.Index(rows["dataset"]))
+        method = self.mean.columns.get_indexer(pd.Index(rows["method"]))
+        values[dataset, method, split] = rows["value"].to_numpy()
+        return {
+            name: placing(cells, whole, self.metric, self.protocol)
+            for name, cells, whole in zip(
+                self.mean.index, values, self.gains.notna().to_numpy(), strict=True
+            )
+        }
+
+    @property
+    def places(self) -> pd.DataFrame:
+        """Each cell's standing in ``placings``."""
+        rows = [each.standings for each in self.placings.values()]
+        return pd.DataFrame(rows, self.mean.index, self.mean.columns)
 
     @cached_property
     def gains(self) -> pd.DataFrame:
@@ -60,6 +87,7 @@ def standings(
     planned: pd.Series,
     methods: Sequence[str],
     context: Context,
+    protocol: Protocol,
 ) -> Standings:
     """``values`` are the metric's rows of ``results.csv``. Splits are averaged, never ranked."""
     cells, datasets = values.groupby(["dataset", "method"])["value"], list(planned.index)
@@ -70,4 +98,5 @@ def standings(
         for column in figures.T
     )
     finished = run.ge(planned, axis=0)
-    return Standings(metric, mean, deviation, splits.fillna(0), planned, finished, context)
+    splits = splits.fillna(0)
+    return Standings(metric, mean, deviation, splits, planned, finished, context, values, protocol)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from mlcore.evaluation.differences import CANNOT_TELL, TOO_CLOSE, Difference
 from mlcore.evaluation.metrics import Metric
 from mlcore.methods.registry import Parameter, Value
 
@@ -21,18 +22,15 @@ def edge_caution(
     return [f"The best {parameter.short}, {best}, is at the edge of the range. {advice}"]
 
 
-def spread_caution(metric: Metric, best: float, default: float, spread: float) -> list[str]:
-    """``spread`` is NaN when there was only one split."""
-    gain = metric.gain(best) - metric.gain(default)
-    if gain <= 0 or gain >= spread:
+def noise_caution(metric: Metric, over_default: Difference) -> list[str]:
+    gain = metric.gain(over_default.mean)
+    if not gain > 1e-12:
         return []
-    size = f"{gain:.3f}" if gain >= 0.0005 else "under 0.001"
-    if gain < spread:
-        return [
-            f"The gain over the default, {size} in {metric.title}, is smaller than the spread "
-            f"between splits, {spread:.3f}. It may be noise."
-        ]
-    return [f"One split cannot tell whether the gain of {size} in {metric.title} is noise."]
+    size = f"{gain:.3f} in {metric.title}" if gain >= 0.0005 else f"under 0.001 in {metric.title}"
+    return {
+        TOO_CLOSE: [f"The gain over the default, {size}, is within the noise between splits."],
+        CANNOT_TELL: [f"One split cannot tell whether the gain of {size} is noise."],
+    }.get(over_default.word, [])
 
 
 def baseline_caution(metric: Metric, value: float, baseline: float) -> list[str]:

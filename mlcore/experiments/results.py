@@ -176,7 +176,12 @@ class Results:
         )
         return {
             name: standings(
-                by_metric[name], KNOWN_METRICS[name], self.planned, methods, self.context
+                by_metric[name],
+                KNOWN_METRICS[name],
+                self.planned,
+                methods,
+                self.context,
+                self.experiment.protocol,
             )
             for name in self.experiment.metrics
             if name in by_metric and by_metric[name]["value"].notna().any()
@@ -209,7 +214,7 @@ def results_of(
     )
     notes = {
         "changed": changes(experiment, now),
-        "pooled": pooled(experiment, datasets),
+        "pooled": pooled(experiment.protocol, datasets),
         "failed": [f"{failure.rstrip('.')}." for failure in failures(outcomes)],
         "leaks": leaks(experiment, datasets),
         "fit": fit_notes(outcomes),
@@ -224,9 +229,9 @@ def _spelled_out(experiment: Experiment, datasets: Sequence[Dataset]) -> Protoco
     return replace(protocol, split_by=protocol.split_by or (ways.pop() if len(ways) == 1 else None))
 
 
-def pooled(experiment: Experiment, datasets: Sequence[Dataset]) -> list[str]:
+def pooled(protocol: Protocol, datasets: Sequence[Dataset]) -> list[str]:
     names = [data.name for data in datasets if data.n_train]
-    if not names or experiment.protocol.kind == "given":
+    if not names or protocol.kind == "given":
         return []
     return [
         f"The test file is pooled with the training rows and split anew for {', '.join(names)}, "

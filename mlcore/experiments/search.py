@@ -1,18 +1,20 @@
 """Finding the best setting on training rows alone, then testing it once."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from math import prod
 
 import numpy as np
 import pandas as pd
 
 from mlcore.engine.memory import threads_that_fit
-from mlcore.engine.runner import run_trials
+from mlcore.engine.runner import run_trials, unstored_units
 from mlcore.engine.store import ResultStore
 from mlcore.engine.units import INNER_FOLDS, Trial, digest
+from mlcore.evaluation.differences import difference
 from mlcore.evaluation.metrics import Metric
-from mlcore.experiments.cautions import baseline_caution, edge_caution, spread_caution
+from mlcore.experiments.cautions import baseline_caution, edge_caution, noise_caution
 from mlcore.methods.registry import Parameter, Setting, Value, get_method
 
 RANDOM_STARTS = 6
@@ -28,6 +30,7 @@ class Candidate:
     score: float
     spread: float
     error: str | None = None
+    folds: tuple[float, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -70,7 +73,7 @@ class Search:
         # The last fits are the largest, so a search that cannot end does not begin.
         threads_that_fit(self.trial.units)
         attempts = []
-        for attempt in self._attempts(store):
+        for attempt in self._attempts(partial(self._attempt, store=store)):
             attempts.append(attempt)
             yield attempt
         scored = [attempt for attempt in attempts if not np.isnan(attempt.score)]
@@ -78,6 +81,20 @@ class Search:
             raise ValueError(attempts[0].error or f"No training row has a {self.metric.title}.")
         chosen = max(scored, key=lambda attempt: self.metric.gain(attempt.score))
         yield self._verdict(chosen, self._default(attempts, store), store)
+
+    def is_stored(self, store: ResultStore) -> bool:
+        """Whether every attempt has been fitted, so that ``run`` would only read them."""
+
+        def read(setting: Setting) -> Candidate:
+            if unstored_units(self.inner_trials(setting), store):
+                raise LookupError
+            return self._attempt(setting, store)
+
+        try:
+            # The first needs no sampler, which is slow to import.
+            return bool(read(self._start) and list(self._attempts(read)))
+        except LookupError:
+            return False
 
     def table(self, verdict: Verdict) -> pd.DataFrame:
         """The choice beside the default and the baseline."""
@@ -108,7 +125,7 @@ class Search:
         n_labels = self.trial.data.n_labels
         return {**self.trial.setting, **{p.name: p.default_for(n_labels) for p in self._parameters}}
 
-    def _attempts(self, store: ResultStore | None) -> Iterator[Candidate]:
+    def _attempts(self, attempt: Callable[[Setting], Candidate]) -> Iterator[Candidate]:
         import optuna
 
         optuna.logging.set_verbosity(optuna.logging.WARNING)
@@ -132,19 +149,19 @@ class Search:
             key = digest(setting)
             repeats = repeats + 1 if key in seen else 0
             if key not in seen:
-                seen[key] = self._attempt(setting, store)
+                seen[key] = attempt(setting)
                 yield seen[key]
             study.tell(asked, np.nan_to_num(self.metric.gain(seen[key].score), nan=-1e9))
 
     def _attempt(self, setting: Setting, store: ResultStore | None) -> Candidate:
-        outcomes = list(run_trials(self.inner_trials(setting), store))
+        trials = self.inner_trials(setting)
+        by_key = {outcome.trial.key: outcome for outcome in run_trials(trials, store)}
+        outcomes = [by_key[trial.key] for trial in trials]
         if errors := [outcome.error for outcome in outcomes if outcome.error]:
             return Candidate(setting, np.nan, np.nan, errors[0])
-        # Sorted, so that the sum does not depend on which fold ended first.
-        scores = pd.Series(
-            [outcome.metrics[self.metric.name] for outcome in outcomes]
-        ).sort_values()
-        return Candidate(setting, float(scores.mean()), float(scores.std()))
+        folds = tuple(outcome.metrics[self.metric.name] for outcome in outcomes)
+        scores = pd.Series(folds).sort_values()
+        return Candidate(setting, float(scores.mean()), float(scores.std()), folds=folds)
 
     def _verdict(self, chosen: Candidate, default: Candidate, store: ResultStore | None) -> Verdict:
         finalists = [
@@ -163,6 +180,8 @@ class Search:
             for p in self._parameters
             for caution in edge_caution(p, chosen.setting[p.name], p.values_for(n_labels), n_labels)
         ]
-        cautions += spread_caution(self.metric, chosen.score, default.score, chosen.spread)
+        if default.folds:
+            gain = difference(chosen.folds, default.folds, INNER_FOLDS - 1, 1)
+            cautions += noise_caution(self.metric, gain)
         cautions += baseline_caution(self.metric, chosen_test, baseline_test)
         return Verdict(chosen, default, chosen_test, default_test, baseline_test, cautions)

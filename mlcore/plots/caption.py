@@ -1,10 +1,12 @@
 """Words inside a figure, which stay with it wherever it is saved or pasted."""
 
+import re
 import textwrap
 
 import plotly.graph_objects as go
 
 from mlcore.plots import style
+from mlcore.plots.markup import Markup, svg, tag
 
 LINE_HEIGHT = 15
 
@@ -27,3 +29,15 @@ def with_caption(figure: go.Figure, caption: str, letters: int) -> go.Figure:
     layout.height += added
     layout.margin.b += added
     return copy
+
+
+def drawn_with_caption(picture: Markup, caption: str) -> Markup:
+    """The same for what ``markup.svg`` made."""
+    width, height = map(float, re.findall(r'viewBox="0 0 (\S+) ([^"]+)"', picture)[0])
+    lines = textwrap.wrap(caption, int(width / 6))
+    words = [
+        tag("text", line, y=height + LINE_HEIGHT * number, font_size=11, fill="var(--muted)")
+        for number, line in enumerate(lines, 1)
+    ]
+    content = Markup(picture.partition(">")[2].removesuffix("</svg>"))
+    return svg(width, height + LINE_HEIGHT * len(lines) + 8, content, words)

@@ -8,6 +8,7 @@ import plotly.graph_objects as go
 
 from mlcore.evaluation.metrics import Metric
 from mlcore.evaluation.ranking import Standings
+from mlcore.evaluation.ties import BEST, LEADING, UNFINISHED
 from mlcore.plots import style
 
 LINE_HEIGHT, PANEL_GAP = 24, 66
@@ -16,6 +17,7 @@ LINE_HEIGHT, PANEL_GAP = 24, 66
 def comparison_points(standings: Standings) -> pd.DataFrame:
     frames = {"mean": standings.mean, "sd": standings.deviation, "rank": standings.ranks}
     frames |= {"splits": standings.splits, "finished": standings.finished}
+    frames |= {"standing": standings.places}
     points = pd.DataFrame({name: frame.stack() for name, frame in frames.items()})
     points = points.dropna(subset="mean").reset_index(names=["dataset", "method"])
     return points.assign(planned_splits=points["dataset"].map(standings.planned))
@@ -46,7 +48,6 @@ def comparison_figure(points: pd.DataFrame, methods: Sequence[str], metric: Metr
             "tickangle": 0,
             "showgrid": True,
             "zeroline": False,
-            "tickfont": {"size": 13},
         }
         layout[f"yaxis{number}"] = style.name_axis(methods, 34) | {
             "domain": [max(0.0, top - panel_height / height), top],
@@ -65,8 +66,6 @@ def comparison_figure(points: pd.DataFrame, methods: Sequence[str], metric: Metr
 
 def _points(rows: pd.DataFrame, methods: Sequence[str]) -> dict[str, Any]:
     positions = [methods.index(method) for method in rows["method"]]
-    best = (rows["rank"] == rows["rank"].min()).tolist()
-    plain = ["circle" if finished else "circle-open" for finished in rows["finished"]]
     spread = rows["sd"].fillna(0).tolist()
     return {
         "type": "scatter",
@@ -74,16 +73,20 @@ def _points(rows: pd.DataFrame, methods: Sequence[str]) -> dict[str, Any]:
         "x": rows["mean"].tolist(),
         "y": positions,
         "error_x": {"array": spread, "color": style.GREY, "thickness": 1.5, "width": 3},
-        "marker": {
-            "color": [style.colour(position) for position in positions],
-            "symbol": [
-                "star" if is_best else mark for is_best, mark in zip(best, plain, strict=True)
-            ],
-            "size": [17 if is_best else 10 for is_best in best],
-            "opacity": 1,
-            "line": {"width": [0 if finished else 2 for finished in rows["finished"]]},
-        },
+        "marker": standing_marks(rows["standing"].tolist(), style.BLUE),
         "hovertext": [style.plain(method) for method in rows["method"]],
         "customdata": spread,
         "hovertemplate": "%{hovertext}: %{x:.4f} ± %{customdata:.4f}<extra></extra>",
+    }
+
+
+def standing_marks(standings: Sequence[str], colour: str) -> dict[str, Any]:
+    """Large and coloured within noise of the best, a star if alone there, hollow if unfinished."""
+    symbols = {BEST: "star", UNFINISHED: "circle-open"}
+    return {
+        "color": [colour if each in LEADING else style.GREY for each in standings],
+        "symbol": [symbols.get(each, "circle") for each in standings],
+        "size": [17 if each == BEST else 12 if each in LEADING else 8 for each in standings],
+        "opacity": 1,
+        "line": {"width": [2 * (each == UNFINISHED) for each in standings]},
     }

@@ -1,80 +1,95 @@
-"""One metric over the values of two parameters."""
+"""One metric over the values of two parameters, against the default."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
-from plotly.colors import get_colorscale
 
-from mlcore.evaluation.metrics import Metric
-from mlcore.methods.registry import Parameter, Setting, Value
-from mlcore.plots import style
+from mlcore.evaluation.differences import BETTER, CANNOT_TELL, WORSE
+from mlcore.evaluation.ties import UNFINISHED
+from mlcore.methods.registry import Parameter, Value
+from mlcore.plots.markup import Markup, at, pick, shorten, svg, tag
+from mlcore.plots.sweep import value_text
+
+_TOP, _BELOW, _HEIGHT = 28, 48, 330
+_LOOKS = {BETTER: ("accent", "▲"), WORSE: ("wrong", "▼")}
 
 
-def grid_figure(
-    cells: pd.DataFrame,
-    axes: Mapping[Parameter, Sequence[Value]],
-    metric: Metric,
-    *,
-    best: Setting | None,
-    current: Setting,
-) -> style.Sketch:
-    """A heatmap of ``cells["mean"]``, with gaps where none is in yet. ``axes`` is x, then y.
+class Cell(NamedTuple):
+    """``gain`` is over the default, and ``word`` is that of their difference, or UNFINISHED."""
 
-    A click reports x and y as positions in the axes' values.
-    """
-    (across, xs), (up, ys) = axes.items()
-    z = np.full((len(ys), len(xs)), np.nan)
-    for x, y, mean in zip(cells[across.name], cells[up.name], cells["mean"], strict=True):
-        z[ys.index(y), xs.index(x)] = mean
-    text = [["" if np.isnan(mean) else f"{mean:.3f}" for mean in row] for row in z]
-    if best:
-        text[ys.index(best[up.name])][xs.index(best[across.name])] += " ★"
-    heatmap = {
-        "type": "heatmap",
-        "z": np.where(np.isnan(z), None, z).tolist(),  # type: ignore[call-overload]
-        "text": text,
-        "texttemplate": "%{text}",
-        "textfont": {"size": 14},
-        "colorscale": get_colorscale(style.SEQUENTIAL),
-        "reversescale": not metric.higher_is_better,
-        "showscale": False,
-        "xgap": 2,
-        "ygap": 2,
-        "hoverinfo": "skip",
-    }
-    # Unseen markers name each cell and take its click, also while the cell is empty.
-    rows, columns = np.indices(z.shape).reshape(2, -1).tolist()
-    targets = {
-        "type": "scatter",
-        "mode": "markers",
-        "x": columns,
-        "y": rows,
-        "text": [
-            f"{across.short} = {xs[c]}, {up.short} = {ys[r]}"
-            for r, c in zip(rows, columns, strict=True)
-        ],
-        "marker": {"symbol": "square", "size": 40, "color": "rgba(0,0,0,0)"},
-        "hovertemplate": "%{text}<extra></extra>",
-    }
-    frames = []
-    if current[across.name] in xs and current[up.name] in ys:
-        x, y = xs.index(current[across.name]), ys.index(current[up.name])
-        corners = {"x0": x - 0.5, "x1": x + 0.5, "y0": y - 0.5, "y1": y + 0.5}
-        frames = [{"type": "rect", "line": {"color": style.WRONG, "width": 4}, **corners}]
-    return style.sketch(
-        [heatmap, targets],
-        shapes=frames,
-        height=max(240, 100 + 38 * len(ys)),
-        xaxis=_axis(across, xs),
-        yaxis=_axis(up, ys),
-        showlegend=False,
-        hoverdistance=60,
-        margin={"l": 10, "r": 10, "t": 30, "b": 10},
+    mean: float
+    gain: float
+    word: str
+
+
+def grid_drawing(
+    width: int,
+    axes: Sequence[tuple[Parameter, Sequence[Value]]],
+    cells: Sequence[Cell],
+    marked: dict[str, tuple[Value, Value]],
+) -> Markup:
+    """``cells`` go row by row, from below; each reports its number. ``marked`` names two."""
+    (across, xs), (up, ys) = axes
+    left = 12 + 8 * max(len(value_text(y)) for y in ys)
+    wide, high = (width - left) / len(xs), max((_HEIGHT - _TOP - _BELOW) / len(ys), 34)
+    bottom = _TOP + high * len(ys)
+    most = max((abs(cell.gain) for cell in cells if abs(cell.gain) > 0), default=1)
+    marks = []
+    for number, cell in enumerate(cells):
+        row, column = divmod(number, len(xs))
+        names = [name for name, place in marked.items() if place == (xs[column], ys[row])]
+        told = f"{across.short} = {xs[column]}, {up.short} = {ys[row]}: {cell.word}"
+        marks.append(
+            tag(
+                "g",
+                tag("title", told),
+                _cell(cell, most, wide, high, names),
+                style=at(left + column * wide, bottom - (row + 1) * high),
+                **pick(number, told, "you" in names),
+            )
+        )
+    every = int(np.ceil(8.5 * max(len(value_text(x)) for x in xs) / wide))
+    ticks = [
+        tag("text", value_text(x), x=left + (n + 0.5) * wide, y=bottom + 18, text_anchor="middle")
+        for n, x in enumerate(xs)
+        if n % every == 0
+    ] + [
+        tag("text", value_text(y), x=left - 7, y=bottom - (n + 0.5) * high + 5, text_anchor="end")
+        for n, y in enumerate(ys)
+    ]
+    return svg(
+        width,
+        bottom + _BELOW,
+        tag("text", shorten(f"↑ {up.label}", width), y=16, font_weight=600),
+        tag(
+            "text", f"{across.label} →", x=width, y=bottom + 41, text_anchor="end", font_weight=600
+        ),
+        tag("g", ticks, fill="var(--muted)"),
+        marks,
     )
 
 
-def _axis(parameter: Parameter, values: Sequence[Value]) -> dict:
-    texts = [f"{value:g}" if isinstance(value, float) else str(value) for value in values]
-    limits = {"range": [-0.55, len(values) - 0.45], "fixedrange": True}
-    return style.name_axis(texts) | limits | {"title": {"text": parameter.label}}
+def _cell(cell: Cell, most: float, wide: float, high: float, names: list[str]) -> list[Markup]:
+    colour, sign = _LOOKS.get(cell.word, ("", ""))
+    if cell.word == CANNOT_TELL and cell.gain:
+        colour = "accent" if cell.gain > 0 else "wrong"
+    box = {"x": 1, "y": 1, "width": wide - 2, "height": high - 2, "rx": 3}
+    parts = [tag("rect", **box, fill="var(--panel)")]
+    if colour:
+        strength = 0.12 * bool(sign) + 0.28 * abs(cell.gain) / most
+        parts.append(tag("rect", **box, fill=f"var(--{colour})", fill_opacity=strength))
+    if names:
+        look = {"stroke_width": 2.5} if "you" in names else {"stroke_dasharray": "4 3"}
+        parts.append(tag("rect", **box, fill="none", stroke="var(--ink)", **look))
+    number = f"{cell.mean:.3f}" if wide >= 62 else f"{cell.mean:.2f}".removeprefix("0")
+    sign = "†" if cell.word == UNFINISHED else sign
+    lines = ["" if np.isnan(cell.mean) else sign + number * (wide >= 38)]
+    lines += (
+        [", ".join(names) if wide >= 80 else names[0][: 3 if wide < 48 else 7]] if names else []
+    )
+    for line, text in enumerate(lines):
+        y = high / 2 + 5 + 13 * line - 6 * bool(names)
+        size = 12 if line else None
+        parts.append(tag("text", text, x=wide / 2, y=y, text_anchor="middle", font_size=size))
+    return parts

@@ -32,7 +32,7 @@ def search_figure(
             "x": number,
             "y": score.tolist(),
             "text": [", ".join(f"{k} = {v}" for k, v in setting.items()) for setting in settings],
-            "marker": {"color": style.BLUE, "size": 10},
+            "marker": {"color": style.GREY, "size": 10},
             "hovertemplate": "%{text}: %{y:.4f}<extra></extra>",
         },
         {
@@ -40,12 +40,12 @@ def search_figure(
             "mode": "lines",
             "x": number,
             "y": best_so_far.tolist(),
-            "line": {"color": style.BLUE, "shape": "hv"},
+            "line": {"color": style.GREY, "shape": "hv"},
             "hoverinfo": "skip",
         },
     ]
     if tested is not None:
-        marker = {"color": style.ORANGE, "symbol": "star", "size": 20}
+        marker = {"color": style.BLUE, "symbol": "diamond", "size": 16}
         end = {"x": [len(number) + 1], "y": [tested], "hovertemplate": "%{y:.4f}"}
         traces.append({"name": "Held-out score", "mode": "markers", "marker": marker, **end})
     return style.figure(

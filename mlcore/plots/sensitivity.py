@@ -1,59 +1,65 @@
 """How metrics move with one parameter: a plot for each metric."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from mlcore.evaluation.metrics import KNOWN_METRICS
-from mlcore.experiments.sweeps import best_position
+from mlcore.evaluation.ties import LEADING
 from mlcore.methods.registry import Parameter, Value
 from mlcore.plots import style
+from mlcore.plots.comparison import standing_marks
 
 PANEL_HEIGHT = 185
-# The ends of each metric's axis.
-Limits = Mapping[str, tuple[float, float]]
+READING = (
+    "Each point is a mean, with one standard deviation. The band is within noise of a curve's "
+    "best, a star beats all the rest, and a dotted line is a default."
+)
 
 
 def sensitivity_figure(
-    summary: pd.DataFrame,
-    parameter: Parameter,
-    metrics: Sequence[str],
-    *,
-    default: Value,
-    across: int = 3,
-    limits: Limits | None = None,
-    current: Value | None = None,
+    summary: pd.DataFrame, parameter: Parameter, metrics: Sequence[str], current: Value = None
 ) -> style.Sketch:
-    """Means with a band of one deviation, a star on each curve's best, and the default as a line.
+    """``summary`` has a row for each ``series``, ``metric`` and value of the parameter.
 
-    ``summary`` is from ``sweeps.summarise(results, ["series", parameter.name])``; each ``series``
-    is one curve. ``limits`` are from ``steady_limits``. The first curve has a ring at ``current``.
+    Its other columns are ``mean``, ``sd``, ``standing``, and the series' own ``default`` or None.
     """
-    across = min(across, len(metrics)) if len(metrics) != 4 else 2
+    across = min(3, len(metrics)) if len(metrics) != 4 else 2
     down = -(-len(metrics) // across)
     height = max(PANEL_HEIGHT * down, 300)
-    is_number = not isinstance(default, str | bool)
     columns = {name: summary[name].to_numpy() for name in summary}
+    is_number = not any(isinstance(value, str | bool) for value in summary[parameter.name])
+    placed = (lambda value: value) if is_number else str
     names = list(dict.fromkeys(columns["series"]))
     traces: list[dict[str, Any]] = []
     layout: dict[str, Any] = {"annotations": [], "shapes": []}
     for panel, metric in enumerate(metrics):
         number = str(panel + 1) if panel else ""
         x, y = f"x{number}", f"y{number}"
+        lines: dict[Any, str] = {}
         for position, name in enumerate(names):
             chosen = (columns["metric"] == metric) & (columns["series"] == name)
-            values, means, sds = (columns[key][chosen] for key in (parameter.name, "mean", "sd"))
-            if chosen.any():
-                curve = _curve(values, means, sds, metric, position, default)
-                curve[-1] |= {"name": style.plain(name, 48), "showlegend": panel == 0}
-                if position == 0 and (here := values == current).any():
-                    curve.append(_ring(current if is_number else str(current), means[here][0]))
-                traces += [
-                    trace | {"xaxis": x, "yaxis": y, "legendgroup": str(position)}
-                    for trace in curve
-                ]
+            if not chosen.any():
+                continue
+            xs = list(map(placed, columns[parameter.name][chosen].tolist()))
+            curve = {key: column[chosen] for key, column in columns.items()}
+            band, line = _curve(xs, curve, position, is_number)
+            line |= {"name": style.plain(name, 48), "showlegend": panel == 0}
+            where = {"xaxis": x, "yaxis": y, "legendgroup": str(position)}
+            traces += [band | where, line | where]
+            if not pd.isna(default := curve["default"].tolist()[0]):
+                lines.setdefault(placed(default), style.colour(position))
+        upright = {"type": "line", "xref": x, "yref": f"{y} domain", "y0": 0, "y1": 1}
+        layout["shapes"] += [
+            upright | {"x0": at, "x1": at, "line": {"color": colour, "dash": "dot", "width": 1.5}}
+            for at, colour in lines.items()
+        ]
+        if current is not None:
+            label = {"text": "you", "textposition": "start", "textangle": 0, "xanchor": "left"}
+            you = {"x0": placed(current), "x1": placed(current), "line": {"color": style.GREY}}
+            layout["shapes"].append(upright | you | {"label": label | {"yanchor": "bottom"}})
         row, column = divmod(panel, across)
         gap = 62 / height
         top = 1 - row * (1 + gap) / down
@@ -65,31 +71,21 @@ def sensitivity_figure(
                 "text": parameter.short if panel + across >= len(metrics) else "",
                 "standoff": 14,
             },
-            "tickfont": {"size": 13},
             "zeroline": False,
         }
-        if is_number and _spans_orders(columns[parameter.name]):
+        if is_number and spans_orders(columns[parameter.name].tolist()):
             layout[f"xaxis{number}"]["type"] = "log"
-        elif type(default) is int and np.ptp(columns[parameter.name]) <= 5:
+        elif columns[parameter.name].dtype.kind == "i" and np.ptp(columns[parameter.name]) <= 5:
             layout[f"xaxis{number}"]["dtick"] = 1
         layout[f"yaxis{number}"] = {
             "domain": [max(0.0, top - (1 + gap) / down + gap), top],
             "anchor": x,
             "nticks": 5,
-            "tickfont": {"size": 13},
             "zeroline": False,
         }
-        if limits and metric in limits:
-            layout[f"yaxis{number}"]["range"] = list(limits[metric])
-            layout[f"xaxis{number}"]["range"] = _x_range(columns[parameter.name], default)
         layout["annotations"].append(
-            {"text": KNOWN_METRICS[metric].heading, "showarrow": False, "font": {"size": 14}}
+            {"text": KNOWN_METRICS[metric].heading, "showarrow": False}
             | {"xref": f"{x} domain", "x": 0.5, "yref": f"{y} domain", "y": 1, "yanchor": "bottom"}
-        )
-        at = default if is_number else str(default)
-        layout["shapes"].append(
-            {"type": "line", "line": {"color": style.GREY, "dash": "dot", "width": 1.5}}
-            | {"xref": x, "x0": at, "x1": at, "yref": f"{y} domain", "y0": 0, "y1": 1}
         )
     several = len(names) > 1
     return style.sketch(
@@ -102,88 +98,35 @@ def sensitivity_figure(
     )
 
 
-def steady_limits(summary: pd.DataFrame, metrics: Sequence[str], before: Limits) -> Limits:
-    """Axes that hold every band. They stay as ``before``, or grow, while the bands fill half.
-
-    The eye can then follow a curve as a slider moves it.
-    """
-    names, means = summary["metric"].to_numpy(), summary["mean"].to_numpy()
-    spread, limits = np.nan_to_num(summary["sd"].to_numpy()), {}
-    for metric in metrics:
-        drawn = (names == metric) & np.isfinite(means)
-        if not drawn.any():
-            continue
-        low, high = float((means - spread)[drawn].min()), float((means + spread)[drawn].max())
-        width = max(high - low, 0.001)
-        fresh = low - 0.15 * width, high + 0.15 * width
-        bottom, top = before.get(metric, fresh)
-        # The star needs some room.
-        bottom = bottom if bottom <= low - 0.03 * width else fresh[0]
-        top = top if top >= high + 0.03 * width else fresh[1]
-        limits[metric] = (bottom, top) if top - bottom <= 2 * width else fresh
-    return limits
-
-
-def _ring(x: Value | None, y: float) -> dict[str, Any]:
-    marker = {"symbol": "circle-open", "size": 19, "color": style.WRONG, "line": {"width": 3}}
-    ring = {"type": "scatter", "name": "slider", "mode": "markers", "x": [x], "y": [float(y)]}
-    return ring | {"marker": marker, "hoverinfo": "skip", "showlegend": False}
-
-
-def _x_range(values: np.ndarray, default: Value) -> list[float]:
-    """Plotly's own range would shift whenever the star moves to or from an end."""
-    if isinstance(default, str | bool):
-        return [-0.5, len({*values, default}) - 0.5]
-    shown = np.array([*values, default], dtype=float)
-    if _spans_orders(values):
-        shown = np.log10(shown[shown > 0])
-    low, high = float(shown.min()), float(shown.max())
-    margin = 0.09 * (high - low) or 0.5
-    return [low - margin, high + margin]
-
-
-def _spans_orders(values: np.ndarray) -> bool:
-    return bool(len(values)) and values.min() > 0 and values.max() >= 100 * values.min()
+def spans_orders(values: Sequence[float]) -> bool:
+    """Whether they need a logarithmic axis."""
+    return min(values) > 0 and max(values) >= 50 * min(values)
 
 
 def _curve(
-    values: np.ndarray,
-    means: np.ndarray,
-    deviations: np.ndarray,
-    metric: str,
-    position: int,
-    default: Value,
-) -> list[dict[str, Any]]:
-    """The band, and then the line with its markers."""
-    colour, spread = style.colour(position), np.nan_to_num(deviations)
-    is_number = not isinstance(default, str | bool)
-    x = values.tolist() if is_number else [str(value) for value in values]
-    is_best = np.arange(len(x)) == best_position(means, metric, values == default)
-    line: dict[str, Any] = {
-        "type": "scatter",
-        "mode": "lines+markers" if is_number else "markers",
-        "x": x,
-        "y": means.tolist(),
-        "customdata": spread.tolist(),
-        "line": {"color": colour, "dash": style.dash(position)},
-        "marker": {
-            "symbol": np.where(is_best, "star", style.symbol(position)).tolist(),
-            "size": np.where(is_best, 17, 8).tolist(),
-            "opacity": 1,
-            "line": {"width": 0},
-        },
-        "hovertemplate": "%{x}: %{y:.4f} ± %{customdata:.4f}",
-    }
-    if not is_number:
-        return [line | {"error_y": {"array": spread.tolist(), "color": colour}}]
+    x: list[Any], curve: dict[str, np.ndarray], position: int, is_number: bool
+) -> tuple[dict[str, Any], dict[str, Any]]:
+    """The band, and the line with its markers."""
+    colour, spread = style.colour(position), np.nan_to_num(curve["sd"]).tolist()
+    tied = curve["mean"][np.isin(curve["standing"], LEADING)].tolist() or curve["mean"][:1].tolist()
     band = {
         "type": "scatter",
         "mode": "none",
-        "x": x + x[::-1],
-        "y": [*(means + spread).tolist(), *(means - spread)[::-1].tolist()],
+        "x": [x[0], x[-1], x[-1], x[0]],
+        "y": [min(tied), min(tied), max(tied), max(tied)],
         "fill": "toself",
         "fillcolor": style.faint(colour, 0.15),
         "hoverinfo": "skip",
         "showlegend": False,
     }
-    return [band, line]
+    return band, {
+        "type": "scatter",
+        "mode": "lines+markers" if is_number else "markers",
+        "x": x,
+        "y": curve["mean"].tolist(),
+        "customdata": spread,
+        "line": {"color": colour, "dash": style.dash(position)},
+        "error_y": {"array": spread, "color": style.GREY, "thickness": 1, "width": 0},
+        "marker": standing_marks(curve["standing"].tolist(), colour),
+        "hovertemplate": "%{x}: %{y:.4f} ± %{customdata:.4f}",
+    }

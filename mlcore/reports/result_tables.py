@@ -6,8 +6,9 @@ import pandas as pd
 
 from mlcore.data.errors import counted
 from mlcore.evaluation.ranking import Standings
+from mlcore.evaluation.ties import LEADING
 from mlcore.experiments.results import Results
-from mlcore.reports.exhibits import MISSING, ReportTable, best_cells, number
+from mlcore.reports.exhibits import MISSING, ReportTable, number
 
 # Heading and decimals of each column of datasets.csv.
 _STATISTICS = {
@@ -22,15 +23,20 @@ _STATISTICS = {
 
 
 _UNRANKED = "† lacks some splits, and is not ranked."
+_TIES = "Bold is the best and whatever is within noise of it (corrected resampled t-test, 95%)."
+_ONE_SPLIT = "One split cannot tell a lead from noise, so nothing is bold."
 
 
 def metric_table(standings: Standings) -> ReportTable:
-    """Data sets down, methods across, and the average rank below."""
+    """Data sets down, methods across, and below several sets the average rank."""
     mean, deviation, ranks = standings.mean, standings.deviation, standings.ranks
     average = standings.average_ranks.reindex(mean.columns)
     rows = [[name, *cells] for name, cells in zip(mean.index, _cells(standings), strict=True)]
-    all_ranks = pd.concat([ranks, average.to_frame("Average rank").T])
-    frames = {"mean": mean, "sd": deviation, "rank": all_ranks, "splits": standings.splits}
+    if several := len(rows) > 1:
+        rows.append(["Average rank", *(number(rank, 2) for rank in average)])
+        ranks = pd.concat([ranks, average.to_frame("Average rank").T])
+    frames = {"mean": mean, "sd": deviation, "rank": ranks, "splits": standings.splits}
+    frames["standing"] = standings.places
     data = {
         f"{method} {kind}": pd.Series(frame[method].to_numpy())
         for method in mean.columns
@@ -41,17 +47,17 @@ def metric_table(standings: Standings) -> ReportTable:
         title=standings.metric.heading,
         note=_metric_note(standings),
         header=["Data set", *mean.columns],
-        rows=[*rows, ["Average rank", *(number(rank, 2) for rank in average)]],
+        rows=rows,
         data=pd.DataFrame(
             {
-                "dataset": pd.Series(all_ranks.index),
+                "dataset": pd.Series(ranks.index),
                 **data,
                 "planned splits": standings.planned.reset_index(drop=True),
             }
         ),
         context=standings.context,
-        bold=best_cells(all_ranks),
-        summary=True,
+        bold=_leading(standings.places),
+        summary=several,
     )
 
 
@@ -63,13 +69,15 @@ def overview_table(per_metric: Sequence[Standings]) -> ReportTable:
 def _values_table(per_metric: Sequence[Standings]) -> ReportTable:
     means = pd.concat(standings.mean for standings in per_metric)
     splits = pd.concat(standings.splits for standings in per_metric).add_suffix(" splits")
-    data = pd.concat([means, splits], axis=1).assign(
+    places = pd.concat(standings.places for standings in per_metric)
+    data = pd.concat([means, splits, places.add_suffix(" standing")], axis=1).assign(
         **{"planned splits": per_metric[0].planned.iloc[0]}
     )
     return ReportTable(
         slug="all_metrics",
         title=f"All metrics on {means.index[0]}",
-        note="The arrow points in the better direction. The rank is in brackets; the best is bold."
+        note="The arrow points in the better direction. The rank is in brackets. "
+        + (_TIES if per_metric[0].planned.max() > 1 else _ONE_SPLIT)
         + f" {_UNRANKED}" * any(map(_has_unranked, per_metric)),
         context=per_metric[0].context,
         header=["Metric", *means.columns],
@@ -77,7 +85,7 @@ def _values_table(per_metric: Sequence[Standings]) -> ReportTable:
         data=data.set_axis([s.metric.name for s in per_metric]).reset_index(
             names="metric", allow_duplicates=True
         ),
-        bold=best_cells(pd.concat(standings.ranks for standings in per_metric)),
+        bold=_leading(places),
     )
 
 
@@ -95,12 +103,12 @@ def _rank_table(per_metric: Sequence[Standings]) -> ReportTable:
     return ReportTable(
         slug="average_ranks",
         title="Average ranks",
-        note="The rank on each metric, averaged over the data sets. 1 is the best.",
+        note="The rank on each metric, averaged over the data sets. 1 is the best. Only the "
+        "significance tests can say which of them differ.",
         header=["Metric", *methods],
         rows=[[str(name), *(number(rank, 2) for rank in row)] for name, row in ranks.iterrows()],
         data=pd.concat([ranks.reset_index(names="metric", allow_duplicates=True), counts], axis=1),
         context=per_metric[0].context,
-        bold=best_cells(ranks),
         summary=True,
     )
 
@@ -137,6 +145,11 @@ def _cells(standings: Standings) -> list[list[str]]:
     return [list(map(cell, *rows)) for rows in zip(*(f.to_numpy() for f in frames), strict=True)]
 
 
+def _leading(places: pd.DataFrame) -> set[tuple[int, int]]:
+    rows, columns = places.isin(LEADING).to_numpy().nonzero()
+    return {(int(row), int(column) + 1) for row, column in zip(rows, columns, strict=True)}
+
+
 def _has_unranked(standings: Standings) -> bool:
     return bool((standings.mean.notna() & standings.ranks.isna()).any(axis=None))
 
@@ -148,11 +161,12 @@ def _metric_note(standings: Standings) -> str:
     shown = (
         f"Mean ± standard deviation over {most} splits" if most > 1 else "The value on one split"
     )
-    sentences = [f"{shown}, with the rank in brackets. {better} is better; the best is bold."]
+    sentences = [f"{shown}, with the rank in brackets. {better} is better."]
+    sentences.append(_TIES if standings.planned.max() > 1 else _ONE_SPLIT)
     if fewer := [f"{name} ({count:.0f})" for name, count in splits.items() if 0 < count < most]:
         sentences.append(f"Fewer splits: {', '.join(fewer)}.")
     if _has_unranked(standings):
         sentences.append(_UNRANKED)
-    if (complete := len(standings.complete_ranks)) < len(splits):
+    if (complete := len(standings.complete_ranks)) < len(splits) and len(splits) > 1:
         sentences.append(f"Average ranks are over the {counted(complete, 'data set')} with no gap.")
     return " ".join(sentences)

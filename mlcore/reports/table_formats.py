@@ -96,7 +96,7 @@ def as_html(table: ReportTable) -> str:
     body = [row(cells, "td") for cells in _cells(table, cell, "<b>{}</b>")]
     foot = f"<tfoot>{body.pop()}</tfoot>" if table.summary else ""
     return (
-        f'<div class="results{" crowded" * (len(table.header) > 7)}"><table>'
+        f'<div class="results{" crowded" * (len(table.header) > 6)}"><table>'
         f"<caption>{html.escape(table.title)}</caption>"
         f"<thead>{row(list(map(html.escape, table.header)), 'th')}</thead>"
         f"<tbody>{''.join(body)}</tbody>{foot}</table></div>"

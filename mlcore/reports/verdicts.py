@@ -1,13 +1,23 @@
 """What each significance test says, in plain words."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from itertools import groupby
 
+import numpy as np
 import pandas as pd
 
 from mlcore.data.errors import counted
 from mlcore.evaluation.ranking import Standings
-from mlcore.evaluation.significance import ALPHA, MIN_DATASETS, MIN_DIFFERENCES, Friedman
+from mlcore.evaluation.significance import (
+    ALPHA,
+    MIN_DATASETS,
+    MIN_DIFFERENCES,
+    Friedman,
+    critical_difference,
+    friedman,
+)
+from mlcore.evaluation.ties import BEHIND, BEST, LEADING, UNFINISHED
+from mlcore.plots.scoreboard import Line
 from mlcore.reports.exhibits import p_value
 
 _UNPROVEN = "That does not show that they are equal."
@@ -107,3 +117,58 @@ def ordering_verdict(totals: pd.Series) -> str:
 def _joined(names: Iterable[str]) -> str:
     *others, last = names
     return f"{', '.join(others)} and {last}" if others else last
+
+
+def ranks_verdict(standings: Standings) -> tuple[str, str]:
+    """The headline of a metric's tests over data sets, and a line of detail."""
+    ranks, title = standings.complete_ranks, standings.metric.title
+    if len(ranks) < MIN_DATASETS:
+        return f"{len(ranks)} data sets are too few to tell.", f"The tests need {MIN_DATASETS}."
+    if friedman(ranks).p >= ALPHA:
+        return f"On {title}, no method is shown to be better.", "The ranks could be chance."
+    average = standings.average_ranks.sort_values(kind="stable")
+    close = average.index[1:][average.iloc[1:] - average.iloc[0] < critical_difference(ranks)]
+    detail = f"It cannot be told from {_some(close.to_numpy())}." if len(close) else "It beats all."
+    return f"On {title} the methods differ, and {average.index[0]} ranks first.", detail
+
+
+def board_verdict(methods: Sequence[str], lines: Sequence[Line]) -> tuple[str, str]:
+    """A scoreboard's headline, and a line of detail. It counts metrics, on each data set."""
+    placed = [each for line in lines for each in line.placings if each.top is not None]
+    if not placed:
+        return "No answer yet.", "A method is ranked once all its splits are in."
+    standings = np.array([each.standings for each in placed])
+    ranked = (standings != UNFINISHED).any(axis=0)
+    names, standings = np.array(methods)[ranked], standings[:, ranked]
+    gaps = " What is unfinished is left out." * bool((~ranked).any() or UNFINISHED in standings)
+    if len(names) == 1:
+        return f"Only {names[0]} has results, so there is nothing to compare.", gaps.strip()
+    several = len(lines[0].placings) > 1
+    noun = "score" if several and len(lines) > 1 else "data set" if several else "metric"
+    whole = f" of {counted(len(placed), noun)}"
+
+    def times(count: int) -> str:
+        return f"on {count}{whole}" if len(placed) > 1 else f"on {lines[0].metric.title}"
+
+    leads = np.isin(standings, LEADING).sum(axis=0)
+    if not leads.any():
+        leads = np.array([each.means[ranked] == each.means[each.top] for each in placed]).sum(
+            axis=0
+        )
+        first = _some(names[leads == leads.max()])
+        why = "One split cannot tell a lead from noise; cross-validation can."
+        return f"Highest placed {times(leads.max())}: {first}.", why + gaps
+    if BEHIND not in standings:
+        return "Too close to call: no method is ahead by more than the noise.", gaps.strip()
+    is_first, last = leads == leads.max(), (standings == BEHIND).sum(axis=0)
+    detail = f"{_some(names[last == last.max()])}: clearly behind {times(last.max())}.{gaps}"
+    if is_first.sum() > 1:
+        return f"{_some(names[is_first])} are each best or tied {times(leads.max())}.", detail
+    wins = (standings[:, is_first] == BEST).sum()
+    claim = "is best" if wins == leads.max() else "is best or tied for best"
+    return f"{names[is_first][0]} {claim} {times(leads.max())}.", detail
+
+
+def _some(names: np.ndarray) -> str:
+    *first, last = names.tolist() if len(names) <= 3 else [*names[:2], f"{len(names) - 2} more"]
+    return f"{', '.join(first)} and {last}" if first else last

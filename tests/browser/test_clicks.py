@@ -7,11 +7,11 @@ from playwright.sync_api import expect
 
 def test_a_click_on_a_curve_or_a_cell_moves_the_sliders(visitor):
     visitor.open("/tune?splits=2&sample=100&range-labelset_size=2,4&range-n_models=6,12")
-    visitor.run_if_asked().click_point("sweep", trace=1, point=2)
+    visitor.run_if_asked().pick("sweep", "0,2")
     expect(visitor.slider("Labelset size")).to_have_value("4")
 
-    targets = visitor.click("Heatmap").run_if_asked().traces("heatmap")[1]
-    visitor.click_point("heatmap", trace=1, point=targets["text"].index("k = 2, m = 6"))
+    cell = visitor.view("Heatmap").run_if_asked().drawing("heatmap").locator("[data-pick='0']")
+    cell.click(position={"x": 4, "y": 4})
     expect(visitor.slider("Labelset size")).to_have_value("2")
     expect(visitor.slider("Models")).to_have_value("6")
 

@@ -66,6 +66,6 @@ def test_the_app_and_the_command_line_work_anywhere(tmp_path, new_visitor):
         visitor = new_visitor(server).open("/label-clusters?data=digits")
         assert visitor.drawing("shelves").locator("[data-shelf='3']").count() > 0
         assert visitor.open("/label-clusters?view=distances").traces("label-distances")
-        assert len(visitor.open("/compare?study=lc-rakel").rows("compare")) > 3
+        assert len(visitor.open("/compare?study=lc-rakel").rows("board")) > 3
         visitor.page.close()
     assert "URL: http://127.0.0.1:" in server.log.read_text()

@@ -31,7 +31,7 @@ def test_a_run_outlives_the_page_and_the_server_and_only_its_owner_stops_it(
     server = own_server()
     owner, other = start(new_visitor(server)), new_visitor(server)
     first = done(owner, 1)
-    expect(owner.chart("heatmap")).to_contain_text(re.compile(r"0\.\d{3}"))
+    expect(owner.drawing("heatmap")).to_contain_text(re.compile(r"0\.\d{3}"))
 
     expect(other.open("/label-clusters").drawing("shelves")).to_contain_text("beach")
     expect(other.sidebar).not_to_contain_text("The heatmap")
@@ -46,7 +46,7 @@ def test_a_run_outlives_the_page_and_the_server_and_only_its_owner_stops_it(
 
     owner.click("Cancel")
     expect(owner.main).to_contain_text(re.compile(r"Cancelled\..+ of 900 results are in"))
-    expect(owner.chart("heatmap")).to_contain_text(re.compile(r"0\.\d{3}"))
+    expect(owner.drawing("heatmap")).to_contain_text(re.compile(r"0\.\d{3}"))
     server.restart()
     expect(owner.open(LONG).page.get_by_role("button", name="Fill the heatmap")).to_be_visible()
     assert "Traceback" not in server.log.read_text()
@@ -54,6 +54,7 @@ def test_a_run_outlives_the_page_and_the_server_and_only_its_owner_stops_it(
 
 def test_a_long_comparison_fills_in_outlives_a_reload_and_can_be_cancelled(visitor):
     long = "methods=majority,mll-bct-cross-fitted&splits=30&data=digits&with-data=photos&seed=9"
+    long += "&metric=hamming_loss"
     visitor.open(f"/compare?{long}").click("Run the comparison", wait=False)
     expect(visitor.page.locator(".st-key-table-compare")).to_contain_text("digits")
     visitor.page.reload()

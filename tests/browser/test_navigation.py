@@ -5,7 +5,6 @@ from playwright.sync_api import expect
 
 PAGES = ["/", "/data", "/learn", "/label-clusters", "/cf-tree", "/boosted-features", "/tune"]
 PAGES += ["/compare", "/predict"]
-COLUMNS = ["k", "Micro-F1 ↑", "Coverage ↓"]
 
 
 def test_each_address_draws_a_table_or_described_chart_without_a_click_or_a_network(visitor):
@@ -42,13 +41,13 @@ def test_a_browser_that_draws_a_control_a_run_late_keeps_the_links_setting(visit
     held = []
     visitor.page.route(re.compile("/Multiselect"), lambda route: held.append(route))
     visitor.open("/compare?methods=br,majority&splits=2", wait=False)
-    table = visitor.page.locator(".st-key-table-compare")
+    table = visitor.page.locator(".st-key-table-board")
     table.wait_for()
-    visitor.click("Data sets", wait=False)
+    visitor.click("Report", wait=False)
     table.wait_for(state="detached")
     [route] = held
     route.continue_()
-    assert visitor.settle().click("Results").rows("compare")[0] == ["Data set", "BR", "Majority"]
+    assert visitor.settle().click("Scoreboard").rows("board")[0] == ["Mean score", "BR", "Majority"]
     expect(visitor.main.get_by_test_id("stMultiSelect").first).to_contain_text("Majority")
 
 
@@ -72,3 +71,16 @@ def test_a_browser_that_still_has_a_choices_old_wording_does_not_put_it_in_the_a
     visitor.slide("CF-Tree threshold", 1)
     assert "leaf=" not in visitor.page.url
     assert leaf.input_value() == "Choose a leaf"
+
+
+def test_a_menu_stays_open_through_a_choice_and_a_reload_keeps_it(visitor):
+    visitor.open("/tune?splits=2&sample=100&range-labelset_size=2,3&metrics=micro_f1")
+    visitor.click("2-fold cross-validation").slide("Folds", 1).slide("Folds", 1)
+    visitor.page.keyboard.press("Escape")
+    visitor.settle().run_if_asked().unfold("details").choose("Several metrics", "Coverage ↓")
+    expect(visitor.slide("Labelset size", -1).chart("sweep")).to_contain_text("Coverage ↓")
+    visitor.page.reload()
+    expect(visitor.chart("sweep")).to_contain_text("4-fold")
+    expect(visitor.settle().chart("sweep")).to_contain_text("Coverage ↓")
+    visitor.click("4-fold cross-validation")
+    expect(visitor.slider("Folds")).to_have_value("4")

@@ -22,12 +22,12 @@ def test_from_an_upload_to_a_comparison_whose_export_replays_and_opens(visitor, 
 
     query = visitor.page.url.partition("?")[2]
     assert "data=upload" in query
-    table = visitor.open(f"/compare?{query}&methods=br,majority").rows("compare")
-    export = visitor.click("Export").download("Everything")
+    table = visitor.open(f"/compare?{query}&methods=br,majority").rows("board")
+    export = visitor.view("Report").download("Everything")
     shutil.unpack_archive(export, tmp_path / "export", "zip")
     out = tmp_path / "out"
     assert main(["run", str(tmp_path / "export" / "experiment.toml"), "--out", str(out)]) == 0
-    assert visitor.open("/compare?study=folder").upload(out).rows("compare") == table
+    assert visitor.open("/compare?study=folder").upload(out).rows("board") == table
 
 
 def test_an_upload_outlives_a_restart_and_opens_only_for_its_owner(own_server, new_visitor):

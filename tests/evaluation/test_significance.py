@@ -10,6 +10,7 @@ from mlcore.evaluation import significance
 from mlcore.evaluation.context import Context
 from mlcore.evaluation.metrics import METRICS
 from mlcore.evaluation.ranking import standings
+from mlcore.evaluation.splits import Protocol
 
 # Demšar, "Statistical comparisons of classifiers over multiple data sets", JMLR 7 (2006), table 6:
 # the AUC of four forms of C4.5. On voting, his ranks part two values that both print as 0.975.
@@ -47,7 +48,9 @@ def standings_of(cells, metric="micro_f1"):
     rows = [(*key, value) for key, values in cells.items() for value in values]
     values = pd.DataFrame(rows, columns=["dataset", "method", "value"])
     planned = pd.Series(max(map(len, cells.values())), values["dataset"].unique())
-    return standings(values, METRICS[metric], planned, list(values["method"].unique()), Context(""))
+    return standings(
+        values, METRICS[metric], planned, list(values["method"].unique()), Context(""), Protocol()
+    )
 
 
 def test_friedman_gives_demsars_figures():

@@ -6,11 +6,12 @@ import pytest
 from mlcore.data.sources.library import load_named
 from mlcore.engine.fitting import fit_thresholds
 from mlcore.engine.units import Trial
+from mlcore.evaluation.differences import Difference
 from mlcore.evaluation.metrics import METRICS
 from mlcore.evaluation.splits import Protocol
-from mlcore.experiments.cautions import baseline_caution, edge_caution, spread_caution
+from mlcore.experiments.cautions import baseline_caution, edge_caution, noise_caution
 from mlcore.experiments.search import Search
-from mlcore.experiments.sweeps import best_position, sweep_values
+from mlcore.experiments.sweeps import sweep_values
 from mlcore.methods.registry import METHODS, get_method
 
 PHOTOS = load_named("photos")
@@ -71,16 +72,11 @@ def test_a_space_smaller_than_the_budget_ends_early():
 def test_each_caution_appears_only_when_it_applies():
     k, f1, loss = LC_RAKEL.parameter("labelset_size"), METRICS["micro_f1"], METRICS["one_error"]
     assert [len(edge_caution(k, best, [2, 3, 4], 12)) for best in (2, 3, 4)] == [1, 0, 1]
-    assert [len(spread_caution(f1, best, 0.5, 0.1)) for best in (0.5, 0.55, 0.7)] == [0, 1, 0]
-    assert [len(spread_caution(loss, best, 0.5, 0.1)) for best in (0.5, 0.45, 0.3)] == [0, 1, 0]
-    assert "One split" in spread_caution(f1, 0.9, 0.5, np.nan)[0]
+    gaps = [Difference(mean, mean - 0.1, mean + 0.1) for mean in (-0.2, -0.05, 0, 0.05, 0.2)]
+    assert [len(noise_caution(f1, gap)) for gap in gaps] == [0, 0, 0, 1, 0]
+    assert [len(noise_caution(loss, gap)) for gap in gaps] == [0, 1, 0, 0, 0]
+    assert "One split" in noise_caution(f1, Difference(0.4, np.nan, np.nan))[0]
     assert [len(baseline_caution(loss, value, 0.2)) for value in (0.1, 0.2, 0.3)] == [0, 1, 1]
-
-
-def test_the_default_wins_a_tie():
-    is_default = np.array([False, True, False])
-    assert best_position(np.array([0.9, 0.9, 0.1]), "micro_f1", is_default) == 1
-    assert best_position(np.array([0.9, 0.9, 0.1]), "one_error", is_default) == 2
 
 
 @pytest.mark.parametrize("n_labels", [1, 2, 6, 374])

@@ -229,8 +229,8 @@ class Visitor:
         return self.labelled(label).value
 
     def metrics(self):
-        """The means in the Tune page's strip, by metric name."""
-        cells = re.findall(r'data-metric="(\w+)">([\d.]+)', self.html())
+        """The means in the Tune page's Details, by metric name."""
+        cells = re.findall(r'data-metric="(\w+)">([\d.]+)', self.unfold("details").html())
         return {name: float(mean) for name, mean in cells}
 
     def html(self, within=None):

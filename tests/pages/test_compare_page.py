@@ -14,7 +14,7 @@ from mlcore.locations import home
 from tests.pages.driver import Visitor, plain
 from tests.real_data import ROOT
 
-QUICK = "/compare?methods=br,majority&splits=2"
+QUICK = "/compare?methods=br,majority&splits=2&metric=hamming_loss"
 SMALL = "sample=60&splits=2"
 NAME = "**x** $a$ <b>"
 
@@ -23,20 +23,25 @@ def mean_of(cell):
     return float(cell.split()[0])
 
 
-def test_the_sample_is_compared_and_table_chart_and_csv_agree(visitor):
-    header, photos, average = visitor.open(f"/compare?{SMALL}").run_if_asked().rows("compare")
-    assert header == ["Data set", "LC-RAKEL", "RAkEL", "MLL-BCT", "BR", "ML-kNN"]
-    assert (photos[0], average[0]) == ("photos (sample of 60 rows)", "Average rank")
+def test_the_scoreboard_leads_to_a_table_and_chart_that_agree_with_it_and_the_csv(visitor):
+    header, *board = visitor.open(f"/compare?{SMALL}").run_if_asked().rows("board")
+    assert header[1:] == ["LC-RAKEL", "RAkEL", "BR", "CC", "ML-kNN"]
+    assert [row[0] for row in board if len(row) == 1] == ["Choosing labels", "Ranking labels"]
+    assert len(board) == 2 + 12
+    assert len(visitor.unfold("details").rows("overview")) == 1 + 12
+    _, photos = visitor.pick("board", "hamming_loss").rows("compare")
+    assert photos[0] == "photos (sample of 60 rows)"
     means = list(map(mean_of, photos[1:]))
+    assert [float(cell.strip("★")) for cell in board[1][1:]] == pytest.approx(means, abs=0.00051)
     assert visitor.traces("compare")[0]["x"] == pytest.approx(means, abs=0.00051)
     table = visitor.html("table-compare")
     assert "Hamming loss ↓</caption>" in table
     best = [plain(cell) for cell in re.findall(r"<b>.*?</b>", table)]
-    assert best[0] == photos[1 + means.index(min(means))]
+    assert photos[1 + means.index(min(means))] in best
     saved = pd.read_csv(visitor.download("CSV"))
     assert saved.filter(like=" mean").iloc[0].tolist() == pytest.approx(means, abs=0.00051)
     assert "\\toprule" in visitor.download("LaTeX").read_text()
-    assert len(visitor.rows("overview")) == 1 + 12
+    assert visitor.click("All metrics").rows("board")[0] == header
 
     visitor.set("view", "significance")
     assert "too few to conclude anything" in visitor.text()
@@ -60,7 +65,7 @@ def test_choices_pins_and_settings_become_columns_and_outlive_a_reload(visitor):
 def test_a_setting_that_fails_gives_its_reason_and_leaves_the_rest_ranked(visitor):
     visitor.open(f"{QUICK}&tune.pins=rakel~labelset_size:40")
     assert "failed 2 times on photos: labelset_size is 40" in visitor.text()
-    assert visitor.rows("compare")[-1] == ["Average rank", "1.00", "2.00", "–"]
+    assert [cell[-3:] for cell in visitor.rows("compare")[1][1:]] == ["(1)", "(2)", "–"]
 
 
 def test_recorded_results_are_marked_and_tested(visitor):
@@ -72,7 +77,8 @@ def test_recorded_results_are_marked_and_tested(visitor):
     rank = means.rank(axis=1, ascending=False).mean()["mll-bct"]
     assert visitor.rows("compare")[-1][1] == f"{rank:.2f}"
 
-    visitor.set("view", "significance")
+    visitor.set("view", "significance").unfold("details")
+    assert visitor.answer().startswith("On Micro-F1 the methods differ")
     assert f"MLL-BCT ({rank:.2f})" in visitor.chart_text("critical_difference_micro_f1")
     assert [row[1] for row in visitor.rows("friedman")[1:]] == [str(len(means))] * 5
     assert sum(map(int, visitor.rows("wilcoxon_scores")[-1][1:])) == 0
@@ -85,7 +91,7 @@ def test_recorded_results_are_marked_and_tested(visitor):
 
 
 def test_a_preset_waits_for_its_button_and_says_what_stands_in_for_absent_data(visitor):
-    visitor.open("/compare?study=lc-rakel&form=quick&sample=60")
+    visitor.open("/compare?study=lc-rakel&form=quick&sample=60&metric=micro_f1")
     assert "Without them it runs on photos, digits" in visitor.text()
     assert not visitor.keys("table-compare")
     header, *rows = visitor.click("Run the experiment").rows("compare")
@@ -114,7 +120,7 @@ def test_own_scores_are_ranked_with_the_rest_for_their_owner_alone(visitor, tmp_
     visitor.labelled("Name").set_value(NAME)
     visitor.upload(tmp_path / "scores.csv", submit="Rank it with the rest")
     assert f"{NAME} has scores for 2 of the 2 splits" in visitor.text()
-    header, row, _ = visitor.open(QUICK).rows("compare")
+    header, row = visitor.open(QUICK).rows("compare")
     assert header[-1] == NAME
     assert (mean_of(row[-1]), row[-1][-3:]) == (0, "(1)")
     assert html.escape(NAME) in visitor.chart_text("compare")
@@ -148,5 +154,15 @@ def test_an_export_with_an_upload_replays_and_the_app_opens_the_folder(visitor, 
     assert "“datasets.csv” and record.json are not of the same run" in visitor.text("error")
     visitor.upload(out / "datasets.csv", to=-1)
     assert len(list((home() / "uploads").glob("*/run.zip"))) == 1
-    visitor.open("/compare?study=folder")
+    visitor.open("/compare?study=folder&metric=micro_f1")
     assert visitor.rows("compare") == table
+
+
+def test_splits_are_by_group_time_or_row_on_every_page_and_a_leak_is_told(visitor):
+    visitor.open("/compare?data=tickets&methods=majority&splits=2")
+    assert visitor.control("split-by").options == ["Group", "Time", "Row"]
+    assert "cross-validation by group" in visitor.text("caption")
+    assert "Possible leak" in visitor.set("split-by", "row").text("warning")
+    visitor.set("split-by", "time").open(f"{visitor.follow('Home').link}&method=majority")
+    assert "cross-validation by time" in visitor.follow("Tune").text("caption")
+    assert not visitor.open(QUICK).keys("address-split-by")

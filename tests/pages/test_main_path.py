@@ -6,8 +6,10 @@ import pytest
 from tests.real_data import ROOT, material
 
 
-def curves(visitor):
-    return [trace for trace in visitor.traces("sweep") if trace.get("mode") == "lines+markers"]
+def swept(visitor, name):
+    """The sweep's means of micro-F1, by a parameter's value."""
+    table = pd.read_csv(visitor.run_if_asked().download("Sweep (CSV)"))
+    return table.query("metric == 'micro_f1'").set_index(name)["mean"].sort_index()
 
 
 def walk(visitor, files, n_rows, n_labels):
@@ -24,16 +26,19 @@ def walk(visitor, files, n_rows, n_labels):
     assert len(rows) == sum(len(trace["x"]) for trace in marks) == n_rows
     assert rows["leaf"].nunique() > 1
 
-    visitor.open(f"/tune?data={visitor.query['data']}&splits=2&sample=40").run_if_asked()
-    assert curves(visitor)[0]["x"] == list(range(2, min(n_labels, 9)))
-    visitor.set("method", "mll-bct").run_if_asked()
-    assert curves(visitor)[0]["x"] == [0.1, 0.3, 0.5, 0.7, 0.9]
-    at_default = curves(visitor)[0]["y"][1]
-    visitor.set("sweep", "n_trees").run_if_asked()
-    assert curves(visitor)[0]["x"] == [40, 60, 80, 100, 120, 140]
-    assert curves(visitor)[0]["y"][3] == at_default
+    visitor.open(f"/tune?data={visitor.query['data']}&splits=2&sample=40&sweep=labelset_size")
+    assert list(swept(visitor, "labelset_size").index) == list(range(2, min(n_labels, 9)))
+    by_ratio = swept(
+        visitor.set("method", "mll-bct").set("sweep", "feature_ratio"), "feature_ratio"
+    )
+    assert list(by_ratio.index) == [0.1, 0.3, 0.5, 0.7, 0.9]
+    by_trees = swept(visitor.set("sweep", "n_trees"), "n_trees")
+    assert list(by_trees.index) == [40, 60, 80, 100, 120, 140]
+    at_default = by_ratio[0.3]
+    assert by_trees[100] == at_default
 
-    header, row, _ = visitor.follow("Compare").run_if_asked().rows("compare")
+    visitor.follow("Compare").run_if_asked().set("methods", ["mll-bct"]).run_if_asked()
+    header, row = visitor.pick("board", "micro_f1").rows("compare")
     mean = float(row[header.index("MLL-BCT")].split()[0])
     assert mean == pytest.approx(at_default, abs=0.00051)
 

@@ -1,4 +1,6 @@
-import numpy as np
+import re
+import shutil
+
 import pandas as pd
 import pytest
 
@@ -7,7 +9,9 @@ from mlcore.engine.recipe import Recipe, plan, results_table
 from mlcore.engine.runner import run_trials
 from mlcore.evaluation.splits import Protocol
 from mlcore.methods.registry import get_method
-from tests.pages.driver import Visitor
+from mlcore.ui.shell import background
+from tests.pages.driver import Visitor, plain
+from tests.real_data import ROOT
 
 
 def means(name, rule="fixed", seed=0, **setting):
@@ -25,17 +29,20 @@ def curves(visitor):
     return [trace for trace in visitor.traces("sweep") if trace.get("mode") == "lines+markers"]
 
 
-def test_it_opens_on_a_sweep_of_k_with_the_default_and_the_best_marked(visitor):
-    visitor.open("/tune?sample=100").run_if_asked()
-    assert [curve["x"] for curve in curves(visitor)] == [[2, 3, 4, 5, 6, 7, 8]] * 6
-    header, *rows = visitor.rows("sweep")
-    assert rows[1][0] == "3 (default)"
-    micro_f1, column = curves(visitor)[4]["y"], header.index("Micro-F1 ↑")
-    assert [float(row[column].split()[0]) for row in rows] == shown(micro_f1)
-    assert ["★" in row[column] for row in rows] == [y == max(micro_f1) for y in micro_f1]
-    assert visitor.metrics()["micro_f1"] == shown(micro_f1[1])
-    per_split = pd.read_csv(visitor.download("Every split's values"))
-    assert len(per_split) == 7 * 5 * 12
+def yours(visitor):
+    return re.findall(r'data-you="([^"]*)"', visitor.drawings()["sweep"])
+
+
+def test_it_opens_on_the_main_parameters_and_a_click_sets_one(visitor):
+    visitor.open("/tune?sample=100&splits=3").run_if_asked()
+    assert yours(visitor) == ["3", "24", "0.5"]
+    table = pd.read_csv(visitor.download("Sweep (CSV)")).query("metric == 'micro_f1'")
+    assert len(table) == 4 + 8 + 9 - 2
+    assert f"k = 3: {table['mean'].iloc[0]:.3f}" in visitor.drawings()["sweep"]
+    assert visitor.metrics()["micro_f1"] == shown(table["mean"].iloc[0])
+    assert len(pd.read_csv(visitor.download("Every split's values"))) == len(table) * 3 * 12
+    assert yours(visitor.pick("sweep", "2,8").run_if_asked()) == ["3", "24", "0.9"]
+    assert visitor.query["lc-rakel.threshold"] == "0.9"
 
 
 def test_sliders_give_the_librarys_numbers_and_a_link_gives_them_again(visitor):
@@ -60,25 +67,82 @@ def test_a_mistyped_address_gives_the_defaults(visitor):
     assert visitor.metrics() == shown(means("lc-rakel"))
 
 
-def test_a_ring_follows_the_slider_along_the_curves(visitor):
-    visitor.open("/tune?splits=2&sample=100&range-labelset_size=2,4").run_if_asked()
-    for k, ringed in {4: [[4]] * 6, 3: [[3]] * 6, 5: []}.items():
-        traces = visitor.set("lc-rakel.labelset_size", k).traces("sweep")
-        assert [trace["x"] for trace in traces if trace.get("name") == "slider"] == ringed
-
-
-def test_the_heatmap_frames_the_sliders_cell_and_follows_the_other_sliders(visitor):
+def test_a_cell_of_the_heatmap_sets_the_sliders_and_its_axes_swap(visitor):
     visitor.open(
-        "/tune?view=heatmap&splits=2&sample=100&range-labelset_size=2,4&range-n_models=6,12"
+        "/tune?view=heatmap&splits=2&sample=100&range-labelset_size=2,4&range-n_models=6,8"
     )
-    visitor.run_if_asked().set("lc-rakel.labelset_size", 2).set("lc-rakel.n_models", 6)
-    cells, [frame] = visitor.traces("heatmap")[0], visitor.figures()["heatmap"]["layout"]["shapes"]
-    assert not np.isnan(np.array(cells["z"], dtype=float)).any()
-    assert visitor.metrics()["micro_f1"] == shown(cells["z"][0][0])
-    assert [frame[side] for side in ("x0", "x1", "y0", "y1")] == [-0.5, 0.5] * 2
-    visitor.set("lc-rakel.threshold", 0.7).run_if_asked()
-    assert visitor.traces("heatmap")[0]["z"] != cells["z"]
-    assert visitor.metrics()["micro_f1"] == shown(visitor.traces("heatmap")[0]["z"][0][0])
+    before = visitor.run_if_asked().pick("heatmap", 0).drawings()["heatmap"]
+    assert (visitor.query["lc-rakel.labelset_size"], visitor.query["lc-rakel.n_models"]) == (
+        "2",
+        "6",
+    )
+    assert f"{visitor.metrics()['micro_f1']:.3f}you" in plain(before)
+    after = visitor.set("lc-rakel.threshold", 0.7).run_if_asked().drawings()["heatmap"]
+    assert after != before
+    assert f"{visitor.metrics()['micro_f1']:.3f}you" in plain(after)
+    for axis, other in (("across", "up"), ("up", "across"), ("up", "across")):
+        was, taken = visitor.control(axis).value, visitor.control(other).value
+        visitor.set(axis, taken)
+        assert (visitor.control(axis).value, visitor.control(other).value) == (taken, was)
+
+
+@pytest.mark.parametrize("view", ["sweep", "heatmap", "pinned"])
+def test_what_is_unfinished_is_marked_and_unranked_on_the_page_and_in_its_files(
+    visitor, monkeypatch, view
+):
+    link = f"/tune?view={view}&sample=40&protocol=repeats&range-labelset_size=2,3"
+    link += "&range-n_models=6,7&tune.pins=br,majority"
+    visitor.open(f"{link}&splits=2").run_if_asked()
+    monkeypatch.setattr(background, "UNASKED_SECONDS", -1)
+    visitor.open(f"{link}&splits=9")
+    assert visitor.answer().startswith("No answer yet")
+    drawn = visitor.drawings()[view]
+    assert "unfinished" in drawn
+    assert not re.search("★|▲|▼|within noise|tied for best", drawn)
+    table = pd.read_csv(visitor.download(f"{view.title()} (CSV)"))
+    assert {*table[["standing", "splits", "planned_splits"]].itertuples(False, None)} == {
+        ("unfinished", 2, 9)
+    }
+    texts = [visitor.text("caption"), table["notes"][0]]
+    if view != "pinned":
+        texts.append(re.sub("<.*?>", " ", visitor.download("(SVG)").read_text("utf-8")))
+    assert all("at most 2 of 9 splits" in " ".join(text.split()) for text in texts)
+
+
+def test_each_set_has_its_own_default_and_an_absent_one_is_explained(visitor):
+    link = "/tune?splits=2&sample=40&with-data=digits"
+    layout = visitor.open(f"{link}&sweep=n_models").run_if_asked().figures()["sweep"]["layout"]
+    defaults = [shape["x0"] for shape in layout["shapes"] if shape["line"].get("dash")]
+    assert defaults == [2 * load_named(name).n_labels for name in ("photos", "digits")]
+    visitor.open(f"{link}&range-labelset_size=11,12&lc-rakel.n_models=2").run_if_asked()
+    assert "LC-RAKEL on digits (sample of 40 rows) is absent" in visitor.text()
+
+
+def test_a_pair_is_scored_on_its_test_file_unless_a_link_pools_it_and_is_told_so(visitor, tmp_path):
+    for part in ("train", "test"):
+        shutil.copy(ROOT / "sample_data/photos.arff", tmp_path / f"photos-{part}.arff")
+    visitor.open("/data").upload(*tmp_path.glob("*.arff"), ROOT / "sample_data/photos.xml")
+    pair = f"data={visitor.query['data']}&method=majority&methods=majority"
+    for page in ("tune", "compare", "predict"):
+        assert visitor.open(f"/{page}?{pair}").control("protocol").value == "given"
+        assert "pooled" not in visitor.text()
+        assert "pooled" in visitor.open(f"/{page}?{pair}&splits=2").text()
+    assert "pooled" in visitor.set("splits", 5).text()
+    assert "pooled" not in visitor.click("Use the test file").text()
+    mixed = visitor.open(f"/compare?{pair}&with-data=digits").text()
+    assert "5-fold" in mixed
+    assert "pooled" in mixed
+
+
+def test_the_base_learner_brings_its_own_sliders_and_the_paper_is_one_switch(visitor):
+    visitor.open("/tune?method=br&view=pinned")
+    assert visitor.keys("address-br.") == ["address-br.cost", "address-br.learner"]
+    keys = visitor.set("br.learner", "random-forest").unfold("more-settings").keys("address-br.")
+    assert "address-br.n_trees" in keys
+    assert "address-br.cost" not in keys
+    visitor.set("method", "lc-rakel").fill("Closest to the paper", True)
+    assert visitor.query["lc-rakel.strict"] == "yes"
+    assert not visitor.click("Defaults").labelled("Closest to the paper").value
 
 
 def test_curves_of_other_methods_and_data_sets_lie_over_each_other(visitor):
@@ -93,16 +157,18 @@ def test_curves_of_other_methods_and_data_sets_lie_over_each_other(visitor):
     assert drawn["BR on photos"] == pytest.approx([means("br")["micro_f1"]] * 9)
 
 
-@pytest.mark.parametrize(
-    ("address", "caution"),
-    [
-        ("range-labelset_size=2,3", "is at the edge of the range"),
-        ("sweep=n_models&range-n_models=20,28", "smaller than the spread"),
-        ("method=majority", "does not beat the baseline"),
-    ],
-)
-def test_cautions_appear_by_themselves(visitor, address, caution):
-    assert caution in visitor.open(f"/tune?{address}").run_if_asked().text()
+def test_a_model_that_is_no_better_than_the_usual_answer_is_told_so(visitor):
+    assert "does not beat the baseline" in visitor.open("/tune?method=majority").text()
+
+
+def test_a_search_is_held_against_the_real_default_and_opens_finished_for_others(visitor):
+    link = "/tune?splits=2&sample=100&view=search&budget=5&search-lc-rakel=labelset_size"
+    real = visitor.open(link).click("Start the search").rows("verdict")[2]
+    link += "&lc-rakel.threshold=0.95&lc-rakel.n_models=3"
+    rows = visitor.open(link).click("Start the search").rows("verdict")
+    assert rows[2] == real
+    assert "worse than the default" in visitor.answer()
+    assert Visitor().open(link).rows("verdict") == rows
 
 
 def test_a_search_ends_in_a_verdict_that_can_be_pinned_beside_another_setting(visitor):
@@ -116,13 +182,15 @@ def test_a_search_ends_in_a_verdict_that_can_be_pinned_beside_another_setting(vi
     assert "flatter" in visitor.text()
 
     visitor.set("lc-rakel.labelset_size", 6).click("Pin").set("view", "pinned")
-    header, *rows = visitor.rows("pinned")
-    assert header == ["Metric", "A", "B"]
-    assert [float(cell.split()[0]) for cell in rows[0][1:]] == shown(
+    header, _, hamming, *_ = visitor.rows("pinned")
+    assert header[1:] == ["A", "B"]
+    assert [float(cell.strip("★")) for cell in hamming[1:]] == shown(
         [means("lc-rakel", labelset_size=k)["hamming_loss"] for k in (3, 6)]
     )
-    visitor.follow("Compare these on more data sets").set("methods", ["majority"]).run_if_asked()
-    assert "LC-RAKEL (k = 6)" in visitor.rows("compare")[0]
+    visitor.follow("Next: Compare these on more data sets").set(
+        "methods", ["majority"]
+    ).run_if_asked()
+    assert "LC-RAKEL (k = 6)" in visitor.rows("board")[0]
 
 
 def test_a_row_sample_is_offered_and_marked_on_every_page(visitor):

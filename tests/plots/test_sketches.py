@@ -13,9 +13,8 @@ from mlcore.evaluation.metrics import METRICS
 from mlcore.evaluation.splits import Protocol
 from mlcore.methods.registry import METHODS
 from mlcore.plots import style
-from mlcore.plots.parameter_grid import grid_figure
 from mlcore.plots.row_tree import grow_row_tree
-from mlcore.plots.sensitivity import sensitivity_figure, steady_limits
+from mlcore.plots.sensitivity import sensitivity_figure
 from mlcore.ui.cf_tree.row_map import map_table, phase_map, row_map
 
 PHOTOS = load_named("photos")
@@ -51,20 +50,7 @@ def test_a_sweep_of_every_parameter(method, series):
             [series, parameter.sweep_for(10), metrics], names=["series", parameter.name, "metric"]
         )
         summary = cells.to_frame(index=False).assign(mean=np.linspace(0, 1, len(cells)), sd=0.1)
-        limits = steady_limits(summary, metrics[:2], {})
         default = parameter.default_for(10)
-        figure = sensitivity_figure(
-            summary, parameter, metrics, default=default, limits=limits, current=default
-        )
+        summary = summary.assign(default=default, standing="tied for best")
+        figure = sensitivity_figure(summary, parameter, metrics, current=default)
         assert not changed_by_checks(figure), parameter.name
-
-
-@pytest.mark.parametrize("filled", [0, 1])
-def test_a_heatmap(filled):
-    axes = {parameter: parameter.sweep_for(10) for parameter in METHODS["mll-bct"].parameters[:2]}
-    first = {parameter.name: values[0] for parameter, values in axes.items()}
-    cells = pd.DataFrame([first | {"mean": 0.5}])[:filled]
-    best = first if filled else None
-    assert not changed_by_checks(
-        grid_figure(cells, axes, METRICS["micro_f1"], best=best, current=first)
-    )

@@ -73,10 +73,11 @@ def test_a_sweep_stars_no_unfinished_value():
         chart = sensitivity_chart(results, results.parts["sweep-2"], "emotions")
         return list(chart.drawing.data[1].marker.symbol)
 
-    best = marks(whole).index("star")
-    name, values = whole.parts["sweep-2"].swept[best].name, whole.values
+    name, values = whole.parts["sweep-2"].swept[2].name, whole.values
+    values = values.assign(value=values["value"] - 0.1 * (values.method == name))
+    assert marks(replace(whole, values=values)).index("star") == 2
     one_short = marks(replace(whole, values=values[(values.method != name) | (values.split < 2)]))
-    assert (one_short[best], one_short.count("star")) == ("circle-open", 1)
+    assert (one_short[2], one_short.count("circle-open")) == ("circle-open", 1)
     all_short = replace(whole, values=values[values.split < 2])
     assert set(marks(all_short)) == {"circle-open"}
     assert not sweep_cautions(all_short, all_short.parts["sweep-2"], "emotions")

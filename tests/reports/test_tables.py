@@ -4,6 +4,7 @@ import pytest
 
 from mlcore.reports import significance_tables as tables
 from mlcore.reports.exhibits import p_value
+from mlcore.reports.result_charts import metric_chart
 from mlcore.reports.result_tables import metric_table, overview_table
 from mlcore.reports.verdicts import why_untested
 from tests.reports.made_up import made_up, standings_of
@@ -22,13 +23,19 @@ def test_a_metrics_table_has_mean_deviation_rank_best_and_average_rank():
     results.values["value"] = [0.5, 0.7, 0.8, 0.8]
     table = metric_table(standings_of(results))
     assert table.title == "Micro-F1 ↑"
-    assert table.rows == [
-        ["x", "0.600 ± 0.141 (2)", "0.800 ± 0.000 (1)"],
-        ["Average rank", "2.00", "1.00"],
-    ]
-    assert table.bold == {(0, 2), (1, 2)}
+    assert table.rows == [["x", "0.600 ± 0.141 (2)", "0.800 ± 0.000 (1)"]]
+    assert table.bold == {(0, 1), (0, 2)}
+    assert metric_table(standings_of(study(2))).rows[-1] == ["Average rank", "1.00", "2.00", "3.00"]
     assert table.data["B mean"][0] == 0.8
     assert overview_table([standings_of(results)]).rows == [["Micro-F1 ↑", *table.rows[0][1:]]]
+
+
+@pytest.mark.parametrize(("lead", "bold", "stars"), [(0.1, {1}, 1), (0.0002, {1, 2, 3}, 0)])
+def test_only_a_lead_beyond_the_noise_is_starred_or_bold_alone(lead, bold, stars):
+    standings = standings_of(study(1, lead=lead))
+    for table in (metric_table(standings), overview_table([standings])):
+        assert {column for _, column in table.bold} == bold
+    assert metric_chart(standings).drawing.data[0].marker.symbol.count("star") == stars
 
 
 def test_gaps_are_shown_and_explained():

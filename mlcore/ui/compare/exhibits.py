@@ -8,11 +8,16 @@ from mlcore.reports.exhibits import Chart, ReportTable
 from mlcore.reports.table_formats import FORMATS, TABLE_STYLE, as_html
 from mlcore.ui.shell.elements import chart, download, literal
 
-_FORMAT_NAMES = {"csv": "CSV", "md": "Markdown", "tex": "LaTeX"}
+FORMAT_NAMES = {"csv": "CSV", "md": "Markdown", "tex": "LaTeX"}
 # On a phone a chart of several panels scrolls sideways, as squeezing it would hide its points.
 STYLE = f"""<style>{TABLE_STYLE}
 [class*="st-key-wide-"] {{overflow-x: auto; overflow-y: hidden}}
 [class*="st-key-wide-"] [class*="st-key-chart-"] {{min-width: 620px}}
+@media (max-width: 640px) {{
+  [class*="st-key-wide-"]::before, .results:has(th:nth-child(5))::before {{
+    content: "Swipe sideways for more →"; position: sticky; left: 0; color: var(--muted)}}
+}}
+.results td:has(b) {{background: var(--accent-soft)}}
 [class*="st-key-note-"] {{row-gap: 0}}
 [class*="st-key-note-"] > :first-child {{flex: 1 1 17em}}
 </style>"""
@@ -27,7 +32,7 @@ def show_table(table: ReportTable, key: str | None = None) -> None:
             with st.container(horizontal=True, wrap=False, width="content"):
                 for suffix, write in FORMATS.items():
                     name = f"{table.slug}.{suffix}"
-                    download(_FORMAT_NAMES[suffix], partial(write, table), name, type="tertiary")
+                    download(FORMAT_NAMES[suffix], partial(write, table), name, type="tertiary")
 
 
 def show_chart(exhibit: Chart, key: str, *, wide: bool = True) -> None:

@@ -1,4 +1,4 @@
-"""The Export view: the same files that ``mlcore run`` writes."""
+"""The Report view: the same files that ``mlcore run`` writes."""
 
 from collections.abc import Callable
 
@@ -8,6 +8,7 @@ from mlcore.data.saving import mulan_zip
 from mlcore.experiments.run_folder import EXPERIMENT_FILE, VALUES_FILE, folder_files
 from mlcore.reports.archive import zipped
 from mlcore.ui.compare.running import Shown
+from mlcore.ui.shell import page
 from mlcore.ui.shell.elements import download
 
 
@@ -16,6 +17,7 @@ def show(shown: Shown) -> None:
         data = {path: mulan_zip(upload) for path, upload in shown.uploads.items()}
         return zipped(_exported(shown) | data)
 
+    page.answer("Every table and figure, ready for a paper.", shown.results.context.protocol)
     _offer(
         "Everything",
         everything,
@@ -25,7 +27,7 @@ def show(shown: Shown) -> None:
         "It takes some seconds to make.",
     )
     _offer(
-        "Report",
+        "HTML report",
         lambda: _exported(shown)["report.html"],
         "report.html",
         "All tables, tests and figures in one HTML file, which needs no network.",
@@ -54,7 +56,7 @@ def _exported(shown: Shown) -> dict[str, bytes]:
 
 
 def _offer(label: str, content: Callable[[], bytes], file_name: str, words: str) -> None:
-    left, right = st.columns([1, 4], vertical_alignment="center")
+    left, right = st.columns([1, 2.6], vertical_alignment="center")
     with left:
         download(label, content, file_name, width="stretch")
     right.markdown(words)

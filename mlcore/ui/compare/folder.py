@@ -1,12 +1,14 @@
 """Opening what ``mlcore run`` wrote. The browser sends it, so no path on the server is read."""
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from mlcore.data.errors import DatasetError, listing
 from mlcore.data.sources.brought import Brought
 from mlcore.experiments.results import Results
 from mlcore.experiments.run_folder import FILES, read_files, run_files
 from mlcore.ui.compare.running import Shown, finished
+from mlcore.ui.shell import page
 from mlcore.ui.shell.elements import literal
 from mlcore.ui.shell.glossary import explain
 from mlcore.ui.shell.server import visitor
@@ -14,23 +16,21 @@ from mlcore.ui.shell.server import visitor
 _ROUND, _REFUSAL = "compare-folder-round", "compare-folder-refusal"
 
 
-def show() -> Shown | None:
-    kept = Brought(visitor(), "run")
+def show(place: DeltaGenerator) -> Shown | None:
+    """Until a run is open, its uploaders are in ``place``."""
+    kept, problem = Brought(visitor(), "run"), None
     try:
         found = _opened(kept.stamp, kept) if kept.stamp else None
     except ValueError as error:
-        _uploaders(kept, str(error))
-        return None
+        found, problem = None, str(error)
     if found is None:
-        _uploaders(kept)
+        page.answer("Open a run to see its tables here.")
+        with place:
+            _uploaders(kept, problem)
         return None
-    experiment = found.experiment
-    with st.container(horizontal=True, vertical_alignment="center"):
-        st.markdown(
-            f"**{literal(experiment.title)}** :orange-badge[:material/folder: From your folder]"
-        )
-        st.button("Open another", on_click=kept.delete)
-    st.caption(literal(f"{experiment.description} {found.context.protocol}"))
+    about = f"{found.experiment.title}. {found.experiment.description}"
+    st.caption(f"**From your folder:** {literal(about)}")
+    st.button("Open another", on_click=kept.delete)
     return finished(found)
 
 

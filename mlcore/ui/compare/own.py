@@ -3,58 +3,58 @@
 from collections.abc import Sequence
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from mlcore.data.errors import counted
 from mlcore.evaluation.metrics import METRICS
 from mlcore.experiments.experiment import Experiment, MethodEntry, Variant
 from mlcore.methods.registry import METHODS
 from mlcore.ui.compare.running import Shown, run_live
-from mlcore.ui.shell import address, controls, pins, sources, state, widgets
+from mlcore.ui.shell import address, controls, page, pins, sources, state, widgets
 from mlcore.ui.shell.glossary import explain
 
-DEFAULT_METHODS = ("lc-rakel", "rakel", "mll-bct", "br", "ml-knn")
+# Quick enough to be there on arrival. MLL-BCT alone takes three times as long as these five.
+DEFAULT_METHODS = ("lc-rakel", "rakel", "br", "cc", "ml-knn")
 
 
-def show() -> Shown | None:
+def show(progress: DeltaGenerator) -> Shown | None:
+    """Draws its controls. Long work asks, and shows how far it is, in ``progress``."""
     current, choices = state.current_source(), dict(sources.choices())
-    left, right = st.columns([5, 3])
-    with left:
-        titles = {name: method.title for name, method in METHODS.items()}
-        methods = widgets.several(
-            "Methods", "methods", titles, DEFAULT_METHODS, help=explain("Method")
-        )
-    with right:
-        del choices[current]
-        others = widgets.several(
-            "More data sets",
-            "with-data",
-            choices,
-            [],
-            placeholder="Besides the one in the sidebar",
-            help=explain("More data sets"),
-        )
+    titles = {name: method.title for name, method in METHODS.items()}
+    # A link may vary a method's setting without naming the method.
+    named = [name for name in METHODS if (address.read("vary") or "").startswith(f"{name}.")]
+    usual = list(dict.fromkeys([*DEFAULT_METHODS, *named * (address.read("methods") is None)]))
+    methods = widgets.several("Methods", "methods", titles, usual, help=explain("Method"))
+    hint, besides = explain("More data sets"), f"Besides {choices.pop(current)}"
+    others = widgets.several(
+        "More data sets", "with-data", choices, [], placeholder=besides, help=hint
+    )
     names = [current, *others]
     datasets = [sources.load(name, state.current_sample()) for name in names]
-    with st.container(horizontal=True, vertical_alignment="center"):
-        protocol = controls.protocol_control(all(data.n_train for data in datasets))
-        with st.popover("Vary a setting", help=explain("Vary a setting")):
-            varied = _varied(methods, min(data.n_labels for data in datasets))
-        with st.popover("Metrics and thresholds"):
-            headings = {name: metric.heading for name, metric in METRICS.items()}
-            metrics = widgets.several(
-                "Metrics", "metrics", headings, [], placeholder="All twelve", help=explain("Metric")
-            )
-            rule = controls.rule_control()
-        pinned = _pinned(rule)
+    protocol = controls.protocol_control(datasets)
+    with st.popover("More options"):
+        headings = {name: metric.heading for name, metric in METRICS.items()}
+        metrics = widgets.several(
+            "Metrics",
+            "metrics",
+            headings,
+            [],
+            placeholder="The usual twelve",
+            help=explain("Metric"),
+        )
+        rule = controls.rule_control()
+        varied = _varied(methods, min(data.n_labels for data in datasets))
+    pinned = _pinned(rule)
     entries = [*map(MethodEntry, methods), *varied, *pinned]
     distinct = {Variant(entry, entry.settings).name: entry for entry in entries}
     if not distinct:
-        st.info("Choose at least one method.")
+        page.answer("Choose at least one method.")
         return None
     experiment = Experiment(
         [], list(distinct.values()), protocol, state.current_seed(), rule, metrics or list(METRICS)
     )
-    return run_live(experiment, names, button="Run the comparison")
+    with progress:
+        return run_live(experiment, names, button="Run the comparison")
 
 
 def _varied(methods: Sequence[str], n_labels: int) -> list[MethodEntry]:
@@ -66,7 +66,7 @@ def _varied(methods: Sequence[str], n_labels: int) -> list[MethodEntry]:
     }
     wording = {key: f"{method.title}: {p.label}" for key, (method, p) in offered.items()}
     key = widgets.select(
-        "Setting", "vary", {"none": "None", **wording}, help=explain("Vary a setting")
+        "Vary a setting", "vary", {"none": "None", **wording}, help=explain("Vary a setting")
     )
     if key not in offered:
         return []

@@ -4,6 +4,7 @@ from dataclasses import replace
 from functools import cache
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from mlcore.data.errors import DatasetError
 from mlcore.data.sources import catalogue
@@ -21,17 +22,13 @@ _FAILURE = "compare-download-failure"
 _recorded = cache(read_folder)
 
 
-def show(study: str) -> Shown | None:
-    with st.container(horizontal=True, vertical_alignment="center"):
-        form = widgets.segments(
-            "Form", "form", _FORMS, label_visibility="collapsed", help=explain("Preset")
-        )
-        caption = st.empty()
+def show(study: str, progress: DeltaGenerator) -> Shown | None:
+    form = widgets.select("Form", "form", _FORMS, help=explain("Preset"))
     if form == "recorded":
         found = _recorded(recorded_folder(study))
-        experiment = found.experiment
-        caption.markdown(":orange-badge[:material/history: Recorded earlier, not computed here]")
-        st.caption(literal(f"{experiment.description} {found.context.protocol}"))
+        st.caption(
+            f"**Recorded earlier, not computed here.** {literal(found.experiment.description)}"
+        )
         return finished(found)
     experiment = replace(load_preset(study + QUICK * (form == "quick")), seed=state.current_seed())
     st.caption(literal(f"{experiment.description} The plan: {experiment.describe()}"))
@@ -39,10 +36,12 @@ def show(study: str) -> Shown | None:
     names = [name for name in wanted if name in sources.choices()]
     if missing := [name for name in wanted if name not in names]:
         used = names or [listed.name for listed in listed_sets() if listed.origin == "sample"]
-        _offer_download(missing, used)
+        with progress:
+            _offer_download(missing, used)
         change = f"Run on {', '.join(used)}, without {', '.join(missing)}."
         experiment, names = replace(experiment, description=change), used
-    return run_live(experiment, names, button="Run the experiment", ask=True)
+    with progress:
+        return run_live(experiment, names, button="Run the experiment", ask=True)
 
 
 def _offer_download(missing: list[str], used: list[str]) -> None:

@@ -10,7 +10,7 @@ from mlcore.experiments.experiment import DataEntry, Experiment
 from mlcore.experiments.own_scores import file_stem
 from mlcore.experiments.preparation import make_trials
 from mlcore.experiments.results import Results, results_of
-from mlcore.ui.shell import results, sources, state
+from mlcore.ui.shell import page, results, sources, state
 
 
 @dataclass(frozen=True)
@@ -56,6 +56,7 @@ def run_live(
     outcomes = results.outcomes("compare", experiment.title, trials, button=button, ask=ask)
     found = results_of(experiment, datasets, outcomes)
     if found.values.empty:
+        page.answer("No answer yet.", f"The plan: {experiment.describe()}")
         return None
     return Shown(found, lambda: datasets, uploads)
 

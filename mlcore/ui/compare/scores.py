@@ -11,6 +11,7 @@ from mlcore.experiments.results import Results
 from mlcore.reports.archive import zipped
 from mlcore.ui.compare.brought import keep_scores
 from mlcore.ui.compare.running import Shown
+from mlcore.ui.shell import page
 from mlcore.ui.shell.elements import download, literal, notes
 from mlcore.ui.shell.glossary import explain
 
@@ -28,6 +29,7 @@ def with_added(results: Results, kept: Kept) -> Results:
 
 def show(shown: Shown, kept: Kept) -> None:
     results = shown.results
+    page.answer("Rank your own method here, from its scores.", "It can be in any language.")
     tasks = own_scores.tasks(results.experiment, shown.datasets())
     here = {task.data.name for task in tasks}
     if absent := [name for name in results.datasets["dataset"] if name not in here]:
@@ -36,20 +38,16 @@ def show(shown: Shown, kept: Kept) -> None:
             f"out {literal(', '.join(absent))}. The Data page downloads the benchmark sets."
         )
     if tasks:
-        left, right = st.columns([2, 3], gap="large")
-        with left:
-            st.markdown(
-                "**1. Take the splits.** For each data set the zip has the rows as ARFF, each "
-                "row's role in each split, and a scores file to fill in. Rows and splits count "
-                "from 0."
-            )
-            download("Splits", lambda: zipped(own_scores.split_files(tasks)), "splits.zip")
-            st.markdown(
-                "**2. Run your method.** For each split, learn from its training rows alone, and "
-                "give each test row a score for each label. Higher means more likely."
-            )
-        with right:
-            _score_form(results, tasks, kept)
+        st.markdown(
+            "**1. Take the splits.** For each data set the zip has the rows as ARFF, each row's "
+            "role in each split, and a scores file to fill in. Rows and splits count from 0."
+        )
+        download("Splits", lambda: zipped(own_scores.split_files(tasks)), "splits.zip")
+        st.markdown(
+            "**2. Run your method.** For each split, learn from its training rows alone, and give "
+            "each test row a score for each label. Higher means more likely."
+        )
+        _score_form(results, tasks, kept)
     for position, name in enumerate(kept):
         _show_added(results, kept, name, position)
 

@@ -3,32 +3,40 @@
 from collections.abc import Sequence
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from mlcore.evaluation.ranking import Standings
-from mlcore.evaluation.significance import MIN_DATASETS
 from mlcore.reports import significance_tables as tables
-from mlcore.reports.verdicts import why_untested
+from mlcore.reports.verdicts import ranks_verdict, why_untested
 from mlcore.ui.compare.exhibits import show_chart, show_table
-from mlcore.ui.shell import address, widgets
+from mlcore.ui.shell import address, page, widgets
 from mlcore.ui.shell.elements import literal
 from mlcore.ui.shell.glossary import explain
 
 _PAIRWISE = {"holm": "Holm", "nemenyi": "Nemenyi", "wilcoxon": "Wilcoxon"}
 
 
-def show(per_metric: Sequence[Standings], chosen: Sequence[Standings]) -> None:
-    """The diagram and the tests of pairs for the ``chosen`` metrics, then all metrics together."""
+def show(
+    per_metric: Sequence[Standings], chosen: Sequence[Standings], fold: DeltaGenerator | None
+) -> None:
+    """The ``chosen`` metrics' diagrams. The tests of pairs, and of all metrics, are in ``fold``."""
     testable = [standings for standings in chosen if not why_untested(standings)]
     if not testable:
-        st.warning(literal(why_untested(chosen[0])))
+        page.answer("These tests need several data sets.", why_untested(chosen[0]) or "")
         recorded = {"study": "mll-bct", "form": "recorded", "view": "significance"}
         st.button("See the tests on recorded results", on_click=address.write, args=(recorded,))
         return
+    page.answer(*ranks_verdict(testable[0]))
     for standings in testable:
-        say = st.warning if len(standings.complete_ranks) < MIN_DATASETS else st.markdown
-        say(f"**{standings.metric.title}.** {literal(tables.metric_verdict(standings))}")
         chart = tables.difference_chart(standings)
-        show_chart(chart, chart.slug)
+        show_chart(chart, chart.slug, wide=False)
+        st.markdown(f"**{standings.metric.title}.** {literal(tables.metric_verdict(standings))}")
+    if fold:
+        with fold:
+            _show_tests(per_metric, testable)
+
+
+def _show_tests(per_metric: Sequence[Standings], testable: Sequence[Standings]) -> None:
     _show_pairs(testable)
     everything = [standings for standings in per_metric if not why_untested(standings)]
     show_table(tables.friedman_table(everything))

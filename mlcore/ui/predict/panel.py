@@ -10,7 +10,7 @@ def model_controls() -> Trial:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         method = controls.method_control()
         rule = controls.rule_control()
-        controls.protocol_control(state.current_data().n_train is not None)
+        controls.protocol_control()
         if others := [parameter.name for parameter in method.parameters if not parameter.main]:
             with st.popover("More settings", key="more-settings"):
                 controls.parameter_controls(method, others, across=1)

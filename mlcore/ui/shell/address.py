@@ -14,6 +14,7 @@ from mlcore.locations import app_root
 
 # Shared by all pages, as is any key with a dot, such as ``mll-bct.n_trees``.
 SHARED = {"data", "seed", "sample", "method", "rule", "protocol", "splits", "test", "stratified"}
+SHARED |= {"split-by"}
 
 
 def enter(page: str) -> None:

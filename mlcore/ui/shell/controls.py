@@ -6,19 +6,28 @@ from typing import Any
 
 import streamlit as st
 
+from mlcore.data.dataset import Dataset
 from mlcore.evaluation.splits import Protocol
 from mlcore.evaluation.thresholds import RULES
 from mlcore.methods.registry import METHODS, Method, Parameter, Span, Value
 from mlcore.ui.shell import address, state, widgets
 from mlcore.ui.shell.glossary import explain
 
-_PROTOCOLS = {"folds": "Cross-validation", "repeats": "Random splits", "given": "Given test file"}
+# For a list in a row of controls, whose options speak for themselves.
+BARE: dict[str, Any] = {"width": 200, "label_visibility": "collapsed"}
+_PROTOCOLS = {"given": "Given test file", "folds": "Cross-validation", "repeats": "Random splits"}
 
 
 def method_control() -> Method:
     titles = {name: method.title for name, method in METHODS.items()}
     summary = state.current_method().summary
     return METHODS[widgets.select("Method", "method", titles, state.DEFAULT_METHOD, help=summary)]
+
+
+def learner_control(method: Method) -> None:
+    """The base learner, if the method wraps one."""
+    if any(parameter.name == "learner" for parameter in method.parameters):
+        parameter_control(method, "learner")
 
 
 def paper_control(method: Method) -> None:
@@ -50,7 +59,9 @@ def parameter_control(method: Method, name: str, n_labels: int | None = None) ->
 def parameter_controls(
     method: Method, names: Sequence[str], n_labels: int | None = None, across: int = 3
 ) -> dict[str, Value]:
-    """Those parameters, ``across`` in a row. Gives the whole setting."""
+    """Those that apply to the base learner, ``across`` in a row. Gives the whole setting."""
+    in_effect = method.in_effect(state.current_setting(method, n_labels))
+    names = [name for name in names if name in in_effect]
     width = min(len(names), across)
     for start in range(0, len(names), across):
         columns: Sequence[Any] = st.columns(width, gap="medium") if width > 1 else [nullcontext()]
@@ -72,21 +83,39 @@ def setting_controls(method: Method, across: int = 3) -> dict[str, Value]:
     return setting
 
 
-def protocol_control(has_test_file: bool) -> Protocol:
-    """A button that names the protocol and opens its settings."""
-    protocol = state.current_protocol(has_test_file)
-    wording = protocol.describe()
+def protocol_control(datasets: Sequence[Dataset] | None = None) -> Protocol:
+    """A button that names the protocol and opens its settings; by default, the current set's."""
+    datasets = datasets or [state.current_data()]
+    protocol, is_pair = state.protocol_for(datasets), all(data.n_train for data in datasets)
+    wording, ways = protocol.describe(), state.split_ways(datasets)
+    if is_pair and protocol.kind != "given":
+        # Else a slider that returns to its default would bring the test file back.
+        address.write({"protocol": protocol.kind})
     with st.popover(wording[0].upper() + wording[1:], key="protocol", help=explain("Protocol")):
-        kinds = {key: text for key, text in _PROTOCOLS.items() if has_test_file or key != "given"}
-        widgets.segments("Protocol", "protocol", kinds, help=explain("Protocol"))
+        kinds = {key: text for key, text in _PROTOCOLS.items() if is_pair or key != "given"}
+        # For a pair no choice is the default, so that each is written into the address.
+        default = "" if is_pair else "folds"
+        widgets.segments("Protocol", "protocol", kinds, default, help=explain("Protocol"))
+        if len(ways) > 1:
+            by = {way: way.capitalize() for way in ways}
+            widgets.segments("Split by", "split-by", by, help=explain("Split by"))
         if protocol.kind == "folds":
             widgets.slider("Folds", "splits", 2, state.MAX_SPLITS, 5, 1, help=explain("Folds"))
-        if protocol.kind == "repeats":
+        if protocol.kind == "repeats" and protocol.split_by != "time":
             widgets.slider("Repeats", "splits", 1, state.MAX_SPLITS, 5, 1, help=explain("Repeats"))
+        if protocol.kind == "repeats":
             widgets.slider("Test share", "test", 0.1, 0.9, 0.5, 0.05, help=explain("Test share"))
-        if protocol.kind != "given":
+        if protocol.kind != "given" and protocol.split_by != "time":
             widgets.toggle("Stratified", "stratified", help=explain("Stratified"))
     return protocol
+
+
+def pooled_notice() -> None:
+    """Say so if the address splits a set anew that came with a test file."""
+    if state.current_data().n_train and state.current_protocol().kind != "given":
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.warning("**The test file is pooled** with the training rows, and split anew.")
+            st.button("Use the test file", on_click=address.write, args=({"protocol": "given"},))
 
 
 def _control(key: str, parameter: Parameter, n_labels: int) -> Value:

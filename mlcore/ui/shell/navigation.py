@@ -37,6 +37,9 @@ def run() -> None:
         _sidebar()
     with st.container(key="notices"):
         _notices()
+        # Compare says this of each of its sets, and Data scores nothing.
+        if current.url_path not in ("compare", "data"):
+            _pooled_notice()
     # On a cold server, the home page first shows what needs no method.
     if current.url_path:
         server.load_engine()
@@ -85,3 +88,11 @@ def _notices() -> None:
         with st.container(horizontal=True, vertical_alignment="center"):
             st.warning(f"**Row sample:** results use at most {size:,} random rows of a data set.")
             st.button("Use all rows", on_click=address.write, args=({"sample": None},))
+
+
+def _pooled_notice() -> None:
+    if any(map(address.read, ("protocol", "splits", "stratified"))):
+        server.load_engine()
+        from mlcore.ui.shell import controls
+
+        controls.pooled_notice()

@@ -1,10 +1,14 @@
 """What all pages share: the data set, seed, protocol and current model, read from the address."""
 
+from collections.abc import Sequence
+from functools import reduce
+
 import streamlit as st
 
+from mlcore.data.dataset import Dataset
 from mlcore.engine.store import ResultStore
 from mlcore.engine.units import Trial
-from mlcore.evaluation.splits import MAX_SEED, Protocol, Split
+from mlcore.evaluation.splits import MAX_SEED, SPLIT_BY, Protocol, Split
 from mlcore.evaluation.thresholds import RULES
 from mlcore.methods.registry import METHODS, Method, Parameter, Setting, Span, Value
 from mlcore.ui.shell import address, sources
@@ -22,18 +26,35 @@ def current_seed() -> int:
     return read_number("seed", 0, 0, MAX_SEED)
 
 
-def current_protocol(has_test_file: bool | None = None) -> Protocol:
-    """``has_test_file`` is that of the current data set unless given."""
-    if has_test_file is None:
-        return current_protocol(current_data().n_train is not None).suited_to(current_data())
-    kind = address.read("protocol")
-    stratified = read_choice("stratified", (True, False), False)
-    if kind == "given" and has_test_file:
-        return Protocol("given")
-    if kind == "repeats":
-        share = read_number("test", 0.5, 0.1, 0.9)
-        return Protocol("repeats", read_number("splits", 5, 1, MAX_SPLITS), share, stratified)
-    return Protocol("folds", read_number("splits", 5, 2, MAX_SPLITS), stratified=stratified)
+def current_protocol() -> Protocol:
+    return protocol_for([current_data()])
+
+
+def protocol_for(datasets: Sequence[Dataset]) -> Protocol:
+    """The address's protocol, or the nearest that all the sets allow.
+
+    Sets that come with a test file are scored on it, unless the address asks for other splits.
+    """
+    stratified, kind = read_choice("stratified", (True, False), False), address.read("protocol")
+    ways = split_ways(datasets)
+    # Sets whose groups or times differ in kind are each split by their own.
+    usual = ways[0] if len(ways) > 1 else None
+    by = read_choice("split-by", ways, usual) if any(data.blocks for data in datasets) else None
+    asks_for_splits = kind in ("folds", "repeats") or address.read("splits") or stratified
+    if all(data.n_train for data in datasets) and (kind == "given" or not asks_for_splits):
+        protocol = Protocol("given", split_by=by)
+    elif kind == "repeats":
+        count, share = read_number("splits", 5, 1, MAX_SPLITS), read_number("test", 0.5, 0.1, 0.9)
+        protocol = Protocol("repeats", count, share, stratified, by)
+    else:
+        count = read_number("splits", 5, 2, MAX_SPLITS)
+        protocol = Protocol("folds", count, stratified=stratified, split_by=by)
+    return reduce(Protocol.suited_to, datasets, protocol)
+
+
+def split_ways(datasets: Sequence[Dataset]) -> list[str]:
+    """What all the sets can be split by, the usual first."""
+    return [by for by in SPLIT_BY if by == "row" or all(by in data.blocks for data in datasets)]
 
 
 def current_split() -> Split:
