@@ -5,8 +5,8 @@
 A repaint lasts from the key press that moves a slider to the page's last change. A slider either
 goes back and forth between two settings, or onward through settings that this server has not shown.
 A cold start lasts from launching the server, with nothing stored, to the last change of its first
-page in a new browser profile. A first visit lasts from asking a warm server, with nothing stored, for
-/tune or /compare to the last change of the finished page.
+page in a new browser profile. A first visit lasts from asking a warm server, with nothing stored,
+for /tune or /compare to the last change of the finished page.
 """
 
 import sys

@@ -63,18 +63,17 @@ def _show_standings(
     is_asked_for = view == "significance" and (address.read("pairs") or address.read("control"))
     fold = st.container() if is_asked_for else page.details()
     with figure:
+        if leaks := results.notes.get("leaks"):
+            st.warning(elements.literal(leaks[0]))
         if view == "significance":
             significance.show(everything, chosen, fold)
         else:
             _show_results(results, part, chosen, name == _BOARD, side)
-        leaks = [note for note in results.all_notes if "Possible leak" in note]
-        for leak in leaks:
-            st.warning(elements.literal(leak))
     if fold:
         with fold:
             if view == "results" and len(everything) > 1:
                 show_table(overview_table(everything), "overview")
-            said = [*results.context.caveats, *leaks]
+            said = results.context.caveats
             elements.notes(note for note in results.all_notes if note not in said)
 
 

@@ -12,6 +12,7 @@ from mlcore.engine.recipe import Recipe, plan
 from mlcore.engine.units import digest
 from mlcore.engine.versions import library_versions
 from mlcore.evaluation.context import Context
+from mlcore.evaluation.leaks import leak_notes
 from mlcore.evaluation.metrics import METRICS, Metric
 from mlcore.evaluation.splits import Protocol
 from mlcore.evaluation.thresholds import RULES
@@ -164,7 +165,8 @@ def _about(setup: TuneSetup, recipes: Sequence[Recipe]) -> Context:
     told = f"{setup.data.name}, {setup.protocol.describe()}, seed {setup.seed}."
     if len(rules := {recipe.rule for recipe in recipes}) == 1:
         told += f" Threshold rule: {RULES[rules.pop()].lower()}."
-    caveats = tuple(pooled(setup.protocol, [setup.data]))
+    splits = setup.protocol.splits(setup.data, setup.seed)
+    caveats = (*pooled(setup.protocol, [setup.data]), *leak_notes(setup.data, splits))
     return Context(told, caveats, f"Made with {library_versions()}.")
 
 
