@@ -10,9 +10,7 @@ from mlcore.evaluation.metrics import Metric
 from mlcore.evaluation.ties import BEST, LEADING, UNFINISHED, Placing
 from mlcore.plots.markup import Markup, join, pick, sheet, tag
 
-READING = (
-    "Bold cells are within noise of the best, and ★ beats all the rest. Paler is further behind."
-)
+READING = "Bold cells are within noise of the best, and ★ beats all the rest. Less blue is further behind."
 _GROUPS = {False: "Choosing labels", True: "Ranking labels"}
 _STYLE = """
 .board {overflow-x: auto}
@@ -25,7 +23,8 @@ _STYLE = """
   text-transform: uppercase; padding: 5px 0 0}
 .board td {background: color-mix(in srgb, var(--accent) calc(var(--near) * 30%), transparent)}
 .board .leading {font-weight: 700}
-.board [data-pick] {display: block; color: var(--accent); text-decoration: underline dotted}
+.board [data-pick] {display: block; color: var(--accent); text-decoration: underline dotted;
+  text-underline-offset: 4px}
 @container (max-width: 500px) {
   .board table {font-size: 13px}
   .board tr > :first-child {width: 7.6em; line-height: 1.1}
@@ -69,7 +68,7 @@ def scoreboard(methods: Sequence[str], lines: Sequence[Line], *, picks: bool = T
 
 def _row(line: Line, picks: bool) -> Markup:
     metric, first = line.metric, line.placings[0]
-    heading = metric.heading if line.ranks is None else metric.title
+    heading = f"{metric.title}\N{NBSP}{metric.heading[-1]}" if line.ranks is None else metric.title
     name = tag("span", heading, title=metric.help, **(pick(metric.name) if picks else {}))
     nearness = np.mean([_nearness(placed) for placed in line.placings], axis=0)
     cells = []

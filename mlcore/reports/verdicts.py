@@ -135,6 +135,7 @@ def ranks_verdict(standings: Standings) -> tuple[str, str]:
 def board_verdict(methods: Sequence[str], lines: Sequence[Line]) -> tuple[str, str]:
     """A scoreboard's headline, and a line of detail. It counts metrics, on each data set."""
     placed = [each for line in lines for each in line.placings if each.top is not None]
+    placed = [each for each in placed if each.band] or placed
     if not placed:
         return "No answer yet.", "A method is ranked once all its splits are in."
     standings = np.array([each.standings for each in placed])
@@ -144,11 +145,15 @@ def board_verdict(methods: Sequence[str], lines: Sequence[Line]) -> tuple[str, s
     if len(names) == 1:
         return f"Only {names[0]} has results, so there is nothing to compare.", gaps.strip()
     several = len(lines[0].placings) > 1
-    noun = "score" if several and len(lines) > 1 else "data set" if several else "metric"
+    is_both = several and len(lines) > 1
+    noun = "contest" if is_both else "data set" if several else "metric"
+    gaps = " A contest is one metric on one data set." * is_both + gaps
     whole = f" of {counted(len(placed), noun)}"
 
     def times(count: int) -> str:
-        return f"on {count}{whole}" if len(placed) > 1 else f"on {lines[0].metric.title}"
+        if len(lines) == 1 and not several:
+            return f"on {lines[0].metric.title}"
+        return f"{'in' if is_both else 'on'} {count}{whole}"
 
     leads = np.isin(standings, LEADING).sum(axis=0)
     if not leads.any():

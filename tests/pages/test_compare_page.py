@@ -78,7 +78,7 @@ def test_recorded_results_are_marked_and_tested(visitor):
     assert visitor.rows("compare")[-1][1] == f"{rank:.2f}"
 
     visitor.set("view", "significance").unfold("details")
-    assert visitor.answer().startswith("On Micro-F1 the methods differ")
+    assert visitor.answer() == "On Micro-F1, no method is shown to be better."
     assert f"MLL-BCT ({rank:.2f})" in visitor.chart_text("critical_difference_micro_f1")
     assert [row[1] for row in visitor.rows("friedman")[1:]] == [str(len(means))] * 5
     assert sum(map(int, visitor.rows("wilcoxon_scores")[-1][1:])) == 0
@@ -136,7 +136,9 @@ def test_an_export_with_an_upload_replays_and_the_app_opens_the_folder(visitor, 
     visitor.open("/data").upload(tmp_path / "photos.arff", tmp_path / "photos.xml")
     upload = f"data={visitor.query['data']}"
     assert upload.startswith("data=upload")
-    visitor.open(f"{QUICK}&{upload}&with-data=photos&metrics=micro_f1&stratified=yes&seed=3")
+    visitor.open(
+        f"{QUICK}&{upload}&with-data=photos&metrics=micro_f1&metric=micro_f1&stratified=yes&seed=3"
+    )
     table = visitor.rows("compare")
     assert [row[0] for row in table[1:3]] == ["photos (1)", "photos"]
     with zipfile.ZipFile(visitor.set("view", "export").download("Everything")) as export:

@@ -24,10 +24,12 @@ def show(progress: DeltaGenerator) -> Shown | None:
     # A link may vary a method's setting without naming the method.
     named = [name for name in METHODS if (address.read("vary") or "").startswith(f"{name}.")]
     usual = list(dict.fromkeys([*DEFAULT_METHODS, *named * (address.read("methods") is None)]))
-    methods = widgets.several("Methods", "methods", titles, usual, help=explain("Method"))
+    methods = widgets.several(
+        "Methods", "methods", titles, usual, help=explain("Method"), wrap=True
+    )
     hint, besides = explain("More data sets"), f"Besides {choices.pop(current)}"
     others = widgets.several(
-        "More data sets", "with-data", choices, [], placeholder=besides, help=hint
+        "More data sets", "with-data", choices, [], placeholder=besides, help=hint, wrap=True
     )
     names = [current, *others]
     datasets = [sources.load(name, state.current_sample()) for name in names]

@@ -25,7 +25,7 @@ from mlcore.ui.shell.glossary import explain
 FRONT = {"results": "Scoreboard", "significance": "Significance", "export": "Report"}
 MORE = {"datasets": "Data sets", "scores": "Add your method"}
 _BOARD, _ALL = "board", "all"
-_OVER_SETS = "1 is first. The darker a cell, the more often it is within noise of the best."
+_OVER_SETS = "1 is first. The bluer a cell, the more often it is at or near the best."
 
 
 def show(view: str, shown: Shown, figure: DeltaGenerator, side: DeltaGenerator) -> None:
