@@ -10,7 +10,7 @@ from mlcore.evaluation.metrics import Metric
 from mlcore.evaluation.ties import BEST, LEADING, UNFINISHED, Placing
 from mlcore.plots.markup import Markup, join, pick, sheet, tag
 
-READING = "Bold cells are within noise of the best, and ★ beats all the rest. Less blue is further behind."
+READING = "Bold is within noise of the best, ★ beats all the rest, and less blue is further off."
 _GROUPS = {False: "Choosing labels", True: "Ranking labels"}
 _STYLE = """
 .board {overflow-x: auto}

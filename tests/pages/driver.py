@@ -230,7 +230,9 @@ class Visitor:
 
     def metrics(self):
         """The means in the Tune page's Details, by metric name."""
-        cells = re.findall(r'data-metric="(\w+)">([\d.]+)', self.unfold("details").html())
+        cells = re.findall(
+            r'data-metric="(\w+)">([\d.]+)', self.unfold("details").run_if_asked().html()
+        )
         return {name: float(mean) for name, mean in cells}
 
     def html(self, within=None):

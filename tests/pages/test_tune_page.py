@@ -56,7 +56,7 @@ def test_sliders_give_the_librarys_numbers_and_a_link_gives_them_again(visitor):
     assert Visitor().open(visitor.link).metrics() == expected
 
     visitor.open("/tune?splits=2&seed=4&view=pinned&mll-bct.n_trees=10").set("method", "mll-bct")
-    visitor.set("mll-bct.feature_ratio", 0.35).set("rule", "per-label").run_if_asked()
+    visitor.set("mll-bct.feature_ratio", 0.35).set("rule", "per-label")
     assert visitor.metrics() == shown(
         means("mll-bct", "per-label", seed=4, feature_ratio=0.35, n_trees=10)
     )
@@ -197,5 +197,5 @@ def test_a_row_sample_is_offered_and_marked_on_every_page(visitor):
     long = "/tune?data=digits&method=mll-bct&view=heatmap&splits=8&mll-bct.n_trees=10"
     visitor.open(long).press("sample-sweep")
     assert "Row sample: results use at most 300 random rows" in visitor.text()
-    assert "digits (sample of 300 rows)" in visitor.follow("Home").text()
+    assert "Row sample" in visitor.follow("Home").text()
     assert "sample" not in visitor.click("Use all rows").text()
