@@ -1,29 +1,42 @@
 """The current model at work: its errors on held-out rows, new rows, and the model to take away."""
 
-from mlcore.ui.predict.held_out import show_held_out
-from mlcore.ui.predict.labels import show_curves, show_labels, show_mix_ups
+from mlcore.ui.predict.curves import show_curves
+from mlcore.ui.predict.errors import show_labels, show_mix_ups
+from mlcore.ui.predict.model import held_out_fit, model_controls
 from mlcore.ui.predict.new_rows import show_new_rows
-from mlcore.ui.predict.panel import model_controls
+from mlcore.ui.predict.rows import show_held_out, show_worst
 from mlcore.ui.predict.saving import show_saving
-from mlcore.ui.predict.worst import show_worst
-from mlcore.ui.shell import elements, results, widgets
+from mlcore.ui.shell import elements, page, widgets
 
-HELD_OUT = {
-    "held-out": ("Held-out rows", show_held_out),
-    "labels": ("Per label", show_labels),
-    "curves": ("Curves", show_curves),
-    "mix-ups": ("Mix-ups", show_mix_ups),
-    "worst": ("Worst rows", show_worst),
+FRONT = {"labels": "Errors", "new-rows": "New rows", "save": "Save"}
+MORE = {
+    "held-out": "Held-out rows",
+    "worst": "Worst rows",
+    "mix-ups": "Mix-ups",
+    "curves": "Curves",
 }
-IN_USE = {"new-rows": ("New rows", show_new_rows), "save": ("Save the model", show_saving)}
+HELD_OUT = {
+    "labels": show_labels,
+    "held-out": show_held_out,
+    "worst": show_worst,
+    "mix-ups": show_mix_ups,
+    "curves": show_curves,
+}
+QUESTIONS = {"new-rows": "Which labels do new rows get?", "save": "How do you take the model away?"}
 
-elements.heading("Predict", "See where the model errs, label new rows, and take the model away.")
-trial = model_controls()
-
-titles = {name: title for name, (title, _) in (HELD_OUT | IN_USE).items()}
-view = widgets.segments("View", "view", titles, label_visibility="collapsed")
-if view in IN_USE:
-    IN_USE[view][1](trial)
-elif fit := results.fitted("held-out", trial):
-    HELD_OUT[view][1](fit)
-    elements.notes(getattr(fit.model, "notes_", []))
+asked = widgets.read_choice("view", list(QUESTIONS), "")
+page.question(QUESTIONS.get(asked, "Where does the model go wrong?"))
+view = page.views(FRONT, MORE)
+figure, controls = page.figure_and_controls()
+with controls:
+    trial = model_controls(is_scored=view in HELD_OUT)
+    if view == "labels":
+        page.try_this("Click a label, to see what another threshold would do for it.")
+with figure:
+    if view == "new-rows":
+        show_new_rows(trial)
+    elif view == "save":
+        show_saving(trial)
+    elif fit := held_out_fit(trial):
+        HELD_OUT[view](fit)
+        elements.notes(fit.pipeline.notes)

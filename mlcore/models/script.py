@@ -12,13 +12,13 @@ from mlcore.engine.units import Trial
 class Reading:
     """How the training file was read.
 
-    ``sample`` is (all the rows, the rows kept) if only a row sample was used. ``label_file``
-    names a second file that holds the labels, and must lie beside the training file.
+    ``sample`` is (all the rows, the rows kept) if only a row sample was used. ``is_packed`` says
+    that the training file is a zip, with the other files that its labels need.
     """
 
     options: ReadingOptions = field(default_factory=ReadingOptions)
     sample: tuple[int, int] | None = None
-    label_file: str | None = None
+    is_packed: bool = False
 
 
 def rebuild_script(trial: Trial, reading: Reading) -> str:
@@ -29,16 +29,17 @@ def rebuild_script(trial: Trial, reading: Reading) -> str:
     columns = list(codes) if codes and schema.tags_column is None else schema.label_columns
     given = replace(
         reading.options,
-        labels=reading.label_file or columns,
+        labels=reading.options.labels if reading.is_packed else columns,
         columns=reading.options.columns or roles_in_use(trial.data),
-        label_names=list(schema.labels) if codes else None,
+        label_names=list(schema.labels) if codes and not reading.is_packed else None,
     ).given()
     options = "".join(
         f"    {name}={_literal(value, len(name) + 5)},\n" for name, value in given.items()
     )
-    method: object = trial.method.name
-    if trial.tune:
-        method = {"method": method, "tune": asdict(trial.tune)}
+    asked = {"tune": trial.tune and asdict(trial.tune), "hierarchy": trial.hierarchy}
+    asked = {key: value for key, value in asked.items() if value}
+    method = {"method": trial.method.name, **asked} if asked else trial.method.name
+    split_by = f"    split_by={trial.split.by!r},\n" if trial.data.blocks else ""
     numpy = sampling = ""
     if reading.sample:
         numpy = "import numpy as np\n"
@@ -67,7 +68,7 @@ data = load_dataset(
     {_literal(method, 4)},
     {_literal(dict(trial.setting), 4)},
     threshold_rule={trial.rule!r},
-    seed={trial.seed},
+{split_by}    seed={trial.seed},
 )
 model.predict(new_rows, out=predictions)
 '''

@@ -218,7 +218,10 @@ class Visitor:
         return self.settle() if wait else self
 
     def upload(self, *paths):
-        self.main.locator("input[type=file]").first.set_input_files(list(map(str, paths)))
+        if (button := self.page.locator("[class*=st-key-bring-] button:visible")).count():
+            self.press(button)
+            self.settle()
+        self.page.locator("input[type=file]").first.set_input_files(list(map(str, paths)))
         return self.settle()
 
     def chart(self, key):

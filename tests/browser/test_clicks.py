@@ -25,9 +25,8 @@ def test_a_click_opens_a_leaf_a_tree_or_a_labels_curves(visitor):
     visitor.click_point("feature-draws", 0, used["x"].index(7))
     expect(visitor.main).to_contain_text("its new feature 7 of 20.")
 
-    hits = visitor.open("/predict?view=labels").run_if_asked().traces("label-errors")[0]
-    visitor.chart("label-errors").locator(".bars .point").nth(1).click(force=True, delay=80)
-    expect(visitor.page).to_have_url(re.compile(f"view=curves&label={hits['customdata'][1]}"))
+    visitor.open("/predict").run_if_asked().pick("label-errors", 3)
+    expect(visitor.page).to_have_url(re.compile("view=curves&label=3"))
 
 
 def test_k_means_plays_to_its_end(visitor):

@@ -1,10 +1,12 @@
 """Files go in and come out through the browser, and belong to the browser that sent them."""
 
+import re
 import shutil
 
 import pandas as pd
 from playwright.sync_api import expect
 
+from mlcore import load_model
 from mlcore.cli import main
 from tests.real_data import ROOT
 
@@ -30,13 +32,38 @@ def test_from_an_upload_to_a_comparison_whose_export_replays_and_opens(visitor, 
     assert visitor.open("/compare?study=folder").upload(out).rows("board") == table
 
 
-def test_an_upload_outlives_a_restart_and_opens_only_for_its_owner(own_server, new_visitor):
+def test_tickets_go_from_an_upload_to_unseen_customers_a_model_and_new_rows(
+    own_server, new_visitor, tmp_path
+):
+    tickets = pd.read_csv(ROOT / "sample_data" / "tickets.csv").head(320)
+    tickets["id"] = [f"{number}e10" for number in range(len(tickets))]
+    new, truth = tickets[300:].drop(columns="tags").assign(customer="new"), tickets[300:]
+    tickets[:300].to_csv(tmp_path / "desk.csv", index=False)
+    new[::-1].to_csv(tmp_path / "new.csv", index=False)
+
     server = own_server()
     owner, stranger = new_visitor(server), new_visitor(server)
-    owner.open("/data").upload(ROOT / "tests/data/inputs/tags_column.csv").click("Use these labels")
+    owner.open("/data?method=br").upload(tmp_path / "desk.csv").click("Use these labels")
+    expect(owner.answer()).to_have_text("A model learns from the text in “text”.")
     link = owner.page.url.removeprefix(server.url)
     server.restart()
-    assert owner.open(link).traces("label-frequencies")[0]["x"] == [7, 6, 4]
-    ticks = owner.chart("label-frequencies").locator(".ytick")
-    expect(ticks).to_have_text(["lake", "steep climb", "forest"])
-    expect(stranger.open(link).main).to_contain_text("names a data set that is not here")
+    expect(stranger.open(link).main).to_contain_text("belongs to another browser")
+    assert [row[1] for row in owner.open(link).rows("columns")[1:]] == [
+        "id",
+        "group",
+        "time",
+        "text",
+    ]
+
+    owner.go_to("Predict").run_if_asked()
+    expect(owner.main).to_contain_text(
+        re.compile(r"micro-F1 0\.[7-9]\d+ on \d+ rows with an unseen “customer”")
+    )
+    model = load_model(owner.view("Save").run_if_asked().download("Model"))
+    owner.view("New rows").upload(tmp_path / "new.csv").run_if_asked().click("Excel or Parquet")
+    predictions = pd.read_parquet(owner.download("Parquet"))
+    saved = model.predict(tmp_path / "new.csv")
+    assert predictions.to_dict("list") == saved.to_dict("list")
+    joined = truth.merge(predictions, on="id", validate="one_to_one")
+    assert len(joined) == 20
+    assert (joined["predicted:billing"] == joined["tags"].str.contains("billing")).mean() >= 0.85

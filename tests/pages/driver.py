@@ -91,6 +91,16 @@ class Visitor:
         self._run(states)
         return self.settle() if self.keys("progress-") else self
 
+    def edit(self, key, rows, submit):
+        """Change {row: {column: value}} in an editable table, and press its form's button."""
+        self.labelled(submit).click()
+        states = self.app._tree.get_widget_states()
+        edits = {"edited_rows": rows, "added_rows": [], "deleted_rows": []}
+        editor = self.elements("dataframe", within=f"table-{key}")[0]
+        states.widgets.add(id=editor.proto.id, string_value=json.dumps(edits))
+        self._run(states)
+        return self
+
     def _folded_views(self):
         """The wordings under More, by name."""
         if not self.keys("more-views"):

@@ -13,7 +13,7 @@ from tests.pages.driver import TIMEOUT
 from tests.real_data import ROOT
 
 PHOTOS = ROOT / "sample_data" / "photos.arff"
-DOWNLOAD = "Scores and predicted labels"
+DOWNLOAD = "Predictions (CSV)"
 
 
 def script_output(visitor, rows, folder):
@@ -25,21 +25,27 @@ def script_output(visitor, rows, folder):
 
 
 def test_each_view_is_of_the_model_fitted_without_the_held_out_rows(visitor):
-    visitor.open("/predict").run_if_asked()
+    visitor.open("/predict?view=held-out").run_if_asked()
     table, data = pd.read_csv(visitor.download(DOWNLOAD)), load_dataset(PHOTOS)
     test = table["row"].to_numpy()
     model = LCRakel(random_state=0).fit(np.delete(data.X, test, 0), np.delete(data.Y, test, 0))
     truth, predicted = data.Y[test], model.predict(data.X[test])
     np.testing.assert_allclose(table.filter(like="score:"), model.predict_proba(data.X[test]))
-    assert visitor.rows("held-out")[1][:2] == [str(test[0]), table["predicted labels"][0]]
+    shown = visitor.elements("dataframe")[0].value
+    assert shown["row"].tolist() == test.tolist()
+    assert shown["✗ missed"].map(len).tolist() == (truth > predicted).sum(axis=1).tolist()
+    assert shown["✗ false alarm"].map(len).tolist() == (truth < predicted).sum(axis=1).tolist()
     micro_f1 = f1_score(truth, predicted, average="micro")
     assert f"{micro_f1:.3f}" in visitor.text(within="headline")
 
-    hits, misses, alarms = visitor.set("view", "labels").traces("label-errors")
-    assert sum(misses["x"]) == (truth > predicted).sum()
-    assert sum(alarms["x"]) == (truth < predicted).sum()
-    label = hits["customdata"][1]
-    visitor.set("view", "curves").set("label", label)
+    assert f"micro-F1 {micro_f1:.3f} on 80 rows" in visitor.text(within="answer")
+
+    bars = visitor.set("view", "labels").drawings()["label-errors"]
+    assert sum(map(int, re.findall(r"(\d+) missed", bars))) == (truth > predicted).sum()
+    assert sum(map(int, re.findall(r"(\d+) false", bars))) == (truth < predicted).sum()
+    assert f"finds {(truth & predicted).sum()} of {truth.sum()} true" in visitor.answer()
+    label = int(re.findall(r'data-pick="(\d+)"', bars)[1])
+    visitor.pick("label-errors", label)
     recall = predicted[truth[:, label] == 1, label].mean()
     assert visitor.traces("roc")[2]["y"] == pytest.approx([recall])
     assert visitor.traces("precision-recall")[2]["x"] == pytest.approx([recall])
@@ -106,5 +112,76 @@ def test_a_model_or_a_wrong_file_gets_a_word_and_a_labelled_one_gets_metrics(vis
     visitor.click("Choose another file").upload(written(walks(), tmp_path / "walks.csv"))
     assert "“brightness”" in visitor.text("error")
     visitor.click("Choose another file").upload(PHOTOS).run_if_asked()
-    assert "over the 400 with known labels" in visitor.text()
-    assert visitor.rows("new")[0][:3] == ["row", "predicted labels", "true labels"]
+    assert "over the 400 rows with known labels" in visitor.text()
+    assert visitor.rows("new")[0][:3] == ["row", "predicted labels", "✗ missed"]
+
+
+def test_a_pair_is_scored_on_its_test_file_and_pooling_is_said(visitor, tmp_path):
+    pair = [
+        written(walks(n, seed=n), tmp_path / f"walks-{part}.csv")
+        for n, part in ((60, "train"), (25, "test"))
+    ]
+    visitor.open("/data?method=br").upload(*pair).click("Use these labels")
+    assert "the test file's 25 rows" in visitor.follow("Predict").run_if_asked().text(
+        within="answer"
+    )
+    assert not visitor.text("warning")
+    assert "pooled" in visitor.set("protocol", "folds").run_if_asked().text("warning")
+    assert "17 rows of both files" in visitor.text(within="answer")
+
+
+def test_keys_come_back_exactly_and_blank_tags_give_no_metrics(visitor, tmp_path):
+    km = np.arange(30) % 10
+    table = pd.DataFrame(
+        {"ticket_no": np.arange(30) * 7, "km": km, "tags": np.where(km > 4, "far", "near")}
+    )
+    table["ref_id"] = ["12345e67", "-77", "1.10", *(f"r{n}" for n in range(27))]
+    table.to_csv(tmp_path / "walks.csv", index=False)
+    table.assign(tags="").to_csv(tmp_path / "new.csv", index=False)
+    table.assign(ref_id="a\x07").to_csv(tmp_path / "bell.csv", index=False)
+    visitor.open("/data?method=br").upload(tmp_path / "walks.csv").fill(
+        "Ignored columns", ["ticket_no"]
+    )
+    visitor.click("Use these labels").follow("Predict").set("view", "held-out").run_if_asked()
+    held_out = pd.read_csv(visitor.download(DOWNLOAD))
+    assert held_out["ticket_no"].tolist() == (held_out["row"] * 7).tolist()
+
+    visitor.set("view", "new-rows").upload(tmp_path / "new.csv").run_if_asked().unfold("exact")
+    assert "Micro-F1" not in visitor.text()
+    for exact in (
+        pd.read_parquet(visitor.download("Parquet")),
+        pd.read_excel(visitor.download("Excel"), dtype=str),
+    ):
+        assert exact["ref_id"].tolist() == table["ref_id"].tolist()
+    visitor.click("Choose another file").upload(tmp_path / "bell.csv").run_if_asked()
+    assert "An xlsx cell cannot hold" in visitor.unfold("exact").text("info")
+
+
+def test_the_script_keeps_the_roles_and_a_second_file_of_labels(visitor, tmp_path):
+    tickets = pd.read_csv(ROOT / "sample_data" / "tickets.csv").head(90)
+    tickets[:80].drop(columns="tags").to_csv(tmp_path / "desk.csv", index=False)
+    tickets[:80][["id", "tags"]].to_csv(tmp_path / "desk-labels.csv", index=False)
+    tickets[80:][["text", "id"]].to_csv(rows := tmp_path / "new.csv", index=False)
+    visitor.open("/data?method=br&rule=per-label").upload(tmp_path / "desk.csv")
+    visitor.upload(tmp_path / "desk-labels.csv").follow("Predict").set("view", "new-rows")
+    predictions = visitor.upload(rows).run_if_asked().download(DOWNLOAD).read_bytes()
+    assert visitor.rows("new")[1][:2] == tickets.loc[80, ["id", "text"]].tolist()
+    assert script_output(visitor.set("view", "save"), rows, tmp_path) == predictions
+
+
+def test_a_hierarchy_is_drawn_and_can_be_obeyed(visitor, tmp_path):
+    random = np.random.RandomState(0)
+    X, kinds = random.rand(60, 2).round(2), random.choice(["a", "a/x", "a/x", "a/x/y", "b"], 60)
+    head = "@relation r\n@attribute u numeric\n@attribute v numeric\n"
+    head += "@attribute class hierarchical a,a/x,a/x/y,b\n@data\n"
+    path = tmp_path / "tree.arff"
+    path.write_text(head + "".join(f"{u},{v},{k}\n" for (u, v), k in zip(X, kinds, strict=True)))
+    visitor.open("/data?view=hierarchy&method=ml-knn").upload(path)
+    assert visitor.answer() == "The 4 labels form a hierarchy of 3 levels, with 2 at the top."
+    assert visitor.traces("hierarchy")[0]["parents"] == ["", "-1", "0", "1", "-1"]
+    assert "parent in 0 rows" not in visitor.follow("Predict").run_if_asked().text()
+    assert "parent in 0 rows" in visitor.set("obey", True).text()
+    predictions = visitor.set("view", "new-rows").upload(path).run_if_asked().download(DOWNLOAD)
+    table = pd.read_csv(predictions)
+    assert (table["score:a/x"] <= table["score:a"]).all()
+    assert script_output(visitor.set("view", "save"), path, tmp_path) == predictions.read_bytes()

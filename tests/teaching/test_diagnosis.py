@@ -66,3 +66,22 @@ def test_the_worst_rows_have_most_errors_and_then_the_surest_ones():
     scores = np.array([[0.4, 0.1], [0.9, 0.1], [0.6, 0.99], [0.3, 0.55]])
     worst = diagnosis.worst_rows(truth, scores, Thresholds(np.full(2, 0.5)))
     assert worst.to_numpy().tolist() == [[3, 2, 0], [2, 1, 1], [0, 1, 0]]
+
+
+def test_a_headline_singles_out_only_what_stands_alone():
+    truth = np.array([[1, 0, 0], [1, 0, 0], [0, 1, 0]])
+
+    def said(*rows):
+        errors = diagnosis.errors_headline(diagnosis.label_report(truth, np.array(rows), NAMES))
+        return errors, diagnosis.mix_ups_headline(diagnosis.mix_ups(truth, np.array(rows), NAMES))
+
+    assert said(*truth) == (
+        "The model makes no error on these rows.",
+        "No label is taken for another.",
+    )
+    errors, mixed = said([0, 1, 0], [0, 0, 1], [0, 1, 0])
+    assert errors == "It finds 1 of 3 true labels and gives 2 false alarms; “a” has most errors."
+    assert mixed == "No label is taken for another more than once."
+    errors, mixed = said([0, 1, 0], [0, 1, 0], [0, 1, 0])
+    assert errors == "It finds 1 of 3 true labels and gives 2 false alarms."
+    assert mixed == "“a” is taken for “b” in 2 rows, the commonest mix-up."

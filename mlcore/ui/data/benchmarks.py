@@ -7,7 +7,7 @@ import streamlit as st
 
 from mlcore.data.errors import DatasetError
 from mlcore.data.sources import catalogue
-from mlcore.ui.shell import address, sources
+from mlcore.ui.shell import address, page, sources
 from mlcore.ui.shell.elements import literal, table
 
 _COLUMNS = {
@@ -19,8 +19,8 @@ _COLUMNS = {
 
 
 def offer_catalogue() -> None:
-    panel = st.expander("Or open a benchmark set", key="data-catalogue", on_change="rerun")
-    if not panel.open:
+    panel = page.details("Open a benchmark set", key="data-catalogue")
+    if not panel:
         return
     entries, here = catalogue.entries().values(), sources.choices()
     with panel:
@@ -60,4 +60,5 @@ def _open(entry: catalogue.Entry) -> None:
             return
     address.write({"data": entry.name})
     st.session_state.pop("data-catalogue")
+    page.scroll_to()
     st.rerun()

@@ -1,225 +1,107 @@
-"""How often a data set's labels occur, alone and together: the views, tables and charts."""
+"""The views of a data set's labels."""
 
-import numpy as np
-import pandas as pd
-import plotly.graph_objects as go
 import streamlit as st
 
 from mlcore.data.dataset import Dataset
-from mlcore.data.statistics import cooccurrence, imbalance_ratios, labelset_counts
-from mlcore.plots import style
-from mlcore.ui.shell import widgets
+from mlcore.data.errors import counted
+from mlcore.ui.data import label_charts as charts
+from mlcore.ui.shell import page, widgets
 from mlcore.ui.shell.elements import chart, table
 from mlcore.ui.shell.glossary import explain
 
-MOST_NAMED_BARS = 30
-_MOST_LABELSET_BARS = 150
-_MOST_PRINTED_CELLS = 15
-_NO_TOP = {"l": 10, "r": 10, "t": 10, "b": 10}
 _NAMED_LABELSETS = 200
 _MATRIX_SIZES = (12, 30, 60, 150, 400)
 
 
-def label_frequencies(data: Dataset) -> pd.DataFrame:
-    """``label``, ``rows``, ``share`` and ``IRLbl``, commonest first, indexed by label number."""
-    rows = data.Y.sum(axis=0)
-    columns = {"rows": rows, "share": rows / data.n_rows, "IRLbl": imbalance_ratios(data.Y)}
-    frame = pd.DataFrame({"label": data.label_names, **columns})
-    return frame.sort_values("rows", ascending=False, kind="stable")
-
-
-def frequency_chart(frame: pd.DataFrame) -> go.Figure:
-    counts, places = frame["rows"].to_numpy(), np.arange(len(frame))
-    texts = [
-        f"{n:,} · IRLbl {ratio:.1f}" if n else "no row"
-        for n, ratio in zip(counts, frame["IRLbl"], strict=True)
-    ]
-    names = frame["label"].tolist()
-    # Two labels of one colour would look related.
-    has_own = len(frame) <= len(style.PALETTE)
-    colours = [style.colour(j) for j in frame.index] if has_own else style.BLUE
-    bars = {
-        "type": "bar",
-        "hovertext": [f"{style.plain(n)}: {text}" for n, text in zip(names, texts, strict=True)],
-        "hoverinfo": "text",
-        "marker": {"color": colours, "line": {"width": 0}},
-    }
-    axis = style.name_axis(names, most=MOST_NAMED_BARS)
-    if len(frame) > MOST_NAMED_BARS:
-        return style.figure(
-            [bars | {"x": places, "y": counts}],
-            height=440,
-            xaxis=axis | {"tickangle": -50},
-            yaxis={"title": "Rows with the label"},
-            bargap=0.1 if len(frame) < 100 else 0,
-            margin=_NO_TOP,
-        )
-    printed = {"text": texts, "textposition": "outside", "cliponaxis": False}
-    return style.figure(
-        [bars | printed | {"x": counts, "y": places, "orientation": "h"}],
-        height=max(240, 70 + 24 * len(frame)),
-        xaxis={"title": "Rows with the label", "rangemode": "tozero"},
-        yaxis=axis | {"autorange": "reversed"},
-        margin=_NO_TOP | {"r": 110},
+def show_frequencies(data: Dataset) -> None:
+    frame = charts.label_frequencies(data)
+    page.answer(
+        charts.frequency_headline(frame), "A rare label gives a model few rows to learn it from."
     )
+    figure, side = page.figure_and_controls()
+    with figure:
+        alt = "The number of rows that have each label"
+        chart(charts.frequency_chart(frame), "", key="label-frequencies", data=frame, alt=alt)
+    with side:
+        sizes = {"Rows": data.n_rows, "Labels": data.n_labels, "Features": data.n_features}
+        sizes["Text columns"] = len(data.texts)
+        with st.container(horizontal=True):
+            for title, size in sizes.items():
+                if size:
+                    st.metric(title, f"{size:,}", width=96)
+        page.try_this("Open **Columns** to see what a model may learn from.")
 
 
-def labels_per_row(data: Dataset) -> pd.DataFrame:
-    """How many ``rows`` have each number of ``labels``."""
-    rows = np.bincount(data.Y.sum(axis=1))
-    return pd.DataFrame({"labels": np.arange(len(rows)), "rows": rows})
-
-
-def labels_per_row_chart(frame: pd.DataFrame) -> go.Figure:
-    mean = np.average(frame["labels"], weights=frame["rows"])
-    bars = {
-        "type": "bar",
-        "x": frame["labels"].to_numpy(),
-        "y": frame["rows"].to_numpy(),
-        "marker": {"color": style.BLUE},
-        "hovertemplate": "%{y:,} rows have %{x} labels<extra></extra>",
-    }
-    line = {"type": "line", "x0": mean, "x1": mean, "yref": "paper", "y0": 0, "y1": 1}
-    name = {"x": mean, "yref": "paper", "y": 1, "yanchor": "bottom", "showarrow": False}
-    return style.figure(
-        [bars],
-        height=340,
-        xaxis={"title": "Labels in a row", "dtick": max(1, len(frame) // 12)},
-        yaxis={"title": "Rows"},
-        shapes=[line | {"line": {"color": style.VERMILION, "dash": "dash", "width": 3}}],
-        annotations=[name | {"text": f"cardinality {mean:.2f}"}],
+def show_per_row(data: Dataset) -> None:
+    frame = charts.labels_per_row(data)
+    page.answer(
+        f"A row has {data.Y.sum() / data.n_rows:.2f} labels on average, "
+        f"and at most {len(frame) - 1}.",
+        "That average is the set's cardinality. In multi-class data, every row has exactly one.",
     )
+    alt = "The number of rows with each number of labels"
+    chart(charts.labels_per_row_chart(frame), "", key="labels-per-row", data=frame, alt=alt)
 
 
-def labelset_frequencies(data: Dataset, most: int | None = None) -> pd.DataFrame:
-    """``rank``, ``rows`` and ``labelset``, commonest first. Only the first ``most`` get a name."""
-    labelsets, rows = labelset_counts(data.Y)
-    names = [
-        " + ".join(data.label_names[j] for j in np.flatnonzero(labelset)) or "(no label)"
-        for labelset in labelsets[:most]
-    ]
-    names += [""] * (len(rows) - len(names))
-    return pd.DataFrame({"rank": np.arange(1, len(rows) + 1), "rows": rows, "labelset": names})
-
-
-def long_tail_chart(frame: pd.DataFrame) -> go.Figure:
-    is_long = len(frame) > _MOST_LABELSET_BARS
-    if is_long:
-        # A run of equal counts is drawn from its two ends.
-        frame = frame[(frame["rows"].diff() != 0) | (frame["rows"].diff(-1) != 0)]
-    trace = {
-        "x": frame["rank"].to_numpy(),
-        "y": frame["rows"].to_numpy(),
-        "hovertext": [style.plain(name, 90) for name in frame["labelset"]],
-        "hovertemplate": "No. %{x}: %{y:,} rows<br>%{hovertext}<extra></extra>",
-        "marker": {"color": style.BLUE},
-    }
-    kind = {"type": "scatter", "mode": "lines+markers"} if is_long else {"type": "bar"}
-    scale = {"type": "log", "dtick": 1} if is_long else {}
-    note = " (log scale)" if is_long else ""
-    return style.figure(
-        [trace | kind | ({"fill": "tozeroy"} if is_long else {})],
-        height=340,
-        xaxis={"title": f"Labelsets, commonest first{note}", **scale},
-        yaxis={"title": "Rows", "rangemode": "tozero"},
-        margin=_NO_TOP,
+def show_labelsets(data: Dataset) -> None:
+    frame = charts.labelset_frequencies(data, _NAMED_LABELSETS)
+    page.answer(
+        f"The rows have {counted(len(frame), 'labelset')}, "
+        f"with {(frame['rows'] == 1).sum():,} seen only once.",
+        "A labelset is a combination of labels. The low tail is the rare ones.",
     )
-
-
-def label_pairs(data: Dataset, most: int) -> pd.DataFrame:
-    """For each ``label`` of the commonest and each ``other``: ``both`` rows and their ``share``."""
-    commonest = label_frequencies(data).head(most)
-    both = cooccurrence(data.Y[:, commonest.index])
-    own = both.diagonal()[:, None]
-    names = commonest["label"].to_numpy()
-    return pd.DataFrame(
-        {
-            "label": np.repeat(names, len(names)),
-            "other": np.tile(names, len(names)),
-            "both": both.ravel(),
-            "share": np.divide(both, own, out=np.full(both.shape, np.nan), where=own > 0).ravel(),
-        }
-    )
-
-
-def cooccurrence_chart(pairs: pd.DataFrame) -> go.Figure:
-    names = pairs["label"].unique().tolist()
-    shares = pairs["share"].to_numpy(copy=True).reshape(len(names), len(names))
-    np.fill_diagonal(shares, np.nan)
-    shown = [style.plain(name) for name in names]
-    cells = {
-        "type": "heatmap",
-        "x": shown,
-        "y": shown,
-        "z": shares.astype(np.float32),
-        "zmin": 0,
-        "colorscale": style.SEQUENTIAL,
-        "colorbar": {"tickformat": ".0%", "thickness": 14},
-        "hoverongaps": False,
-        "hovertemplate": "%{z:.0%} of the rows with %{y}<br>also have %{x}<extra></extra>",
-    }
-    if len(names) <= _MOST_PRINTED_CELLS:
-        cells["text"] = [["" if np.isnan(s) else f"{s:.0%}" for s in row] for row in shares]
-        cells["texttemplate"] = "%{text}"
-    axis = style.name_axis(names, limit=26, most=MOST_NAMED_BARS)
-    axis |= {"type": "category", "tickvals": [shown[at] for at in axis["tickvals"]]}
-    return style.figure(
-        [cells],
-        height=max(420, 190 + 19 * min(len(names), MOST_NAMED_BARS)),
-        xaxis=axis | {"title": "…the share that also have", "tickangle": -40},
-        yaxis=axis | {"title": "Of the rows with…", "autorange": "reversed"},
-        margin=_NO_TOP,
-    )
-
-
-def label_views(data: Dataset) -> None:
-    views = {
-        "frequencies": ("Label frequencies", _frequencies),
-        "per-row": ("Labels per row", _per_row),
-        "labelsets": ("Labelsets", _labelsets),
-        "co-occurrence": ("Co-occurrence", _cooccurrence),
-    }
-    titles = {name: title for name, (title, _) in views.items()}
-    views[widgets.segments("View", "view", titles, label_visibility="collapsed")][1](data)
-
-
-def _frequencies(data: Dataset) -> None:
-    frame = label_frequencies(data)
-    reading = "A short bar is a rare label, and IRLbl says how many times rarer than the commonest."
-    if len(frame) > MOST_NAMED_BARS:
-        reading = "Each bar is a label, commonest first; point at one for its name and IRLbl."
-    chart(frequency_chart(frame), reading, key="label-frequencies", data=frame)
-
-
-def _per_row(data: Dataset) -> None:
-    frame = labels_per_row(data)
-    reading = "Each bar counts the rows with that many labels; multi-class data has just one."
-    chart(labels_per_row_chart(frame), reading, key="labels-per-row", data=frame)
-
-
-def _labelsets(data: Dataset) -> None:
-    frame = labelset_frequencies(data, _NAMED_LABELSETS)
     left, right = st.columns([3, 2])
     with left:
         chart(
-            long_tail_chart(frame),
-            f"The low tail is the rare combinations of labels: {(frame['rows'] == 1).sum():,} "
-            f"of the {len(frame):,} occur in only one row.",
+            charts.long_tail_chart(frame),
+            "",
             key="labelsets",
-            data=lambda: labelset_frequencies(data),
+            data=lambda: charts.labelset_frequencies(data),
+            alt="The number of rows that have each labelset",
         )
     with right:
         commonest = frame.head(_NAMED_LABELSETS)[["rows", "labelset"]].rename(columns=str.title)
-        table(commonest, key="labelsets", alt="The commonest labelsets", height=350)
+        table(commonest, key="labelsets", alt="The commonest labelsets", height=380)
 
 
-def _cooccurrence(data: Dataset) -> None:
+def show_pairs(data: Dataset) -> None:
+    figure, side = page.figure_and_controls()
     sizes = sorted({min(size, data.n_labels) for size in _MATRIX_SIZES})
     most = sizes[0]
-    if len(sizes) > 1:
-        most = widgets.stops(
-            "Labels shown", "shown", sizes, sizes[1], help=explain("Labels shown"), width=320
+    with side:
+        if len(sizes) > 1:
+            most = widgets.stops("Labels shown", "shown", sizes, most, help=explain("Labels shown"))
+        page.try_this(
+            "Find a strong cell, then its mirror across the diagonal. Why do they differ?"
         )
-    pairs = label_pairs(data, most)
-    reading = "Read along a label's row: the yellower a cell, the more often the two go together."
-    chart(cooccurrence_chart(pairs), reading, key="co-occurrence", data=pairs)
+    pairs = charts.label_pairs(data, most)
+    page.answer(
+        charts.pairs_headline(pairs, data.n_rows),
+        "The bluer a cell, the more often the two go together. Blank means never.",
+    )
+    with figure:
+        alt = "Of the rows with each label, the share that also have each other label"
+        chart(charts.cooccurrence_chart(pairs), "", key="co-occurrence", data=pairs, alt=alt)
+
+
+def show_hierarchy(data: Dataset) -> None:
+    tree = charts.label_tree(data)
+    page.answer(
+        f"The {data.n_labels:,} labels form a hierarchy of {tree['level'].max()} levels, with "
+        f"{(tree['level'] == 1).sum():,} at the top.",
+        "A label stands under its parent. Wider means more labels below, and bluer more rows.",
+    )
+    figure, side = page.figure_and_controls()
+    with side:
+        branches = {-1: "All labels"} | tree["label"][tree["label"].isin(tree["parent"])].to_dict()
+        branch = widgets.select("Branch", "branch", branches, help=explain("Hierarchy"))
+        page.try_this("Open a branch. On **Predict**, you can make any model obey this hierarchy.")
+    has_several = len(data.hierarchy) > len(dict(data.hierarchy))
+    with figure:
+        chart(
+            charts.tree_chart(tree, branch),
+            "A label with several parents is drawn under its first." * has_several,
+            key="hierarchy",
+            data=tree,
+            alt="The labels as boxes, each under its parent",
+        )

@@ -1,4 +1,4 @@
-"""A data set's figures, its first rows, and its downloads."""
+"""What stands around the views: a data set's figures, its first rows, and its downloads."""
 
 from functools import lru_cache, partial
 
@@ -8,27 +8,68 @@ import streamlit as st
 from mlcore.arrays import dense
 from mlcore.data import limits, saving
 from mlcore.data.dataset import Dataset
+from mlcore.data.errors import DatasetError, counted
 from mlcore.data.sources.library import listed_sets
 from mlcore.data.statistics import summarise
-from mlcore.ui.shell import state
-from mlcore.ui.shell.elements import download, literal, table
+from mlcore.ui.data import columns, label_views, leaks, uploading
+from mlcore.ui.shell import elements, page, state
+from mlcore.ui.shell.elements import literal, table
 from mlcore.ui.shell.glossary import explain
 
 _SHOWN_ROWS = 20
 _SHOWN_FEATURES = 40
+_VIEWS = {
+    "frequencies": ("Labels", label_views.show_frequencies),
+    "hierarchy": ("Hierarchy", label_views.show_hierarchy),
+    "co-occurrence": ("Label pairs", label_views.show_pairs),
+    "columns": ("Columns", columns.show_columns),
+    "leaks": ("Leak check", leaks.show_leaks),
+    "per-row": ("Labels per row", label_views.show_per_row),
+    "labelsets": ("Labelsets", label_views.show_labelsets),
+}
 
 _summary = lru_cache(maxsize=4)(summarise)
 
 
-def figures(data: Dataset) -> None:
-    st.subheader(literal(data.name), anchor=False)
+def show_data(data: Dataset) -> None:
+    page.question(f"What is in {data.name}?")
+    titles = {
+        name: title for name, (title, _) in _VIEWS.items() if data.hierarchy or name != "hierarchy"
+    }
+    if found := leaks.current_leaks(data):
+        titles["leaks"] += f" ({len(found)})"
+    front = ["frequencies", "hierarchy" if data.hierarchy else "co-occurrence", "columns", "leaks"]
+    with st.container(horizontal=True, vertical_alignment="center"):
+        view = page.views({name: titles.pop(name) for name in front}, titles)
+        uploading.upload_button()
+    uploading.show_news()
+    _VIEWS[view][1](data)
     about = [s.description for s in listed_sets() if s.name == state.current_source()]
     if data.n_train:
-        about.append(
-            f"{data.n_train:,} training rows and {data.n_rows - data.n_train:,} test rows."
-        )
-    if about:
-        st.markdown(literal(" ".join(about)))
+        n_test = data.n_rows - data.n_train
+        about.append(f"{counted(data.n_train, 'training row')} and {counted(n_test, 'test row')}.")
+    elements.notes(filter(None, [*about, *data.notes]))
+    if fold := page.details("All figures, and the first rows"):
+        with fold:
+            _figures(data)
+            _first_rows(data)
+    elements.export("Mulan ARFF + XML", partial(saving.mulan_zip, data), f"{data.name}.zip")
+    elements.export("MEKA ARFF", partial(saving.meka_arff, data), f"{data.name}.arff")
+    if data.n_rows * (data.n_features + data.n_labels) <= limits.CELLS.most:
+        elements.export("All rows (CSV)", partial(saving.table_csv, data), f"{data.name}.csv")
+
+
+def show_unreadable(error: DatasetError) -> None:
+    page.question("What is in this data set?")
+    page.answer("It cannot be read.", "Upload its files, or choose another set in the menu.")
+    st.error(literal(error))
+    uploading.upload_button()
+    uploading.show_news()
+    if upload := uploading.current_upload():
+        uploading.delete_button(upload)
+
+
+def _figures(data: Dataset) -> None:
     summary = _summary(data)
     shown = {
         "Rows": (f"{summary.rows:,}", None),
@@ -45,14 +86,13 @@ def figures(data: Dataset) -> None:
             st.metric(title, value, help=explain(term) if term else None, width="content")
 
 
-def first_rows(data: Dataset) -> None:
-    st.subheader("First rows", anchor=False)
+def _first_rows(data: Dataset) -> None:
     rows = range(min(_SHOWN_ROWS, data.n_rows))
     X = dense(data.X[: len(rows)])
     # In a wide, sparse set the first columns would show nothing but zeros.
-    columns = sorted((-(X != 0).sum(axis=0)).argsort(kind="stable")[:_SHOWN_FEATURES])
+    kept = sorted((-(X != 0).sum(axis=0)).argsort(kind="stable")[:_SHOWN_FEATURES])
     names = saving.column_names(data)
-    frame = pd.DataFrame(X[:, columns], columns=[names[j] for j in columns])
+    frame = pd.DataFrame(X[:, kept], columns=[names[j] for j in kept])
     labels = [", ".join(data.label_names[j] for j in data.Y[row].nonzero()[0]) for row in rows]
     texts = {name: values[: len(rows)] for name, values in data.identifiers.items()}
     title = "Labels"
@@ -66,21 +106,7 @@ def first_rows(data: Dataset) -> None:
         height=250,
         column_config={title: st.column_config.TextColumn(width=260)},
     )
-    if data.n_features > len(columns):
+    if data.n_features > len(kept):
         st.caption(
-            f"Of {data.n_features:,} features, these {len(columns)} have the fewest zeros here."
+            f"Of {data.n_features:,} features, these {len(kept)} have the fewest zeros here."
         )
-
-
-def downloads(data: Dataset) -> None:
-    st.subheader("Save", anchor=False)
-    fits_csv = data.n_rows * (data.n_features + data.n_labels) <= limits.CELLS.most
-    with st.container(horizontal=True):
-        download("Mulan ARFF + XML", partial(saving.mulan_zip, data), f"{data.name}.zip")
-        download("MEKA ARFF", partial(saving.meka_arff, data), f"{data.name}.arff")
-        download("CSV", partial(saving.table_csv, data), f"{data.name}.csv", disabled=not fits_csv)
-    st.caption(
-        "Features are saved as the methods see them, with categories as 0/1 columns."
-        + (" Only the Mulan zip keeps the training and test rows apart." if data.n_train else "")
-        + ("" if fits_csv else " This set is too large to write out densely as CSV.")
-    )

@@ -1,4 +1,4 @@
-"""Where a model goes wrong: by label, by pair of labels, and by row. Each gives a tidy table."""
+"""Where a model goes wrong: by label, by pair of labels, and by row. Tables and headlines."""
 
 from collections.abc import Sequence
 
@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from mlcore.arrays import Floats, Labels
+from mlcore.data.errors import counted, quoted
 from mlcore.evaluation.metrics import f1
 from mlcore.evaluation.thresholds import Thresholds
 
@@ -27,6 +28,18 @@ def label_report(truth: Labels, predicted: Labels, names: Sequence[str]) -> pd.D
             "F1": np.where(n_true + n_said, f1(hits, n_true, n_said), np.nan),
         }
     )
+
+
+def errors_headline(report: pd.DataFrame) -> str:
+    """Of a ``label_report``. A label is singled out only if it alone has most errors."""
+    wrong = report["misses"] + report["false alarms"]
+    if not wrong.any():
+        return "The model makes no error on these rows."
+    hits, true, alarms = report[["hits", "true rows", "false alarms"]].sum()
+    found = f"{hits:,} of {counted(true, 'true label')}"
+    overall = f"It finds {found} and gives {counted(alarms, 'false alarm')}"
+    worst = report["label"][wrong == wrong.max()].tolist()
+    return f"{overall}; {quoted(worst[0])} has most errors." if len(worst) == 1 else f"{overall}."
 
 
 def threshold_curve(truth: Labels, scores: Floats) -> pd.DataFrame:
@@ -74,6 +87,17 @@ def mix_ups(truth: Labels, predicted: Labels, names: Sequence[str]) -> pd.DataFr
         }
     )
     return pairs.sort_values("rows", ascending=False, kind="stable", ignore_index=True)
+
+
+def mix_ups_headline(pairs: pd.DataFrame) -> str:
+    if pairs.empty or pairs["rows"].max() == 1:
+        return f"No label is taken for another{'' if pairs.empty else ' more than once'}."
+    top = pairs.iloc[0]
+    rank = "the" if (pairs["rows"] == top["rows"]).sum() == 1 else "a joint"
+    return (
+        f"{quoted(top['missed'])} is taken for {quoted(top['given instead'])} in {top['rows']:,} "
+        f"rows, {rank} commonest mix-up."
+    )
 
 
 def mix_up_matrix(pairs: pd.DataFrame, names: Sequence[str], most: int) -> pd.DataFrame:

@@ -9,16 +9,16 @@ from mlcore.arrays import Floats, Labels
 from mlcore.data.columns.rows import Rows
 from mlcore.data.columns.schema import Schema
 from mlcore.data.dataset import Dataset
-from mlcore.data.errors import DatasetError, counted, listing
+from mlcore.data.errors import DatasetError, counted, listing, quoted
 from mlcore.data.formats.source import Source
 from mlcore.data.loading import load_rows
 from mlcore.data.sources.brought import Brought
 from mlcore.engine.units import Trial
 from mlcore.models.example import example_rows
 from mlcore.models.trained import SUFFIX, TrainedModel
-from mlcore.ui.predict.final import final_model, final_trial
-from mlcore.ui.predict.held_out import show_metrics, show_predictions
-from mlcore.ui.shell import elements, results
+from mlcore.ui.predict.model import final_model, final_rows, final_trial
+from mlcore.ui.predict.rows import show_metrics, show_predictions
+from mlcore.ui.shell import elements, page, results
 from mlcore.ui.shell.elements import literal
 from mlcore.ui.shell.glossary import explain
 from mlcore.ui.shell.server import visitor
@@ -29,6 +29,7 @@ _REFUSAL = "new-rows-refusal"
 def show_new_rows(trial: Trial) -> None:
     schema = trial.data.schema
     assert schema is not None
+    page.answer("Give the model a file of rows, and it labels each one.", final_rows(trial))
     kept, source = Brought(visitor(), "new-rows"), None
     if stamp := kept.stamp:
         try:
@@ -55,39 +56,58 @@ def show_new_rows(trial: Trial) -> None:
     except DatasetError as error:
         st.error(literal(error))
         return
+    above = st.container()
     elements.notes(rows.notes)
-    model = final_model(trial)
-    if model is None:
-        return
-    key = [final_trial(trial).units[0].key, stamp, encoding, repr(schema)]
-    answers = results.computed("new-rows", key, "Scoring the rows", partial(model.answers, rows), 1)
-    if answers:
-        _show_answers(model, rows, *answers)
+    if model := final_model(trial):
+        key = [final_trial(trial).key, stamp, encoding, repr(schema)]
+        answer = partial(model.answers, rows)
+        with above:
+            if answers := results.computed("new-rows", key, "Scoring the rows", answer, 1):
+                _show_answers(trial, model, rows, *answers)
 
 
 def _ask_for_a_file(data: Dataset, schema: Schema) -> None:
     st.file_uploader(
-        "Rows to label, with or without their labels: ARFF, CSV, TSV or xlsx, plain or packed",
+        "Rows to label, with or without their labels, in any format that the Data page takes",
         key="new-rows",
         on_change=_keep,
         help=explain("New rows"),
     )
-    columns = listing(feature.name for feature in schema.features)
+    columns = listing([*schema.texts, *(feature.name for feature in schema.features)])
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.caption(literal(f"The file needs these columns, in any order: {columns}."))
+        st.caption(
+            literal(f"It needs {columns}. Other columns, such as an id, come back with the labels.")
+        )
         elements.download_csv("An example file", partial(example_rows, data, schema), "new-rows")
 
 
-def _show_answers(model: TrainedModel, rows: Rows, scores: Floats, predicted: Labels) -> None:
-    caption, errors = f"{counted(len(scores), 'row')}, in the file's order.", None
-    if rows.Y is not None and (known := rows.labelled).any():
-        show_metrics(rows.Y[known], predicted[known], scores[known])
-        errors = np.where(known, (predicted != rows.Y).sum(axis=1), np.nan)
-        caption += (
-            f" The metrics are over the {known.sum():,} with known labels; rows that the model "
-            "learned from would flatter them."
-        )
-    show_predictions(model.table(rows, scores, predicted), "new", caption, scores.shape[1], errors)
+def _show_answers(
+    trial: Trial, model: TrainedModel, rows: Rows, scores: Floats, predicted: Labels
+) -> None:
+    page.answer(headline(predicted, trial.data.label_names), final_rows(trial))
+    table, known = model.table(rows, scores, predicted), rows.labelled
+    if rows.Y is None or not known.any():
+        show_predictions(table, "new", trial.data, predicted, None)
+        return
+    # A row whose labels are unknown has no error to mark.
+    show_predictions(
+        table, "new", trial.data, predicted, np.where(known[:, None], rows.Y, predicted)
+    )
+    show_metrics(rows.Y[known], predicted[known], scores[known])
+    st.caption(
+        f"The metrics are over the {counted(known.sum(), 'row')} with known labels; rows that the "
+        "model learned from would flatter them."
+    )
+
+
+def headline(predicted: Labels, names: list[str]) -> str:
+    counts, rows = predicted.sum(axis=0), counted(len(predicted), "row")
+    if not counts.any():
+        return f"The model gives no label to your {rows}."
+    given = f"The model gives your {rows} {counted(counts.sum(), 'label')}"
+    if (counts == counts.max()).sum() > 1:
+        return f"{given}."
+    return f"{given}, most often {quoted(names[counts.argmax()])}."
 
 
 def _keep() -> None:

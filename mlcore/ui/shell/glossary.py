@@ -32,6 +32,12 @@ TERMS = {
     "Choose labels": "Pick the label columns one by one, or count them from either end.",
     "Label columns": "Two or more yes/no columns, or a single column of tags.",
     "Ignored columns": "Columns that are neither features nor labels.",
+    "Role": "Models learn from number, category and text. An id names a row, a group's rows stay "
+    "together, and time orders the splits.",
+    "Header row": "The line of the file that names the columns.",
+    "Tag separator": "What stands between two tags in a cell. Choose one, or type your own.",
+    "Label values": "What a cell of a yes/no column means. Rows with an unknown are left out.",
+    "Hierarchy": "Labels arranged under parents. To obey it, no label may outscore its parent.",
     "Text encoding": "How the file stores letters. Name it if accents or other scripts look wrong.",
     # Terms of RAkEL, LC-RAKEL and the transformations behind them.
     "Labelset": "A few labels that one model predicts together, each combination being a class.",
@@ -137,7 +143,7 @@ TERMS = {
     "ROC curve": "Recall against the share of the other rows that raise a false alarm.",
     "Calibration": "Whether, of the rows that score about 0.7, about 70% have the label.",
     "Mix-up": "One label missed in a row that was wrongly given another.",
-    "New rows": "Columns are matched to the training file's by name. The file is not stored.",
+    "New rows": "Columns are matched to the training file's by name. No one else sees the file.",
 }
 
 

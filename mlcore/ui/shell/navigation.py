@@ -81,8 +81,8 @@ def _notices() -> None:
     wanted = address.read("data")
     if wanted and wanted != sources.current_source():
         st.warning(
-            f"This link names a data set that is not here: {literal(wanted)}. An upload opens only "
-            f"in the browser that made it. The page shows {sources.DEFAULT} instead."
+            f"This link names a data set that is not here: {literal(wanted)}. "
+            f"{sources.why_absent(wanted)} The page shows {sources.DEFAULT} instead."
         )
     if size := sources.current_sample():
         with st.container(horizontal=True, vertical_alignment="center"):

@@ -1,14 +1,17 @@
 """The data sets that this visitor can choose, by the name that the address uses."""
 
+from dataclasses import replace
 from functools import lru_cache
 from weakref import WeakSet
 
-import numpy as np
 import streamlit as st
 
 from mlcore.data.dataset import Dataset
-from mlcore.data.sources.library import listed_sets, load_named
-from mlcore.data.sources.uploads import UploadStore
+from mlcore.data.formats.bundle import Bundle, find_pair
+from mlcore.data.formats.source import stem
+from mlcore.data.options import ReadingOptions
+from mlcore.data.sources.library import listed_sets, load_named, named_files, named_options
+from mlcore.data.sources.uploads import Upload, UploadStore
 from mlcore.ui.shell import address
 from mlcore.ui.shell.server import visitor
 from mlcore.ui.shell.widgets import read_number
@@ -29,9 +32,17 @@ def refresh() -> dict[str, str]:
     """Look on disk again, as the shell does at the start of each run."""
     listed = {listed.name: listed.name for listed in listed_sets()}
     uploads = UploadStore().list(visitor())
-    own = {UPLOAD + upload.id: f"{upload.name} (yours)" for upload in uploads}
+    own = {UPLOAD + upload.id: f"{title(upload)} (yours)" for upload in uploads}
     st.session_state["_choices"] = listed | own
     return listed | own
+
+
+def title(upload: Upload) -> str:
+    """Its name. A pair such as train.csv and test.csv has none, and is called after its files."""
+    pair = find_pair(upload.files)
+    if pair and upload.name.startswith("data") and "data" not in pair[0]:
+        return " + ".join(map(stem, pair)) + upload.name.removeprefix("data")
+    return upload.name
 
 
 def load(name: str, sample: int = 0) -> Dataset:
@@ -42,6 +53,27 @@ def load(name: str, sample: int = 0) -> Dataset:
     else:
         data = _listed(name)
     return _sampled(data, sample) if 0 < sample < data.n_rows else data
+
+
+def files(name: str) -> tuple[Bundle, ReadingOptions]:
+    """The files of one of ``choices()``, and how they are read."""
+    if not name.startswith(UPLOAD):
+        return named_files(name), named_options(name, ReadingOptions())
+    upload = UploadStore().get(visitor(), name.removeprefix(UPLOAD))
+    return UploadStore().bundle(visitor(), upload), upload.choices
+
+
+def note_deleted(name: str) -> None:
+    st.session_state.setdefault("_deleted", set()).add(name)
+
+
+def why_absent(name: str) -> str:
+    """Of a name in the address that is not among ``choices()``."""
+    if name in st.session_state.get("_deleted", ()):
+        return "You deleted that upload."
+    if name.startswith(UPLOAD):
+        return "That upload was deleted or replaced, or belongs to another browser."
+    return "If it is a benchmark set, open it on the Data page."
 
 
 def current_source() -> str:
@@ -74,13 +106,13 @@ def _listed(name: str) -> Dataset:
 @st.cache_resource(max_entries=32, show_spinner="Reading your data…")
 def _uploaded(owner: str, upload_id: str, choices: str) -> Dataset:
     """``choices`` only tells the cache when to read again."""
-    return UploadStore().load(owner, upload_id)
+    store = UploadStore()
+    return replace(store.load(owner, upload_id), name=title(store.get(owner, upload_id)))
 
 
 @lru_cache(maxsize=16)
 def _sampled(data: Dataset, size: int) -> Dataset:
-    rows = np.random.RandomState(0).permutation(data.n_rows)[:size]
-    sample = data.take(rows, f"{data.name} (sample of {size:,} rows)")
+    sample = data.sample(size)
     if is_public(data):
         _public.add(sample)
     return sample
