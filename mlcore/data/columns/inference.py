@@ -134,7 +134,7 @@ def not_a_feature(table: Table, column: Column) -> Role | None:
     if column.kind == "words" and column.categories and all(map(_DATE.match, column.categories)):
         return "time"
     if _INDEX.fullmatch(column.name) or _is_identifier(table, column):
-        return "id"
+        return "text" if is_prose(column) else "id"
     is_varied = len(column.categories) > min(_MOST_CATEGORIES, max(20, table.n_rows / 2))
     return "text" if column.kind == "words" and is_varied and not column.problem else None
 
