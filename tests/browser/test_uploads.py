@@ -57,7 +57,7 @@ def test_tickets_go_from_an_upload_to_unseen_customers_a_model_and_new_rows(
 
     owner.go_to("Predict").run_if_asked()
     expect(owner.main).to_contain_text(
-        re.compile(r"micro-F1 0\.[7-9]\d+ on \d+ rows with an unseen “customer”")
+        re.compile(r"micro-F1 0\.[7-9]\d+ on \d+ held-out rows with an unseen “customer”")
     )
     model = load_model(owner.view("Save").run_if_asked().download("Model"))
     owner.view("New rows").upload(tmp_path / "new.csv").run_if_asked().click("Excel or Parquet")

@@ -33,12 +33,12 @@ def test_each_view_is_of_the_model_fitted_without_the_held_out_rows(visitor):
     np.testing.assert_allclose(table.filter(like="score:"), model.predict_proba(data.X[test]))
     shown = visitor.elements("dataframe")[0].value
     assert shown["row"].tolist() == test.tolist()
-    assert shown["✗ missed"].map(len).tolist() == (truth > predicted).sum(axis=1).tolist()
-    assert shown["✗ false alarm"].map(len).tolist() == (truth < predicted).sum(axis=1).tolist()
+    assert shown["× missed"].map(len).tolist() == (truth > predicted).sum(axis=1).tolist()
+    assert shown["× false alarm"].map(len).tolist() == (truth < predicted).sum(axis=1).tolist()
     micro_f1 = f1_score(truth, predicted, average="micro")
     assert f"{micro_f1:.3f}" in visitor.text(within="headline")
 
-    assert f"micro-F1 {micro_f1:.3f} on 80 rows" in visitor.text(within="answer")
+    assert f"micro-F1 {micro_f1:.3f} on 80 held-out rows" in visitor.text(within="answer")
 
     bars = visitor.set("view", "labels").drawings()["label-errors"]
     assert sum(map(int, re.findall(r"(\d+) missed", bars))) == (truth > predicted).sum()
@@ -113,7 +113,7 @@ def test_a_model_or_a_wrong_file_gets_a_word_and_a_labelled_one_gets_metrics(vis
     assert "“brightness”" in visitor.text("error")
     visitor.click("Choose another file").upload(PHOTOS).run_if_asked()
     assert "over the 400 rows with known labels" in visitor.text()
-    assert visitor.rows("new")[0][:3] == ["row", "predicted labels", "✗ missed"]
+    assert visitor.rows("new")[0][:3] == ["row", "predicted labels", "× missed"]
 
 
 def test_a_pair_is_scored_on_its_test_file_and_pooling_is_said(visitor, tmp_path):
@@ -127,7 +127,7 @@ def test_a_pair_is_scored_on_its_test_file_and_pooling_is_said(visitor, tmp_path
     )
     assert not visitor.text("warning")
     assert "pooled" in visitor.set("protocol", "folds").run_if_asked().text("warning")
-    assert "17 rows of both files" in visitor.text(within="answer")
+    assert "17 held-out rows of both files" in visitor.text(within="answer")
 
 
 def test_keys_come_back_exactly_and_blank_tags_give_no_metrics(visitor, tmp_path):

@@ -77,7 +77,7 @@ def show_pairs(data: Dataset) -> None:
     pairs = charts.label_pairs(data, most)
     page.answer(
         charts.pairs_headline(pairs, data.n_rows),
-        "The bluer a cell, the more often the two go together. Blank means never.",
+        "The bluer a cell, the more often the two go together. Two that never meet get no ink.",
     )
     with figure:
         alt = "Of the rows with each label, the share that also have each other label"

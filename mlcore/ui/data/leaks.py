@@ -83,7 +83,7 @@ def _show_scores(data: Dataset, name: str, *, is_group: bool) -> None:
     )
     page.answer(
         grouping_headline(scores, name),
-        f"If new rows will have a new {quoted(name)}, expect the score when kept together.",
+        f"If new rows will have a new {quoted(name)}, expect the blue bar's score.",
     )
     elements.chart(
         _score_chart(scores),

@@ -49,13 +49,12 @@ def scored_rows(trial: Trial) -> str:
     rows, learned = counted(len(split.test), "row"), f"{len(split.train):,}"
     if data.n_train and not _is_pooled(trial):
         return f"the test file's {rows}, after learning from the training file's {learned}"
-    if data.n_train:
-        rows += " of both files"
+    rows = counted(len(split.test), "held-out row") + " of both files" * bool(data.n_train)
     if data.schema and split.by == "group":
         rows += f" with an unseen {quoted(str(data.schema.group))}"
     if data.schema and split.by == "time":
         rows += f" with a later {quoted(str(data.schema.time))}"
-    return f"{rows}, held out from the {learned} that it learned from"
+    return f"{rows}, after learning from {learned} others"
 
 
 def _is_pooled(trial: Trial) -> bool:

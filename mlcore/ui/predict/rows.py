@@ -15,6 +15,7 @@ from mlcore.data.spreadsheet import table_bytes
 from mlcore.engine.fitting import Fit
 from mlcore.evaluation.metrics import METRICS, all_metrics, f1
 from mlcore.models.table import label_lists, prediction_table
+from mlcore.plots import style
 from mlcore.plots.markup import shorten
 from mlcore.ui.predict.diagnosis import worst_rows
 from mlcore.ui.predict.model import scored_rows
@@ -25,6 +26,8 @@ HEADLINE = ("hamming_loss", "subset_accuracy", "micro_f1", "macro_f1", "average_
 MOST_ROWS = 500
 N_WORST = 10
 MOST_LABELS = 8
+# Dark text stays readable on it in both themes.
+_WRONG = style.THEME["wrong"][1]
 VOTERS = ("lc-rakel", "rakel")
 BOOSTED = ("mll-bct", "mll-bct-cross-fitted")
 
@@ -71,19 +74,21 @@ def show_predictions(
     first, names = table.head(MOST_ROWS), data.label_names
     marks = {"predicted labels": predicted}
     if truth is not None:
-        marks |= {"✗ missed": truth > predicted, "✗ false alarm": predicted > truth}
+        marks |= {"× missed": truth > predicted, "× false alarm": predicted > truth}
     carried = first.iloc[:, : first.columns.get_loc("predicted labels")]
     scores = first.iloc[:, -len(names) :]
     columns = dict.fromkeys(scores, st.column_config.NumberColumn(format="%.2f"))
     front = carried[list(dict.fromkeys([_naming_column(carried, data), *data.texts]))].copy()
-    columns |= dict.fromkeys(data.texts, st.column_config.TextColumn(width=250))
+    columns |= dict.fromkeys(
+        data.texts, st.column_config.TextColumn(width=420 if truth is None else 220)
+    )
     for title, marked in marks.items():
         front[title] = [list(compress(names, row)) for row in marked[:MOST_ROWS].tolist()]
         widest = max(sum(7 * len(name) + 20 for name in cell) for cell in front[title])
         columns[title] = st.column_config.MultiselectColumn(
             options=names,
-            color="blue" if marked is predicted else "orange",
-            width=min(max(widest + 20, 105), 200 if data.texts else 290),
+            color="gray" if marked is predicted else _WRONG,
+            width=min(max(widest + 20, 105), 230 if marked is predicted else 150),
         )
     rest = carried.drop(columns=front.columns, errors="ignore")
     elements.table(
@@ -154,7 +159,7 @@ def show_worst(fit: Fit) -> None:
                 st.caption(literal(shorten(texts[row], 3000).strip()))
             st.markdown(
                 "  \n".join(
-                    f"**✗ {title.capitalize()}:** {_scored(fit, position, wrong[position])}"
+                    f"**× {title.capitalize()}:** {_scored(fit, position, wrong[position])}"
                     for title, wrong in sides.items()
                     if wrong[position].any()
                 )
