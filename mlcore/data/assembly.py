@@ -43,14 +43,6 @@ def bundle_table(bundle: Bundle, options: ReadingOptions) -> Table:
     return _training_table(partial(read_table, bundle.data), options, bundle)[0]
 
 
-def joined_file(bundle: Bundle, options: ReadingOptions) -> Source | None:
-    """The second file that the labels are taken from, if they are."""
-    if not (bundle.label_file or bundle.label_names):
-        return None
-    options = replace(options, labels=options.labels or bundle.label_list)
-    return _training_table(partial(read_table, bundle.data), options, bundle)[2]
-
-
 def _training_table(
     read: Reader, options: ReadingOptions, bundle: Bundle | None
 ) -> tuple[Table, ReadingOptions, Source | None]:

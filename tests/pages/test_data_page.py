@@ -187,7 +187,7 @@ def test_a_new_upload_gets_the_better_roles_and_an_old_one_keeps_its_numbers(vis
     assert "lowers the score" in visitor.press("together-0").run_if_asked().answer()
     visitor.set("view", "columns").click("Use the suggested roles")
     assert {column: role for column, (role, _) in roles(visitor).items()} == better
-    assert visitor.set("view", "leaks").answer() == "The check finds no leak."
+    assert not visitor.set("view", "leaks").text("warning")
 
 
 @pytest.mark.parametrize(("shift", "said"), [(-0.3, "lowers"), (0, "too close"), (0.3, "raises")])

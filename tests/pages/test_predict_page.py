@@ -60,7 +60,7 @@ def test_each_view_is_of_the_model_fitted_without_the_held_out_rows(visitor):
     assert visitor.page == "label-clusters"
     row = int(visitor.query["row"])
     assert errors[test == row] == errors.max()
-    assert f"Row {row}." in visitor.text(within="verdict")
+    assert visitor.control("row").value == row
 
 
 def test_a_boosted_models_worst_row_opens_its_features(visitor):
