@@ -121,7 +121,7 @@ def test_a_pair_is_scored_on_its_test_file_and_pooling_is_said(visitor, tmp_path
         written(walks(n, seed=n), tmp_path / f"walks-{part}.csv")
         for n, part in ((60, "train"), (25, "test"))
     ]
-    visitor.open("/data?method=br&protocol=given").upload(*pair).click("Use these labels")
+    visitor.open("/data?method=br").upload(*pair).click("Use these labels")
     assert "the test file's 25 rows" in visitor.follow("Predict").run_if_asked().text(
         within="answer"
     )

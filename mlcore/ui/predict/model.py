@@ -8,7 +8,7 @@ from mlcore.data.errors import counted, quoted
 from mlcore.engine.fitting import Fit
 from mlcore.engine.units import Trial
 from mlcore.models.trained import TrainedModel, final_split
-from mlcore.ui.shell import address, controls, elements, page, results, state, widgets
+from mlcore.ui.shell import controls, elements, page, results, state, widgets
 from mlcore.ui.shell.glossary import explain
 
 
@@ -19,7 +19,7 @@ def model_controls(*, is_scored: bool) -> Trial:
         with st.popover("Settings", key="more-settings", width="stretch"):
             controls.parameter_controls(method, names, across=1)
     if is_scored:
-        controls.protocol_control(data.n_train is not None)
+        controls.protocol_control()
     trial = state.current_trial(method, rule=rule)
     if data.hierarchy and widgets.toggle("Obey the hierarchy", "obey", help=explain("Hierarchy")):
         return replace(trial, hierarchy=True)
@@ -28,12 +28,7 @@ def model_controls(*, is_scored: bool) -> Trial:
 
 def held_out_fit(trial: Trial) -> Fit | None:
     """None while the page shows progress or asks first."""
-    if _is_pooled(trial):
-        with st.container(horizontal=True, vertical_alignment="center"):
-            st.warning("The training and test files are pooled here, and split anew.")
-            st.button(
-                "Score on the test file", on_click=address.write, args=({"protocol": "given"},)
-            )
+    controls.pooled_notice()
     fit = results.fitted("held-out", trial)
     if fit is None:
         page.answer(
@@ -47,7 +42,7 @@ def scored_rows(trial: Trial) -> str:
     """Which rows the scores are of, to follow "on"."""
     data, split = trial.data, trial.split
     rows, learned = counted(len(split.test), "row"), f"{len(split.train):,}"
-    if data.n_train and not _is_pooled(trial):
+    if data.n_train and state.current_protocol().kind == "given":
         return f"the test file's {rows}, after learning from the training file's {learned}"
     rows = counted(len(split.test), "held-out row") + " of both files" * bool(data.n_train)
     if data.schema and split.by == "group":
@@ -55,10 +50,6 @@ def scored_rows(trial: Trial) -> str:
     if data.schema and split.by == "time":
         rows += f" with a later {quoted(str(data.schema.time))}"
     return f"{rows}, after learning from {learned} others"
-
-
-def _is_pooled(trial: Trial) -> bool:
-    return trial.data.n_train is not None and state.current_protocol().kind != "given"
 
 
 def final_trial(trial: Trial) -> Trial:
