@@ -7,7 +7,7 @@ from mlcore.ui.tune import heatmap, panel, pinned, search, sweep
 VIEWS = {
     "sweep": ("Sweep", sweep.show, 0),
     "heatmap": ("Heatmap", heatmap.show, 2),
-    "search": ("Find the best setting", search.show, 1),
+    "search": ("Search", search.show, 1),
     "pinned": ("Pinned", pinned.show, 0),
 }
 

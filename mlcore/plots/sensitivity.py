@@ -59,7 +59,9 @@ def sensitivity_figure(
         if current is not None:
             label = {"text": "you", "textposition": "start", "textangle": 0, "xanchor": "left"}
             you = {"x0": placed(current), "x1": placed(current), "line": {"color": style.GREY}}
-            layout["shapes"].append(upright | you | {"label": label | {"yanchor": "bottom"}})
+            layout["shapes"].append(
+                upright | you | {"y1": 0.1, "label": label | {"yanchor": "bottom"}}
+            )
         row, column = divmod(panel, across)
         gap = 62 / height
         top = 1 - row * (1 + gap) / down

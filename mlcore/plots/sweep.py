@@ -124,7 +124,7 @@ class _Panel(NamedTuple):
 
     def _scale(self, with_axis: bool) -> list[Markup]:
         low, high = self.limits
-        least = (high - low) / (self.high / 36)
+        least = (high - low) / (self.high / 26)
         unit = 10.0 ** floor(log10(least))
         step = next(unit * times for times in (1, 2, 5, 10) if unit * times >= least)
         decimals = max(0, -floor(log10(step) + 1e-9))
@@ -173,7 +173,7 @@ class _Panel(NamedTuple):
             if all(abs(x - other) > 3.7 * len(text + said) + 5 for other, said, _ in ticks):
                 ticks.append((x, text, value))
         title = f"{curve.parameter.label}, default {value_text(curve.default)}"
-        title = title if len(title) * 7 < self.wide else shorten(curve.parameter.label, self.wide)
+        title = title if len(title) * 6.3 < self.wide else shorten(curve.parameter.label, self.wide)
         return tag(
             "g",
             (

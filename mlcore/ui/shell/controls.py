@@ -14,7 +14,7 @@ from mlcore.ui.shell import address, state, widgets
 from mlcore.ui.shell.glossary import explain
 
 # For a list in a row of controls, whose options speak for themselves.
-BARE: dict[str, Any] = {"width": 200, "label_visibility": "collapsed"}
+BARE: dict[str, Any] = {"width": 172, "label_visibility": "collapsed"}
 _PROTOCOLS = {"given": "Given test file", "folds": "Cross-validation", "repeats": "Random splits"}
 
 

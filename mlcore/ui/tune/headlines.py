@@ -74,7 +74,7 @@ def unfinished(placed: Placing) -> tuple[str, str]:
 def of_heatmap(cells: Sequence[Cell], names: Sequence[str], metric: Metric) -> tuple[str, str]:
     """``cells`` are all finished."""
     words, worse = [cell.word for cell in cells], sum(cell.word == WORSE for cell in cells)
-    tally = f"Of {counted(len(cells), 'setting')}, {words.count(BETTER)} better and {worse} worse."
+    tally = f"Of {counted(len(cells), 'setting')}, better: {words.count(BETTER)}; worse: {worse}."
     top = max(range(len(cells)), key=lambda at: (words[at] == BETTER, cells[at].gain))
     gain = f"{cells[top].gain:.3f} in {metric.title}"
     if BETTER in words:

@@ -162,7 +162,7 @@ def score(
 
 
 def _about(setup: TuneSetup, recipes: Sequence[Recipe]) -> Context:
-    told = f"{setup.data.name}, {setup.protocol.describe()}, seed {setup.seed}."
+    told = f"On {setup.data.name}, {setup.protocol.describe()}, seed {setup.seed}."
     if len(rules := {recipe.rule for recipe in recipes}) == 1:
         told += f" Threshold rule: {RULES[rules.pop()].lower()}."
     splits = setup.protocol.splits(setup.data, setup.seed)

@@ -1,4 +1,4 @@
-"""The "Find the best setting" view."""
+"""The Search view: the best setting on training rows, tested once."""
 
 from functools import partial
 

@@ -50,7 +50,7 @@ def show(setup: TuneSetup, side: DeltaGenerator, fold: DeltaGenerator | None) ->
         curves.append(_curve(setup, parameter, values, recipes))
     _show_curves(setup, curves, list(recipes.values()), fold)
     with side:
-        page.try_this("Click a point outside the band, and watch the other curves follow.")
+        page.try_this("Click another point, and watch the other curves follow.")
 
 
 def _curve(
@@ -164,6 +164,8 @@ def _show_overlays(
         if not values:
             notes.append(f"{series} is absent: it allows no {parameter.short} in this range.")
             continue
+        if len(values) < len(tried):
+            notes.append(f"{series} is cut short: it allows only some of these values.")
         recipes = [setup.recipe({name: value}) for value in values] if own else [setup.recipe()]
         groups.append((setup, recipes))
         # A method that lacks the parameter is a level line, from one fit.
