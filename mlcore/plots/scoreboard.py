@@ -72,7 +72,7 @@ def _row(line: Line, picks: bool) -> Markup:
     name = tag("span", heading, title=metric.help, **(pick(metric.name) if picks else {}))
     nearness = np.mean([_nearness(placed) for placed in line.placings], axis=0)
     cells = []
-    for at, leads in enumerate(line.leads.all(axis=0)):
+    for at, leads in enumerate(column.all() for column in line.leads.T):
         if line.ranks is None:
             value, standing = first.means[at], first.standings[at]
             text = f"{value:.3f}" + {BEST: "★", UNFINISHED: "†"}.get(standing, "")

@@ -250,11 +250,6 @@ class Visitor:
         self.page.mouse.up()
         return self.settle()
 
-    def metrics(self):
-        """The means in the Tune page's strip, by metric name."""
-        cells = self.page.locator("dd[data-metric]").all()
-        return {c.get_attribute("data-metric"): float(c.inner_text().split()[0]) for c in cells}
-
     def rows(self, key):
         """A table's rows in view, headers first, as the texts of their cells."""
         table = self.page.locator(f".st-key-table-{key}")

@@ -68,7 +68,8 @@ def test_a_long_comparison_fills_in_outlives_a_reload_and_can_be_cancelled(visit
 
 def test_ten_visitors_at_once_get_their_pages(own_server, new_visitor):
     server = own_server()
-    charts = {"/tune": "sweep", "/boosted-features": "spaces", "/cf-tree?view=map": "row-map"}
+    charts = {"/tune?metrics=micro_f1": "sweep", "/boosted-features": "spaces"}
+    charts |= {"/cf-tree?view=map": "row-map"}
     visits = [(new_visitor(server), list(charts)[number % 3]) for number in range(10)]
     for visitor, page in visits:
         # Ten browsers draw on the cores that the server has too.

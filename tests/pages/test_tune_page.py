@@ -199,3 +199,11 @@ def test_a_row_sample_is_offered_and_marked_on_every_page(visitor):
     assert "Row sample: results use at most 300 random rows" in visitor.text()
     assert "Row sample" in visitor.follow("Home").text()
     assert "sample" not in visitor.click("Use all rows").text()
+
+
+def test_two_labels_leave_one_value_of_k_and_every_view_still_answers(visitor, tmp_path):
+    rows = [f"{n % 7},{n % 5},{int(n % 7 > 3)},{int(n % 5 > 2)}" for n in range(30)]
+    (tmp_path / "two.csv").write_text("\n".join(["x,y,label_a,label_b", *rows]))
+    data = visitor.open("/data").upload(tmp_path / "two.csv").query["data"]
+    assert yours(visitor.open(f"/tune?data={data}&splits=2").run_if_asked()) == ["2", "4", "0.5"]
+    assert all(visitor.run_if_asked().answer() for _ in visitor.views())

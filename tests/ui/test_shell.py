@@ -1,10 +1,7 @@
 import subprocess
 import sys
 
-import pandas as pd
-
 from mlcore.ui.shell import address
-from mlcore.ui.shell.elements import worded
 from tests.pages.driver import ENTRY, Visitor
 
 FIRST_VISIT = f"""
@@ -32,11 +29,3 @@ def test_a_step_back_is_followed_where_streamlit_does_not_announce_it(monkeypatc
     )
     app.query_params["seed"] = "3"
     assert app.run().session_state["address-seed"] == 3
-
-
-def test_a_worded_table_holds_numbers_and_shows_each_cells_own_words():
-    numbers = pd.DataFrame({"mean": [10.0, 9.0, 9.0]})
-    texts = ["10 ± 1", "9 ± 1 ★", "9 ± 2"]
-    styled = worded(numbers, pd.DataFrame({"mean": texts}))
-    assert styled.data.equals(numbers)
-    assert styled.hide().to_string().splitlines()[1:] == texts

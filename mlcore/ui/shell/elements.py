@@ -102,20 +102,6 @@ def table(frame: Any, *, key: str, alt: str, **more: Any) -> None:
         st.dataframe(frame, alt=alt, **{"hide_index": True, **more})
 
 
-def worded(numbers: pd.DataFrame, texts: pd.DataFrame) -> Any:
-    """For ``table``: it shows ``texts``, such as "0.5 ± 0.1", and sorts by ``numbers``."""
-    styled = numbers.style
-    for name in texts:
-        cells = list(zip(numbers.index, numbers[name], texts[name].fillna(""), strict=True))
-        usual = {number: text for _, number, text in cells}
-        styled.format(usual.get, subset=[name], na_rep="")
-        # Equal numbers can differ in their words.
-        for row, number, text in cells:
-            if usual.get(number, text) != text:
-                styled.format({number: text}.get, subset=([row], [name]))
-    return styled
-
-
 def exports() -> dict[str, Callable[[], None]]:
     """What draws each button of this page's Export, by its file's name."""
     return st.session_state.setdefault("_exports", {})
