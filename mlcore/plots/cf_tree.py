@@ -70,7 +70,8 @@ def themes_answer(found: LeafLabels, alike: Agreement | None) -> tuple[str, str]
     if alike.p_value > 0.05:
         headline = "No: the rows of a leaf share no more labels than by chance."
     elif themed:
-        headline = f"Yes: {themed} of its {leaves} {'has' if themed == 1 else 'have'} a theme."
+        yes = "Yes" if 2 * themed >= len(found.sizes) else "In part"
+        headline = f"{yes}: {themed} of its {leaves} {'has' if themed == 1 else 'have'} a theme."
     else:
         headline = "Faintly: the leaves beat chance, but none has a clear theme."
     return headline, (

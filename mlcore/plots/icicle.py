@@ -12,7 +12,7 @@ from scipy.special import bdtrc
 from mlcore.arrays import Floats, Integers, Labels
 from mlcore.data.errors import counted
 from mlcore.methods.boosting.cf_tree import CFTree, count
-from mlcore.plots.markup import Markup, join, pick, shorten, svg, tag
+from mlcore.plots.markup import Markup, join, pick, shorten, side_name, svg, tag
 
 MOST_LABELS = 12
 NO_THEME = "mixed"
@@ -104,18 +104,17 @@ def icicle_picture(
     """A leaf reports its number from 1. ``set_aside`` counts the rows that the tree left out."""
     labels, nodes = found.shown(), boxes(tree, found.sizes)
     longest = max(len(found.names[label]) for label in labels)
-    gutter = float(np.clip(7.8 * longest + 6, 92, max(0.28 * width, 92)))
+    gutter = float(np.clip(7.8 * longest + 8, 92, max(0.29 * width, 130)))
     span, depth = width - gutter - 2, nodes[-1].depth
     level = min(18, 54 / max(depth, 1))
     top = depth * level + 2
     strip = top + _LEAF_HEIGHT + 3
     heat = strip + 20 * (1 + bool(set_aside))
-    pitch = _ROW_HEIGHT if len(labels) > 8 else 28
+    pitch = _ROW_HEIGHT if len(labels) > 8 and gutter > 7.8 * longest + 6 else 31
     bottom = heat + pitch * len(labels)
 
     def aside(text: str, y: float, **look: Any) -> Markup:
-        words = tag("title", text), shorten(text, gutter)
-        return tag("text", words, x=gutter - 6, y=y, text_anchor="end", **look)
+        return side_name(text, gutter - 6, y - 5, **look)
 
     muted, entries = {"fill": "var(--muted)"}, count(tree.entries())
     parts: list[object] = [
@@ -127,7 +126,9 @@ def icicle_picture(
     ]
     if set_aside:
         wide = span * set_aside / (set_aside + entries.sum())
-        parts.append(aside(f"{set_aside:,} aside", strip + 32, fill="var(--wrong)"))
+        parts.append(aside("outliers", strip + 32, **muted))
+        words = f"{counted(set_aside, 'row')} set aside"
+        parts.append(tag("text", words, x=gutter + wide + 4, y=strip + 33, fill="var(--wrong)"))
         parts.append(_rect(gutter, strip + 22, wide, 12, "wrong"))
     for box in nodes:
         x, w = gutter + span * box.left, span * (box.right - box.left)

@@ -5,6 +5,7 @@ A drawing takes its colours from the variables of ``style.THEME``, as in ``fill=
 
 import html
 import re
+import textwrap
 from collections.abc import Iterable, Mapping
 from numbers import Integral, Real
 from typing import Any
@@ -98,6 +99,15 @@ def shorten(text: str, width: float, size: float = TEXT_SIZE) -> str:
     limit = max(int(width / (0.52 * size)), 2)
     tail = (limit - 1) // 3
     return text if len(text) <= limit else f"{text[: limit - 1 - tail]}…{text[len(text) - tail :]}"
+
+
+def side_name(name: str, right: float, middle: float, **attributes: Any) -> Markup:
+    """SVG text at the left of a chart's row, ending at ``right``. A long name takes two lines."""
+    first, *rest = textwrap.wrap(name, max(int(right / (0.52 * TEXT_SIZE)), 2)) or [""]
+    lines = [first, shorten(" ".join(rest), right)] if rest else [first]
+    top = middle + 12 - 7 * len(lines)
+    spans = (tag("tspan", line, x=right, y=top + 14 * n) for n, line in enumerate(lines))
+    return tag("text", tag("title", name), spans, text_anchor="end", **attributes)
 
 
 def svg_file(picture: Markup) -> str:

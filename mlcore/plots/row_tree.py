@@ -138,11 +138,6 @@ class RowTree:
             steps.append((number, len(distances), *np.r_[distances, np.nan][:2]))
         return pd.DataFrame(steps, columns=["node", "among", "distance", "runner-up"])
 
-    def most_telling_leaf(self) -> int:
-        """The leaf whose labels differ most from those of all rows, counting its size."""
-        by_leaf = pd.DataFrame(self.data.Y - self.data.Y.mean(axis=0)).groupby(self.leaves)
-        return int(((by_leaf.mean() ** 2).sum(axis=1) * by_leaf.size()).idxmax())
-
     def labels_of(self, row: int) -> list[str]:
         return [self.data.label_names[label] for label in np.flatnonzero(self.data.Y[row])]
 

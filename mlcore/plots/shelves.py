@@ -16,7 +16,7 @@ from mlcore.plots.markup import Markup, at, join, shorten, svg, tag
 # With more labels than this, a shelf names only its commonest.
 MOST_NAMED = 40
 _MOST_ARCS = 12
-_GUTTER, _GAP, _LETTER, _LINE = 26, 10, 7.4, 16
+_GUTTER, _GAP, _LETTER, _LINE = 26, 8, 7.2, 16
 # A correlation counts from this many standard errors.
 _CLEAR = 3
 _CURVE = "M{:.0f},{:.0f}C{:.0f},{:.0f} {:.0f},{:.0f} {:.0f},{:.0f}"
@@ -90,8 +90,12 @@ class Shelves:
         cap, many = ceil(n_labels / len(clusters)), n_labels > MOST_NAMED
         waiting = sorted(set(range(n_labels)).difference(*clusters))
         groups = [*clusters, waiting] if waiting else clusters
-        typical = float(np.quantile([len(name) for name in facts.names], 0.9 if many else 1))
-        least = np.clip(_LETTER * min(typical, max(typical / 2 + 2, 10)) + 12, 64, 150) + _GAP
+        # Room for a whole word, or half a name; among many labels, for all but the very longest.
+        needs = [
+            max([min(len(name), 10), len(name) / 2 + 2, *map(len, name.split())])
+            for name in facts.names
+        ]
+        least = np.clip(_LETTER * np.quantile(needs, 0.99 if many else 1) + 6, 64, 150) + _GAP
         fitting = int(width // (_GUTTER + _GAP + cap * least))
         columns = int(np.clip(fitting, 1, ceil(len(clusters) / 4)))
         room = width / columns - _GUTTER - _GAP * (columns > 1)

@@ -72,12 +72,13 @@ def leaves_of(Y, threshold=0.3, branching_factor=8):
 @pytest.mark.parametrize(
     ("Y", "threshold", "start"),
     [
-        (POINTS > 0.5, 0.3, "Yes"),
+        (POINTS > 0, 0.45, "Yes"),
+        (POINTS > 1.3, 0.3, "In part"),
         ((POINTS > 0) & (np.arange(600) % 7 == 0)[:, None], 0.45, "Faintly"),
         (NOISE[:600, :2] < 0.3, 0.3, "No: the rows of a leaf"),
         (POINTS > 0.5, 9, "No: all the rows"),
     ],
-    ids=["themes", "faint", "noise", "one leaf"],
+    ids=["themes", "a few", "faint", "noise", "one leaf"],
 )
 def test_the_headline_says_whether_the_leaves_have_themes(Y, threshold, start):
     assert themes_answer(*leaves_of(Y, threshold)[1:])[0].startswith(start)

@@ -9,8 +9,11 @@ from sklearn.decomposition import PCA
 from mlcore import MLLBCT
 from mlcore.data.dataset import Dataset
 from mlcore.data.sources.library import load_named
+from mlcore.engine.fitting import fit_trial
+from mlcore.engine.units import Trial
 from mlcore.evaluation.splits import Protocol
 from mlcore.methods.boosting.cf_tree import of_rows
+from mlcore.methods.registry import METHODS
 from mlcore.plots.cf_tree import agreement
 from mlcore.plots.row_tree import grow_row_tree
 from mlcore.ui.cf_tree.growth import events, n_steps, replay
@@ -42,6 +45,12 @@ def test_the_drawn_tree_is_the_one_that_mll_bct_gets(data, feature, setting):
     theirs = model.fit(data.X[train], data.Y[train, :2]).row_grouper_
     assert np.array_equal(theirs.birch_.tree.entries(), study.birch.tree.entries())
     assert (theirs.groups_ + 1 == study.assignments()[feature].to_numpy()[train]).all()
+
+
+def test_on_text_the_drawn_tree_is_the_pipelines():
+    study = study_of(load_named("tickets").sample(120))
+    fit = fit_trial(Trial(study.data, METHODS["mll-bct"], {"n_trees": 1}, study.split, 0))
+    assert np.array_equal(fit.model.row_grouper_.birch_.tree.entries(), study.birch.tree.entries())
 
 
 def test_held_out_rows_are_assigned_but_do_not_shape_the_tree():

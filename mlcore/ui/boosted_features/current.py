@@ -1,6 +1,6 @@
 """The chosen label's model on the current data, split, seed and sliders."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import Any
 
 import streamlit as st
@@ -27,7 +27,10 @@ def current_label() -> int:
 def show_view(view: Callable[[LabelStudy, DeltaGenerator], str], *, offer_shuffle: bool) -> None:
     """``view`` draws the figure, may add controls beside it, and gives a thing to try."""
     figure, beside = page.figure_and_controls()
-    label, shuffled = _controls([beside] * 4, offer_shuffle)
+    with beside:
+        label, term = _label_control(), "Shuffle the label"
+        controls.parameter_controls(MLL_BCT, _SLIDERS, across=1)
+        shuffled = offer_shuffle and widgets.toggle(term, "shuffled", help=explain(term))
     with figure:
         study = label_study(label, shuffled=shuffled)
         if study is None:
@@ -36,23 +39,6 @@ def show_view(view: Callable[[LabelStudy, DeltaGenerator], str], *, offer_shuffl
         advice = view(study, beside)
     with beside:
         page.try_this(advice)
-
-
-def chosen_study(*, offer_shuffle: bool = False) -> LabelStudy | None:
-    """For a lesson: the label, ratio and T in one row, and the model that they choose."""
-    widths = [5, 4, 4, 4] if offer_shuffle else 3
-    places = st.columns(widths, gap="medium", vertical_alignment="bottom")
-    label, shuffled = _controls(places, offer_shuffle)
-    return label_study(label, shuffled=shuffled)
-
-
-def _controls(places: Sequence[DeltaGenerator], offer_shuffle: bool) -> tuple[int, bool]:
-    with places[0]:
-        label = _label_control()
-    slider_controls(*places[1:3])
-    term = "Shuffle the label"
-    with places[-1]:
-        return label, offer_shuffle and widgets.toggle(term, "shuffled", help=explain(term))
 
 
 def label_study(label: int, *, shuffled: bool = False) -> LabelStudy | None:
@@ -67,13 +53,6 @@ def label_study(label: int, *, shuffled: bool = False) -> LabelStudy | None:
     # Sets with equal numbers share a key but not their names.
     data = trial.data
     return _study(digest([trial.key, data.label_names, data.feature_names, list(data.texts)]), fit)
-
-
-def slider_controls(*columns: Any) -> None:
-    """Ratio and T, one in each column."""
-    for column, name in zip(columns, _SLIDERS, strict=True):
-        with column:
-            controls.parameter_control(MLL_BCT, name)
 
 
 def cross_fitted_setting() -> dict[str, Value]:
@@ -104,9 +83,8 @@ def describe_row(study: LabelStudy, row: int) -> str:
 
 
 def open_tree(point: dict[str, Any]) -> None:
-    """For a chart with the trees along x. The lesson's step has the view's name."""
-    key = "step" if address.page() == "learn" else "view"
-    address.write({key: "tree", "tree": max(1, round(point["x"]))})
+    """For a chart with the trees along x."""
+    address.write({"view": "tree", "tree": max(1, round(point["x"]))})
 
 
 def _label_control() -> int:

@@ -94,12 +94,11 @@ def draws_view(study: LabelStudy, beside: DeltaGenerator) -> str:
         "random, so the trees differ.",
         f"It may ask only about those, and uses {draws.used.sum(axis=1).mean():.1f} on average.",
     )
-    show_draws(study)
+    _show_draws(study, draws)
     return "Raise the ratio to 1. Every tree then leans on the same few features."
 
 
-def show_draws(study: LabelStudy) -> None:
-    draws = feature_draws(study)
+def _show_draws(study: LabelStudy, draws: Draws) -> None:
     width = len(draws.names)
     chart(
         draws_figure(draws),

@@ -48,7 +48,7 @@ def margin_histogram(study: LabelStudy, margins: Floats) -> pd.DataFrame:
 
 
 def leak_view(study: LabelStudy, beside: DeltaGenerator) -> str:
-    show_leak(study)
+    _show_forms(study)
     page.answer(*leak_answer(study))
     return "Shuffle the label. Only the paper's training rows still part."
 
@@ -68,8 +68,7 @@ def leak_answer(study: LabelStudy) -> tuple[str, str]:
     )
 
 
-def show_leak(study: LabelStudy) -> tuple[dict[str, float], dict[str, float]] | None:
-    """Gives the paper's and the cross-fitted AUC by part, once both forms are fitted."""
+def _show_forms(study: LabelStudy) -> None:
     # Only stage 2 is drawn, and the ridge score has no part in it.
     setting = cross_fitted_setting() | {"use_ridge": False}
     trial = replace(state.current_trial(CROSS_FITTED, setting), data=study.given or study.data)
@@ -86,5 +85,3 @@ def show_leak(study: LabelStudy) -> tuple[dict[str, float], dict[str, float]] | 
         key="margins",
         data=lambda: pd.concat(bins, names=["form"]).reset_index(level=0),
     )
-    paper, *ours = (auc for _, auc in forms.values())
-    return (paper, ours[0]) if ours else None

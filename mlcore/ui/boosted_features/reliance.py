@@ -93,11 +93,11 @@ def reliance_view(study: LabelStudy, beside: DeltaGenerator) -> str:
         f"They are {kinds.loc[NEW, 'columns']:.0%} of the columns that it sees. Gain is the drop "
         "in its training loss.",
     )
-    show_reliance(study)
+    _show_reliance(study)
     return "Lower T, and see whether the old features come back into use."
 
 
-def show_reliance(study: LabelStudy) -> None:
+def _show_reliance(study: LabelStudy) -> None:
     gains = column_gains(study)
     if not gains["gain"].any():
         st.info("The final classifier found no split for this label, so it leans on no column.")

@@ -17,7 +17,7 @@ from mlcore.ui.shell.stepper import stepper
 
 
 def residuals_view(study: LabelStudy, beside: DeltaGenerator) -> str:
-    show_residuals(study)
+    _show_residuals(study)
     losses = study.losses[HELD_OUT]
     page.answer(
         f"On held-out rows the loss is lowest after {losses.idxmin()} of {study.n_trees} trees.",
@@ -27,7 +27,7 @@ def residuals_view(study: LabelStudy, beside: DeltaGenerator) -> str:
     return "Press Play, and watch the training rows' marks close in on 0."
 
 
-def show_residuals(study: LabelStudy) -> None:
+def _show_residuals(study: LabelStudy) -> None:
     last = study.n_trees
     added = stepper("Trees added", "added", 0, last, min(5, last), explain("Trees added"))
     residuals, rows = study.residuals(added), study.drawn_rows

@@ -17,12 +17,12 @@ from mlcore.ui.shell.elements import chart
 
 
 def spaces_view(study: LabelStudy, beside: DeltaGenerator) -> str:
-    show_spaces(study)
+    _show_spaces(study)
     page.answer(*spaces_answer(study))
     return "Shuffle the label. Now there is nothing to learn, yet the training rows part."
 
 
-def show_spaces(study: LabelStudy, key: str = "spaces") -> None:
+def _show_spaces(study: LabelStudy) -> None:
     old, new = original_space(study), new_space(study)
     spaces = {counted(study.data.n_features, "old feature"): old, f"{study.n_trees} new ones": new}
     tables = {"original": old.rows, "new": new.rows}
@@ -30,9 +30,9 @@ def show_spaces(study: LabelStudy, key: str = "spaces") -> None:
         space_figure(spaces),
         "Each mark is a row. The trees learn from the training rows, and never see the held-out "
         "ones. On the left, rows are laid along the line between the two kinds' means.",
-        key=key,
+        key="spaces",
         data=lambda: pd.concat(tables, names=["space"]).reset_index(level=0),
-        on_click=_follow if address.page() == "boosted-features" else None,
+        on_click=_follow,
     )
     note_thinning(study)
 

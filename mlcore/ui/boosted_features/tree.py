@@ -189,14 +189,6 @@ def tree_view(study: LabelStudy, beside: DeltaGenerator) -> str:
     return "Move on to later trees. They only mend what is left, so their values shrink."
 
 
-def show_boosted_tree(study: LabelStudy) -> int:
-    """The same within a lesson. Gives the tree that is shown, from 0."""
-    tree, row = _controls(study)
-    st.markdown(literal(describe_row(study, row)))
-    _show_tree(study, tree, row)
-    return tree
-
-
 def _controls(study: LabelStudy) -> tuple[int, int]:
     left, right = st.columns(2, gap="medium", vertical_alignment="bottom")
     with left:

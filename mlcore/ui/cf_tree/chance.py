@@ -23,26 +23,9 @@ def agreement_table(study: RowTree, seed: int) -> pd.DataFrame:
     return pd.DataFrame(table, columns=["grouping", "part", *Agreement._fields])
 
 
-def verdict(table: pd.DataFrame) -> str:
-    """What ``agreement_table`` says of the training rows' leaves, as Markdown."""
-    leaves = table[(table["grouping"] == "leaf") & (table["part"] == "training rows")]
-    if leaves.empty:
-        return "No leaf has two training rows, so there is nothing to compare."
-    found = leaves.iloc[0]
-    holds = "That holds here" if found["p_value"] <= 0.05 else "There is no sign of that here"
-    return (
-        f"**{holds}:** two training rows of one leaf share {found['shared']:.2f} labels on "
-        f"average, against {found['chance']:.2f} by chance (p = {found['p_value']:.3f})."
-    )
-
-
-def agreements(study: RowTree) -> pd.DataFrame:
-    return agreement_table(study, state.current_seed())
-
-
 def chance_view(study: RowTree, beside: DeltaGenerator) -> str:
-    found = agreements(study)
-    show_agreement(found)
+    found = agreement_table(study, state.current_seed())
+    _show_agreement(found)
     page.answer(
         f"The groups beat chance in {(found['p_value'] <= 0.05).sum()} of {len(found)} tests.",
         "MLL-BCT hopes that rows which look alike have like labels, new rows too.",
@@ -50,7 +33,7 @@ def chance_view(study: RowTree, beside: DeltaGenerator) -> str:
     return "Raise the threshold until few leaves are left."
 
 
-def show_agreement(found: pd.DataFrame) -> None:
+def _show_agreement(found: pd.DataFrame) -> None:
     chart(
         agreement_figure(found),
         f"A solid bar beyond the whisker beats chance. The whisker covers 95% of {N_SHUFFLES} "

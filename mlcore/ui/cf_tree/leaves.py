@@ -36,7 +36,7 @@ def leaves_view(study: RowTree, beside: DeltaGenerator) -> str:
         )
         return "Switch the shuffle off, and compare the patterns."
     with beside:
-        leaf_control(study)
+        _leaf_control(found)
     if leaf is None:
         page.answer(*themes_answer(found, agreement(study.data.Y, leaves, state.current_seed())))
         return "Click a leaf. Then shuffle, to see chance."
@@ -50,7 +50,7 @@ def leaves_view(study: RowTree, beside: DeltaGenerator) -> str:
     _show_rows(study, leaf + 1)
     if fold := page.details("Its labels and sums"):
         with fold:
-            show_label_mix(study, leaf + 1)
+            _show_label_mix(study, leaf + 1)
             _leaf_cf(study, leaf + 1)
     return "Click the leaf again to let it go."
 
@@ -83,7 +83,7 @@ def show_icicle(
         singles = int((count(study.birch.tree.entries()) == 1).sum())
         reading = (
             "A leaf is as wide as its rows. The stronger a cell's blue, the more of them have that "
-            f"label. Entries are tight groups of rows; {singles} of these hold only one."
+            f"label. Entries are tight groups of rows (of a single row: {singles})."
         )
         if study.n_set_aside:
             reading += f" Set aside as outliers: {counted(study.n_set_aside, 'training row')}."
@@ -122,20 +122,14 @@ def chosen_leaf(study: RowTree, key: str = "leaf") -> int | None:
     return number - 1 if number else None
 
 
-def leaf_control(study: RowTree, default: int = 0) -> int:
-    """The chosen leaf, from 1. Only a ``default`` of 0 lets none be chosen."""
-    found = study.leaf_labels()
-    leaves = {leaf + 1: found.title(leaf) for leaf in range(len(found.sizes))}
-    if not default:
-        leaves = {0: "Choose a leaf"} | leaves
-    return widgets.select("Leaf", "leaf", leaves, default, label_visibility="collapsed")
+def _leaf_control(found: icicle.LeafLabels) -> None:
+    leaves = {0: "Choose a leaf"} | {
+        leaf + 1: found.title(leaf) for leaf in range(len(found.sizes))
+    }
+    widgets.select("Leaf", "leaf", leaves, label_visibility="collapsed")
 
 
-def show_tree(study: RowTree, leaf: int) -> None:
-    show_icicle(study)
-
-
-def show_label_mix(study: RowTree, leaf: int) -> None:
+def _show_label_mix(study: RowTree, leaf: int) -> None:
     mix = study.label_mix(leaf - 1)
     chart(
         label_mix_figure(mix),

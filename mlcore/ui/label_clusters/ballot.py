@@ -140,7 +140,6 @@ def ballot_view(method: Method) -> None:
         if fold := page.details("More settings", "more-settings"):
             with fold:
                 controls.parameter_controls(method, ["labelset_size", "n_models"], across=1)
-                controls.paper_control(method)
         page.try_this("Go to the next tie, and move t one step up.")
     if fit is None:
         page.answer("The models vote once they are fitted.")
@@ -152,17 +151,6 @@ def ballot_view(method: Method) -> None:
         with fold:
             models = ballot.model_table(ballot.models_holding(ballot.notable_labels()))
             show_labels(models, "ballot", "Each model's labelset and vote", height=250)
-
-
-def show_ballot(method: Method) -> Fit | None:
-    """The same within a lesson. Gives the model once it is fitted."""
-    fit = results.fitted("ballot", state.current_trial(method))
-    if fit:
-        with st.container(horizontal=True, vertical_alignment="bottom"):
-            row = _row_controls(method, fit)
-        verdict = st.container(key="verdict")
-        verdict.markdown(elements.literal(" ".join(ballot_answer(_show_votes(fit, row), row, fit))))
-    return fit
 
 
 def _row_controls(method: Method, fit: Fit) -> int:

@@ -4,21 +4,17 @@ from collections.abc import Sequence
 from functools import partial
 
 import numpy as np
-import pandas as pd
-import plotly.graph_objects as go
 
 from mlcore.data.errors import counted
 from mlcore.methods.labelsets.balanced_kmeans import Groups
 from mlcore.methods.labelsets.draws import Draw
-from mlcore.plots import style
 from mlcore.plots.labelset_tables import cluster_of_label, labelset_table, rows_in_common
-from mlcore.plots.markup import Markup, shorten, svg, tag
+from mlcore.plots.markup import Markup, side_name, svg, tag
 from mlcore.ui.label_clusters.clusters import show_labels
 from mlcore.ui.label_clusters.current import LC_RAKEL, current_draws, show_settings
-from mlcore.ui.shell import controls, elements, page, state, widgets
+from mlcore.ui.shell import controls, elements, page, widgets
 
 MOST_NAMED_LABELS = 30
-_METHOD_LOOKS = {"LC-RAKEL": (style.BLUE, ""), "RAkEL": (style.GREY, "/")}
 _READINGS = {
     "LC-RAKEL": "Each column is one model, with exactly one label from every shelf.",
     "RAkEL": "RAkEL draws blindly: a model can take two labels from one shelf and miss another.",
@@ -33,7 +29,19 @@ def labelsets_view() -> None:
         show_settings()
         page.try_this("Lower m until a label has no vote. It can then never be predicted.")
     with figure:
-        show_labelsets()
+        draws = {"LC-RAKEL": drawn.clustered, "RAkEL": drawn.random}
+        options = {title.lower(): title for title in draws}
+        method = options[
+            widgets.segments("Drawn by", "drawn", options, label_visibility="collapsed")
+        ]
+        elements.drawing(
+            partial(labelset_columns, draws[method], drawn.facts.names, drawn.clusters),
+            _READINGS[method],
+            key="labelsets",
+            alt=f"The labels that each of {method}'s models holds",
+            data=partial(labelset_table, {method: draws[method].labelsets}, drawn.facts.names),
+        )
+        elements.notes(draws[method].notes)
     ours, theirs = drawn.clustered, drawn.random
     models = counted(len(ours.labelsets), "model")
     detail = f"Under RAkEL it gets {_votes(theirs)}."
@@ -55,41 +63,19 @@ def _votes(draw: Draw) -> str:
     return (f"{low} to " if low < high else "") + counted(high, "vote")
 
 
-def show_labelsets() -> None:
-    drawn = current_draws()
-    draws = {"LC-RAKEL": drawn.clustered, "RAkEL": drawn.random}
-    options = {title.lower(): title for title in draws}
-    method = options[widgets.segments("Drawn by", "drawn", options, label_visibility="collapsed")]
-    show_draw(method, draws[method], drawn.clusters, _READINGS[method])
-
-
-def show_draw(method: str, draw: Draw, clusters: Groups | None, reading: str) -> None:
-    names = state.current_data().label_names
-    elements.drawing(
-        partial(labelset_columns, draw, names, clusters),
-        reading,
-        key=f"{method.lower()}-labelsets",
-        alt=f"The labels that each of {method}'s models holds",
-        data=partial(labelset_table, {method: draw.labelsets}, names),
-        title=f"{method}'s labelsets",
-    )
-    elements.notes(draw.notes)
-
-
-def labelset_columns(
-    draw: Draw, names: Sequence[str], clusters: Groups | None, width: int
-) -> Markup:
-    """As many models as fit, each a column of dots. Labels go in the order of any clusters."""
-    homes = cluster_of_label(clusters or [], len(names))
+def labelset_columns(draw: Draw, names: Sequence[str], clusters: Groups, width: int) -> Markup:
+    """As many models as fit, each a column of dots. Labels go in the order of their clusters."""
+    homes = cluster_of_label(clusters, len(names))
     order, named = np.argsort(homes, kind="stable"), len(names) <= MOST_NAMED_LABELS
-    pitch = float(np.clip(320 / len(names), 17 * named, 28))
-    gutter = min(7.4 * max(map(len, names)) + 14, 0.36 * width) if named else 70
+    needed = 7.8 * max(map(len, names)) + 14
+    gutter = min(needed, 0.38 * width) if named else 70
+    pitch = 31 if named and gutter < needed else float(np.clip(320 / len(names), 17 * named, 28))
     span, ys = width - gutter - 40 * named, 24 + pitch * (order.argsort() + 0.5)
     shown = draw.labelsets[: int(span // 9)]
     step, count = min(span / len(shown), 40), counted(len(draw.labelsets), "model")
     title = count if len(shown) == len(draw.labelsets) else f"first {len(shown)} of {count}"
     parts = [tag("text", title, x=gutter, y=15, fill="var(--muted)")]
-    for number, labels in enumerate(clusters or []):
+    for number, labels in enumerate(clusters):
         top, tall = ys[labels].min() - pitch / 2, pitch * len(labels)
         band = {"y": top + 2.5, "width": width, "height": max(tall - 5, 1), "rx": 5}
         parts.append(tag("rect", fill="var(--panel)", stroke="var(--line)", **band))
@@ -99,8 +85,7 @@ def labelset_columns(
         right = {"x": width - 8, "text_anchor": "end"}
         parts.append(tag("text", "votes", y=15, fill="var(--muted)", **right))
         for name, y, votes in zip(names, ys + 5, draw.votes, strict=True):
-            words = tag("title", name), shorten(name, gutter - 4)
-            parts.append(tag("text", words, x=gutter - 6, y=y, text_anchor="end"))
+            parts.append(side_name(name, gutter - 6, y - 5))
             ink = "var(--ink)" if votes else "var(--wrong)"
             parts.append(tag("text", votes, y=y, fill=ink, font_weight=600, **right))
     for number, labels in enumerate(shown):
@@ -109,44 +94,3 @@ def labelset_columns(
         dots = (tag("circle", cx=x, cy=ys[j], r=r, data_label=j, stroke="none") for j in labels)
         parts.append(tag("g", stem, dots, stroke="var(--grey)", fill="var(--accent)"))
     return svg(width, 26 + pitch * len(names), parts)
-
-
-def show_votes(draws: dict[str, Draw]) -> None:
-    names = state.current_data().label_names
-    votes = pd.DataFrame({"label": names} | {method: draw.votes for method, draw in draws.items()})
-    reading = (
-        "A label gets one vote from each model that holds it"
-        if len(names) <= MOST_NAMED_LABELS
-        else "Each bar counts the labels that get that many votes"
-    )
-    reading += "; a label with no vote is never predicted."
-    elements.chart(vote_bars(votes), reading, key="votes", data=votes)
-
-
-def vote_bars(votes: pd.DataFrame) -> go.Figure:
-    """``votes`` has ``label`` and a column for each method. Many labels are counted, not named."""
-    named = len(votes) <= MOST_NAMED_LABELS
-    traces = []
-    for method in votes.columns.drop("label"):
-        heights = votes[method].to_numpy() if named else np.bincount(votes[method])
-        colour, pattern = _METHOD_LOOKS[method]
-        traces.append(
-            {
-                "type": "bar",
-                "name": method,
-                "y": heights,
-                "text": heights,
-                "textposition": "outside",
-                "cliponaxis": False,
-                "marker": {"color": colour, "pattern": {"shape": pattern}},
-            }
-        )
-    # Slanted the other way, the last name would overflow and be dropped.
-    names = style.name_axis(votes["label"].tolist(), 20) | {"tickangle": -40}
-    return style.figure(
-        traces,
-        height=370,
-        showlegend=len(traces) > 1,
-        xaxis=names if named else {"title": "Votes"},
-        yaxis={"title": "Votes" if named else "Labels"},
-    )
