@@ -23,14 +23,14 @@ MAP_ROWS = 2000
 class RowTree:
     """The CF-Tree of the training rows. The arrays cover all rows.
 
-    ``scaled`` is what stage 1 is given, and ``points`` what its tree sees of that.
+    ``scaled`` is the training rows and all rows for stage 1, and ``points`` what its tree sees.
     Leaves and clusters count from 0 here and from 1 wherever a user reads them.
     """
 
     data: Dataset
     split: Split
     grouper: RowGrouper
-    scaled: Matrix
+    scaled: tuple[Matrix, Matrix]
     points: Floats
     leaves: Integers
     clusters: Integers
@@ -165,17 +165,20 @@ def grow_row_tree(
     earlier = earlier if earlier and earlier.is_of(data, split, seed) else None
     scaled = earlier.scaled if earlier else _scaled(data, split)
     grouper = RowGrouper(**options, random_state=seed)
-    grouper.fit(scaled[split.train], keep_grown=True, earlier=earlier.grouper if earlier else None)
-    points, found = grouper.points(scaled), grouper.birch_
+    grouper.fit(scaled[0], keep_grown=True, earlier=earlier.grouper if earlier else None)
+    points, found = grouper.points(scaled[1]), grouper.birch_
     return RowTree(
         data, split, grouper, scaled, points, found.tree.leaf_of(points), found.cluster_of(points)
     )
 
 
-def _scaled(data: Dataset, split: Split) -> Matrix:
+def _scaled(data: Dataset, split: Split) -> tuple[Matrix, Matrix]:
     """As MLL-BCT's pipeline gives the rows to stage 1, with all learned from the training rows."""
     from mlcore.features.encoder import ColumnEncoder
     from mlcore.features.scaling import FeatureScaler
 
-    X = ColumnEncoder(METHODS["mll-bct"].text).fit(data.take(split.train)).transform(data)
-    return FeatureScaler().fit(X[split.train]).transform(X)
+    encoder = ColumnEncoder(METHODS["mll-bct"].text)
+    # Not a slice of all rows: TF-IDF's last digits differ between fitting and transforming.
+    training = encoder.fit_transform(data.take(split.train))
+    scaler = FeatureScaler().fit(training)
+    return scaler.transform(training), scaler.transform(encoder.transform(data))
