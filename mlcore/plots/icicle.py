@@ -181,10 +181,10 @@ def _leaf_words(found: LeafLabels, leaf: int, x: float, top: float, w: float, in
     else:
         joined = " ".join(lines)
         lines = lines[: int(w // 16)] if w >= 32 or 7.2 * len(joined) > room else [joined]
-        lines = lines if w >= 16 else []
+        lines = [line if len(line) <= 12 else shorten(line, room - 8) for line in lines if w >= 16]
     turn = f"translate({middle:.1f} {top + room / 2 + 2:.1f})" + ("" if upright else " rotate(-90)")
     texts = (
-        tag("text", shorten(line, w if upright else room + 6), y=16 * n + 13 - 8 * len(lines))
+        tag("text", line, y=16 * n + 13 - 8 * len(lines))
         for n, line in enumerate(lines)
     )
     rows = tag("text", size, x=middle, y=top + _LEAF_HEIGHT - 5, font_weight=600, **look)

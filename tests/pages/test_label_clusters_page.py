@@ -4,6 +4,7 @@ import re
 
 import numpy as np
 import pandas as pd
+import pytest
 
 from mlcore import LCRakel, Rakel
 from mlcore.data.sources.library import load_named
@@ -102,3 +103,12 @@ def test_the_ballot_is_the_models_and_a_tie_flips_with_t(visitor):
     visitor.set("lc-rakel.threshold", 0.5).set("lc-rakel.strict", True)
     assert "makes that a no" in visitor.text(within="answer")
     assert predicted(shares[row] > 0.5) in visitor.text(within="answer")
+
+
+@pytest.mark.parametrize("page", ["label-clusters", "cf-tree"])
+def test_two_labels_get_an_answer_in_every_view(visitor, page, tmp_path):
+    table = pd.DataFrame({"x": PHOTOS.X[:30, 0], "a": np.arange(30) % 2, "b": np.arange(30) // 20})
+    table.to_csv(tmp_path / "two.csv", index=False)
+    key = uploaded(visitor, tmp_path / "two.csv")
+    visitor.open(f"/{page}?data={key}")
+    assert all(visitor.answer() and visitor.has_picture() for _ in visitor.views())

@@ -68,7 +68,7 @@ def labelset_columns(draw: Draw, names: Sequence[str], clusters: Groups, width: 
     homes = cluster_of_label(clusters, len(names))
     order, named = np.argsort(homes, kind="stable"), len(names) <= MOST_NAMED_LABELS
     needed = 7.8 * max(map(len, names)) + 14
-    gutter = min(needed, 0.38 * width) if named else 70
+    gutter = min(needed, 0.36 * width) if named else 70
     pitch = 31 if named and gutter < needed else float(np.clip(320 / len(names), 17 * named, 28))
     span, ys = width - gutter - 40 * named, 24 + pitch * (order.argsort() + 0.5)
     shown = draw.labelsets[: int(span // 9)]
