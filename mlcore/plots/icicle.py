@@ -183,10 +183,7 @@ def _leaf_words(found: LeafLabels, leaf: int, x: float, top: float, w: float, in
         lines = lines[: int(w // 16)] if w >= 32 or 7.2 * len(joined) > room else [joined]
         lines = [line if len(line) <= 12 else shorten(line, room - 8) for line in lines if w >= 16]
     turn = f"translate({middle:.1f} {top + room / 2 + 2:.1f})" + ("" if upright else " rotate(-90)")
-    texts = (
-        tag("text", line, y=16 * n + 13 - 8 * len(lines))
-        for n, line in enumerate(lines)
-    )
+    texts = (tag("text", line, y=16 * n + 13 - 8 * len(lines)) for n, line in enumerate(lines))
     rows = tag("text", size, x=middle, y=top + _LEAF_HEIGHT - 5, font_weight=600, **look)
     return join(tag("g", texts, transform=turn, **look), rows if w > 8 * len(size) + 2 else None)
 

@@ -215,8 +215,8 @@ def shelves_picture(
             parts.append(tag("text", seat.words, **middle) if seat.words else None)
     # In the labels' own order, so that an element stays in its place and can glide.
     for label, seat in sorted(laid.seat_of.items()):
-        look = {"style": at(seat.x, seat.y), "key": f"label-{label}", "data_shelf": seat.shelf + 1}
-        parts.append(tag("g", _label(laid, label, marked.get(label), label in chosen), **look))
+        place = {"style": at(seat.x, seat.y), "key": f"label-{label}", "data_shelf": seat.shelf + 1}
+        parts.append(tag("g", _label(laid, label, marked.get(label), label in chosen), **place))
     return svg(width, laid.height, parts)
 
 

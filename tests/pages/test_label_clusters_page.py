@@ -109,6 +109,6 @@ def test_the_ballot_is_the_models_and_a_tie_flips_with_t(visitor):
 def test_two_labels_get_an_answer_in_every_view(visitor, page, tmp_path):
     table = pd.DataFrame({"x": PHOTOS.X[:30, 0], "a": np.arange(30) % 2, "b": np.arange(30) // 20})
     table.to_csv(tmp_path / "two.csv", index=False)
-    key = uploaded(visitor, tmp_path / "two.csv")
-    visitor.open(f"/{page}?data={key}")
+    visitor.open("/data").upload(tmp_path / "two.csv").click("Use these labels")
+    visitor.open(f"/{page}?data={visitor.query['data']}")
     assert all(visitor.answer() and visitor.has_picture() for _ in visitor.views())

@@ -156,7 +156,7 @@ def _leaf_cf(study: RowTree, leaf: int) -> None:
 def _show_rows(study: RowTree, leaf: int) -> None:
     inside = np.flatnonzero(study.leaves == leaf - 1)
     rows = study.assignments().iloc[inside][["row", "part", "cluster"]]
-    rows.insert(1, "labels", [", ".join(study.labels_of(row)) for row in inside])
+    rows.insert(1, "labels", [", ".join(study.labels_of(row)) for row in inside.tolist()])
     for name, texts in reversed(study.data.texts.items()):
         rows.insert(2, f"{name} in the file" if name in rows else name, texts[inside])
     alt = f"The {counted(len(inside), 'row')} in leaf {leaf}"
