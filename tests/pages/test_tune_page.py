@@ -204,6 +204,8 @@ def test_a_row_sample_is_offered_and_marked_on_every_page(visitor):
 def test_two_labels_leave_one_value_of_k_and_every_view_still_answers(visitor, tmp_path):
     rows = [f"{n % 7},{n % 5},{int(n % 7 > 3)},{int(n % 5 > 2)}" for n in range(30)]
     (tmp_path / "two.csv").write_text("\n".join(["x,y,label_a,label_b", *rows]))
-    data = visitor.open("/data").upload(tmp_path / "two.csv").query["data"]
+    data = (
+        visitor.open("/data").upload(tmp_path / "two.csv").click("Use these labels").query["data"]
+    )
     assert yours(visitor.open(f"/tune?data={data}&splits=2").run_if_asked()) == ["2", "4", "0.5"]
     assert all(visitor.run_if_asked().answer() for _ in visitor.views())
