@@ -17,11 +17,10 @@ def test_a_click_on_a_curve_or_a_cell_moves_the_sliders(visitor):
 
 
 def test_a_click_opens_a_leaf_a_tree_or_a_labels_curves(visitor):
-    assert visitor.open("/cf-tree").pick("icicle", 3).answer().startswith("Leaf 3: ")
+    expect(visitor.open("/cf-tree").pick("icicle", 3).answer()).to_contain_text("Leaf 3: ")
 
-    used = visitor.open("/boosted-features?view=draws&mll-bct.n_trees=20").traces("feature-draws")[
-        0
-    ]
+    visitor.open("/boosted-features?view=draws&mll-bct.n_trees=20")
+    used = visitor.traces("feature-draws")[0]
     visitor.click_point("feature-draws", 0, used["x"].index(7))
     expect(visitor.main).to_contain_text("its new feature 7 of 20.")
 
