@@ -16,11 +16,9 @@ PHOTOS = [ROOT / "sample_data" / f"photos.{suffix}" for suffix in ("arff", "xml"
 def test_from_an_upload_to_a_comparison_whose_export_replays_and_opens(visitor, tmp_path):
     visitor.open("/data?splits=2").upload(*PHOTOS)
     visitor.go_to("Group the labels").slide("Labelset size", -1)
-    assert [cluster[1] for cluster in visitor.rows("clusters")[1:]] == ["6", "6"]
-    assert (
-        len(pd.read_csv(visitor.go_to("Group the rows").download("Each row's leaf and cluster")))
-        == 400
-    )
+    assert [cluster[1] for cluster in visitor.unfold("details").rows("clusters")[1:]] == ["6", "6"]
+    leaves = visitor.go_to("Group the rows").unfold("export").download("Each row's leaf")
+    assert len(pd.read_csv(leaves)) == 400
 
     query = visitor.page.url.partition("?")[2]
     assert "data=upload" in query

@@ -59,7 +59,13 @@ def offer_changes(upload: Upload, data: Dataset) -> None:
 def _form(upload: Upload, labels: list[str], said: str | None) -> None:
     """``said`` is an error that is on the page already."""
     above = st.container()
-    choices = _notation(upload)
+    rest = (
+        st.container()
+        if upload.usable
+        else st.expander("How the file is read", expanded=bool(said), type="compact")
+    )
+    with rest:
+        choices = _notation(upload)
     columns, proposal, fault = _columns(visitor(), upload.id, choices.encoding, choices.header)
     if fault:
         if fault != said:
@@ -74,7 +80,7 @@ def _form(upload: Upload, labels: list[str], said: str | None) -> None:
     ignore = [name for name in choices.ignore if name in kept]
     if not upload.usable:
         # Once it loads, the table of roles does this.
-        ignore = st.multiselect(
+        ignore = rest.multiselect(
             "Ignored columns",
             columns,
             key=f"data-ignore-{key}",

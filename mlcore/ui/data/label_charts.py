@@ -184,7 +184,7 @@ def cooccurrence_chart(pairs: pd.DataFrame) -> go.Figure:
         "xgap": 1,
         "ygap": 1,
         "showscale": len(names) > _MOST_PRINTED_CELLS,
-        "colorscale": [[0, style.faint(style.BLUE, 0.04)], [1, style.faint(style.BLUE, 0.75)]],
+        "colorscale": [[0, style.faint(style.BLUE, 0.04)], [1, style.faint(style.BLUE, 0.65)]],
         "colorbar": {"tickformat": ".0%", "thickness": 14},
         "hoverongaps": False,
         "hovertemplate": "%{z:.0%} of the rows with %{y}<br>also have %{x}<extra></extra>",
@@ -205,6 +205,7 @@ def cooccurrence_chart(pairs: pd.DataFrame) -> go.Figure:
         },
         yaxis=axis | {"title": "Of the rows with…", "autorange": "reversed"},
         margin=_NO_TOP,
+        meta="translucent",
     )
 
 
@@ -233,7 +234,7 @@ def tree_chart(tree: pd.DataFrame, branch: int) -> go.Figure:
         "hovertext": ["", *(counted(rows, "row") for rows in tree["rows"])],
         "hoverinfo": "label+text",
         "marker": {
-            "colors": [style.faint(style.BLUE, round(0.04 + 0.5 * s, 2)) for s in [0, *shades]]
+            "colors": [style.faint(style.BLUE, round(0.12 + 0.5 * s, 2)) for s in [0, *shades]]
         },
         "leaf": {"opacity": 1},
         "level": str(branch),
@@ -242,4 +243,4 @@ def tree_chart(tree: pd.DataFrame, branch: int) -> go.Figure:
         "pathbar": {"visible": False},
     }
     whole = {"minsize": style.TEXT_SIZE - 2, "mode": "hide"}
-    return style.figure([boxes], height=400, margin=_NO_TOP, uniformtext=whole)
+    return style.figure([boxes], height=400, margin=_NO_TOP, uniformtext=whole, meta="translucent")

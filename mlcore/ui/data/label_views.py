@@ -48,13 +48,13 @@ def show_labelsets(data: Dataset) -> None:
     page.answer(
         f"The rows have {counted(len(frame), 'labelset')}, "
         f"with {(frame['rows'] == 1).sum():,} seen only once.",
-        "A labelset is a combination of labels. The low tail is the rare ones.",
+        "A labelset is a combination of labels that a row has.",
     )
     left, right = st.columns([3, 2])
     with left:
         chart(
             charts.long_tail_chart(frame),
-            "",
+            "The low tail is the rare ones.",
             key="labelsets",
             data=lambda: charts.labelset_frequencies(data),
             alt="The number of rows that have each labelset",

@@ -39,7 +39,7 @@ def show_data(data: Dataset) -> None:
     if found := leaks.current_leaks(data):
         titles["leaks"] += f" ({len(found)})"
     front = ["frequencies", "hierarchy" if data.hierarchy else "co-occurrence", "columns", "leaks"]
-    with st.container(horizontal=True, vertical_alignment="center"):
+    with st.container(horizontal=True, vertical_alignment="center", key="data-bar"):
         view = page.views({name: titles.pop(name) for name in front}, titles)
         uploading.upload_button()
     uploading.show_news()

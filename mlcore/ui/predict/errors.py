@@ -139,4 +139,5 @@ def mix_up_grid(matrix: pd.DataFrame) -> go.Figure:
         yaxis=style.name_axis(names, 22)
         | {"title": "Missed", "autorange": "reversed", "ticks": ""},
         margin={"l": 10, "r": 10, "t": 10, "b": 10},
+        meta="translucent",
     )

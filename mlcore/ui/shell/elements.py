@@ -30,11 +30,6 @@ def literal(text: object) -> str:
     return _PUNCTUATION.sub(r"\\\1", joined)
 
 
-def heading(title: str, lead: str) -> None:
-    st.title(title, anchor=False)
-    st.markdown(lead)
-
-
 def notes(sentences: Iterable[str]) -> None:
     """What was guessed, cut or converted."""
     for sentence in sentences:

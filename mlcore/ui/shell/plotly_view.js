@@ -54,11 +54,11 @@ class View {
     if (!this.size || !window.Plotly) return;
     const { figure } = this.component.data;
     const narrow = this.size.width < NARROW;
-    const look = template(getComputedStyle(this.frame), narrow);
+    const { data, layout } = JSON.parse(figure);
+    const look = template(getComputedStyle(this.frame), narrow, layout.meta === "translucent");
     const before = this.drawn;
     if (before?.figure === figure && JSON.stringify(before.look) === JSON.stringify(look)) return;
     this.drawn = { figure, look };
-    const { data, layout } = JSON.parse(figure);
     if (narrow) shortenNames(layout);
     // A finger that moves over a chart is scrolling the page.
     if (matchMedia("(pointer: coarse)").matches) layout.dragmode = false;
@@ -111,7 +111,7 @@ function shortenNames(layout) {
 }
 
 // Defaults for whatever a figure leaves unsaid, from the page's theme.
-function template(style, narrow) {
+function template(style, narrow, isTranslucent) {
   const theme = (name) => style.getPropertyValue(`--st-${name}`);
   const ink = (opacity) => `rgba(${style.color.match(/[\d.]+/g).slice(0, 3)},${opacity})`;
   const [paper, text, grid] = [theme("background-color"), ink(0.85), ink(0.12)];
@@ -123,8 +123,14 @@ function template(style, narrow) {
     title: { font: { size: 15 }, standoff: narrow ? 6 : standoff },
   });
   const colorbar = { thickness: narrow ? 8 : 16, outlinewidth: 0 };
+  // Plotly chooses the text on a translucent cell as if the page were white.
+  const textfont = isTranslucent ? { color: ink(1) } : {};
   return {
-    data: { scatter: [{ marker: { line: { width: 0 } } }], heatmap: [{ colorbar }] },
+    data: {
+      scatter: [{ marker: { line: { width: 0 } } }],
+      heatmap: [{ colorbar, textfont }],
+      icicle: [{ textfont }],
+    },
     layout: {
       colorway: theme("chart-categorical-colors").split(","),
       font: { family: theme("font"), color: text, size: 15 },
