@@ -103,7 +103,8 @@ def _form(upload: Upload, labels: list[str], said: str | None) -> None:
 
 def _notation(upload: Upload) -> ReadingOptions:
     """The upload's choices, with how its file is written as the controls have it."""
-    saved, values = upload.choices, {}
+    saved = upload.choices
+    values: dict[str, str] = {}
     with st.container(horizontal=True):
         encoding = _or_guess("Text encoding", _ENCODINGS, saved.encoding, upload.id)
         header = _or_guess("Header row", _HEADERS, saved.header, upload.id, takes_new=False)
@@ -144,7 +145,7 @@ def _or_guess(
         help=explain(label),
         width=290,
     )
-    return offer.get(chosen, chosen)
+    return offer.get(chosen or _GUESS, chosen)
 
 
 def _label_columns(columns: list[str], start: list[str], key: str) -> list[str]:

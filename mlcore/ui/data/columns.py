@@ -3,6 +3,7 @@
 from collections import Counter
 from contextlib import suppress
 from dataclasses import replace
+from typing import Any
 
 import pandas as pd
 import streamlit as st
@@ -22,7 +23,7 @@ from mlcore.ui.shell.server import visitor
 def show_columns(data: Dataset) -> None:
     page.answer(*headline(data))
     upload, table = uploading.current_upload(), _roles(data)
-    look = {
+    look: dict[str, Any] = {
         "alt": "Each column's role, example values and the reason for the role",
         "height": min(35 * len(table) + 38, 353),
         "column_config": {

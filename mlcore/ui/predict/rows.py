@@ -72,7 +72,7 @@ def show_predictions(
 ) -> None:
     """A ``prediction_table`` with its errors marked, and its downloads."""
     first, names = table.head(MOST_ROWS), data.label_names
-    marks = {"predicted labels": predicted}
+    marks: dict[str, np.ndarray] = {"predicted labels": predicted}
     if truth is not None:
         marks |= {"× missed": truth > predicted, "× false alarm": predicted > truth}
     carried = first.iloc[:, : first.columns.get_loc("predicted labels")]
