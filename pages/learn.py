@@ -13,7 +13,7 @@ with body:
         course.show_glossary()
     elif lesson == course.CHALLENGE:
         challenge.show_challenge()
-        course.show_progress()
+        course.fold_progress()
     else:
         course.show_lesson(lesson, step)
 with store:

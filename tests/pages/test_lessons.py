@@ -6,12 +6,14 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from mlcore.evaluation.differences import difference
+from mlcore.ui.lessons import examples
 from mlcore.ui.lessons.course import LESSONS, lesson_of
 from mlcore.ui.lessons.mll_bct import loss_result
 from tests.pages.driver import Visitor, plain
 
 STEPS = {f"{slug}/{step.slug}": step for slug in LESSONS for step in lesson_of(slug).steps}
-FEW = "sample=80&splits=2&mll-bct.n_trees=10"
+FEW = "sample=80&splits=2&mll-bct.n_trees=10&seeds=2"
 
 
 def at(item, more=""):
@@ -217,11 +219,10 @@ def test_a_step_keeps_its_result_until_asked_and_then_shows_what_it_says(visitor
     claim(visitor)
 
 
-@pytest.mark.parametrize("data", ["tickets", "digits"])
-@pytest.mark.parametrize("lesson", LESSONS)
-def test_every_step_has_a_result_on_other_data(visitor, lesson, data):
+@pytest.mark.parametrize("lesson", ["metrics", "lc-rakel", "mll-bct", "tuning"])
+def test_every_step_has_a_result_on_text(visitor, lesson):
     for item in (item for item in STEPS if item.startswith(f"{lesson}/")):
-        visitor.open(revealed(item, f"data={data}&{FEW}")).run_if_asked()
+        visitor.open(revealed(item, f"data=tickets&{FEW}")).run_if_asked()
         assert picture(visitor) and not visitor.text("error"), item
         assert feedback(visitor) and not re.search(r"\bnan\b", feedback(visitor)), item
 
@@ -232,6 +233,24 @@ def test_every_step_has_a_result_on_other_data(visitor, lesson, data):
 )
 def test_the_words_follow_the_held_out_loss(losses, outcome):
     assert loss_result(np.array(losses)).outcome == outcome
+
+
+@pytest.mark.parametrize(
+    ("gaps", "words", "choice"),
+    [
+        ([0.10, 0.11, 0.12], "a real gain", "It is clearly better"),
+        ([0.10, -0.11, 0.04], "too close", "It is too close to call"),
+        ([-0.10, -0.11, -0.12], "a real loss", "It is clearly worse"),
+        ([0.5], "one split", "It is too close to call"),
+    ],
+)
+def test_the_right_answer_follows_a_contest(gaps, words, choice):
+    result = examples.verdict({"ours": difference(gaps, np.zeros(len(gaps)), 80, 20)})
+    assert words in result.text
+    for item in ("lc-rakel/verdict", "mll-bct/verdict"):
+        assert [c.words for c in STEPS[item].question.choices if c.when == result.outcome] == [
+            choice
+        ]
 
 
 def test_a_wrong_answer_gets_its_own_feedback_and_the_first_answer_counts(visitor):

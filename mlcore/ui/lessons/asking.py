@@ -43,10 +43,12 @@ def _card(question: Question, choice: Choice | None, result: Result | None, lead
     ]
     feedback: list[object] = []
     if result:
-        verdict = "" if not choice else "Right. " if choice == correct else "Not this time. "
-        whys = list(dict.fromkeys(each.why for each in (choice, correct) if each))
-        first, *more = [*whys, result.text]
-        feedback = [tag("p", tag("b", verdict), first), (tag("p", text) for text in more if text)]
+        if choice:
+            verdict = "Right. " if choice == correct else "Not this time. "
+            feedback.append(tag("p", tag("b", verdict), choice.why))
+        if correct and correct != choice:
+            feedback.append(tag("p", tag("b", f"{correct.words}. "), correct.why))
+        feedback.append(tag("p", result.text) if result.text else None)
     elif choice:
         feedback = [tag("p", "Your answer is in. The result will appear with the picture.")]
     return tag(

@@ -59,7 +59,7 @@ def show_challenge() -> None:
         f"{_N_HELD_OUT:,} held-out rows, which you see only once.",
     )
     best = max(tries, key=lambda each: _scores(data, each).tuning, default=Try())
-    figure, controls = st.columns([7, 5], gap="large")
+    figure, controls = st.columns([7, 5], gap="medium")
     with figure:
         bars = [Bar(f"default: {Try()}", default.tuning)]
         bars += [Bar(str(t), _scores(data, t).tuning, BLUE if t == best else GREY) for t in tries]
@@ -90,20 +90,22 @@ def _verdict(default: Scores, yours: Scores, final: Try) -> None:
     # Both models are fixed and the parts share no row, so the interval needs no widening.
     word = difference(yours.parts, default.parts, 1, 0).word
     claimed, real = round(yours.tuning, 3), round(yours.held_out, 3)
+    usual = round(default.tuning, 3) - round(default.held_out, 3)
     luck = (
         f"Your tuning score flattered by {claimed - real:.3f}."
         if claimed > real
-        else "Your tuning score did not flatter this time: those rows were hard ones."
+        else "Your tuning score did not flatter this time."
     )
     page.answer(
         f"{_VERDICTS.get(word, 'Too close to call')}: {real:.3f} against {default.held_out:.3f}.",
-        f"{luck} Another seed, in the sidebar, deals a new round.",
+        f"{luck} The default's was off by {usual:+z.3f}, by the luck of the rows alone.",
     )
     groups = {
         title: [Bar("tuning rows", each.tuning, ORANGE), Bar("held-out rows", each.held_out, BLUE)]
         for title, each in {f"Yours: {final}": yours, f"The default: {Try()}": default}.items()
     }
-    pictures.bars(groups, "Micro-F1 on generated photos.", form=".3f", top=1)
+    reading = "Micro-F1 on generated photos. Another seed, in the sidebar, deals a new round."
+    pictures.bars(groups, reading, form=".3f", top=1)
 
 
 def _on_sliders() -> Try:

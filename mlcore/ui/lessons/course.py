@@ -56,12 +56,17 @@ def show_lesson(slug: str, place: str) -> None:
         _recap(slug, lesson)
     else:
         _step(slug, lesson, [step.slug for step in lesson.steps].index(place))
-    if place != RECAP and (fold := page.details("Your progress", "your-answers")):
+    if place != RECAP:
+        fold_progress()
+
+
+def fold_progress() -> None:
+    if fold := page.details("Your progress", "your-answers"):
         with fold:
-            show_progress()
+            _progress()
 
 
-def show_progress() -> None:
+def _progress() -> None:
     sheet = progress.sheet()
     by_lesson = sheet.groupby(sheet["item"].map(lambda item: item.partition("/")[0]))["right"]
     lines = [
@@ -144,7 +149,7 @@ def _recap(slug: str, lesson: Lesson) -> None:
             ask(item, question, result, key=f"quiz-{number}", lead=f"Question {number}")
     following = list(_MENU)[list(_MENU).index(slug) + 1]
     _next(LESSONS.get(following, _MENU[following]), following, START)
-    show_progress()
+    _progress()
 
 
 def _heading(title: str, words: str) -> None:

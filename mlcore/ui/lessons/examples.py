@@ -1,6 +1,6 @@
 """What several lessons share: example data with its sliders, and a contest between methods."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from typing import Any
 
@@ -8,7 +8,14 @@ import numpy as np
 
 from mlcore.data.dataset import Dataset
 from mlcore.engine.recipe import Recipe, plan, results_table
-from mlcore.evaluation.differences import BETTER, CANNOT_TELL, TOO_CLOSE, WORSE, difference
+from mlcore.evaluation.differences import (
+    BETTER,
+    CANNOT_TELL,
+    TOO_CLOSE,
+    WORSE,
+    Difference,
+    difference,
+)
 from mlcore.ui.lessons import pictures
 from mlcore.ui.lessons.lesson import Result
 from mlcore.ui.lessons.pictures import BLUE, Bar, Lane
@@ -90,8 +97,13 @@ def contest(pairs: Sequence[tuple[Recipe, Recipe]], shown: bool) -> Result | Non
     ]
     reading = f"A dot is one split. The true gap is likely within the band (95%). {where}"
     pictures.lanes(lanes, f"Micro-F1 gained over {rival.name}", reading, at=0)
+    return verdict({lane.name: gap for lane, gap in zip(lanes, gaps, strict=True)})
+
+
+def verdict(gaps: Mapping[str, Difference]) -> Result:
+    """The first gap gives the outcome."""
     text = " ".join(
-        f"{lane.name}: {gap.mean:+z.3f}, {_VERDICTS[gap.word]}."
-        for lane, gap in zip(lanes, gaps, strict=True)
+        f"{name}: {gap.mean:+z.3f}, {_VERDICTS[gap.word]}." for name, gap in gaps.items()
     )
-    return Result(text, TOO_CLOSE if gaps[0].word == CANNOT_TELL else gaps[0].word)
+    word = next(iter(gaps.values())).word
+    return Result(text, TOO_CLOSE if word == CANNOT_TELL else word)

@@ -37,7 +37,7 @@ LESSON = Lesson(
         ),
         Question(
             "You add a ninth label to eight. What happens to the possible combinations?",
-            Choice("There is one more", "Each old one now comes with and without the new label."),
+            Choice("There is one more", "That counts labels, and not their combinations."),
             Choice("It depends on the rows", "The rows decide which are seen, not which can be."),
             right("They double", "Each old one now comes with and without the new label."),
         ),
@@ -54,7 +54,7 @@ LESSON = Lesson(
     Question(
         "A photo shows a boat at sea, but may keep only the tag “sea”. What does it teach a model "
         "about boats?",
-        Choice("Nothing", "Worse than nothing: a missing tag is read as a no."),
+        Choice("Nothing", "If only. The model takes every row at its word."),
         right("That this is not a boat", "A missing tag is read as a no, so the data now lies."),
         Choice("That boats go with the sea", "It could learn that only if both tags were kept."),
     ),

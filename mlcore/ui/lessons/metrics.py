@@ -9,7 +9,7 @@ import streamlit as st
 from mlcore.arrays import Labels
 from mlcore.engine.fitting import Fit
 from mlcore.evaluation.metrics import METRICS, ranking_metrics, set_metrics
-from mlcore.methods.registry import METHODS, Span
+from mlcore.methods.registry import METHODS
 from mlcore.plots.markup import Markup, pick, tag
 from mlcore.ui.home.picture import varied_rows
 from mlcore.ui.home.scene import scene
@@ -25,11 +25,11 @@ LABELS = ("sea", "beach", "sun", "boat")
 _CELLS = {"truth": "1100" + "1010" + "1001", "predicted": "1100" + "1110" + "1000"}
 _SCORES = {"sea": 0.9, "beach": 0.55, "sun": 0.7, "boat": 0.1}
 # By what is true and what is predicted.
-OUTCOMES = {
+_OUTCOMES = {
     (0, 0): ("no", ""),
-    (1, 1): ("✓ hit", BLUE),
-    (1, 0): ("○ miss", ORANGE),
-    (0, 1): ("✕ false alarm", ORANGE),
+    (1, 1): ("✓\xa0hit", BLUE),
+    (1, 0): ("○\xa0miss", ORANGE),
+    (0, 1): ("✕\xa0false alarm", ORANGE),
 }
 
 LESSON = Lesson(
@@ -66,7 +66,7 @@ LESSON = Lesson(
 
 @LESSON.step(
     "flip",
-    "Not all errors weigh the same",
+    "Which error is worse?",
     "A true label is a **hit** if predicted and a **miss** if not. A wrong yes is a **false "
     "alarm**. **Hamming loss** is the share of wrong cells. **F1** weighs hits against errors, "
     "from 0 (no hit) to 1 (no error). **Macro-F1** is the mean of each label's own F1.",
@@ -82,7 +82,7 @@ def _flip(shown: bool) -> Result | None:
     side = widgets.read_choice("flips", list(_CELLS), "predicted")
 
     def cell(row: int, label: int) -> Markup:
-        words, colour = OUTCOMES[truth[row, label], predicted[row, label]]
+        words, colour = _OUTCOMES[truth[row, label], predicted[row, label]]
         name = f"{LABELS[label]} in photo {row + 1}: {words}"
         return tag("div", chips([words], colour), **pick(4 * row + label, name) if shown else {})
 
@@ -229,7 +229,7 @@ def _threshold(shown: bool) -> Result | None:
         ]
         pictures.bars({"One row's scores, at a threshold of 0.5": bars}, _about(fit), top=1)
         return None
-    stops = list(Span(0.05, 0.95, 0.05).values())
+    stops = [step / 20 for step in range(1, 20)]
     at = widgets.read_choice("threshold", stops, 0.5)
     said = pd.Series({stop: (fit.scores > stop).sum() for stop in stops})
     hits = pd.Series({stop: fit.truth[fit.scores > stop].sum() for stop in stops})
@@ -241,7 +241,7 @@ def _threshold(shown: bool) -> Result | None:
     }
     colours = {"recall": BLUE, "precision": ORANGE, "micro-F1": GREY}
     table = pd.DataFrame(lines).rename_axis("Threshold")
-    pictures.curves(table, colours, "More is better", _about(fit), at=float(at))
+    pictures.curves(table, colours, "More is better", _about(fit), at=at)
     widgets.stops("Threshold", "threshold", stops, 0.5, help=explain("Threshold"))
     return Result(
         f"At {at}, the model finds {hits[at]:,} of {fit.truth.sum():,} true labels. False alarms: "

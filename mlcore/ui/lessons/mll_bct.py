@@ -128,9 +128,11 @@ LESSON = Lesson(
 )
 def _stages(shown: bool) -> Result | None:
     if not (study := _study(_own_trial())):
-        return _without_trees()
+        _without_trees()
+        return None
     if not shown:
-        return _column_counts(study)
+        _column_counts(study)
+        return None
     # The other label is a common one that seldom comes with this one.
     Y, label = state.current_data().Y, current_label()
     other = int((Y[Y[:, label] == 0].sum(axis=0) - (np.arange(Y.shape[1]) == label)).argmax())
@@ -206,7 +208,8 @@ def _leaves(shown: bool) -> Result | None:
 )
 def _tree(shown: bool) -> Result | None:
     if not (study := _study(_own_trial())):
-        return _without_trees()
+        _without_trees()
+        return None
     tree = widgets.read_number("tree", 1, 1, study.n_trees) - 1
     row = widgets.read_number("row", study.first_row(), 0, study.data.n_rows - 1)
     nodes = node_table(study, tree)
@@ -248,7 +251,8 @@ def _tree(shown: bool) -> Result | None:
 )
 def _draws(shown: bool) -> Result | None:
     if not (study := _study(_own_trial())):
-        return _without_trees()
+        _without_trees()
+        return None
     if not shown:
         draws = feature_draws(study)
         names, more = (
@@ -263,8 +267,10 @@ def _draws(shown: bool) -> Result | None:
         return None
     some, every = _first_questions(study), _first_questions(whole)
     groups = {
-        "If each tree sees all features": [Bar(*each, ORANGE) for each in every[:3].items()],
-        f"If each sees {study.model.feature_ratio:.0%}": [Bar(*e, BLUE) for e in some[:5].items()],
+        "If each tree sees all features": [Bar(name, n, ORANGE) for name, n in every[:3].items()],
+        f"If each sees {study.model.feature_ratio:.0%}": [
+            Bar(name, n, BLUE) for name, n in some[:5].items()
+        ],
     }
     count = min(_FIRST_TREES, study.n_trees)
     reading = f"What the first {count} trees for {study.name} ask about first, and how many do."
@@ -293,7 +299,8 @@ def _draws(shown: bool) -> Result | None:
 )
 def _residuals(shown: bool) -> Result | None:
     if not (study := _study(_noisy_trial())):
-        return _without_trees(own_switch=True)
+        _without_trees(own_switch=True)
+        return None
     losses = study.losses.rename_axis("Trees")
     held_out, best = losses[HELD_OUT].to_numpy(), int(losses[HELD_OUT].argmin())
     drawn, colours = losses if shown else losses[[TRAINING]], {TRAINING: GREY, HELD_OUT: BLUE}
@@ -339,9 +346,11 @@ def loss_result(losses: np.ndarray) -> Result:
 )
 def _final(shown: bool) -> Result | None:
     if not (study := _study(_own_trial())):
-        return _without_trees()
+        _without_trees()
+        return None
     if not shown:
-        return _widened_table(study)
+        _widened_table(study)
+        return None
     gains = kind_shares(column_gains(study))["gain"]
     top = str(gains.idxmax())
     bars = [
@@ -373,7 +382,8 @@ def _final(shown: bool) -> Result | None:
 )
 def _leak(shown: bool) -> Result | None:
     if not (study := _study(trial := _noisy_trial())):
-        return _without_trees(own_switch=True)
+        _without_trees(own_switch=True)
+        return None
     margins = study.margins[:, -1]
     lanes = [
         Lane(f"{part} rows {word} {study.name}", margins[rows[study.y[rows] == has]], colour)

@@ -68,7 +68,8 @@ LESSON = Lesson(
 )
 def _binary_relevance(shown: bool) -> Result | None:
     if not shown:
-        return _photos()
+        _photos()
+        return None
     target = _target("Target label", 1)
     _photos(["target" if label == target else "unseen" for label in range(3)])
     return Result(f"The model for {_LABELS[target]} learns from the features and its own column.")
@@ -91,7 +92,8 @@ def _binary_relevance(shown: bool) -> Result | None:
 )
 def _chain(shown: bool) -> Result | None:
     if not shown:
-        return _photos(new=["?"] * 3)
+        _photos(new=["?"] * 3)
+        return None
     target = _target("Chain link", 2)
     roles = [*["input"] * target, "target", *["unseen"] * (2 - target)]
     _photos(roles, [chips(["a guess"], ORANGE)] * target + ["?"] + [""] * (2 - target))
@@ -116,7 +118,8 @@ def _chain(shown: bool) -> Result | None:
 )
 def _powerset(shown: bool) -> Result | None:
     if not shown:
-        return _photos(new=["?"] * 3)
+        _photos(new=["?"] * 3)
+        return None
     classes = {labels: f"class {n}" for n, labels in enumerate(dict.fromkeys(_PHOTOS), 1)}
     rows = [
         [

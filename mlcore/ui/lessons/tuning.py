@@ -84,6 +84,8 @@ def _seeds(shown: bool) -> Result | None:
         return None
     if n_seeds == 1:
         return Result("One seed cannot show how much of its curve is luck. Add more.")
+    if (curves.nunique() == 1).all():
+        return Result("On this data no k does better than another, whatever the seed.")
     wins = curves.idxmax().value_counts()
     winners = ", ".join(f"k = {k} under {counted(count, 'seed')}" for k, count in wins.items())
     steady = " Here the winner holds, and that is a reason to trust it." * (len(wins) == 1)
@@ -100,7 +102,7 @@ def _seeds(shown: bool) -> Result | None:
     "The winner's score can only climb.",
     Question(
         "We score the final winner on fresh rows. What should we expect?",
-        Choice("The same score", "It was picked for its luck on those rows, as well as its merit."),
+        Choice("The same score", "That holds for a setting picked blindly, not for a winner."),
         right("A lower score", "It won by merit and by luck. Only the merit comes along."),
         Choice("A higher score", "It can happen once. On average, a winner's luck runs out."),
     ),
