@@ -16,6 +16,7 @@ from mlcore.evaluation.differences import (
     Difference,
     difference,
 )
+from mlcore.evaluation.splits import Protocol
 from mlcore.ui.lessons import pictures
 from mlcore.ui.lessons.lesson import Result
 from mlcore.ui.lessons.pictures import BLUE, Bar, Lane
@@ -75,6 +76,9 @@ def _has_chosen_data() -> bool:
 def contest(pairs: Sequence[tuple[Recipe, Recipe]], shown: bool) -> Result | None:
     """Each challenger against its rival, split by split. The first pair gives the outcome."""
     data, protocol = state.current_data(), state.current_protocol()
+    # A set's own test file is a single split, which could never tell a gain from luck.
+    if pooled := protocol.kind == "given" and address.read("protocol") != "given":
+        protocol = Protocol("folds", 5, split_by=protocol.split_by)
     first, rival = pairs[0]
     recipes = {recipe.name: recipe for pair in pairs for recipe in pair}
     trials = plan([data], [*recipes.values()] if shown else [rival], protocol, state.current_seed())
@@ -84,6 +88,7 @@ def contest(pairs: Sequence[tuple[Recipe, Recipe]], shown: bool) -> Result | Non
     table = results_table(outcomes).query("metric == 'micro_f1'")
     scores = table.pivot(index="split", columns="method", values="value")
     where = f"Data: {data.name}, by {protocol.describe()}."
+    where += " Its training and test files are pooled." * pooled
     if not shown:
         known = [Bar(f"split {split + 1}", value) for split, value in scores[rival.name].items()]
         groups = {f"{rival.name}: micro-F1": known[:8], first.name: [Bar("each split", None)]}
