@@ -164,7 +164,8 @@ def test_the_header_the_separator_and_the_label_values_can_be_corrected(visitor,
     assert (label_counts(visitor), visitor.number("Rows")) == ({"wet": 1, "far": 1}, "2")
 
 
-def test_a_new_upload_gets_the_better_roles_and_an_old_one_keeps_its_numbers(visitor, tmp_path):
+def test_a_new_upload_gets_the_better_roles_and_an_old_one_keeps_its_numbers(tmp_path):
+    visitor = Visitor()
     path = written(tmp_path / "desk.csv", pd.read_csv(TICKETS).head(120))
     found = roles(visitor.open("/data").upload(path).click("Use these labels"))
     better = {"id": "id", "customer": "group", "date": "time", "text": "text"}
@@ -185,7 +186,9 @@ def test_a_new_upload_gets_the_better_roles_and_an_old_one_keeps_its_numbers(vis
 
     assert "Rows with the same “customer”" in visitor.set("view", "leaks").text("warning")
     assert "lowers the score" in visitor.press("together-0").run_if_asked().answer()
+    n_stored = stored_results()
     visitor.set("view", "columns").click("Use the suggested roles")
+    assert (n_stored > 0, stored_results()) == (True, 0)
     assert {column: role for column, (role, _) in roles(visitor).items()} == better
     assert not visitor.set("view", "leaks").text("warning")
 

@@ -42,6 +42,7 @@ def ask_about(upload: Upload) -> None:
             "Choose one column of tags, or a yes/no column for each label.",
             "If the labels are in a file of their own, or in an XML list, upload that instead.",
         )
+    page.next_page(None)
     uploading.show_news()
     with st.container(horizontal=True):
         uploading.upload_button("Upload a file", is_main=bool(refusal))

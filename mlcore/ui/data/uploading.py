@@ -11,8 +11,10 @@ from mlcore.data.dataset import Dataset
 from mlcore.data.errors import DatasetError, listing
 from mlcore.data.formats.bundle import completes, is_label_list, list_for
 from mlcore.data.options import ReadingOptions
-from mlcore.data.roles import better_roles
+from mlcore.data.roles import better_roles, grouped_by
 from mlcore.data.sources.uploads import Upload, UploadStore
+from mlcore.evaluation.leaks import find_leaks
+from mlcore.evaluation.splits import Protocol
 from mlcore.ui.shell import address, page, sources, state
 from mlcore.ui.shell.elements import literal
 from mlcore.ui.shell.server import visitor
@@ -144,8 +146,13 @@ def _readings(upload: Upload) -> list[Dataset]:
 
 
 def _clear_results(readings: list[Dataset]) -> None:
+    """Also those of the leak check, which scores copies that are grouped by a column."""
     for data in readings:
         state.result_store().clear(data)
+        by_row = Protocol("folds", 2, split_by="row").splits(data, 0) if data.n_rows > 1 else []
+        for leak in find_leaks(data, by_row):
+            if leak.kind == "clusters" and leak.column:
+                state.result_store().clear(grouped_by(data, leak.column))
 
 
 def _completed_by(names: list[str]) -> Upload | None:
