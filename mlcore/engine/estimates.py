@@ -35,8 +35,8 @@ class Forecast:
 
     def __init__(self, units: Iterable[Unit], store: ResultStore | None = None) -> None:
         batches = make_batches(units)
-        self._costs = {batch[0].method.name: batch[0].method.cost for batch in batches}
-        self._counts = Counter((batch[0].method.name, _size(batch)) for batch in batches)
+        self._costs = {_kind(batch[0]): _cost(batch[0]) for batch in batches}
+        self._counts = Counter((_kind(batch[0]), _size(batch)) for batch in batches)
         self._store, self._cores = store or ResultStore(), core_count()
         self._seconds, self._made = 0.0, -np.inf
 
@@ -69,9 +69,7 @@ def estimate_seconds(units: Iterable[Unit], store: ResultStore | None = None) ->
 
 def note_timing(store: ResultStore, batch: Batch, wall: float, threads: int, cores: int) -> None:
     """Keep the batch's time as work for one core. It had ``threads`` of the run's ``cores``."""
-    timing = Timing(
-        batch[0].method.name, _size(batch), wall * threads / cores ** (1 - _CORES_POWER)
-    )
+    timing = Timing(_kind(batch[0]), _size(batch), wall * threads / cores ** (1 - _CORES_POWER))
     # A quick fit still replaces a slow one, such as the first, which pays for imports.
     fit = (timing.method, timing.size)
     if max(wall, store.timed.get(fit, np.inf)) >= _QUICK_SECONDS:
@@ -94,6 +92,16 @@ def relative_size(unit: Unit) -> Size:
     return n_rows / 1000, width / 100, stored / 100, data.n_labels / 10
 
 
+def _kind(unit: Unit) -> str:
+    """Fits with another base learner say no more of this one than another method's do."""
+    learner = unit.setting.get("learner") or "svm"
+    return unit.method.name if learner == "svm" else f"{unit.method.name} {learner}"
+
+
+def _cost(unit: Unit) -> Cost:
+    return unit.method.cost_for(unit.setting)
+
+
 def _size(batch: Batch) -> Size:
     """Then the effort. Units that differ only in a nested parameter cost as the dearest does."""
     fits: dict[str, float] = {}
@@ -106,7 +114,7 @@ def _size(batch: Batch) -> Size:
 
 def _effort(unit: Unit) -> float:
     """Its time as a multiple of what the powers give for its sizes."""
-    cost, data = unit.method.cost, unit.data
+    cost, data = _cost(unit), unit.data
     defaults: dict[str, Any] = unit.method.defaults(data.n_labels)
     # A value that the fit will refuse counts as the default.
     setting = defaults | {

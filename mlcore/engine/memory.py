@@ -59,7 +59,7 @@ def needed_bytes(unit: Unit, share: float = 1.0) -> float:
     per_value = 12 if sparse.issparse(data.X) else 8
     width, stored = encoded_size(data, method.text)
     common = used * (2 * per_value * stored * data.n_rows + 8 * data.Y.size)
-    if method.cost.memory is None:
+    if (memory := method.cost_for(unit.setting).memory) is None:
         return common
     given = {name: value for name, value in unit.setting.items() if value is not None}
     setting = method.defaults(data.n_labels) | given
@@ -68,7 +68,7 @@ def needed_bytes(unit: Unit, share: float = 1.0) -> float:
     # The fit will refuse this setting in better words.
     except (ValueError, TypeError):
         return common
-    return common + method.cost.memory(data.Y[train], round(width), setting)
+    return common + memory(data.Y[train], round(width), setting)
 
 
 def available_bytes() -> float:

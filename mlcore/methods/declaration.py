@@ -144,6 +144,15 @@ class Cost:
     instead: Callable[[Matrix, Labels, int, Any], float | None] | None = None
 
 
+# What BR costs with each base learner. The other methods keep their ratio to BR.
+_LEARNER_COSTS = {
+    "svm": Cost(0.11),
+    "logistic": Cost(0.31, (1, 0, 0, 0.8)),
+    "random-forest": Cost(6.0, (1.1, 0, 0.4, 0.9), ("n_trees",)),
+    "xgboost": Cost(4.9, (1, 0, 0.7, 0.8), ("n_trees",)),
+}
+
+
 @dataclass(frozen=True)
 class Method:
     """One entry of the registry.
@@ -188,6 +197,15 @@ class Method:
         """``setting`` without the parameters of other base learners."""
         idle = {p.name for p in self.parameters} - {p.name for p in self.parameters_for(setting)}
         return {name: value for name, value in setting.items() if name not in idle}
+
+    def cost_for(self, setting: Setting) -> Cost:
+        """``cost``, or what the method costs with another base learner than the SVM."""
+        svm = _LEARNER_COSTS["svm"]
+        other = _LEARNER_COSTS.get(str(setting.get("learner")), svm)
+        if other is svm:
+            return self.cost
+        seconds = other.seconds * self.cost.seconds / svm.seconds
+        return Cost(seconds, other.powers, self.cost.effort + other.effort, self.cost.nested)
 
     def defaults(self, n_labels: int) -> dict[str, Value]:
         return {parameter.name: parameter.default_for(n_labels) for parameter in self.parameters}

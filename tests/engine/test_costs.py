@@ -117,3 +117,15 @@ def test_past_the_exact_solver_label_powerset_costs_an_svm_for_each_combination(
     few = replace(many, Y=Y[np.arange(8000) % 60])
     dear, cheap = (estimate_seconds(units_of(get_method("lp"), data)[1]) for data in (many, few))
     assert dear / cheap == pytest.approx(6000 / 60, rel=0.02)
+
+
+def test_an_estimate_knows_the_base_learner():
+    data, br = mlcore.load_dataset("photos"), get_method("br")
+
+    def seconds(**setting):
+        split = Protocol().splits(data, 0)[0]
+        return Forecast([Unit(data, br, setting, split, 0)]).given([])
+
+    forest = seconds(learner="random-forest")
+    assert forest > 10 * seconds(learner="svm") == 10 * seconds()
+    assert seconds(learner="random-forest", n_trees=200) == pytest.approx(2 * forest)

@@ -183,6 +183,6 @@ METHOD = Method(
         ),
         *LEARNER_PARAMETERS,
     ),
-    cost=Cost(0.6, (1.6, 0, 0.2, 1.1), ("n_chains",), memory=svm_bytes, instead=_seconds),
+    cost=Cost(0.45, (1.2, 0, 0.3, 0.8), ("n_chains",), memory=svm_bytes, instead=_seconds),
     order=42,
 )

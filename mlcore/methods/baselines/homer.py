@@ -138,6 +138,6 @@ METHOD = Method(
         ),
         *LEARNER_PARAMETERS,
     ),
-    cost=Cost(0.1, (1.5, 0, 0.3, 0.6), memory=svm_bytes, instead=per_label_seconds),
+    cost=Cost(0.093, (1.3, 0, 0.4, 0.8), memory=svm_bytes, instead=per_label_seconds),
     order=56,
 )

@@ -144,6 +144,6 @@ METHOD = Method(
         ),
         *LEARNER_PARAMETERS,
     ),
-    cost=Cost(0.12, (1.5, 0, 0.2, 0.6)),
+    cost=Cost(0.086, (1, 0, 0.6, 1)),
     order=54,
 )

@@ -97,6 +97,6 @@ METHOD = Method(
         replace(ENSEMBLE_PARAMETERS[0], help="How many labels each model predicts together."),
         *LEARNER_PARAMETERS,
     ),
-    cost=Cost(0.08, (1.4, 0, 0.3, 0.9), memory=svm_bytes, instead=_seconds),
+    cost=Cost(0.1, (1.2, 0, 0.6, 0.8), memory=svm_bytes, instead=_seconds),
     order=52,
 )
