@@ -87,6 +87,25 @@ def text_samples():
             model.predict(folder / "rows.csv", out=folder / f"{method}.csv")
 
 
+def notation_sample():
+    """Version 2 with a file's notation: no header, its separator, a unit, and the day first."""
+    folder = FOLDER.with_name("model-2-notation")
+    if folder.exists():
+        return
+    folder.mkdir()
+    lines = [f"{km} km;{km + 9}/04/2024;{['easy', 'long,hill'][km > 8]}\n" for km in range(16)]
+    (folder / "rows.csv").write_text("2 km;01/05/2024\n15;02/05/2024\n")
+    with TemporaryDirectory() as scratch:
+        (path := Path(scratch) / "walks.csv").write_text("".join(lines))
+        data = load_dataset(path, "column 3", header=False, columns={"column 2": "time"})
+    model = train_model(data, "br")
+    assert model.schema.notation.separator
+    assert model.schema.notation.units
+    model.save(folder / "br.mlcore")
+    model.predict(folder / "rows.csv", out=folder / "br.csv")
+
+
 if __name__ == "__main__":
     main()
     text_samples()
+    notation_sample()

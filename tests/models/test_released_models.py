@@ -1,13 +1,16 @@
 """Models saved by earlier releases. If one fails, mend the code; never write the sample again."""
 
+import json
 import re
 import zipfile
+from dataclasses import fields
 
 import pandas as pd
 import pytest
 from pandas.testing import assert_frame_equal
 
 from mlcore import load_model
+from mlcore.data.columns.schema import Notation, Schema
 from mlcore.models.parts import trusted_types
 from tests.real_data import ROOT
 
@@ -31,3 +34,13 @@ def test_every_class_that_a_file_can_hold_is_in_a_sample():
         with zipfile.ZipFile(path) as archive:
             held.update(re.findall(r'"type": "(.+?)"', archive.read("model.json").decode()))
     assert set(trusted_types()) - held == set()
+
+
+def test_every_key_that_a_schema_can_hold_is_in_a_sample():
+    schemas = []
+    for path in SAMPLES:
+        with zipfile.ZipFile(path) as archive:
+            schemas.append(json.loads(archive.read("model.json"))["schema"])
+    held = {key for schema in schemas for key in schema.get("notation", {})}
+    held.update(*schemas)
+    assert {own.name for own in fields(Schema) + fields(Notation)} - held == set()
