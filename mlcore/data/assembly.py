@@ -45,8 +45,8 @@ def bundle_table(bundle: Bundle, options: ReadingOptions) -> Table:
 
 def _training_table(
     read: Reader, options: ReadingOptions, bundle: Bundle | None
-) -> tuple[Table, ReadingOptions, Source | None]:
-    """The table, the options that are left to apply, and the second file if one was joined."""
+) -> tuple[Table, ReadingOptions, Source | None, list[str]]:
+    """The table, the options that are left to apply, any second file, and the columns it gave."""
     choice = options.labels
     said = [choice] if isinstance(choice, str) else choice if isinstance(choice, list) else []
     table = read(Hints(options.header, (*said, *options.ignore, *options.columns)))
@@ -62,7 +62,8 @@ def _training_table(
             apart = listed if sum(1 for _ in listed.lines()) == table.n_rows else None
     if bundle and bundle.label_file and apart is not bundle.label_file:
         table.notes.append(f"{bundle.label_file.name} was not needed.")
-    return with_label_file(table, apart) if apart else table, options, apart
+    whole = with_label_file(table, apart) if apart else table
+    return whole, options, apart, [name for name in whole.positions if name not in table.positions]
 
 
 def _test_table(
@@ -89,7 +90,7 @@ def assemble(
     bundle: Bundle | None = None,
 ) -> Dataset:
     """``bundle`` has the other files that came with the training rows."""
-    table, options, apart = _training_table(train, options, bundle)
+    table, options, apart, joined = _training_table(train, options, bundle)
     if test is None and (part := table.test):
         test = lambda _: part  # noqa: E731
     if test is None and options.test_labels:
@@ -99,7 +100,7 @@ def assemble(
     labels = label_schema(table, options, said, beside)
     table = conformed(table, labels)
     file, notes = table.file, table.notes + said
-    schema = infer_schema(table, labels, options.ignore, notes, columns=options.columns)
+    schema = infer_schema(table, labels, options.ignore, notes, options.columns, joined)
     data = _labelled_rows(name, table, schema, encode_rows(table, schema, "training"), notes)
     if test is not None:
         del table

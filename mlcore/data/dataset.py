@@ -241,7 +241,11 @@ class Dataset:
             rows = np.flatnonzero(rows)
         if rows.ndim != 1 or (rows.size and rows.dtype.kind not in "iu"):
             raise ValueError("rows must be a list of row numbers. For random rows, use sample(n).")
-        rows = np.sort(rows).astype(np.intp, copy=False)
+        rows = rows.astype(np.intp, copy=False)
+        if (outside := rows[(rows >= self.n_rows) | (rows < -self.n_rows)]).size:
+            raise ValueError(f"There is no row {outside[0]}; give 0 to {self.n_rows - 1}.")
+        # Counted from the end, a test row would sort among the training rows.
+        rows = np.sort(rows % self.n_rows)
         n_train = None if self.n_train is None else int(np.searchsorted(rows, self.n_train))
         return replace(
             self,

@@ -40,6 +40,7 @@ def rebuild_script(trial: Trial, reading: Reading) -> str:
     asked = {key: value for key, value in asked.items() if value}
     method = {"method": trial.method.name, **asked} if asked else trial.method.name
     split_by = f"    split_by={trial.split.by!r},\n" if trial.data.blocks else ""
+    packed = "\nTRAINING_FILE is a zip of the training rows and the files of their labels.\n"
     numpy = sampling = ""
     if reading.sample:
         numpy = "import numpy as np\n"
@@ -50,7 +51,7 @@ def rebuild_script(trial: Trial, reading: Reading) -> str:
     return f'''"""Fit {trial.method.title} again, and label new rows.
 
     python THIS_SCRIPT TRAINING_FILE NEW_ROWS PREDICTIONS.csv
-"""
+{packed * reading.is_packed}"""
 
 import sys
 

@@ -1,20 +1,21 @@
 """A fitted model with all that it needs to label a new file."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
 from mlcore.arrays import Floats, Integers, Labels, Matrix
+from mlcore.data.columns.labels import hints_for
 from mlcore.data.columns.rows import Rows
 from mlcore.data.columns.schema import Notation, Schema
 from mlcore.data.dataset import Dataset
 from mlcore.data.errors import counted
 from mlcore.data.loading import load_rows
 from mlcore.data.spreadsheet import table_bytes
-from mlcore.engine.fitting import Fit
 from mlcore.engine.pipeline import LabelPipeline
 from mlcore.evaluation.hierarchy import Links, obeying
 from mlcore.evaluation.splits import Split, blocks_of
@@ -26,6 +27,9 @@ from mlcore.methods.registry import METHODS
 from mlcore.models.model_file import TEXT_VERSION, ModelFileError, model_bytes, opened_model
 from mlcore.models.table import label_lists, prediction_table
 from mlcore.parallel import one_blas_thread
+
+if TYPE_CHECKING:
+    from mlcore.engine.fitting import Fit
 
 SUFFIX = ".mlcore"
 N_CHECK_ROWS = 12
@@ -64,7 +68,7 @@ class TrainedModel:
     links: Links = ()
 
     @classmethod
-    def of(cls, fit: Fit) -> "TrainedModel":
+    def of(cls, fit: "Fit") -> "TrainedModel":
         trial, data, pipeline = fit.trial, fit.trial.data, fit.pipeline
         if data.schema is None:
             raise ValueError(f"{data.name} was not read from a table; read it with load_dataset.")
@@ -88,7 +92,7 @@ class TrainedModel:
 
     def predict(
         self,
-        path: str | Path | pd.DataFrame,
+        path: str | Path | pd.DataFrame | pd.Series | Sequence[str],
         *,
         out: str | Path | None = None,
         encoding: str | None = None,
@@ -99,19 +103,30 @@ class TrainedModel:
 
         Parameters
         ----------
-        path : str, Path or DataFrame
-            The new rows, with the columns that the model learned from, in any order.
+        path : str, Path, DataFrame or list of str
+            The new rows, with the columns that the model learned from, in any order. The table
+            keeps a DataFrame's index. A model of one text column also takes a list or a Series
+            of texts, or a ``.txt`` file with one on each line.
         out : str or Path, optional
             Also write the table to this file. A name that ends in ``.parquet`` or ``.xlsx`` keeps
             text exactly; any other gives CSV, guarded for spreadsheets.
         encoding : str, optional
             The file's text encoding, if the guess is wrong.
         """
-        source = Path(path).expanduser() if isinstance(path, str | Path) else path
+        source: Any = path
+        if hints_for(self.schema).only_text and isinstance(path, list | tuple | pd.Series):
+            texts = pd.Series(path, dtype=object)
+            # A row of a table is a Series too, whose index names the column.
+            is_a_row = self.schema.texts[0] in texts.index
+            if not is_a_row and all(isinstance(text, str) for text in texts.dropna()):
+                source = texts.to_frame(self.schema.texts[0])
         rows = load_rows(source, self.schema, encoding=encoding)
         table = self.table(rows, *self.answers(rows))
         if out is not None:
             write_file(out, table_bytes(table, Path(str(out)).suffix))
+        if isinstance(source, pd.DataFrame):
+            # Without its names, which are columns of the table and would make a merge ambiguous.
+            table.index = source.index.set_names([None] * source.index.nlevels)
         table.attrs["notes"] = rows.notes
         return table
 

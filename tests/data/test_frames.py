@@ -169,3 +169,12 @@ def test_a_set_pickled_without_its_columns_works():
 def test_the_examples_run(module):
     result = doctest.testmod(module)
     assert result.attempted and not result.failed
+
+
+def test_rows_counted_from_the_end_stay_test_rows():
+    pair = load_dataset(walks()[:8], -2, test=walks()[8:])
+    part = pair.take([-1, 0, 1])
+    assert part.n_train == 2
+    np.testing.assert_array_equal(part.X, pair.X[[0, 1, 11]])
+    with pytest.raises(ValueError, match="no row 12; give 0 to 11"):
+        pair.take([12])

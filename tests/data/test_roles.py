@@ -123,3 +123,11 @@ def test_a_saved_part_keeps_its_text_groups_and_times(tmp_path):
     (tmp_path / "part.zip").write_bytes(mulan_zip(data))
     again = load_dataset(tmp_path / "part.zip", columns=saved_roles(data))
     assert again.fingerprint == data.fingerprint
+
+
+def test_a_note_says_how_dates_were_read_and_an_error_has_the_first_wrong_row():
+    frame = pd.DataFrame({"on": ["3/4/24", "3/25/24"], "km": ["z", "a"], "tags": ["a;b", "b"]})
+    notes = load_dataset(frame, "tags", columns={"on": "time"}).notes
+    assert any("month first, and runs from 2024-03-04 to 2024-03-25" in note for note in notes)
+    with pytest.raises(ValueError, match="row 0: “z”"):
+        load_dataset(frame, "tags", columns={"km": "number"})

@@ -1,5 +1,6 @@
 import runpy
 import sys
+from zipfile import ZipFile
 
 import pytest
 
@@ -53,3 +54,18 @@ def test_the_script_reads_the_file_as_the_user_chose_whatever_its_names(both_fil
     reading = Reading(ReadingOptions(ignore=[ignored], encoding="cp1251"))
     own, rebuilt = both_files(trial, reading, tmp_path / "tags.csv", tmp_path / "rows.csv")
     assert own == rebuilt
+
+
+def test_the_script_keeps_a_hierarchy_that_comes_in_a_zip(both_files, tmp_path, new_file):
+    parent, child, *others = LABELS
+    listed = f'<label name="{parent}"><label name="{child}"/></label>'
+    listed += "".join(f'<label name="{name}"/>' for name in others)
+    with ZipFile(packed := tmp_path / "walks.zip", "w") as archive:
+        archive.writestr("walks.csv", walks().to_csv(index=False))
+        archive.writestr("walks.xml", f"<labels>{listed}</labels>")
+    data = load_dataset(packed)
+    trial = Trial(data, METHODS["br"], {}, final_split(data), 0, hierarchy=True)
+    own, rebuilt = both_files(trial, Reading(is_packed=True), packed, new_file)
+    assert trial.links
+    assert own == rebuilt
+    assert "TRAINING_FILE is a zip" in (tmp_path / "rebuild.py").read_text()

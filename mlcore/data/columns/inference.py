@@ -31,12 +31,22 @@ def infer_schema(
     ignore: Sequence[str],
     notes: list[str],
     columns: Mapping[str, str] | None = None,
+    with_labels: Sequence[str] = (),
 ) -> Schema:
-    """``labels``, from ``label_schema``, with the features added. ``columns`` has given roles."""
+    """``labels``, from ``label_schema``, with the features added.
+
+    ``columns`` has given roles. ``with_labels`` came from the labels' own file.
+    """
     given = _given_roles(table, labels, columns or {})
     given |= dict.fromkeys(find_columns(table, ignore, "The columns to ignore include"), "ignore")
     if ignored := [name for name in table.positions if given.get(name) == "ignore"]:
         notes.append(f"Ignored, as asked: {listing(ignored)}.")
+    if unknown := [n for n in with_labels if n not in given and n not in labels.label_columns]:
+        ignored += unknown
+        notes.append(
+            "Not learned from, as they came with the labels and may give them away: "
+            f"{listing(unknown)}. To use one, give it a role."
+        )
     for role in ("group", "time"):
         if len(names := [name for name in given if given[name] == role]) > 1:
             raise DatasetError(f"Only one column can be the {role}. Choose among {listing(names)}.")
@@ -204,13 +214,18 @@ def _number_feature(table: Table, column: Column) -> Feature:
     if width := vector_width(column):
         return Feature(column.name, width=width)
     codes, texts = table.coded(column.name) if column.categories else (np.arange(0), ())
-    for code, text in enumerate(texts):
-        try:
-            float(text if truth(text) is None else 0)
-        except ValueError:
-            complaint = "is not a number. Correct it, or give the column another role."
-            raise table.fault(column.name, codes == code, complaint) from None
+    if wrong := [code for code, text in enumerate(texts) if not _is_number(text)]:
+        complaint = "is not a number. Correct it, or give the column another role."
+        raise table.fault(column.name, np.isin(codes, wrong), complaint)
     return Feature(column.name)
+
+
+def _is_number(text: str) -> bool:
+    try:
+        float(text if truth(text) is None else 0)
+    except ValueError:
+        return False
+    return True
 
 
 def _feature_notes(table: Table, features: list[Feature]) -> list[str]:

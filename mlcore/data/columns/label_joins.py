@@ -73,6 +73,11 @@ def with_label_file(table: Table, source: Source, *, is_training: bool = False) 
     limits.CELLS.check(table.n_rows * len(names), labels.file)
     joined = table.with_columns([_picked(labels, name, rows) for name in names])
     joined.notes = [*table.notes, *labels.notes, f"The labels are in {labels.file}, {how}."]
+    if both := [own for own in shared if own != key and labels.is_yes_no(own)]:
+        joined.notes.append(
+            f"Not taken as labels, as {table.file} has them too: {listing(both)}. If they are "
+            f"labels, take them out of {table.file}, or they are learned from."
+        )
     if (rows < 0).any():
         joined.notes.append(
             f"{labels.file} lacks {counted((rows < 0).sum(), 'row')} of {table.file}, whose labels "

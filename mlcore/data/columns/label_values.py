@@ -19,7 +19,7 @@ _SAID = {"yes": 1, "no": _SAID_NO, "unknown": _SAID_UNKNOWN}
 _NOT_YES_OR_NO = (
     "is neither yes nor no. A label holds 0/1, true/false or yes/no, and ? if unknown. "
     "Multi-target data, with more than two values, is not supported: correct the value, say what "
-    "it means with a label value (such as -1=unknown), or choose other label columns."
+    "it means with a label value (such as -1=unknown or -1=no), or choose other label columns."
 )
 
 

@@ -121,7 +121,8 @@ def hints_for(schema: Schema, header: bool | int | None = None) -> Hints:
     """For reading a test file or new rows."""
     inputs = (*(feature.name for feature in schema.features), *schema.texts)
     names = (*inputs, *schema.label_columns, *schema.identifiers)
-    return Hints(header, names, inputs, schema.notation.unnamed_columns, schema.notation.separator)
+    notation, only_text = schema.notation, len(inputs) == len(schema.texts) == 1
+    return Hints(header, names, inputs, notation.unnamed_columns, notation.separator, only_text)
 
 
 def conformed(table: Table, schema: Schema, *, keep_rows: bool = False) -> Table:

@@ -69,6 +69,12 @@ def encode_rows(table: Table, schema: Schema, purpose: Purpose) -> Rows:
     identifiers = {name: table.texts(found[name]) for name in schema.identifiers if name in found}
     columns = _typed(table, schema, found, identifiers, purpose)
     columns = replace(columns, texts={name: _text(table, found[name]) for name in schema.texts})
+    for name, texts in columns.texts.items():
+        if (empty := texts == "").any():
+            notes.append(
+                f"{quoted(name)} has no text in {counted(int(empty.sum()), 'row')} of "
+                f"{table.file}, the first on {table.place(empty)}."
+            )
     if purpose != "new":
         columns = _with_blocks(columns, table, schema, found, notes)
     if purpose == "training":
@@ -101,6 +107,13 @@ def _with_blocks(
     if schema.time in found:
         times = read_times(table, found[schema.time], schema.day_first)
         columns = replace(columns, times=times)
+        if schema.day_first is not None and not np.isnan(times).all():
+            ends = np.array([np.nanmin(times), np.nanmax(times)]).astype("datetime64[s]")
+            first, last = np.datetime_as_string(ends, "D")
+            notes.append(
+                f"{quoted(schema.time)} in {table.file} was read with the "
+                f"{'day' if schema.day_first else 'month'} first, and runs from {first} to {last}."
+            )
         if n_undated := int(np.isnan(times).sum()):
             notes.append(
                 f"{quoted(schema.time)} is empty in {counted(n_undated, 'row')} of {table.file}. "

@@ -29,6 +29,7 @@ _OTHER_FORMATS = {
 }
 _JSON = re.compile(r"""\s*(\{\s*"[^\n]*"\s*:|\[\s*(\{\s*["}]|\[\s*"))""")
 _JSON_NAME = re.compile(r"\.(nd)?jsonl?(\.(gz|bz2|xz))?$", re.IGNORECASE)
+_PLAIN_NAME = re.compile(r"\.txt(\.(gz|bz2|xz))?$", re.IGNORECASE)
 _SAMPLE_LINES = 60
 _NO_HINTS = Hints()
 
@@ -92,7 +93,7 @@ def _read_text(source: Source, hints: Hints) -> Table:
     if first.startswith(("@relation", "@attribute")) or ".arff" in source.name.lower():
         return read_arff(source)
     sample = first_lines(source)
-    if _are_texts(sample, hints):
+    if _are_texts(source.name, sample, hints):
         return read_fasttext(source, hints.inputs[0])
     if not hints.header and is_fasttext(sample):
         return read_fasttext(source)
@@ -101,11 +102,19 @@ def _read_text(source: Source, hints: Hints) -> Table:
     return read_delimited(source, sample, hints)
 
 
-def _are_texts(sample: list[str], hints: Hints) -> bool:
-    """Whether new rows are a text on each line, for a model of one column that had no header."""
-    if len(hints.inputs) != 1 or not hints.separator or names_the_input(sample[0], hints):
+def _are_texts(file: str, sample: list[str], hints: Hints) -> bool:
+    """Whether new rows are a text on each line, for a model of one column.
+
+    If training had a header, so must any file but a .txt: else a misnamed column would pass.
+    """
+    is_plain = hints.only_text and bool(_PLAIN_NAME.search(file))
+    if len(hints.inputs) != 1 or not (hints.separator or is_plain):
+        return False
+    if names_the_input(sample[0], hints):
         return False
     cells = (cell.strip().strip('"') for cell in re.split("[,;|\t]", sample[0]))
     if loosely(hints.inputs[0]) in map(loosely, cells):
         return False
-    return hints.separator == "\n" or fit(sample, hints.separator)[0] <= 0.5
+    # In prose, a space follows a comma.
+    marks = hints.separator or [mark for mark in "\t;|," if f"{mark} " not in sample[0]]
+    return hints.separator == "\n" or all(fit(sample, mark)[0] <= 0.5 for mark in marks)

@@ -76,6 +76,7 @@ class Hints:
     names : columns that the user or the training data speaks of.
     inputs : for a test file or new rows, the columns that they must have.
     unnamed_columns, separator : of a training file that had no header.
+    only_text : the one input is free text.
     """
 
     header: bool | int | None = None
@@ -83,6 +84,7 @@ class Hints:
     inputs: tuple[str, ...] = ()
     unnamed_columns: int = 0
     separator: str = ""
+    only_text: bool = False
 
 
 class LazyCells(Sequence[NDArray[Any]]):
