@@ -26,3 +26,9 @@ def private_home(tmp_path, monkeypatch):
 def shared_home(private_home, tmp_path_factory, monkeypatch):
     """One result store for a worker's page tests, so that no model is scored twice."""
     monkeypatch.setenv("MLCORE_HOME", str(tmp_path_factory.getbasetemp() / "shared-home"))
+
+
+def pytest_itemcollected(item):
+    """An expected failure's traceback is never shown, and takes far longer than its test."""
+    if item.get_closest_marker("xfail"):
+        item.repr_failure = lambda error: repr(error.value)
