@@ -50,6 +50,7 @@ nav:
   - How-to guides:
       - how-to/tuning.md
       - how-to/experiments.md
+      - how-to/fair-comparison.md
       - how-to/your-data.md
       - how-to/text.md
       - how-to/honest-splits.md

@@ -4,6 +4,8 @@ from .api.comparing import compare as compare
 from .api.comparing import sweep as sweep
 from .api.comparison import Comparison as Comparison
 from .api.comparison import Sweep as Sweep
+from .api.dependence import Dependence as Dependence
+from .api.dependence import label_dependence as label_dependence
 from .api.scoring import score as score
 from .api.training import train_model as train_model
 from .api.tuning import Tuning as Tuning

@@ -1,10 +1,11 @@
 """Methods side by side: a scoreboard, significance tests and the files for a paper."""
 
-from mlcore.ui.compare import folder, own, papers, views
+from mlcore.ui.compare import dependence, folder, own, papers, views
 from mlcore.ui.shell import page, widgets
 
 STUDIES = {
     "own": "Your choice of methods",
+    "dependence": dependence.QUESTION,
     "lc-rakel": "LC-RAKEL's paper",
     "mll-bct": "MLL-BCT's paper",
     "ablation": "MLL-BCT, part by part",
@@ -13,13 +14,17 @@ STUDIES = {
 }
 
 page.question("Which method is best here?")
-view = page.views(views.FRONT, views.MORE)
+has_views = widgets.read_choice("study", list(STUDIES), "own") != "dependence"
+view = page.views(views.FRONT, views.MORE) if has_views else ""
 figure, controls = page.figure_and_controls()
 progress = figure.container(key="compare-progress")
 with controls:
     study = widgets.select("Compare", "study", STUDIES)
     if study == "own":
         shown = own.show(progress)
+    elif study == "dependence":
+        shown = None
+        dependence.show(progress)
     elif study == "folder":
         shown = folder.show(progress)
     else:

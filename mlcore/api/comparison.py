@@ -13,12 +13,15 @@ from mlcore.api.arguments import Request, several
 from mlcore.api.display import Shown
 from mlcore.data.saving import mulan_zip, saved_roles
 from mlcore.data.sources.library import listed_sets, load_named
+from mlcore.engine.store import ResultStore
 from mlcore.engine.units import TrialResult
 from mlcore.experiments.estimator_source import given_modules
 from mlcore.experiments.experiment_file import one_of
 from mlcore.experiments.own_estimator import own_modules
 from mlcore.experiments.own_scores import file_stem
+from mlcore.experiments.pairs import pair_differences
 from mlcore.experiments.results import results_of
+from mlcore.reports.detail_tables import row_scores
 from mlcore.reports.folder import check_folder, save_folder
 from mlcore.reports.result_charts import metric_chart, sweep_chart
 
@@ -49,7 +52,11 @@ class Comparison(Shown):
                 modules |= given_modules(path, estimator)
             except ValueError as error:
                 self._unsaved[path] = str(error)
-        self._results = results_of(asked.experiment, asked.datasets, outcomes, modules)
+        self._results = results_of(
+            asked.experiment, asked.datasets, outcomes, modules, ResultStore()
+        )
+        assert self._results.evidence
+        self._evidence = self._results.evidence
         self._swept = list({name: None for e in asked.experiment.methods for name in e.sweep})
         self._heads = ["method"]
         self.notes = self._results.all_notes
@@ -68,6 +75,57 @@ class Comparison(Shown):
     def summary(self) -> pd.DataFrame:
         """The means over the splits: a row for each data set and metric, a column per method."""
         return self._by_column("mean")
+
+    def differences(self, metric: str | None = None) -> pd.DataFrame:
+        """Each pair of methods on each data set: the difference, its interval and the verdict.
+
+        The verdict says whether the first is better, worse or too close to call. The intervals of
+        one data set and metric hold together at 95%.
+
+        Parameters
+        ----------
+        metric : str, optional
+            By default all of the metrics.
+        """
+        results, offered = self._results, self._asked.experiment.metrics
+        names = [one_of("metric", name, offered, "metric") for name in several(metric or offered)]
+        frames = [pair_differences(results, results.everything, name) for name in names]
+        return pd.concat(frames, ignore_index=True)
+
+    def choices(self) -> pd.DataFrame:
+        """What tuning chose in each split, with a column for each parameter that it varied."""
+        return self._evidence.choices.copy()
+
+    def untuned(self) -> pd.DataFrame:
+        """Each tuned method's values beside those that it has untuned, on the same splits."""
+        values = self._evidence.untuned
+        return values[values["metric"].isin(self._asked.experiment.metrics)].reset_index(drop=True)
+
+    def per_label(self) -> pd.DataFrame:
+        """Each label's precision, recall, F1, AUC and average precision, as means over splits."""
+        methods = list(self._results.everything.titles)
+        frames = [self._evidence.per_label(data.name, methods) for data in self._asked.datasets]
+        return pd.concat(frames, ignore_index=True)
+
+    def scores(self, dataset: str | None = None) -> pd.DataFrame:
+        """Each test row's true labels, predictions and scores, for every method and split.
+
+        Parameters
+        ----------
+        dataset : str, optional
+            Its name, as in ``frame()``. By default the first.
+        """
+        names = [data.name for data in self._asked.datasets]
+        name = one_of("dataset", dataset or names[0], names, "data set")
+        return row_scores(self._evidence, name, list(self._results.everything.titles))
+
+    def times(self) -> pd.DataFrame:
+        """The seconds to fit and to predict. Each method is fitted anew on the first split.
+
+        It runs alone, on one thread, with the setting that tuning chose there. The inner fits of
+        tuning and of learned thresholds are not counted.
+        """
+        return self._evidence.times()
 
     def plot(self, metric: str | None = None) -> go.Figure:
         """Each method's mean and deviation, with a panel for each data set.
@@ -112,7 +170,7 @@ class Comparison(Shown):
             for entry in experiment.methods
         ]
         experiment = replace(experiment, datasets=entries, methods=methods)
-        save_folder(replace(self._results, experiment=experiment), folder, files)
+        save_folder(replace(self._results, experiment=experiment), folder, files, asked.datasets)
 
     def _shown(self) -> tuple[str, pd.DataFrame]:
         table, results = self.summary(), self._results

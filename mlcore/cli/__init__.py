@@ -11,6 +11,8 @@ COMMANDS = {
     "app": "open the app; further options go to Streamlit",
     "evaluate": "score one method on one data set",
     "run": "run an experiment file",
+    "verify": "fit a run folder again from nothing, and name what differs",
+    "dependence": "tell whether modelling label dependence helps",
     "train": "fit a model and save it",
     "predict": "label new rows with a saved model",
     "clear": "delete all stored results",

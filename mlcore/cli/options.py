@@ -2,7 +2,8 @@
 
 import sys
 from argparse import ArgumentParser, Namespace
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 
 from mlcore.checks import check_number
@@ -11,7 +12,10 @@ from mlcore.data.dataset import Dataset
 from mlcore.data.loading import load_dataset
 from mlcore.data.options import MEANINGS, ROLES, ReadingOptions
 from mlcore.data.sources.library import load_named
+from mlcore.engine.cluster import cluster_backend
 from mlcore.engine.recipe import Recipe
+from mlcore.engine.runner import Backend
+from mlcore.engine.threads import on_threads
 from mlcore.engine.tuning import Tune
 from mlcore.evaluation.splits import MAX_SEED, SPLIT_BY
 from mlcore.evaluation.thresholds import RULES
@@ -93,6 +97,19 @@ def add_jobs_option(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--jobs", metavar="N", type=int, default=-1, help="the most threads (default: one per core)"
     )
+
+
+def add_cluster_options(parser: ArgumentParser) -> None:
+    parser.add_argument("--scheduler", metavar="ADDRESS", help="fit on this Dask cluster")
+    add_jobs_option(parser)
+
+
+def chosen_backend(
+    options: Namespace, modules: Sequence[Path] = ()
+) -> AbstractContextManager[Backend]:
+    if options.scheduler:
+        return cluster_backend(options.scheduler, tell, modules)
+    return nullcontext(on_threads)
 
 
 def chosen_data(options: Namespace, test: str | None = None) -> Dataset:

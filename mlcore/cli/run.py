@@ -3,17 +3,16 @@
 import argparse
 import sys
 from collections.abc import Sequence
-from contextlib import nullcontext
 from pathlib import Path
 
-from mlcore.cli.options import add_jobs_option, tell
+from mlcore.cli.options import add_cluster_options, chosen_backend, tell
 from mlcore.data.errors import counted
-from mlcore.engine.cluster import cluster_backend
+from mlcore.data.spreadsheet import spreadsheet_csv
 from mlcore.engine.progress import run_with_progress
 from mlcore.engine.runner import Backend
 from mlcore.engine.store import ResultStore
-from mlcore.engine.threads import on_threads
 from mlcore.engine.units import Trial, TrialResult
+from mlcore.experiments.data_copies import with_copies
 from mlcore.experiments.experiment_file import parse_experiment
 from mlcore.experiments.own_estimator import local_modules, own_modules
 from mlcore.experiments.preparation import checked_trials, load_datasets
@@ -21,7 +20,7 @@ from mlcore.experiments.presets import PRESETS, preset_file
 from mlcore.experiments.provenance import changes, stamped
 from mlcore.experiments.results import data_notes, failures, fit_notes, leaks, pooled, results_of
 from mlcore.reports.export import REPORT_FILE
-from mlcore.reports.folder import check_folder, save_folder
+from mlcore.reports.folder import TIMES_FILE, check_folder, save_folder, scores_files
 
 STORE_FILE = "store.sqlite"
 
@@ -33,14 +32,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--out", required=True, type=Path, metavar="DIR", help="the folder to write, or resume in"
     )
-    parser.add_argument("--scheduler", metavar="ADDRESS", help="fit on this Dask cluster")
-    add_jobs_option(parser)
+    parser.add_argument("--scores", action="store_true", help="also write each test row's scores")
+    parser.add_argument("--times", action="store_true", help="also time one new fit of each method")
+    add_cluster_options(parser)
 
 
 def run(options: argparse.Namespace) -> int:
     file, folder = _experiment_file(options.experiment), options.out.expanduser()
     try:
         asked = parse_experiment(file.read_bytes(), file.parent)
+        asked = with_copies(asked, file.parent, always=False)
         datasets = load_datasets(asked)
         trials = checked_trials(asked, datasets)
         modules = own_modules(asked)
@@ -53,17 +54,17 @@ def run(options: argparse.Namespace) -> int:
     tell(f"Warning: {change}" for change in changes(asked, experiment))
 
     store = ResultStore(folder / STORE_FILE, max_bytes=sys.maxsize)
-    with (
-        cluster_backend(options.scheduler, tell, local_modules(experiment))
-        if options.scheduler
-        else nullcontext(on_threads)
-    ) as backend:
+    with chosen_backend(options, local_modules(experiment)) as backend:
         outcomes = _run_resumably(trials, store, backend)
     tell(fit_notes(outcomes))
     if store.problem:
-        tell([f"Warning: no fits are kept in {store.path}. Delete it, or free some disk space."])
+        tell([f"Warning: {store.problem}"])
     tell(["Writing the tables and figures."])
-    save_folder(results_of(asked, datasets, outcomes, modules), folder)
+    results = results_of(asked, datasets, outcomes, modules, store)
+    more = scores_files(results) if options.scores else {}
+    if options.times and results.evidence:
+        more[TIMES_FILE] = spreadsheet_csv(results.evidence.times())
+    save_folder(results, folder, more, datasets)
     tell([f"Done. Open {folder / REPORT_FILE}", *failures(outcomes)])
     return 1 if failures(outcomes) else 0
 

@@ -145,6 +145,14 @@ def metric_value(name: str, truth: Labels, predicted: Labels, scores: Floats) ->
     return float("nan") if np.isnan(areas).all() else float(np.nanmean(areas))
 
 
+def label_metrics(truth: Labels, predicted: Labels, scores: Floats) -> dict[str, Floats]:
+    """Each label's values. Their means are the macro metrics, and NaN is undefined."""
+    hits, n_true, n_said = (part.sum(axis=0) for part in (truth * predicted, truth, predicted))
+    areas = {name: label_areas(name, truth, scores) for name in ("auc", "average_precision")}
+    shares = {"precision": _share(hits, n_said, np.nan), "recall": _share(hits, n_true, np.nan)}
+    return shares | {"f1": f1(hits, n_true, n_said)} | areas
+
+
 def precision_by_row(name: str, truth: Labels, scores: Floats) -> Floats:
     """For ``precision_at_K``. The hits are divided by K, even where the labels are fewer."""
     k = int(name.rpartition("_")[2])
@@ -165,7 +173,7 @@ def score_levels(scores: Floats) -> np.ndarray:
     return np.unique(-scores, return_inverse=True)[1]
 
 
-def curve_area(name: str, true: Floats, false: Floats) -> Floats:
+def curve_area(name: str, true: np.ndarray, false: np.ndarray) -> Floats:
     """From samples x levels counts of true and false answers, as scikit-learn defines the areas.
 
     It is NaN without a true answer, and AUC also without a false one.

@@ -30,13 +30,17 @@ class Placing:
         return (float(means.min()), float(means.max())) if len(means) else None
 
 
-def on_splits(first: Floats, second: Floats, metric: Metric, protocol: Protocol) -> Difference:
+def on_splits(
+    first: Floats, second: Floats, metric: Metric, protocol: Protocol, pairs: int = 1
+) -> Difference:
     """``difference``, for values on the splits of ``protocol``."""
     share = 1 / protocol.count if protocol.kind == "folds" else protocol.test_share
     if protocol.kind == "folds" and protocol.split_by == "time":
         # On average, such a fold trains on half of the rows and tests on 1 / (count + 1).
         share = 2 / (protocol.count + 3)
-    return difference(first, second, 1 - share, share, higher_is_better=metric.higher_is_better)
+    return difference(
+        first, second, 1 - share, share, higher_is_better=metric.higher_is_better, pairs=pairs
+    )
 
 
 def placing(values: Floats, finished: np.ndarray, metric: Metric, protocol: Protocol) -> Placing:

@@ -58,7 +58,7 @@ def _unix(source: bytes) -> bytes:
 
 
 def _with_defaults(entry: MethodEntry) -> MethodEntry:
-    parameters = METHODS[entry.method].parameters if entry.method else ()
+    parameters = METHODS[entry.method].parameters_for(entry.settings) if entry.method else ()
     # An automatic default depends on the data set, so no one value can stand for it.
     defaults = {p.name: p.default for p in parameters if not p.automatic}
     # What the settings give is held, so it would no longer be tuned.

@@ -12,12 +12,14 @@ from mlcore.data.dataset import Dataset
 from mlcore.data.errors import counted
 from mlcore.data.statistics import summarise
 from mlcore.engine.recipe import results_table
+from mlcore.engine.store import ResultStore
 from mlcore.engine.units import TrialResult
 from mlcore.evaluation.context import Context
 from mlcore.evaluation.leaks import leak_notes
 from mlcore.evaluation.metrics import KNOWN_METRICS
 from mlcore.evaluation.ranking import Standings, standings
 from mlcore.evaluation.splits import Protocol
+from mlcore.experiments.evidence import Evidence
 from mlcore.experiments.experiment import Experiment, Variant
 from mlcore.experiments.own_modules import Modules
 from mlcore.experiments.provenance import changes, stamped
@@ -58,6 +60,7 @@ class Results:
     notes : what the run had to say.
     modules : the researcher's own code, as it was run.
     written : the experiment file as it was read, whose paths mean nothing on this machine.
+    evidence : what lies behind the values, which results that were read from files lack.
     """
 
     experiment: Experiment
@@ -66,6 +69,7 @@ class Results:
     notes: Notes = field(default_factory=dict)
     modules: Modules = field(default_factory=dict)
     written: bytes | None = None
+    evidence: Evidence | None = None
 
     @cached_property
     def planned(self) -> pd.Series:
@@ -205,8 +209,12 @@ def results_of(
     datasets: Sequence[Dataset],
     outcomes: Sequence[TrialResult],
     modules: Modules | None = None,
+    store: ResultStore | None = None,
 ) -> Results:
-    """With the experiment stamped by its data's hashes and the software's versions."""
+    """With the experiment stamped by its data's hashes and the software's versions.
+
+    With the ``store`` that holds the fits, the results have their evidence.
+    """
     values = results_table(outcomes)[[*KEY_COLUMNS, "value"]]
     values = values[values["metric"].isin(experiment.metrics)].reset_index(drop=True)
     now = replace(
@@ -220,7 +228,9 @@ def results_of(
         "fit": fit_notes(outcomes),
         "data": data_notes(experiment, datasets),
     }
-    return Results(now, values, pd.DataFrame(map(_statistics, datasets)), notes, modules or {})
+    statistics = pd.DataFrame(map(_statistics, datasets))
+    evidence = Evidence([one for one in outcomes if one.error is None], store) if store else None
+    return Results(now, values, statistics, notes, modules or {}, evidence=evidence)
 
 
 def _spelled_out(experiment: Experiment, datasets: Sequence[Dataset]) -> Protocol:

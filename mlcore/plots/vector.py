@@ -1,4 +1,4 @@
-"""A Plotly figure as SVG for print, without the browser that Plotly's own export needs.
+"""A Plotly figure as SVG and PDF for print, without the browser that Plotly's own export needs.
 
 Matplotlib redraws what the figures of a report are made of: a grid of panels with scatter traces,
 vertical lines and annotations.
@@ -9,6 +9,7 @@ import io
 import textwrap
 import threading
 import warnings
+from collections.abc import Sequence
 from typing import Any
 
 import matplotlib
@@ -30,19 +31,33 @@ _SETTINGS: Any = {
     # Text stays text, and the same figure gives the same bytes.
     "svg.fonttype": "none",
     "svg.hashsalt": "mlcore",
+    # Publishers refuse the default, Type 3 fonts.
+    "pdf.fonttype": 42,
 }
+_UNDATED = {"svg": {"Date": None, "Creator": None}, "pdf": {"CreationDate": None}}
 # Matplotlib's settings belong to the whole process.
 _drawing = threading.Lock()
 
 
 def as_svg(figure: go.Figure, caption: str, width: int = 900) -> bytes:
+    return drawn(figure, caption, ["svg"], width)["svg"]
+
+
+def as_pdf(figure: go.Figure, caption: str, width: int = 900) -> bytes:
+    return drawn(figure, caption, ["pdf"], width)["pdf"]
+
+
+def drawn(
+    figure: go.Figure, caption: str, suffixes: Sequence[str] = ("svg", "pdf"), width: int = 900
+) -> dict[str, bytes]:
+    """By suffix, from one drawing."""
     drawing = figure.to_plotly_json()
-    layout, output = drawing["layout"], io.BytesIO()
+    layout, files = drawing["layout"], {}
     lines = textwrap.wrap(caption, width // 7)
     below = 15 * len(lines) + 10
     height = layout["height"] + below
     with _drawing, matplotlib.rc_context(_SETTINGS), warnings.catch_warnings():
-        # The viewer's fonts draw the text, so it does not matter what Matplotlib's own lacks.
+        # The viewer's fonts draw an SVG's text. A PDF has a box for what Matplotlib's font lacks.
         warnings.filterwarnings("ignore", "Glyph .* missing")
         page = Figure((width / 100, height / 100))
         page.set_layout_engine("tight", rect=(0, below / height, 1, 1))
@@ -57,8 +72,11 @@ def as_svg(figure: go.Figure, caption: str, width: int = 900) -> bytes:
                 panel.axvline(at, **_line_look(shape["line"]))
         for note in layout.get("annotations", ()):
             _draw_text(panels[note.get("xref", "x").split()[0]], note)
-        page.savefig(output, format="svg", metadata={"Date": None, "Creator": None})
-    return output.getvalue()
+        for suffix in suffixes:
+            page.savefig(output := io.BytesIO(), format=suffix, metadata=_UNDATED[suffix])
+            files[suffix] = output.getvalue()
+            page.set_layout_engine("none")
+    return files
 
 
 def _panels(page: Figure, layout: dict[str, Any]) -> dict[str, Axes]:

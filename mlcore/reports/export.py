@@ -12,13 +12,15 @@ from mlcore.experiments.experiment_file import experiment_source
 from mlcore.experiments.results import Part, Results
 from mlcore.experiments.run_folder import EXPERIMENT_FILE, folder_files
 from mlcore.parallel import stop_if_cancelled
-from mlcore.plots.vector import as_svg
+from mlcore.plots.vector import drawn
 from mlcore.reports import significance_tables as tests
+from mlcore.reports.detail_tables import intervals_table, label_table, tuning_tables
 from mlcore.reports.exhibits import Chart, ReportTable
 from mlcore.reports.result_charts import metric_chart, sensitivity_chart, sweep_cautions
 from mlcore.reports.result_tables import dataset_table, metric_table, overview_table
 from mlcore.reports.table_formats import FORMATS, TABLE_STYLE, as_html
 from mlcore.reports.verdicts import why_untested
+from mlcore.reports.write_up import TEXT_FILE, write_up_files
 
 REPORT_FILE = "report.html"
 
@@ -30,16 +32,20 @@ img {max-width: 100%} pre {overflow-x: auto} nav {columns: 18em} nav a {display:
 """
 
 
-def export_files(results: Results, folder: Path = Path()) -> dict[str, bytes]:
+def export_files(
+    results: Results, folder: Path = Path(), *, pictures: bool = True
+) -> dict[str, bytes]:
     """Each file's content by its path within ``folder``. No path holds any of the user's text."""
-    files = folder_files(results, folder)
+    files = folder_files(results, folder) | write_up_files(results)
     links, body = [], []
     for number, section in enumerate(sections(results)):
         links.append(f'<a href="#section-{number}">{escape(section.title)}</a>')
         body.append(f'<h2 id="section-{number}">{escape(section.title)}</h2>')
         for item in section.items:
             stop_if_cancelled()
-            body.append(f"<p>{escape(item)}</p>" if isinstance(item, str) else _add(item, files))
+            body.append(
+                f"<p>{escape(item)}</p>" if isinstance(item, str) else _add(item, files, pictures)
+            )
     experiment = results.experiment
     page = [
         '<!doctype html><html lang="en"><meta charset="utf-8">',
@@ -50,6 +56,7 @@ def export_files(results: Results, folder: Path = Path()) -> dict[str, bytes]:
         *(f"<p><small>{escape(note)}</small></p>" for note in results.all_notes),
         f"<nav>{''.join(links)}</nav>",
         *body,
+        f"<h2>Methods</h2><p>{escape(files[TEXT_FILE].decode())}</p>",
         "<h2>Experiment file</h2>",
         f"<pre>{escape(experiment_source(files[EXPERIMENT_FILE]))}</pre></html>\n",
     ]
@@ -58,20 +65,22 @@ def export_files(results: Results, folder: Path = Path()) -> dict[str, bytes]:
 
 def exported_paths(report: str) -> list[str]:
     """Where the tables and figures of that report may lie, beside it."""
-    places = [*(f"tables/{{}}.{suffix}" for suffix in FORMATS), "figures/{}.svg", "figures/{}.csv"]
+    places = [f"tables/{{}}.{suffix}" for suffix in FORMATS]
+    places += [f"figures/{{}}.{suffix}" for suffix in ("svg", "pdf", "csv")]
     slugs = re.findall(r'<figure data-slug="([\w-]+)">', report)
     return [place.format(slug) for slug in slugs for place in places]
 
 
-def _add(item: ReportTable | Chart, files: dict[str, bytes]) -> str:
+def _add(item: ReportTable | Chart, files: dict[str, bytes], pictures: bool) -> str:
     """Put the item's files among ``files``, and give its HTML."""
     if isinstance(item, ReportTable):
         files |= {f"tables/{item.slug}.{suffix}": write(item) for suffix, write in FORMATS.items()}
         shown = f"{as_html(item)}<figcaption>{escape(item.caption)}</figcaption>"
     else:
-        svg = files[f"figures/{item.slug}.svg"] = as_svg(item.drawing, item.caption)
+        forms = drawn(item.drawing, item.caption) if pictures else {}
+        files |= {f"figures/{item.slug}.{suffix}": content for suffix, content in forms.items()}
         files[f"figures/{item.slug}.csv"] = spreadsheet_csv(item.data)
-        source = f"data:image/svg+xml;base64,{b64encode(svg).decode()}"
+        source = f"data:image/svg+xml;base64,{b64encode(forms.get('svg', b'')).decode()}"
         shown = f'<img alt="{escape(item.caption)}" src="{source}">'
     return f'<figure data-slug="{item.slug}">{shown}</figure>'
 
@@ -97,6 +106,12 @@ def sections(results: Results) -> Iterator[Section]:
             ]
             title = f"{part.title}: {section.title}" if prefix else section.title
             yield Section(title, items)
+    if tuning := tuning_tables(results):
+        yield Section("Tuning", [*tuning])
+    plain = {v.name: v.title for v in results.experiment.variants() if not v.swept}
+    labels = [label_table(results, Part("", "", plain), name) for name in results.planned.index]
+    if any(labels):
+        yield Section("Each label", [table for table in labels if table])
 
 
 def _part_sections(results: Results, part: Part) -> Iterator[Section]:
@@ -119,6 +134,7 @@ def _part_sections(results: Results, part: Part) -> Iterator[Section]:
         items: list[ReportTable | Chart | str] = [metric_table(standings)]
         if not part.swept:
             items.append(metric_chart(standings))
+            items += filter(None, [intervals_table(results, part, standings.metric.name)])
         if not why_untested(standings):
             items += [tests.metric_verdict(standings), tests.difference_chart(standings)]
             items += [tests.nemenyi_table(standings), tests.holm_table(standings)]

@@ -51,10 +51,11 @@ def as_latex(table: ReportTable) -> str:
             else re.split(r"(?<=\D) (?=\()", text, maxsplit=1)
         )
         if not wide or len(lines) == 1:
-            return _latex(text)
-        stacked = r"\\".join(map(_latex, lines))
+            return latex_text(text)
+        stacked = r"\\".join(map(latex_text, lines))
         return f"\\begin{{tabular}}[t]{{@{{}}l@{{}}}}{stacked}\\end{{tabular}}"
 
+    context = latex_text(table.context.whole)
     end = r" \\[2pt]" if wide else r" \\"
     body = [" & ".join(row) + end for row in _cells(table, cell, r"\textbf{{\boldmath {}}}")]
     if table.summary:
@@ -64,7 +65,7 @@ def as_latex(table: ReportTable) -> str:
             r"% Needs \usepackage{booktabs}",
             r"\begin{table}[htbp]",
             r"\centering",
-            f"\\caption{{{_latex(table.title)}. {_latex(table.note)}}}",
+            f"\\caption{{{latex_text(table.title)}. {latex_text(table.note)}}}",
             f"\\label{{tab:{table.slug}}}\\smallskip",
             *[r"\scriptsize\setlength{\tabcolsep}{3pt}"] * wide,
             f"\\begin{{tabular}}{{{'l' * table.names}{'c' * (len(table.header) - table.names)}}}",
@@ -74,7 +75,7 @@ def as_latex(table: ReportTable) -> str:
             *body,
             r"\bottomrule",
             r"\end{tabular}",
-            f"\\par\\smallskip{{\\footnotesize\\raggedright {_latex(table.context.whole)}\\par}}",
+            f"\\par\\smallskip{{\\footnotesize\\raggedright {context}\\par}}",
             "\\end{table}\n",
         ]
     )
@@ -137,7 +138,7 @@ def _cells(table: ReportTable, escape: Callable[[str], str], bold: str) -> list[
     ]
 
 
-def _latex(text: str) -> str:
+def latex_text(text: str) -> str:
     escaped = unicodedata.normalize("NFC", _one_line(text)).translate(_LATEX)
     escaped = _UNSET.sub(lambda sign: f"{{[U+{ord(sign[0]):04X}]}}", escaped)
     if re.fullmatch(r"-[\d.]+", escaped):

@@ -9,7 +9,15 @@ import pytest
 import mlcore
 
 # Results, which only the package makes.
-MADE_BY_US = {"Comparison", "Sweep", "Tuning", "TrainedModel", "Dataset", "DatasetError"}
+MADE_BY_US = {
+    "Comparison",
+    "Dependence",
+    "Sweep",
+    "Tuning",
+    "TrainedModel",
+    "Dataset",
+    "DatasetError",
+}
 
 
 @pytest.mark.parametrize("name", mlcore.__all__)

@@ -181,7 +181,7 @@ def test_tables_of_an_earlier_run_go_and_the_users_files_stay(project):
     (project / "out" / "tables" / "mine.tex").touch()
     run(project, '"majority"', 'metrics = ["macro_f1"]')
     left = {file.stem for file in (project / "out" / "tables").iterdir()}
-    assert left == {"mine", "macro_f1", "all_metrics", "datasets"}
+    assert left == {"mine", "macro_f1", "all_metrics", "datasets", "labels_1"}
 
 
 def test_the_users_own_experiment_file_is_not_overwritten(project, capsys):

@@ -4,7 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from sklearn import metrics as sk
+from sklearn.metrics import average_precision_score, roc_auc_score
 
+import mlcore
 from mlcore.evaluation.metrics import METRICS, all_metrics, ranking_metrics, set_metrics
 from tests.real_data import halves, material, mulan_pair
 
@@ -69,3 +71,24 @@ def test_a_row_with_no_label_counts_in_all_but_average_precision():
         "coverage": 0.5,
         "average_precision": 0.5,
     }
+
+
+@pytest.mark.parametrize("average", ["micro", "macro"])
+def test_the_areas_are_scikit_learns_without_a_label_that_no_row_has(average):
+    random = np.random.default_rng(0)
+    truth = (random.random((60, 5)) < [0.5, 0.3, 0.2, 0.1, 0]).astype(np.int8)
+    scores = (truth + random.normal(size=truth.shape)).round(1)
+    names = [f"{average}_auc", f"{average}_average_precision"]
+    found = mlcore.score(truth, truth, scores, metrics=names)
+    kept = slice(None if average == "micro" else 4)
+    for name, peer in zip(names, (roc_auc_score, average_precision_score), strict=True):
+        assert found[name] == pytest.approx(peer(truth[:, kept], scores[:, kept], average=average))
+    assert np.isnan(list(mlcore.score(0 * truth, truth, scores, metrics=names).values())).all()
+
+
+def test_precision_at_k_by_a_worked_example():
+    truth, scores = [[1, 0, 1, 0], [0, 1, 0, 0]], [[9, 8, 1, 7], [9, 8, 7, 6]]
+    found = mlcore.score(truth, truth, scores, metrics=[f"precision_at_{k}" for k in (1, 3, 5)])
+    assert list(found.values()) == pytest.approx([1 / 2, (1 / 3 + 1 / 3) / 2, (2 / 5 + 1 / 5) / 2])
+    with pytest.raises(ValueError, match="needs scores"):
+        mlcore.score(truth, truth, metrics="macro_auc")

@@ -168,3 +168,25 @@ def test_splits_are_by_group_time_or_row_on_every_page_and_a_leak_is_told(visito
     visitor.set("split-by", "time").open(f"{visitor.follow('Home').link}&method=majority")
     assert "cross-validation by time" in visitor.follow("Tune").text("caption")
     assert not visitor.open(QUICK).keys("address-split-by")
+
+
+def test_tuning_intervals_labels_times_and_downloads_unfold_from_one_comparison(visitor):
+    options = "tune-for=macro_auc&trials=2&paper=yes&rounds=2&metrics=macro_auc"
+    visitor.open(f"/compare?methods=rakel,majority&{SMALL}&{options}&view=significance")
+    _, pair = visitor.run_if_asked().rows("intervals_macro_auc")
+    assert [*pair[:2], pair[-1]] == ["RAkEL (as in the paper, tuned)", "Majority", "better"]
+    assert len(visitor.set("view", "tuning").rows("chosen_settings")) == 1 + 4
+    assert len(visitor.set("view", "labels").rows("labels_1")) == 1 + 12
+    assert len(visitor.set("view", "times").run_if_asked().rows("times")) == 1 + 2
+    with zipfile.ZipFile(visitor.set("view", "export").download("Each row's scores")) as scores:
+        assert len(pd.read_csv(scores.open("scores-1.csv"))) == 2 * 2 * 60
+    with zipfile.ZipFile(visitor.download("Everything")) as everything:
+        assert "figures/macro_auc.pdf" in everything.namelist()
+        everything.extractall(home() / "sent")
+    assert main(["verify", str(home() / "sent")]) == 0
+
+
+def test_one_click_answers_whether_label_dependence_helps(visitor):
+    visitor.open(f"/compare?methods=majority&{SMALL}").click("Does label dependence help?")
+    assert len(visitor.run_if_asked().rows("dependence")) == 1 + 5
+    assert visitor.answer().startswith("No: ")

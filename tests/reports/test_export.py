@@ -26,11 +26,11 @@ def files():
 
 
 def test_every_table_has_three_formats_and_every_figure_its_data(files):
-    tests = [f"{test}_micro_f1" for test in ("holm", "nemenyi", "wilcoxon")]
+    tests = [f"{test}_micro_f1" for test in ("intervals", "holm", "nemenyi", "wilcoxon")]
     tables = ["datasets", "average_ranks", "friedman", "wilcoxon_scores", "micro_f1", *tests]
     figures = ["micro_f1", "critical_difference_micro_f1"]
     expected = {f"tables/{name}.{kind}" for name in tables for kind in ("csv", "md", "tex")}
-    expected |= {f"figures/{name}.{kind}" for name in figures for kind in ("svg", "csv")}
+    expected |= {f"figures/{name}.{kind}" for name in figures for kind in ("svg", "pdf", "csv")}
     assert expected <= set(exported_paths(files["report.html"].decode()))
     assert set(files) - expected == {
         "report.html",
@@ -38,6 +38,7 @@ def test_every_table_has_three_formats_and_every_figure_its_data(files):
         "results.csv",
         "datasets.csv",
         "record.json",
+        *("methods.txt", "methods.tex", "references.bib"),
     }
 
 

@@ -6,7 +6,7 @@ import streamlit as st
 
 from mlcore.reports.exhibits import Chart, ReportTable
 from mlcore.reports.table_formats import FORMATS, TABLE_STYLE, as_html
-from mlcore.ui.shell.elements import chart, download, literal
+from mlcore.ui.shell.elements import chart, download, export, literal
 
 FORMAT_NAMES = {"csv": "CSV", "md": "Markdown", "tex": "LaTeX"}
 # On a phone a chart of several panels scrolls sideways, as squeezing it would hide its points.
@@ -39,3 +39,11 @@ def show_chart(exhibit: Chart, key: str, *, wide: bool = True) -> None:
     with st.container(key=f"wide-{key}" if wide else None, gap="xsmall"):
         figure = exhibit.figure(100 if wide else 56)
         chart(figure, literal(exhibit.note), key=key, data=exhibit.data, alt=exhibit.caption)
+    export(f"{exhibit.title} (PDF)", partial(_pdf, exhibit), f"{exhibit.slug}.pdf")
+
+
+def _pdf(exhibit: Chart) -> bytes:
+    # Matplotlib is slow to import.
+    from mlcore.plots.vector import as_pdf
+
+    return as_pdf(exhibit.drawing, exhibit.caption)

@@ -22,8 +22,9 @@ def show(shown: Shown) -> None:
         "Everything",
         everything,
         "comparison.zip",
-        "Each table as CSV, Markdown and LaTeX, each figure as SVG with its data, and the three "
-        f"files below{', with the data that you uploaded' * bool(shown.uploads)}. "
+        "Each table as CSV, Markdown and LaTeX, each figure as SVG and PDF, a methods paragraph "
+        "with BibTeX, and the next three files"
+        f"{', with the data that you uploaded' * bool(shown.uploads)}. "
         "It takes some seconds to make.",
     )
     _offer(
@@ -46,6 +47,19 @@ def show(shown: Shown) -> None:
         f"`mlcore run {EXPERIMENT_FILE} --out FOLDER` gives the same numbers again"
         f"{', beside the data folder of the zip' * bool(shown.uploads)}.",
     )
+    if shown.results.evidence:
+        _offer(
+            "Each row's scores",
+            lambda: zipped(_scores(shown)),
+            "scores.zip",
+            "Every test row's true labels, predictions and scores, as CSV for each data set.",
+        )
+
+
+def _scores(shown: Shown) -> dict[str, bytes]:
+    from mlcore.reports.folder import scores_files
+
+    return scores_files(shown.results)
 
 
 def _exported(shown: Shown) -> dict[str, bytes]:

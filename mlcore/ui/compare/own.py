@@ -1,14 +1,19 @@
 """The visitor's own comparison: any methods and settings on any data sets."""
 
 from collections.abc import Sequence
+from dataclasses import replace
+from functools import reduce
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from mlcore.data.errors import counted
-from mlcore.evaluation.metrics import METRICS
+from mlcore.evaluation.metrics import KNOWN_METRICS, METRICS
+from mlcore.evaluation.splits import Protocol
 from mlcore.experiments.experiment import Experiment, MethodEntry, Variant
 from mlcore.methods.registry import METHODS
+from mlcore.ui.compare import dependence
+from mlcore.ui.compare.fairness import Footing, footing_control, rounds_control
 from mlcore.ui.compare.running import Shown, run_live
 from mlcore.ui.shell import address, controls, page, pins, sources, state, widgets
 from mlcore.ui.shell.glossary import explain
@@ -35,7 +40,12 @@ def show(progress: DeltaGenerator) -> Shown | None:
     datasets = [sources.load(name, state.current_sample()) for name in names]
     protocol = controls.protocol_control(datasets)
     with st.popover("More options"):
-        headings = {name: metric.heading for name, metric in METRICS.items()}
+        footing = footing_control()
+        if protocol.kind == "folds" and protocol.split_by != "time":
+            protocol = reduce(
+                Protocol.suited_to, datasets, replace(protocol, rounds=rounds_control())
+            )
+        headings = {name: metric.heading for name, metric in KNOWN_METRICS.items()}
         metrics = widgets.several(
             "Metrics",
             "metrics",
@@ -45,9 +55,10 @@ def show(progress: DeltaGenerator) -> Shown | None:
             help=explain("Metric"),
         )
         rule = controls.rule_control()
-        varied = _varied(methods, min(data.n_labels for data in datasets))
+        varied = _varied(methods, min(data.n_labels for data in datasets), footing)
     pinned = _pinned(rule)
-    entries = [*map(MethodEntry, methods), *varied, *pinned]
+    dependence.offer()
+    entries = [*map(footing.entry, methods), *varied, *pinned]
     distinct = {Variant(entry, entry.settings).name: entry for entry in entries}
     if not distinct:
         page.answer("Choose at least one method.")
@@ -59,7 +70,7 @@ def show(progress: DeltaGenerator) -> Shown | None:
         return run_live(experiment, names, button="Run the comparison")
 
 
-def _varied(methods: Sequence[str], n_labels: int) -> list[MethodEntry]:
+def _varied(methods: Sequence[str], n_labels: int, footing: Footing) -> list[MethodEntry]:
     """One of the methods at several values of one parameter."""
     offered = {
         state.setting_key(METHODS[name], parameter.name): (METHODS[name], parameter)
@@ -79,7 +90,7 @@ def _varied(methods: Sequence[str], n_labels: int) -> list[MethodEntry]:
     chosen = widgets.several(
         "Values", f"values-{parameter.name}", values, ends, help=parameter.help
     )
-    return [MethodEntry(method.name, settings={parameter.name: value}) for value in chosen]
+    return [footing.entry(method.name, **{parameter.name: value}) for value in chosen]
 
 
 def _pinned(rule: str) -> list[MethodEntry]:

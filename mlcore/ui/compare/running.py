@@ -54,7 +54,7 @@ def run_live(
     experiment = replace(experiment, datasets=entries)
     trials = make_trials(experiment, datasets)
     outcomes = results.outcomes("compare", experiment.title, trials, button=button, ask=ask)
-    found = results_of(experiment, datasets, outcomes)
+    found = results_of(experiment, datasets, outcomes, store=state.result_store())
     if found.values.empty:
         page.answer("No answer yet.", f"The plan: {experiment.describe()}")
         return None

@@ -6,7 +6,9 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from mlcore.evaluation.ranking import Standings
+from mlcore.experiments.results import Part, Results
 from mlcore.reports import significance_tables as tables
+from mlcore.reports.detail_tables import intervals_table, intervals_verdict
 from mlcore.reports.verdicts import ranks_verdict, why_untested
 from mlcore.ui.compare.exhibits import show_chart, show_table
 from mlcore.ui.shell import address, page, widgets
@@ -17,12 +19,24 @@ _PAIRWISE = {"holm": "Holm", "nemenyi": "Nemenyi", "wilcoxon": "Wilcoxon"}
 
 
 def show(
-    per_metric: Sequence[Standings], chosen: Sequence[Standings], fold: DeltaGenerator | None
+    results: Results,
+    part: Part,
+    per_metric: Sequence[Standings],
+    chosen: Sequence[Standings],
+    fold: DeltaGenerator | None,
 ) -> None:
     """The ``chosen`` metrics' diagrams. The tests of pairs, and of all metrics, are in ``fold``."""
     testable = [standings for standings in chosen if not why_untested(standings)]
+    names = [standings.metric.name for standings in chosen] if fold or not testable else []
+    intervals = [table for name in names if (table := intervals_table(results, part, name, 200))]
     if not testable:
-        page.answer("These tests need several data sets.", why_untested(chosen[0]) or "")
+        if intervals:
+            page.answer(intervals_verdict(intervals[0]), "That holds for this data alone.")
+            for table in intervals:
+                show_table(table)
+            st.caption(literal(f"As for data in general: {why_untested(chosen[0])}"))
+        else:
+            page.answer("There is nothing to test yet.", why_untested(chosen[0]) or "")
         recorded = {"study": "mll-bct", "form": "recorded", "view": "significance"}
         st.button("See the tests on recorded results", on_click=address.write, args=(recorded,))
         return
@@ -34,6 +48,8 @@ def show(
     if fold:
         with fold:
             _show_tests(per_metric, testable)
+            for table in intervals:
+                show_table(table)
 
 
 def _show_tests(per_metric: Sequence[Standings], testable: Sequence[Standings]) -> None:

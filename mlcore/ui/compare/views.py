@@ -15,7 +15,7 @@ from mlcore.reports.result_charts import metric_chart, sensitivity_chart, sweep_
 from mlcore.reports.result_tables import dataset_table, metric_table, overview_table
 from mlcore.reports.table_formats import FORMATS
 from mlcore.reports.verdicts import board_verdict
-from mlcore.ui.compare import exports, scores, significance
+from mlcore.ui.compare import details, exports, scores, significance
 from mlcore.ui.compare.brought import kept_scores
 from mlcore.ui.compare.exhibits import FORMAT_NAMES, STYLE, show_chart, show_table
 from mlcore.ui.compare.running import Shown
@@ -23,7 +23,7 @@ from mlcore.ui.shell import address, elements, page, widgets
 from mlcore.ui.shell.glossary import explain
 
 FRONT = {"results": "Scoreboard", "significance": "Significance", "export": "Report"}
-MORE = {"datasets": "Data sets", "scores": "Add your method"}
+MORE = details.VIEWS | {"datasets": "Data sets", "scores": "Add your method"}
 _BOARD, _ALL = "board", "all"
 _OVER_SETS = "1 is first. The bluer a cell, the more often it is at or near the best."
 
@@ -38,6 +38,8 @@ def show(view: str, shown: Shown, figure: DeltaGenerator, side: DeltaGenerator) 
     with figure:
         if view == "scores":
             scores.show(shown, kept)
+        elif view in details.VIEWS:
+            details.show(view, results, side)
         elif view == "export":
             exports.show(replace(shown, results=results))
         else:
@@ -66,7 +68,7 @@ def _show_standings(
         if leaks := results.notes.get("leaks"):
             st.warning(elements.literal(leaks[0]))
         if view == "significance":
-            significance.show(everything, chosen, fold)
+            significance.show(results, part, everything, chosen, fold)
         else:
             _show_results(results, part, chosen, name == _BOARD, side)
     if fold:
