@@ -5,7 +5,7 @@ from mlcore.ui.shell import page, widgets
 
 STUDIES = {
     "own": "Your choice of methods",
-    "dependence": dependence.QUESTION,
+    "dependence": "Label dependence",
     "lc-rakel": "LC-RAKEL's paper",
     "mll-bct": "MLL-BCT's paper",
     "ablation": "MLL-BCT, part by part",
@@ -13,8 +13,8 @@ STUDIES = {
     "folder": "A saved run",
 }
 
-page.question("Which method is best here?")
 has_views = widgets.read_choice("study", list(STUDIES), "own") != "dependence"
+page.question("Which method is best here?" if has_views else dependence.QUESTION)
 view = page.views(views.FRONT, views.MORE) if has_views else ""
 figure, controls = page.figure_and_controls()
 progress = figure.container(key="compare-progress")

@@ -99,14 +99,14 @@ class Results:
             caveats.append(f"The full notes have {counted(on_data, 'remark')} on reading the data.")
         versions = ", ".join(map(" ".join, self.experiment.versions.items()))
         software = f"Made with {versions}." if versions else ""
-        return Context(self.experiment.describe(self._splits_run()), tuple(caveats), software)
+        return Context(self.experiment.describe(self.splits_run()), tuple(caveats), software)
 
     @property
     def all_notes(self) -> list[str]:
         """The context's caveats with nothing left out."""
         return [*self._gaps(None), *(note for notes in self.notes.values() for note in notes)]
 
-    def _splits_run(self) -> str | None:
+    def splits_run(self) -> str | None:
         """In place of the protocol's name, where that would claim too much for some mean."""
         protocol, done = self.experiment.protocol, self.finished
         is_partial = (done.gt(0) & done.lt(self.planned, axis=0)).any(axis=None)

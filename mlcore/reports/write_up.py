@@ -147,7 +147,7 @@ def _pieces(results: Results) -> list[str | _Cited]:
         joint = _joint(at, len(experiment.datasets)) or " on "
         pieces.append(f"{joint}{row['dataset']} ({size})")
         pieces.append(_Cited(f"the data set {listed.name}", [Reference(*one) for one in credit]))
-    pieces.append(f". All methods had the same splits: {protocol.describe()}")
+    pieces.append(f". The splits were shared: {results.splits_run() or protocol.describe()}")
     pieces.append(_Cited("iterative stratification", [_STRATIFYING] * protocol.stratified))
     pieces.append(f", with seed {experiment.seed}. {_learning(results)}")
     titles = [KNOWN_METRICS[name].title for name in experiment.metrics]

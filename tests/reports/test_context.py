@@ -34,7 +34,7 @@ def test_every_table_and_figure_has_the_protocol_the_caveats_and_the_versions():
     )
     files = export_files(read_files(folder_files(results)))
     shown = [name for name in files if name.endswith((".md", ".tex", ".svg", ".html"))]
-    assert len(shown) == 2 * 7 + 2 + 1
+    assert len(shown) == 2 * 8 + 2 + 2
     for name in shown:
         text = words(name, files[name])
         for said in (
