@@ -5,8 +5,6 @@ import sys
 from collections.abc import Sequence
 from importlib import import_module
 
-from mlcore.parallel import limited_threads
-
 COMMANDS = {
     "app": "open the app; further options go to Streamlit",
     "evaluate": "score one method on one data set",
@@ -39,6 +37,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
         at = arguments.index("--label-value")
         arguments[at : at + 2] = ["=".join(arguments[at : at + 2])]
     options = parser.parse_args(arguments)
+    from mlcore.parallel import limited_threads
+
     try:
         with limited_threads(getattr(options, "jobs", -1)):
             return module.run(options)
@@ -48,3 +48,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         print("Stopped.", file=sys.stderr)
         return 130
+
+
+def add_jobs_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--jobs", metavar="N", type=int, default=-1, help="the most threads (default: one per core)"
+    )

@@ -5,13 +5,8 @@ import math
 from argparse import ArgumentParser, Namespace
 from dataclasses import replace
 
-from mlcore.cli.options import (
-    add_data_options,
-    add_method_options,
-    chosen_data,
-    chosen_recipe,
-    tell,
-)
+from mlcore.cli.options import add_data_options, add_method_options, chosen_data, chosen_recipe
+from mlcore.cli.output import tell
 from mlcore.engine.progress import run_with_progress
 from mlcore.engine.recipe import plan, results_table
 from mlcore.engine.store import ResultStore

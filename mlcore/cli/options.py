@@ -1,12 +1,13 @@
 """Options that several commands share: which data, and which method under which setting."""
 
-import sys
 from argparse import ArgumentParser, Namespace
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 
 from mlcore.checks import check_number
+from mlcore.cli import add_jobs_option
+from mlcore.cli.output import tell
 from mlcore.data.columns.label_choice import parse_labels
 from mlcore.data.dataset import Dataset
 from mlcore.data.loading import load_dataset
@@ -93,12 +94,6 @@ def add_method_options(parser: ArgumentParser) -> None:
     add_jobs_option(parser)
 
 
-def add_jobs_option(parser: ArgumentParser) -> None:
-    parser.add_argument(
-        "--jobs", metavar="N", type=int, default=-1, help="the most threads (default: one per core)"
-    )
-
-
 def add_cluster_options(parser: ArgumentParser) -> None:
     parser.add_argument("--scheduler", metavar="ADDRESS", help="fit on this Dask cluster")
     add_jobs_option(parser)
@@ -178,9 +173,3 @@ def chosen_recipe(options: Namespace) -> Recipe:
         ) from None
     rule, setting = options.threshold_rule, entry.settings | setting
     return Recipe(method.name, method, setting, rule, options.hierarchy, entry.tune)
-
-
-def tell(sentences: Iterable[str]) -> None:
-    """Notes and progress go to standard error, so that standard output can be piped."""
-    for sentence in sentences:
-        print(sentence, file=sys.stderr)

@@ -1,5 +1,7 @@
-"""Checking ``--out`` before any work is done."""
+"""Where a command writes: its notes, and ``--out``, which is checked before any work is done."""
 
+import sys
+from collections.abc import Iterable
 from pathlib import Path
 
 
@@ -13,3 +15,9 @@ def output_path(out: str, *inputs: str | None) -> Path:
     if path.resolve() in [Path(given).expanduser().resolve() for given in inputs if given]:
         raise ValueError(f"--out {path} would overwrite an input. Give another name.")
     return path
+
+
+def tell(sentences: Iterable[str]) -> None:
+    """Notes and progress go to standard error, so that standard output can be piped."""
+    for sentence in sentences:
+        print(sentence, file=sys.stderr)

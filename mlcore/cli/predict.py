@@ -3,8 +3,8 @@
 import sys
 from argparse import ArgumentParser, Namespace
 
-from mlcore.cli.options import add_jobs_option, tell
-from mlcore.cli.output import output_path
+from mlcore.cli import add_jobs_option
+from mlcore.cli.output import output_path, tell
 from mlcore.data.errors import counted
 from mlcore.data.spreadsheet import spreadsheet_csv
 from mlcore.models.trained import load_model

@@ -5,7 +5,8 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from mlcore.cli.options import add_cluster_options, chosen_backend, tell
+from mlcore.cli.options import add_cluster_options, chosen_backend
+from mlcore.cli.output import tell
 from mlcore.data.errors import counted
 from mlcore.data.spreadsheet import spreadsheet_csv
 from mlcore.engine.progress import run_with_progress

@@ -3,14 +3,8 @@
 from argparse import ArgumentParser, Namespace
 
 from mlcore.api.training import train_model
-from mlcore.cli.options import (
-    add_data_options,
-    add_method_options,
-    chosen_data,
-    chosen_recipe,
-    tell,
-)
-from mlcore.cli.output import output_path
+from mlcore.cli.options import add_data_options, add_method_options, chosen_data, chosen_recipe
+from mlcore.cli.output import output_path, tell
 from mlcore.data.errors import counted
 
 

@@ -6,7 +6,8 @@ from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from mlcore.cli.options import add_cluster_options, chosen_backend, tell
+from mlcore.cli.options import add_cluster_options, chosen_backend
+from mlcore.cli.output import tell
 from mlcore.data.errors import counted
 from mlcore.engine.progress import run_with_progress
 from mlcore.engine.store import ResultStore

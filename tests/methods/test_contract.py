@@ -23,7 +23,9 @@ from mlcore.methods.registry import METHODS
 from mlcore.parallel import Cancelled, cancellable
 from tests.methods.small_data import AWKWARD, learnable
 
-pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
+pytestmark = pytest.mark.filterwarnings(
+    "error::RuntimeWarning", "error::FutureWarning", "error::DeprecationWarning"
+)
 
 X, Y, X_TEST, Y_TEST = learnable()
 N_LABELS = Y.shape[1]
