@@ -133,7 +133,8 @@ def _documents(file: str, text: str) -> Iterator[tuple[int, Any]]:
             cause = getattr(error, "msg", "it is nested too deeply, or a number is too long")
             raise DatasetError(
                 f"{file}, line {getattr(error, 'lineno', line)}: this is not valid JSON ({cause}). "
-                "It may be cut short; names and texts go in double quotes."
+                "It may be cut short. Names and texts go in double quotes, and JSON has no "
+                "comments, no ``` lines and no comma before a closing bracket."
             ) from None
         yield line, value
 
