@@ -61,7 +61,8 @@ def test_names_stay_text_in_figures_markdown_and_spreadsheets(files):
 def test_latex_is_booktabs_with_the_best_in_bold(files):
     latex = files["tables/average_ranks.tex"].decode()
     assert re.findall(r"\\(\w+)rule", latex) == ["top", "mid", "mid", "bottom"]
-    assert r"Micro-F1 & \textbf{\boldmath 1.00} & 2.00" in latex
+    assert "Micro-F1 & 1.00 & 2.00" in latex
+    assert r"& \textbf{\boldmath better}" in files["tables/intervals_micro_f1.tex"].decode()
     assert r"\textless{}b\textgreater{}\&\_\#\%\textasciicircum{}" in latex
 
 
