@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from scipy import sparse
 
 from mlcore.data.dataset import Dataset
 from mlcore.ui.boosted_features import draws, redundancy, reliance, residuals, tree
@@ -17,6 +18,7 @@ from mlcore.ui.boosted_features.leak import leak_answer, margin_histogram
 from mlcore.ui.boosted_features.redundancy import redundancy as measure_redundancy
 from mlcore.ui.boosted_features.row import leaf_values_figure
 from mlcore.ui.boosted_features.spaces import new_space, original_space, spaces_answer
+from mlcore.ui.boosted_features.study import opening_label
 from mlcore.ui.boosted_features.tree import node_table, row_path
 from tests.teaching.test_boosted_features import N_ROWS, N_TREES, SPLIT, study_of
 
@@ -95,3 +97,17 @@ def test_the_headlines_say_gain_tie_and_loss():
     assert "within the noise" in leak_answer(plain)[0]
     noisy_training = np.where(np.isin(np.arange(N_ROWS), SPLIT.train[::3]), ~y, y)
     assert "held-out rows do better" in leak_answer(named(y[:, None] * 1.0, noisy_training))[0]
+
+
+def test_the_page_opens_on_the_hardest_label_that_has_enough_rows():
+    noise = np.random.RandomState(2).normal(size=N_ROWS)
+    easy, hard, rare = y, X[:, 1] + 2 * noise > 0.5, noise > 1.5
+    with_gaps = np.where(np.eye(N_ROWS, 4), np.nan, X)
+
+    def opens_on(features, *labels):
+        Y = np.column_stack(labels).astype(int)
+        return opening_label(Dataset("set", features, Y, list("abcd"), list("xyz")[: len(labels)]))
+
+    for features in (with_gaps, sparse.csr_matrix(with_gaps)):
+        assert opens_on(features, easy, rare, hard) == 2
+        assert opens_on(features, rare, easy) == 1

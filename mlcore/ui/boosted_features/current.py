@@ -10,7 +10,7 @@ from mlcore.data.errors import counted
 from mlcore.engine.fitting import Fit
 from mlcore.engine.units import digest
 from mlcore.methods.registry import METHODS, Value
-from mlcore.ui.boosted_features.study import LabelStudy, for_one_label, most_even_label
+from mlcore.ui.boosted_features.study import LabelStudy, for_one_label, opening_label
 from mlcore.ui.cf_tree.current import MLL_BCT
 from mlcore.ui.shell import address, controls, page, results, state, widgets
 from mlcore.ui.shell.elements import literal
@@ -95,7 +95,7 @@ def _label_control() -> int:
 
 
 def _default_label() -> int:
-    return most_even_label(state.current_data().Y)
+    return opening_label(state.current_data())
 
 
 @st.cache_resource(max_entries=4, show_spinner=False)

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
+from scipy.stats import fisher_exact
 from streamlit.delta_generator import DeltaGenerator
 
 from mlcore.arrays import Floats, Matrix
@@ -56,15 +57,21 @@ def leak_view(study: LabelStudy, beside: DeltaGenerator) -> str:
 def leak_answer(study: LabelStudy) -> tuple[str, str]:
     """Whether the paper's columns look better on the training rows than on held-out ones."""
     margins = study.margins[:, -1]
+    wrong = (margins > 0) != study.y
+    (seen, n_seen), (new, n_new) = ((int(wrong[rows].sum()), len(rows)) for rows in study.split)
+    lead = study.auc_lead(margins)
+    # An AUC near 1 hides a gap that the errors show.
+    if lead == 0 and fisher_exact([[seen, n_seen - seen], [new, n_new - new]]).pvalue < 0.05:
+        lead = 1 if seen / n_seen < new / n_new else -1
     headline = {
         1: "They leak: the new features look better on training rows than they are.",
         0: f"For {study.name}, any leak is within the noise.",
         -1: f"For {study.name}, no leak shows: the held-out rows do better.",
         None: f"Too few held-out rows have or lack {study.name} to tell.",
-    }[study.auc_lead(margins)]
+    }[lead]
     return headline, (
-        "The paper's trees have seen a training row's answer. Cross-fitting, our repair, scores "
-        "each row with trees that have not."
+        f"The paper's trees get {seen:,} of {n_seen:,} training rows wrong, having seen their "
+        f"answers, and {new:,} of {n_new:,} held-out rows."
     )
 
 
@@ -81,7 +88,8 @@ def _show_forms(study: LabelStudy) -> None:
     chart(
         histogram_figure(forms),
         "Rows by the sum of their new features, low to high. The final classifier learns from the "
-        "upper picture but is used on the lower, so the two should look alike.",
+        "upper picture but is used on the lower, so the two should look alike. Cross-fitting, our "
+        "repair, scores each row with trees that have not seen it.",
         key="margins",
         data=lambda: pd.concat(bins, names=["form"]).reset_index(level=0),
     )

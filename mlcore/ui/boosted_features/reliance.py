@@ -52,7 +52,7 @@ def kinds_figure(kinds: pd.DataFrame) -> go.Figure:
         height=280,
         showlegend=True,
         bargap=0.45,
-        xaxis={"title": "Share of stage 3's gain", "tickformat": ".0%", "range": [0, 1.02]},
+        xaxis={"title": "Share of the gain", "tickformat": ".0%", "range": [0, 1.02]},
         yaxis=style.name_axis(KINDS) | {"ticktext": ticks, "range": [len(kinds) - 0.5, -0.5]},
     )
 
@@ -68,7 +68,7 @@ def top_columns_figure(gains: pd.DataFrame) -> go.Figure:
         height=360,
         showlegend=True,
         barmode="overlay",
-        xaxis={"title": "Share of stage 3's gain", "tickformat": ".0%", "nticks": 6},
+        xaxis={"title": "Share of the gain", "tickformat": ".0%", "nticks": 6},
         yaxis=style.name_axis(top["column"].tolist(), 24) | {"range": [len(top) - 0.5, -0.5]},
     )
 

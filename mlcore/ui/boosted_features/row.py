@@ -54,7 +54,9 @@ def _walk(study: LabelStudy, row: int) -> None:
     pushes = ", ".join(f"{kind} {push:+z.2f}" for kind, push in final.pushes.items())
     cutoff = MLL_BCT.cutoff().score
     says_yes = final.score > cutoff
-    decision = f"above {cutoff}: yes" if says_yes else f"not above {cutoff}: no"
+    decision = f"above {cutoff}, so the model says yes"
+    if not says_yes:
+        decision = f"not above {cutoff}, so the model says no"
     st.markdown(
         f"**Stage 2** starts from the label's frequency, {study.frequency:.1%}, which is a margin "
         f"of {start:+.2f}. The {study.n_trees} leaf values add {end - start:+.2f}, to make "

@@ -6,9 +6,10 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
+from scipy.sparse import issparse
 from scipy.special import expit, logit
 
-from mlcore.arrays import Floats, Integers, Labels
+from mlcore.arrays import Floats, Integers
 from mlcore.data.dataset import Dataset
 from mlcore.engine.units import Trial
 from mlcore.evaluation.splits import Split
@@ -21,6 +22,8 @@ TRAINING, HELD_OUT = "training", "held-out"
 _MOST_DRAWN = 300
 # With fewer held-out rows of either class, an AUC says next to nothing.
 FEW_ROWS = 5
+# Of five folds, one then holds twice that.
+_ENOUGH_ROWS = 10 * FEW_ROWS
 
 
 def for_one_label(trial: Trial, label: int, *, shuffled: bool = False) -> Trial:
@@ -43,8 +46,30 @@ def _one_label(data: Dataset, label: int) -> Dataset:
     return replace(data, Y=data.Y[:, [label]], label_names=[data.label_names[label]])
 
 
-def most_even_label(Y: Labels) -> int:
-    return int(np.abs(Y.mean(axis=0) - 0.5).argmin())
+@lru_cache(maxsize=8)
+def opening_label(data: Dataset) -> int:
+    """Of the most even labels, the one that the original features set apart worst.
+
+    There the trees have most to add, and to overfit. How they then do has no say in the choice.
+    """
+    from sklearn.preprocessing import StandardScaler
+
+    rarer = np.minimum(data.Y.sum(axis=0), data.n_rows - data.Y.sum(axis=0))
+    even = [int(j) for j in np.argsort(-rarer, kind="stable")[:20] if rarer[j] >= _ENOUGH_ROWS]
+    if len(even) < 2 or not data.X.shape[1]:
+        return int(rarer.argmax())
+    some = data.sample(2000)
+    points = StandardScaler(with_mean=False).fit_transform(some.X)
+    np.nan_to_num(points.data if issparse(points) else points, copy=False)
+
+    def auc(label: int) -> float:
+        y = some.Y[:, label]
+        if not np.ptp(y):
+            return 1.0
+        between_means = points.T @ (y / y.sum() - (1 - y) / (1 - y).sum())
+        return float(_placements(points @ between_means, y)[0].mean())
+
+    return min(even, key=auc)
 
 
 @dataclass(frozen=True, eq=False)

@@ -31,7 +31,7 @@ from mlcore.ui.boosted_features.study import (
     TRAINING,
     LabelStudy,
     for_one_label,
-    most_even_label,
+    opening_label,
 )
 from mlcore.ui.boosted_features.tree import node_table, row_path, tree_picture
 from mlcore.ui.cf_tree.current import MLL_BCT, current_tree
@@ -496,7 +496,7 @@ def _example_controls() -> None:
 def _label_control() -> None:
     data = state.current_data()
     names = dict(enumerate(data.label_names))
-    widgets.select("Label", "label", names, most_even_label(data.Y), help=explain("Boosted label"))
+    widgets.select("Label", "label", names, opening_label(data), help=explain("Boosted label"))
 
 
 def _about(study: LabelStudy) -> str:
