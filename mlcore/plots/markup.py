@@ -22,6 +22,7 @@ STYLE = f"""
 .drawing{{{_TEXT};container-type:inline-size;line-height:1.3}}
 .drawing svg{{display:block;width:100%;height:auto}}
 .drawing [data-pick]{{cursor:pointer;touch-action:manipulation}}
+.drawing :focus{{outline:none}}
 .drawing :focus-visible{{outline:3px solid var(--accent);outline-offset:2px}}
 @media (prefers-reduced-motion:no-preference){{
 .drawing [data-key]{{transition:.4s ease;

@@ -10,7 +10,6 @@ from mlcore.evaluation.metrics import Metric
 from mlcore.evaluation.ties import BEST, LEADING, UNFINISHED, Placing
 from mlcore.plots.markup import Markup, join, pick, sheet, tag
 
-READING = "Bold is within noise of the best, ★ beats all the rest, and less blue is further off."
 _GROUPS = {False: "Choosing labels", True: "Ranking labels"}
 _STYLE = """
 .board {overflow-x: auto}
@@ -64,6 +63,15 @@ def scoreboard(methods: Sequence[str], lines: Sequence[Line], *, picks: bool = T
     look = {"class_": "board" + " crowded" * (len(methods) > 5), "tabindex": None if picks else 0}
     table = tag("table", head, groups, style={"--columns": len(methods)})
     return join(sheet(_STYLE), tag("div", table, **look))
+
+
+def board_reading(lines: Sequence[Line]) -> str:
+    """How to read a scoreboard of one data set. It names only the marks that are drawn."""
+    standings = {standing for line in lines for standing in line.placings[0].standings}
+    if not standings.intersection(LEADING):
+        return "The bluer a cell, the nearer it is to the best score. No gap has been tested."
+    star = " ★ beats all the rest," * (BEST in standings)
+    return f"Bold is within noise of the best,{star} and less blue is further off."
 
 
 def _row(line: Line, picks: bool) -> Markup:

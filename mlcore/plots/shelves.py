@@ -1,5 +1,6 @@
 """Label clusters as shelves of seats, with arcs between labels that occur together."""
 
+import re
 import textwrap
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -20,6 +21,7 @@ _GUTTER, _GAP, _LETTER, _LINE = 26, 8, 7.2, 16
 # A correlation counts from this many standard errors.
 _CLEAR = 3
 _CURVE = "M{:.0f},{:.0f}C{:.0f},{:.0f} {:.0f},{:.0f} {:.0f},{:.0f}"
+_PLAIN_WORD = re.compile("[A-Za-z][a-z]+")
 _SMALL = {"font_size": 13, "fill": "var(--paper)"}
 
 
@@ -159,7 +161,13 @@ class Shelves:
         return _CURVE.format(x0, y0, x0, (y0 + b.y) / 2, x1, (y0 + b.y) / 2, x1, b.y)
 
     def _wrapped(self, text: str) -> list[str]:
-        return textwrap.wrap(text, max(int((self.seat_width - 4) / _LETTER), 4)) or [""]
+        room = max(int((self.seat_width - 4) / _LETTER), 4)
+        # A plain word reads better cut short than broken. A code may differ only at its end.
+        words = [
+            word[: room - 1] + "…" if len(word) > room and _PLAIN_WORD.fullmatch(word) else word
+            for word in text.split()
+        ]
+        return textwrap.wrap(" ".join(words), room) or [""]
 
     def _held(
         self, labels: list[int], most: int, named: set[int], last: set[int]

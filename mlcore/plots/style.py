@@ -35,7 +35,6 @@ THEME = {
 }
 # Next to no ink for nothing, on white and on black.
 SHADES = [[0, "rgba(136,136,136,0.08)"], [1, BLUE]]
-SEQUENTIAL = "Cividis"
 DIVERGING = [[0, VERMILION], [0.5, "#E8E8E8"], [1, BLUE]]
 # Seven markers and five dashes against eight colours: pairs repeat only after 56 and 40.
 SYMBOLS = ("circle", "square", "diamond", "triangle-up", "cross", "triangle-down", "star")

@@ -298,6 +298,7 @@ _OVERFLOW = """main => {
   const beyond = e => e.getBoundingClientRect().right > edge && e.checkVisibility();
   return [...main.querySelectorAll('*')]
     .filter(e => !e.closest('svg *, canvas, .stDataFrame *'))
+    .filter(e => !e.matches('.stSlider input'))  // Clipped away; the handle is what shows.
     .filter(e => beyond(e) && !beyond(e.parentElement))
     .map(e => `${e.localName}: ${e.textContent.slice(0, 60)}`);
 }"""

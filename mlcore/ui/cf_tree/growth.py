@@ -122,7 +122,8 @@ def path_view(study: RowTree, beside: DeltaGenerator) -> str:
         row = widgets.number("Row", "row", 0, last, first, help=explain("Row"))
     steps, leaf = study.descent(row), study.leaves[row]
     reading = (
-        "The blue nodes are the row's way: at each it takes the child with the nearest centre."
+        "The blue nodes are the row's way: at each it takes the child with the nearest centre. "
+        "Below each leaf are its entries: tight groups of rows, each as tall as it has rows."
     )
     _show_entries(study.birch.tree, reading, "row-path", path=steps["node"].tolist())
     elements.export_csv("The row's path (CSV)", steps, "row-steps")
@@ -137,8 +138,8 @@ def path_view(study: RowTree, beside: DeltaGenerator) -> str:
     theme = study.leaf_labels().name(leaf)
     page.answer(
         f"Row {row} ({study.parts[row]}) reaches leaf {leaf + 1}: {theme}.",
-        f"The nearest cluster is {study.clusters[row] + 1}. Its own labels, which the tree never "
-        f"sees: {', '.join(study.labels_of(row)) or 'none'}.",
+        f"Its nearest cluster is {study.clusters[row] + 1}. The row's labels, which the tree "
+        f"never sees: {', '.join(study.labels_of(row)) or 'none'}.",
     )
     return "Step through the rows. Do their labels fit their leaf's theme?"
 

@@ -35,8 +35,8 @@ def leaves_view(study: RowTree, beside: DeltaGenerator) -> str:
             "The leaves keep their sizes. Narrow ones vary most, as they have few rows.",
         )
         return "Switch the shuffle off, and compare the patterns."
-    with beside:
-        _leaf_control(found)
+    # Right under the picture, since a finger cannot hit a narrow leaf.
+    _leaf_control(found)
     if leaf is None:
         page.answer(*themes_answer(found, agreement(study.data.Y, leaves, state.current_seed())))
         return "Click a leaf. Then shuffle, to see chance."
@@ -83,8 +83,9 @@ def show_icicle(
         singles = int((count(study.birch.tree.entries()) == 1).sum())
         reading = (
             "A leaf is as wide as its rows. The stronger a cell's blue, the more of them have that "
-            f"label. Entries are tight groups of rows (of a single row: {singles})."
+            "label. Entries are tight groups of rows"
         )
+        reading += f", but for {counted(singles, 'lone row')}." if singles else "."
         if study.n_set_aside:
             reading += f" Set aside as outliers: {counted(study.n_set_aside, 'training row')}."
         if len(found.names) > icicle.MOST_LABELS:
@@ -126,7 +127,7 @@ def _leaf_control(found: icicle.LeafLabels) -> None:
     leaves = {0: "Choose a leaf"} | {
         leaf + 1: found.title(leaf) for leaf in range(len(found.sizes))
     }
-    widgets.select("Leaf", "leaf", leaves, label_visibility="collapsed")
+    widgets.select("Leaf", "leaf", leaves, label_visibility="collapsed", width=358)
 
 
 def _show_label_mix(study: RowTree, leaf: int) -> None:

@@ -10,7 +10,7 @@ from streamlit.delta_generator import DeltaGenerator
 from mlcore.data.errors import counted
 from mlcore.evaluation.ranking import Standings
 from mlcore.experiments.results import Part, Results
-from mlcore.plots.scoreboard import READING, Line, scoreboard
+from mlcore.plots.scoreboard import Line, board_reading, scoreboard
 from mlcore.reports.result_charts import metric_chart, sensitivity_chart, sweep_cautions
 from mlcore.reports.result_tables import dataset_table, metric_table, overview_table
 from mlcore.reports.table_formats import FORMATS
@@ -106,9 +106,8 @@ def _show_results(
         with st.container(key="table-board"):
             alt = "Each method's result on each metric"
             elements.drawing(scoreboard(methods, lines), key="board", alt=alt, on_pick=_open)
-        st.caption(
-            elements.literal(f"{_OVER_SETS if several else READING} {results.context.brief}")
-        )
+        reading = _OVER_SETS if several else board_reading(lines)
+        st.caption(elements.literal(f"{reading} {results.context.brief}"))
         for suffix, write in FORMATS.items():
             content = partial(lambda write: write(overview_table(chosen)), write)
             elements.export(f"Scoreboard ({FORMAT_NAMES[suffix]})", content, f"scoreboard.{suffix}")

@@ -71,18 +71,6 @@ def parameter_controls(
     return state.current_setting(method, n_labels)
 
 
-def setting_controls(method: Method, across: int = 3) -> dict[str, Value]:
-    """The main parameters, and the others folded away. Gives the whole setting."""
-    main = [p.name for p in method.parameters if p.main]
-    setting = parameter_controls(method, main, across=across)
-    if others := [p.name for p in method.parameters if not p.main]:
-        more = st.expander("More settings", key="more-settings", on_change="rerun")
-        if more.open:
-            with more:
-                parameter_controls(method, others, across=across)
-    return setting
-
-
 def protocol_control(datasets: Sequence[Dataset] | None = None) -> Protocol:
     """A button that names the protocol and opens its settings; by default, the current set's."""
     datasets = datasets or [state.current_data()]

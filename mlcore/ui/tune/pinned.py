@@ -4,7 +4,7 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from mlcore.evaluation.metrics import METRICS
-from mlcore.plots.scoreboard import READING, Line, scoreboard
+from mlcore.plots.scoreboard import Line, board_reading, scoreboard
 from mlcore.reports.verdicts import board_verdict
 from mlcore.ui.shell import address, controls, elements, page, pins, state
 from mlcore.ui.shell.elements import literal
@@ -35,5 +35,5 @@ def show(setup: TuneSetup, side: DeltaGenerator, fold: DeltaGenerator | None) ->
         with st.container(key="table-pinned"):
             board = scoreboard(letters, lines, picks=False)
             elements.drawing(board, key="pinned", alt="The pinned settings' scores")
-        panel.offer("pinned", found, reading=READING)
+        panel.offer("pinned", found, reading=board_reading(lines))
     page.next_page("compare", "Compare these on more data sets")
