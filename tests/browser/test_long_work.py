@@ -49,7 +49,7 @@ def test_a_run_outlives_the_page_and_the_server_and_only_its_owner_stops_it(
     expect(owner.drawing("heatmap")).to_contain_text(re.compile(r"0\.\d{3}"))
     server.restart()
     expect(owner.open(LONG).page.get_by_role("button", name="Fill the heatmap")).to_be_visible()
-    assert "Traceback" not in server.log.read_text()
+    assert not re.search("Traceback|The fragment with id", server.log.read_text())
 
 
 def test_a_long_comparison_fills_in_outlives_a_reload_and_can_be_cancelled(visitor):

@@ -94,3 +94,14 @@ def test_each_level_of_the_icicle_fills_the_width(threshold, branching_factor):
     picture = icicle_picture(tree, found, 358, chosen=0)
     assert picture.count("data-pick") == len(tree.leaves()) and "<b>" not in picture
     assert sum(map(int, re.findall(r'data-entry="(\d+)', entries_picture(tree, 358)))) == 600
+
+
+@pytest.mark.parametrize("width", [358, 540, 720])
+def test_a_seat_never_breaks_a_plain_word(width):
+    names = ["helicopter", "chrysanthemums", *(f"l{label}" for label in range(298))]
+    laid = Shelves(
+        LabelFacts(names, np.eye(300), 300), np.arange(300).reshape(3, -1).tolist(), width
+    )
+    for name in names[:2]:
+        [line] = laid.lines(name)
+        assert name.startswith(line.removesuffix("…"))

@@ -9,7 +9,7 @@ from mlcore.evaluation.ties import BEHIND, BEST, TIED, UNTESTED, on_splits, plac
 from mlcore.experiments.search import Candidate, Verdict
 from mlcore.methods.registry import METHODS
 from mlcore.plots.parameter_grid import Cell
-from mlcore.plots.scoreboard import Line
+from mlcore.plots.scoreboard import Line, board_reading, scoreboard
 from mlcore.plots.sweep import Curve
 from mlcore.reports.verdicts import board_verdict
 from mlcore.ui.tune import headlines
@@ -60,8 +60,11 @@ def test_each_view_says_what_the_scores_were_made_to_show(means, splits, sweep, 
         cells = [Cell(0, metric.gain(gap.mean), gap.word) for gap in gaps]
         assert sweep in " ".join(headlines.of_sweep([K], found, metric))
         assert heatmap in " ".join(headlines.of_heatmap(cells, "ABC", metric))
-        told = " ".join(board_verdict(list("ABC"), [Line(metric, [found])]))
+        lines = [Line(metric, [found])]
+        told = " ".join(board_verdict(list("ABC"), lines))
         assert board.replace("Micro-F1", metric.title) in told
+        drawn, reading = scoreboard("ABC", lines), board_reading(lines)
+        assert ("★" in drawn, 'class="leading"' in drawn) == ("★" in reading, "Bold" in reading)
 
 
 @pytest.mark.parametrize(("tested", "said"), [(0.8, "better"), (0.7, "ties"), (0.6, "worse")])

@@ -42,7 +42,7 @@ def spaces_answer(study: LabelStudy) -> tuple[str, str]:
     before, after = _along_means(study)[1], study.margins[:, -1]
     headline = {
         1: f"Yes: they set {study.name} apart better, on held-out rows too.",
-        0: f"For {study.name}, old and new features tie: the held-out gap is within the noise.",
+        0: f"Not surely: on held-out rows, {study.name}'s old and new features tie within noise.",
         -1: f"No: on held-out rows they set {study.name} apart worse.",
         None: f"Too few held-out rows have or lack {study.name} to tell.",
     }[study.auc_lead(after, before)]

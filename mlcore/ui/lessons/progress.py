@@ -10,6 +10,7 @@ import pandas as pd
 import streamlit as st
 
 from mlcore.ui.shell import state
+from mlcore.ui.shell.drawing_view import reported
 
 FIELDS = ("question", "answer", "right", "data", "seed", "time")
 _KEY = "stored-answers"
@@ -60,7 +61,7 @@ def keep_in_browser() -> None:
     """Call it last on the page."""
 
     def arrived() -> None:
-        report = st.session_state[_KEY].get("stored") or {}
+        report = reported(_KEY, "stored") or {}
         # A report can still be on its way when the answers are cleared.
         if report.get("cleared") == st.session_state.get("_cleared", ""):
             take_in(report.get("answers"))

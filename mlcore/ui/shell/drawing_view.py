@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from functools import cache
 from importlib.resources import files
+from typing import Any
 
 import streamlit as st
 
@@ -30,15 +31,15 @@ def show(
         raise TypeError("A drawing is made with mlcore.plots.markup, which escapes its text.")
 
     def picked() -> None:
-        if on_pick and (event := st.session_state[key].get("pick")):
+        if on_pick and (event := reported(key, "pick")):
             on_pick(str(event["value"]))
 
     def slid() -> None:
-        if on_slide and (event := st.session_state[key].get("slide")):
+        if on_slide and (event := reported(key, "slide")):
             on_slide(float(event["value"]))
 
     def resized() -> None:
-        if event := st.session_state[key].get("resize"):
+        if event := reported(key, "resize"):
             widths[key] = min(max(int(event["value"]), _WIDTHS[0]), _WIDTHS[1])
 
     data = {
@@ -51,6 +52,14 @@ def show(
         key=key, data=data, on_pick_change=picked, on_slide_change=slid, on_resize_change=resized
     )
     return markup
+
+
+def reported(key: str, event: str) -> Any:
+    """What the component with that key has just sent, if anything.
+
+    An event that crosses a run can find its component's state already gone.
+    """
+    return st.session_state.get(key, {}).get(event)
 
 
 @cache

@@ -20,6 +20,7 @@ from starlette.responses import Response
 from starlette.routing import Route
 
 from mlcore.plots.style import Sketch
+from mlcore.ui.shell.drawing_view import reported
 
 # The browser makes a template from its theme. One here would be copied into every figure.
 plotly.io.templates.default = None
@@ -37,7 +38,7 @@ def show(
     key = f"chart-{name}"
 
     def clicked() -> None:
-        if on_click and (point := st.session_state[key].get("click")):
+        if on_click and (point := reported(key, "click")):
             on_click(point)
 
     sketch = figure.to_dict() if isinstance(figure, go.Figure) else figure
