@@ -167,6 +167,8 @@ class Shelves:
             word[: room - 1] + "…" if len(word) > room and _PLAIN_WORD.fullmatch(word) else word
             for word in text.split()
         ]
+        # Letters differ in width, so a line of several words keeps some slack.
+        room = min(room, max([int(0.9 * room), *map(len, words)]))
         return textwrap.wrap(" ".join(words), room) or [""]
 
     def _held(

@@ -134,7 +134,7 @@ def _step(slug: str, lesson: Lesson, position: int) -> None:
             title, place = following[position + 1]
             _next(title, slug, place, ready=shown)
             if shown:
-                _further(step)
+                _further(lesson, step)
 
 
 def _recap(slug: str, lesson: Lesson) -> None:
@@ -158,10 +158,11 @@ def _heading(title: str, words: str) -> None:
         st.markdown(words)
 
 
-def _further(step: Step) -> None:
+def _further(lesson: Lesson, step: Step) -> None:
     if step.further:
         target, wording, view = step.further
-        address.link(target, wording, _controls() | {"view": view}, icon=":material/zoom_in:")
+        values = _controls() | lesson.carried.get(target, dict)() | {"view": view}
+        address.link(target, wording, values, icon=":material/zoom_in:")
 
 
 def _next(title: str, slug: str, place: str, ready: bool = True) -> None:

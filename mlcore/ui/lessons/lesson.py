@@ -70,6 +70,7 @@ class Lesson:
     """``goal``, ``source`` and the lines of ``recap`` are Markdown.
 
     It opens on its method's ``stages`` or else on ``photos``, each its labels joined by spaces.
+    ``carried`` gives, by page, what a link must name because that page has another default.
     """
 
     goal: str
@@ -78,6 +79,7 @@ class Lesson:
     stages: tuple[Stage, ...] = ()
     photos: tuple[str, ...] = ()
     source: str = ""
+    carried: dict[str, Callable[[], dict[str, Any]]] = field(default_factory=dict)
     steps: list[Step] = field(default_factory=list)
 
     def step(

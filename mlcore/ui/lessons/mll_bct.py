@@ -15,7 +15,7 @@ from mlcore.evaluation.splits import Protocol
 from mlcore.methods.registry import METHODS, Value
 from mlcore.plots.cf_tree import agreement
 from mlcore.plots.icicle import entries_picture
-from mlcore.ui.boosted_features.current import CROSS_FITTED, cross_fitted_setting, current_label
+from mlcore.ui.boosted_features.current import CROSS_FITTED, cross_fitted_setting
 from mlcore.ui.boosted_features.draws import feature_draws
 from mlcore.ui.boosted_features.final_stage import (
     CLUSTER,
@@ -31,7 +31,6 @@ from mlcore.ui.boosted_features.study import (
     TRAINING,
     LabelStudy,
     for_one_label,
-    opening_label,
 )
 from mlcore.ui.boosted_features.tree import node_table, row_path, tree_picture
 from mlcore.ui.cf_tree.current import MLL_BCT, current_tree
@@ -49,6 +48,7 @@ _FIRST_TREES = 20
 _VISIBLE = 0.03
 
 LESSON = Lesson(
+    carried={"boosted-features": lambda: {"label": _label()}},
     goal="**MLL-BCT** stands for *Multi-Label Learning based on Boosting Clustering Trees*. Before "
     "it decides on a label, it gives each row new features that are made for that label."
     "\n\n**Your goal:** to explain these three stages to a friend, and to spot their weak point.",
@@ -134,7 +134,7 @@ def _stages(shown: bool) -> Result | None:
         _column_counts(study)
         return None
     # The other label is a common one that seldom comes with this one.
-    Y, label = state.current_data().Y, current_label()
+    Y, label = state.current_data().Y, _label()
     other = int((Y[Y[:, label] == 0].sum(axis=0) - (np.arange(Y.shape[1]) == label)).argmax())
     studies = [study, *filter(None, [_study(_own_trial(other), "other-label")])]
     groups = {
@@ -453,7 +453,7 @@ def _verdict(shown: bool) -> Result | None:
 
 def _own_trial(label: int | None = None, shuffled: bool = False, **changes: Value) -> Trial:
     trial = state.current_trial(MLL_BCT, state.current_setting(MLL_BCT) | changes)
-    return for_one_label(trial, current_label() if label is None else label, shuffled=shuffled)
+    return for_one_label(trial, _label() if label is None else label, shuffled=shuffled)
 
 
 def _noisy_trial() -> Trial:
@@ -493,10 +493,18 @@ def _example_controls() -> None:
         _label_control()
 
 
+def _most_even_label() -> int:
+    return int(np.abs(state.current_data().Y.mean(axis=0) - 0.5).argmin())
+
+
+def _label() -> int:
+    return widgets.read_number("label", _most_even_label(), 0, state.current_data().n_labels - 1)
+
+
 def _label_control() -> None:
     data = state.current_data()
     names = dict(enumerate(data.label_names))
-    widgets.select("Label", "label", names, opening_label(data), help=explain("Boosted label"))
+    widgets.select("Label", "label", names, _most_even_label(), help=explain("Boosted label"))
 
 
 def _about(study: LabelStudy) -> str:
