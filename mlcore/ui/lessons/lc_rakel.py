@@ -226,12 +226,12 @@ def _clustered_labelsets(shown: bool) -> Result | None:
         for on, count in zip(classes, counts, strict=True)
     ]
     heading = f"The classes of model {model} ({', '.join(names)}), and their training rows"
-    reading = "A blue class joins labels from different shelves." + " Some are left out." * (
-        len(bars) > 8
-    )
+    joint = [bar for bar in bars if bar.colour == BLUE]
+    reading = "A class is a combination that some row has."
+    reading += " A blue one joins labels from different shelves." * bool(joint)
+    reading += " Some are left out." * (len(bars) > 8)
     pictures.bars({heading: bars[:4] + bars[4:][-4:]}, reading, form=",.0f")
     widgets.slider("Model", "model", 1, len(labelsets), 1, 1)
-    joint = [bar for bar in bars if bar.colour == BLUE]
     if not joint:
         return Result("This model's labels never meet in training, so no class of it joins them.")
     return Result(
@@ -275,7 +275,8 @@ def _ballot(shown: bool) -> Result | None:
         ballot = replace(ballot, tally=ballot.tally.assign(predicted=0, true=0))
     elements.drawing(
         ballot_picture(ballot, labels, homes, t),
-        f"Row {row} of {elements.literal(data.name)}. A dot is one model's vote: filled for yes.",
+        f"Row {row} of {elements.literal(data.name)}. A dot is one model's vote: filled for yes."
+        + f" {len(labels)} of {data.n_labels:,} labels are shown." * (len(labels) < data.n_labels),
         key="ballot",
         alt=f"The votes on each label of row {row}",
         data=ballot.tally if shown else None,

@@ -274,6 +274,7 @@ def _draws(shown: bool) -> Result | None:
     }
     count = min(_FIRST_TREES, study.n_trees)
     reading = f"What the first {count} trees for {study.name} ask about first, and how many do."
+    reading += " Rarer questions are left out." * (len(every) > 3 or len(some) > 5)
     pictures.bars(groups, reading, form=".0f", top=count)
     controls.parameter_control(MLL_BCT, "feature_ratio")
     return Result(
