@@ -112,7 +112,7 @@ def test_the_tree_grows_row_by_row_and_the_other_views_agree(visitor):
     assert marks == [first, last, last, PHOTOS.n_rows]
 
     assert f"reaches leaf {leaves[TEST[0]]}:" in visitor.set("view", "path").answer()
-    assert f"The nearest cluster is {clusters[TEST[0]]}." in visitor.text()
+    assert f"Its nearest cluster is {clusters[TEST[0]]}." in visitor.text()
 
     found, by_chance = visitor.set("view", "chance").traces("leaves-against-chance")
     assert all(np.greater(found["x"], by_chance["x"]))
