@@ -70,11 +70,12 @@ def test_order_dialect_and_packing_do_not_matter(study, filled):
     assert measure(study, pd.concat(filled)) == expected
     bare = filled[0].drop(columns="dataset").rename(columns=str.upper)
     assert measure(study, bare, tasks=slice(1)) == measure(study, filled[0])
-    workbook = io.BytesIO()
-    filled[0].to_excel(workbook, index=False)
+    # A workbook keeps 16 digits, which could make ties of scores that differ in the 17th.
+    workbook, rounded = io.BytesIO(), filled[0].round(12)
+    rounded.to_excel(workbook, index=False)
     source = Source.from_bytes("s.xlsx", workbook.getvalue())
     found, _ = own_scores.measure_scores([source], study[0].experiment, study[1], 0.5)
-    assert found == measure(study, filled[0])
+    assert found == measure(study, rounded)
 
 
 def test_scores_count_only_for_the_splits_that_they_are_of(study, filled):

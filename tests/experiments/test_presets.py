@@ -37,7 +37,8 @@ def test_recorded_results_are_whole_and_of_the_preset_and_of_todays_methods(stud
         preset.metrics
     )
     today = stamped(replace(preset, datasets=[]), [])
-    assert experiment.methods == today.methods
+    # A parameter that is newer than the recording is at its default.
+    assert stamped(replace(experiment, datasets=[]), []).methods == today.methods
     assert all(experiment.versions[e.method] == today.versions[e.method] for e in preset.methods)
 
 

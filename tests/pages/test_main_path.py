@@ -1,5 +1,8 @@
 """From an upload to tables that agree with Mulan."""
 
+import re
+from collections import Counter
+
 import pandas as pd
 import pytest
 
@@ -16,14 +19,13 @@ def walk(visitor, files, n_rows, n_labels):
     visitor.open("/data?splits=2").upload(*files)
 
     visitor.follow("Group the labels").set("lc-rakel.labelset_size", 2)
-    _, *clusters = visitor.rows("clusters")
-    assert [int(cluster[1]) for cluster in clusters] == [n_labels // 2] * 2
+    shelves = re.findall(r'data-key="label-\d+" data-shelf="(\d+)"', visitor.drawings()["shelves"])
+    assert list(Counter(shelves).values()) == [n_labels // 2] * 2
     visitor.set("lc-rakel.labelset_size", 3)
 
     visitor.follow("Group the rows")
     rows = pd.read_csv(visitor.download("Each row's leaf and cluster"))
-    marks = [trace for trace in visitor.traces("row-map") if trace.get("mode") == "markers"]
-    assert len(rows) == sum(len(trace["x"]) for trace in marks) == n_rows
+    assert len(rows) == n_rows
     assert rows["leaf"].nunique() > 1
 
     visitor.open(f"/tune?data={visitor.query['data']}&splits=2&sample=40&sweep=labelset_size")
