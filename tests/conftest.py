@@ -1,8 +1,11 @@
+import gc
 import os
 
 import pytest
 from hypothesis import settings
 
+# Idle OpenMP threads would spin, and take the core of the other worker.
+os.environ.setdefault("OMP_WAIT_POLICY", "passive")
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
 
@@ -32,3 +35,8 @@ def pytest_itemcollected(item):
     """An expected failure's traceback is never shown, and takes far longer than its test."""
     if item.get_closest_marker("xfail"):
         item.repr_failure = lambda error: repr(error.value)
+
+
+def pytest_collection_finish():
+    """The libraries and the tests live for the whole run, so the collector need not visit them."""
+    gc.freeze()

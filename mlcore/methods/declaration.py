@@ -80,7 +80,8 @@ class Parameter:
 
     @property
     def label(self) -> str:
-        return f"{self.title} ({self.symbol})" if self.symbol else self.title
+        is_new = self.symbol and self.symbol not in self.title.split()
+        return f"{self.title} ({self.symbol})" if is_new else self.title
 
     @property
     def short(self) -> str:

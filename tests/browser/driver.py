@@ -14,7 +14,7 @@ from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 ROOT = Path(__file__).resolve().parents[2]
-TIMEOUT_MS = 45_000
+TIMEOUT_MS = 90_000
 PHONE = {
     "viewport": {"width": 390, "height": 844},
     "has_touch": True,

@@ -21,7 +21,7 @@ from mlcore.ui.shell import address
 from mlcore.ui.shell.background import BOARD
 
 ENTRY = Path(__file__).with_name("entry.py")
-TIMEOUT = 45
+TIMEOUT = 90
 _SCRATCH = tempfile.TemporaryDirectory()
 _MARKDOWN = {"markdown", "caption", "latex", "title", "header", "subheader"}
 _MARKDOWN |= {"error", "warning", "info", "success"}
