@@ -6,7 +6,7 @@ from mlcore.data.sources import catalogue
 from mlcore.engine.runner import run_trials
 from mlcore.evaluation.splits import Protocol
 from mlcore.experiments.preparation import checked_trials, load_datasets
-from mlcore.experiments.presets import QUICK, STUDIES, load_preset, recorded_folder
+from mlcore.experiments.presets import FOLLOW_UPS, QUICK, STUDIES, load_preset, recorded_folder
 from mlcore.experiments.provenance import stamped
 from mlcore.experiments.results import results_of
 from mlcore.experiments.run_folder import read_folder
@@ -27,7 +27,24 @@ def test_a_preset_has_its_papers_protocol_and_a_smaller_quick_form(study):
     assert sets[0] < sets[1] <= set(catalogue.entries())
 
 
-@pytest.mark.parametrize("study", STUDIES)
+@pytest.mark.parametrize("study", ["lc-rakel", "mll-bct"])
+def test_a_tuned_preset_has_its_papers_rivals_and_one_budget_for_all(study):
+    untuned, tuned = load_preset(study), load_preset(f"{study}-tuned")
+    ranked = [[e.method for e in form.methods if not e.extra] for form in (untuned, tuned)]
+    assert ranked[0] == ranked[1]
+    assert tuned.metrics == untuned.metrics
+    assert len({entry.tune.trials for entry in tuned.methods}) == 1
+
+
+@pytest.mark.parametrize("name", FOLLOW_UPS)
+def test_a_follow_up_needs_only_the_catalogue_and_all_its_sets_are_recorded(name):
+    preset, recorded = load_preset(name), read_folder(recorded_folder(name)).experiment
+    assert {entry.name for entry in preset.datasets} <= set(catalogue.entries())
+    sets = [{(entry.name, entry.rows) for entry in form.datasets} for form in (preset, recorded)]
+    assert sets[0] <= sets[1]
+
+
+@pytest.mark.parametrize("study", STUDIES + FOLLOW_UPS)
 def test_recorded_results_are_whole_and_of_the_preset_and_of_todays_methods(study):
     preset, recorded = load_preset(study), read_folder(recorded_folder(study))
     experiment = recorded.experiment
@@ -42,7 +59,8 @@ def test_recorded_results_are_whole_and_of_the_preset_and_of_todays_methods(stud
     assert all(experiment.versions[e.method] == today.versions[e.method] for e in preset.methods)
 
 
-@pytest.mark.parametrize("study", STUDIES)
+# A tuned split is ten fits or more of each method, which is too dear here.
+@pytest.mark.parametrize("study", [*STUDIES, "lc-rakel-control"])
 def test_the_first_recorded_split_replays(study, monkeypatch):
     monkeypatch.setenv("MLCORE_DATA", str(material("data")))
     recorded = read_folder(recorded_folder(study))

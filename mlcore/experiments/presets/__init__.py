@@ -1,4 +1,4 @@
-"""The two papers' experiments as files, each with a quick form and with our recorded results."""
+"""The two papers' experiments and our follow-ups as files, each with our recorded results."""
 
 from pathlib import Path
 
@@ -7,7 +7,9 @@ from mlcore.experiments.experiment_file import parse_experiment
 
 STUDIES = ("lc-rakel", "mll-bct", "ablation", "sensitivity")
 QUICK = "-quick"
-PRESETS = tuple(study + form for study in STUDIES for form in ("", QUICK))
+# These take minutes at most, so they have no quick form.
+FOLLOW_UPS = ("lc-rakel-tuned", "lc-rakel-control", "mll-bct-tuned", "more-rivals", "forest-rival")
+PRESETS = (*(study + form for study in STUDIES for form in ("", QUICK)), *FOLLOW_UPS)
 
 
 def preset_file(name: str) -> Path:
