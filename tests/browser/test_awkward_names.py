@@ -11,10 +11,11 @@ _TEXT = """main => {
 }"""
 # Between them: headings, captions, options, tables of both kinds, and ticks, marks and heatmaps.
 VIEWS = {
-    "data?view=co-occurrence": awkward.NAMES,
+    "data?view=co-occurrence": awkward.LABELS,
+    "data?view=columns": awkward.FEATURES,
     "label-clusters?view=ballot": awkward.LABELS,
     "boosted-features?view=draws": awkward.FEATURES,
-    "compare?view=results": [awkward.FILE],
+    "compare?view=results&metric=micro_f1": [awkward.FILE],
     "predict?view=labels": awkward.LABELS,
 }
 
