@@ -80,7 +80,8 @@ class View {
     const room = Math.min(Math.max(this.frame.clientWidth, limits[0]), limits[1]);
     const fits = room >= 0.98 * width && room <= 1.06 * width;
     const pending = width && this.frame.clientWidth && !fits;
-    this.frame.ariaBusy = Boolean(pending);
+    const busy = String(Boolean(pending));
+    if (this.frame.ariaBusy !== busy) this.frame.ariaBusy = busy;
     if (pending) this.report("resize", room);
   }
 }
