@@ -104,7 +104,7 @@ def watching(browser: Browser, server: Server) -> Visitor:
 
 def arrive(visitor: Visitor, address: str) -> None:
     visitor.page.goto(visitor.server.url + address)
-    visitor.page.locator(".js-plotly-plot, .drawing").first.wait_for()
+    visitor.page.locator(".js-plotly-plot, .drawing[role=figure]").first.wait_for()
     visitor.settle()
 
 
