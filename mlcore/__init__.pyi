@@ -1,5 +1,7 @@
 """The public names. ``__init__.py`` reads this file, and loads each on first use."""
 
+from .api.best import BestModel as BestModel
+from .api.best import best_model as best_model
 from .api.comparing import compare as compare
 from .api.comparing import sweep as sweep
 from .api.comparison import Comparison as Comparison

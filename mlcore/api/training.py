@@ -1,9 +1,10 @@
 """``train_model``."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from typing import Any
 
-from mlcore.api.arguments import DataLike, MethodLike, request, several
+from mlcore.api.arguments import DataLike, MethodLike, plain, request, several
 from mlcore.checks import check_number
 from mlcore.engine.fitting import fit_trial
 from mlcore.engine.store import ResultStore
@@ -21,6 +22,7 @@ def train_model(
     setting: Setting | None = None,
     *,
     threshold_rule: str = "fixed",
+    thresholds: float | Sequence[float] | None = None,
     split_by: str | None = None,
     seed: int = 0,
     n_jobs: int | None = -1,
@@ -39,6 +41,8 @@ def train_model(
         Values for the method's parameters; the others keep their defaults.
     threshold_rule : {"fixed", "cardinality", "per-label"}
         How scores become yes or no.
+    thresholds : float or list of float, optional
+        In place of a rule: the score from which to say yes, for all labels or for each.
     split_by : {"group", "time", "row"}, optional
         As for ``compare``. Here it rules the inner folds.
     seed : int
@@ -72,8 +76,23 @@ def train_model(
     trial = Trial(
         rows, recipe.method, whole, split, int(seed), recipe.rule, {}, recipe.hierarchy, recipe.tune
     )
+    if thresholds is not None:
+        trial = _with_cutoffs(trial, plain(thresholds))
     with limited_threads(n_jobs):
         model = TrainedModel.of(fit_trial(trial, ResultStore()))
     if recipe.tune:
         model.about["tuned"] = {"metric": recipe.tune.metric, "trials": recipe.tune.trials}
     return model
+
+
+def _with_cutoffs(trial: Trial, thresholds: Any) -> Trial:
+    cutoffs, n_labels = several(thresholds), trial.data.n_labels
+    if trial.rule != "fixed":
+        raise ValueError(f"thresholds are given, and the rule {trial.rule!r} too; choose one.")
+    if len(cutoffs) not in (1, n_labels):
+        raise ValueError(
+            f"thresholds has {len(cutoffs)} values; give one, or one for each of {n_labels} labels."
+        )
+    for cutoff in cutoffs:
+        check_number("thresholds", cutoff, -1e30, 1e30)
+    return replace(trial, cutoffs=tuple(map(float, cutoffs)))

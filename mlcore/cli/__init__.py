@@ -11,6 +11,7 @@ COMMANDS = {
     "run": "run an experiment file",
     "verify": "fit a run folder again from nothing, and name what differs",
     "dependence": "tell whether modelling label dependence helps",
+    "best": "find the best model in the time given, and save it",
     "train": "fit a model and save it",
     "predict": "label new rows with a saved model",
     "clear": "delete all stored results",

@@ -85,6 +85,10 @@ def add_method_options(parser: ArgumentParser) -> None:
         "--threshold-rule", choices=RULES, default="fixed", help="how scores become yes or no"
     )
     parser.add_argument("--hierarchy", action="store_true", help="no label outranks its parent")
+    add_running_options(parser)
+
+
+def add_running_options(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--split-by",
         choices=SPLIT_BY,

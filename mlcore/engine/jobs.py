@@ -21,7 +21,8 @@ class Job:
 
     Attributes
     ----------
-    total : how many items are expected; ``head_start`` of them cost no time.
+    total : how many items are expected, or 0 for work that goes by the clock; ``head_start`` of
+        them cost no time.
     seconds : a rough estimate of the whole, unless ``forecast`` gives one as fits finish.
     link : where its owner can see it.
     """
@@ -47,7 +48,7 @@ class Job:
     def seconds_left(self) -> float:
         """From the forecast; or else from the pace so far, and the estimate until there is one."""
         done, to_do = len(self.items) - self.head_start, self.total - self.head_start
-        share = max(done, 0) / max(to_do, 1)
+        share = max(done, 0) / max(to_do, 1) if self.total else 0.0
         if self.forecast:
             whole = self.forecast.seconds()
         else:

@@ -86,7 +86,8 @@ class Trial:
     table, such as the split's number or a swept parameter's value. With ``hierarchy``, scores and
     predictions obey the data's. That comes after the fit, which is the same either way. With
     ``tune``, ``setting`` is only what is held, and the inner folds choose the rest. ``also`` names
-    metrics beyond the usual twelve.
+    metrics beyond the usual twelve. ``cutoffs``, one for all labels or one for each, replace the
+    method's own under the fixed rule.
     """
 
     data: Dataset
@@ -99,6 +100,7 @@ class Trial:
     hierarchy: bool = False
     tune: Tune | None = None
     also: tuple[str, ...] = ()
+    cutoffs: tuple[float, ...] = ()
 
     def __post_init__(self) -> None:
         check_rule(self.rule)
@@ -126,7 +128,7 @@ class Trial:
             ]
         fixed = self.rule == "fixed"
         inner = [] if fixed else self.split.inner_folds(INNER_FOLDS, self.seed)
-        predicts = fixed and not self.method.cutoff(self.setting).exact
+        predicts = fixed and not self.cutoffs and not self.method.cutoff(self.setting).exact
         return [
             Unit(self.data, self.method, self.setting, split, self.seed, predicts)
             for split in (self.split, *inner)
@@ -137,6 +139,7 @@ class Trial:
         score, strict, _ = self.method.cutoff(self.setting)
         parts = [self.units[0].key, self.rule, score, strict, MEASURE_REVISION]
         parts += [self.links] * self.hierarchy + [self.also] * bool(self.also)
+        parts += [self.cutoffs] * bool(self.cutoffs)
         if self.tune:
             parts += [self.tune.metric, self.candidates, self._decisions, TUNING_REVISION]
         return digest(parts)
@@ -206,7 +209,7 @@ class Trial:
     @property
     def fixed_thresholds(self) -> Thresholds:
         score, strict, _ = self.method.cutoff(self.setting)
-        return Thresholds(np.full(self.data.n_labels, score), strict)
+        return Thresholds(np.full(self.data.n_labels, self.cutoffs or score), strict)
 
     def thresholds(self, inner_scores: Sequence[Floats]) -> Thresholds:
         """From the scores of ``units[1:]``, which hold training rows only."""

@@ -13,7 +13,7 @@ from mlcore.evaluation.differences import LEVEL, Difference
 from mlcore.evaluation.metrics import KNOWN_METRICS, METRICS
 from mlcore.parallel import stop_if_cancelled
 
-SAMPLES = 1000
+SAMPLES, _FEWEST_SAMPLES = 1000, 40
 # With fewer rows, or groups, resampling says too little about new ones.
 FEWEST_UNITS = 10
 _CELLS_AT_ONCE = 2_000_000
@@ -23,7 +23,10 @@ Weighted = Callable[[Floats], Floats]
 
 
 class Bootstrap:
-    """Every method is measured on the same resamples of the rows, or of whole ``groups``."""
+    """Every method is measured on the same resamples of the rows, or of whole ``groups``.
+
+    If ``hurried``, large data gets fewer resamples, so that they take about a second at most.
+    """
 
     def __init__(
         self,
@@ -32,6 +35,7 @@ class Bootstrap:
         answers: Sequence[tuple[Labels, Floats]],
         groups: Integers | None = None,
         seed: int = 0,
+        hurried: bool = False,
     ) -> None:
         units = (
             np.arange(len(truth)) if groups is None else np.unique(groups, return_inverse=True)[1]
@@ -41,9 +45,10 @@ class Bootstrap:
         self._whole = [float(measure(np.ones((1, len(truth))))[0]) for measure in measures]
         step = max(1, _CELLS_AT_ONCE // (truth.size if _is_area(name) else len(truth)))
         random, parts, n = np.random.RandomState(seed), [], self._n_units
-        for start in range(0, SAMPLES, step):
+        samples = min(max(4 * step, _FEWEST_SAMPLES), SAMPLES) if hurried else SAMPLES
+        for start in range(0, samples, step):
             stop_if_cancelled()
-            drawn = random.randint(n, size=(min(step, SAMPLES - start), n))
+            drawn = random.randint(n, size=(min(step, samples - start), n))
             drawn += n * np.arange(len(drawn))[:, None]
             counts = np.bincount(drawn.ravel(), minlength=drawn.size).reshape(drawn.shape)
             weights = counts[:, units].astype(float)
@@ -56,13 +61,23 @@ class Bootstrap:
         The interval is t times the resamples' deviation. Their own tails would need many more
         resamples once the level is shared between pairs.
         """
-        mean, n = self._whole[first] - self._whole[second], self._n_units
-        gaps = self._resampled[first] - self._resampled[second]
-        gaps, margin = gaps[~np.isnan(gaps)], np.nan
-        if n >= FEWEST_UNITS and len(gaps) > 1:
-            t = stdtrit(n - 1, 1 - (1 - LEVEL) / (2 * pairs))
-            margin = float(t * gaps.std(ddof=1) * np.sqrt(n / (n - 1)))
+        mean = self._whole[first] - self._whole[second]
+        margin = self._margin(self._resampled[first] - self._resampled[second], pairs)
         return Difference(mean, mean - margin, mean + margin, self._metric.higher_is_better)
+
+    def interval(self, position: int) -> tuple[float, float]:
+        """Of one method's own value, within what the metric allows. NaN if there is none."""
+        mean, margin = self._whole[position], self._margin(self._resampled[position])
+        most = np.inf if self._metric.name == "coverage" else 1
+        low, high = np.clip([mean - margin, mean + margin], 0, most).tolist()
+        return low, high
+
+    def _margin(self, resampled: Floats, pairs: int = 1) -> float:
+        resampled, n = resampled[~np.isnan(resampled)], self._n_units
+        if n < FEWEST_UNITS or len(resampled) < 2:
+            return np.nan
+        t = stdtrit(n - 1, 1 - (1 - LEVEL) / (2 * pairs))
+        return float(t * resampled.std(ddof=1) * np.sqrt(n / (n - 1)))
 
 
 def weighted(name: str, truth: Labels, predicted: Labels, scores: Floats) -> Weighted:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from mlcore.arrays import Floats, Labels
-from mlcore.evaluation.metrics import f1
+from mlcore.evaluation.metrics import Metric, f1, set_metrics
 
 RULES = {
     "fixed": "Fixed",
@@ -14,6 +14,11 @@ RULES = {
 }
 # With fewer training positives, a label's best cutoff is mostly luck.
 MIN_POSITIVES = 5
+# For each label that is true, a shared cutoff may say yes this many times.
+_YES_RATIOS = 2 ** np.linspace(-2, 2, 33)
+_SMOOTHING = np.array([1, 2, 3, 2, 1]) / 9
+# With this many positives, a label's own best cutoff counts as much as the shared one.
+_EVEN_POSITIVES = 30
 
 
 @dataclass(frozen=True)
@@ -48,6 +53,34 @@ def learn_thresholds(rule: str, truth: Labels, scores: Floats, fixed: Thresholds
             candidates, n_predicted, hits = _candidates(truth[:, label], scores[:, label])
             cutoffs[label] = candidates[f1(hits, hits[-1], n_predicted).argmax()]
     return Thresholds(cutoffs, fixed.strict)
+
+
+def best_cutoffs(
+    metric: Metric, truth: Labels, scores: Floats, fixed: Thresholds
+) -> tuple[float, ...]:
+    """The cutoffs that suit ``metric``, from out-of-fold scores; none if ``fixed`` does as well.
+
+    It is one for all labels, but for macro-F1. They are rounded, so that they can be written down.
+    """
+    if metric.uses_ranking or not truth.any():
+        return ()
+
+    def gain(cutoffs: float | Floats) -> float:
+        said = Thresholds(np.asarray(cutoffs), fixed.strict).apply(scores)
+        return metric.gain(set_metrics(truth, said)[metric.name])
+
+    candidates, n_predicted, _ = _candidates(truth.ravel(), scores.ravel())
+    tried = candidates[[np.abs(n_predicted - n).argmin() for n in _YES_RATIOS * truth.sum()]]
+    # The top of a jagged curve is partly luck, and that of the smoothed curve less so.
+    gains = np.convolve(np.pad([gain(cutoff) for cutoff in tried], 2, "edge"), _SMOOTHING, "valid")
+    cutoffs = tried[[gains.argmax()]]
+    if metric.name == "macro_f1":
+        shared = Thresholds(cutoffs.repeat(truth.shape[1]), fixed.strict)
+        trust = truth.sum(axis=0) / (truth.sum(axis=0) + _EVEN_POSITIVES)
+        own = learn_thresholds("per-label", truth, scores, shared).cutoffs
+        cutoffs = trust * own + (1 - trust) * shared.cutoffs
+    rounded = tuple(float(f"{cutoff:.4g}") for cutoff in cutoffs)
+    return rounded if gain(np.array(rounded)) > gain(fixed.cutoffs) else ()
 
 
 def _candidates(truth: Labels, scores: Floats) -> tuple[Floats, np.ndarray, np.ndarray]:

@@ -36,10 +36,6 @@ def rebuild_script(trial: Trial, reading: Reading) -> str:
     options = "".join(
         f"    {name}={_literal(value, len(name) + 5)},\n" for name, value in given.items()
     )
-    asked = {"tune": trial.tune and asdict(trial.tune), "hierarchy": trial.hierarchy}
-    asked = {key: value for key, value in asked.items() if value}
-    method = {"method": trial.method.name, **asked} if asked else trial.method.name
-    split_by = f"    split_by={trial.split.by!r},\n" if trial.data.blocks else ""
     packed = "\nTRAINING_FILE is a zip of the training rows and the files of their labels.\n"
     numpy = sampling = ""
     if reading.sample:
@@ -64,15 +60,22 @@ training_file, new_rows, predictions = sys.argv[1:]
 data = load_dataset(
     training_file,
 {options})
-{sampling}model = train_model(
-    data,
-    {_literal(method, 4)},
-    {_literal(dict(trial.setting), 4)},
-    threshold_rule={trial.rule!r},
-{split_by}    seed={trial.seed},
-)
+{sampling}model = {training_call(trial)}
 model.predict(new_rows, out=predictions)
 '''
+
+
+def training_call(trial: Trial) -> str:
+    """The call of ``train_model`` that gives the trial's model, from a data set named ``data``."""
+    asked = {"tune": trial.tune and asdict(trial.tune), "hierarchy": trial.hierarchy}
+    asked = {key: value for key, value in asked.items() if value}
+    method = {"method": trial.method.name, **asked} if asked else trial.method.name
+    deciding = f"threshold_rule={trial.rule!r}"
+    if cutoffs := list(trial.cutoffs):
+        deciding = f"thresholds={_literal(cutoffs if cutoffs[1:] else cutoffs[0], 15)}"
+    arguments = ["data", _literal(method, 4), _literal(dict(trial.setting), 4), deciding]
+    arguments += [f"split_by={trial.split.by!r}"] * bool(trial.data.blocks) + [f"seed={trial.seed}"]
+    return "train_model(\n" + "".join(f"    {argument},\n" for argument in arguments) + ")"
 
 
 def _literal(value: object, indent: int) -> str:

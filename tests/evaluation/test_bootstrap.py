@@ -60,3 +60,19 @@ def test_a_real_gap_is_called_unless_the_rows_are_too_few():
         Bootstrap("micro_f1", truth, methods, np.arange(100) % 5).difference(0, 1).word
         == CANNOT_TELL
     )
+
+
+@pytest.mark.parametrize("name", ["micro_f1", "hamming_loss"])
+def test_one_methods_interval_holds_the_true_value_19_times_in_20(name):
+    random = np.random.default_rng(0)
+
+    def drawn(n_rows):
+        truth = (random.random((n_rows, 4)) < 0.3).astype(np.int8)
+        return truth, answers(truth, random.normal(0, 0.5, truth.shape))
+
+    truth, said = drawn(100_000)
+    true, held = metric_value(name, truth, *said), 0
+    for truth, said in map(drawn, [80] * 300):
+        low, high = Bootstrap(name, truth, [said]).interval(0)
+        held += low <= true <= high
+    assert held / 300 == pytest.approx(0.95, abs=0.03)

@@ -4,6 +4,7 @@ import shutil
 import pandas as pd
 import pytest
 
+from mlcore import best_model, load_model
 from mlcore.data.sources.library import load_named
 from mlcore.engine.recipe import Recipe, plan, results_table
 from mlcore.engine.runner import run_trials
@@ -209,3 +210,23 @@ def test_two_labels_leave_one_value_of_k_and_every_view_still_answers(visitor, t
     )
     assert yours(visitor.open(f"/tune?data={data}&splits=2").run_if_asked()) == ["2", "4", "0.5"]
     assert all(visitor.run_if_asked().answer() for _ in visitor.views())
+
+
+def test_one_button_gives_the_best_model_which_predict_then_shows(visitor, monkeypatch):
+    listed = [[Recipe(name, get_method(name), {})] for name in ("majority", "br")]
+    monkeypatch.setattr("mlcore.models.best.race.short_list", lambda data, metric: listed)
+    expected = best_model("photos", "macro_f1", 3600)
+    visitor.open("/tune?view=best&metric=macro_f1&seconds=3600").click("Find the best model")
+    assert visitor.answer().startswith(f"br wins: Macro-F1 {expected.score:.3f} (95% interval")
+    assert "clearly behind in round 1" in plain(visitor.drawings()["race"])
+    assert " ".join(expected.reasons) in visitor.text()
+    assert visitor.unfold("details").app.code[0].value == expected.code.strip()
+    cutoffs = expected.thresholds.cutoffs.tolist()
+    assert load_model(visitor.download("Model")).thresholds.cutoffs.tolist() == cutoffs
+
+    visitor.follow("Label new rows").set("view", "save")
+    assert load_model(visitor.download("Model")).thresholds.cutoffs.tolist() == cutoffs
+    assert f"thresholds=[{cutoffs[0]}," in visitor.download("Script").read_text()
+    # Another split would test on rows that the cutoffs were learned from.
+    visitor.open(f"{visitor.link}&seed=1")
+    assert not load_model(visitor.download("Model")).thresholds.cutoffs.any()

@@ -8,19 +8,25 @@ from mlcore.data.errors import counted, quoted
 from mlcore.engine.fitting import Fit
 from mlcore.engine.units import Trial
 from mlcore.models.trained import TrainedModel, final_split
-from mlcore.ui.shell import controls, elements, page, results, state, widgets
+from mlcore.ui.shell import address, controls, elements, page, results, state, widgets
 from mlcore.ui.shell.glossary import explain
 
 
 def model_controls(*, is_scored: bool) -> Trial:
     data, method = state.current_data(), controls.method_control()
-    rule = controls.rule_control()
+    if state.with_race_cutoffs(state.current_trial(method, rule=state.current_rule())).cutoffs:
+        st.caption("This is the race's winner, with the thresholds that it learned.")
+        st.button(
+            "Use a threshold rule", on_click=address.write, args=({state.RACE_CUTOFFS: None},)
+        )
+    else:
+        controls.rule_control()
     if names := [parameter.name for parameter in method.parameters]:
         with st.popover("Settings", key="more-settings", width="stretch"):
             controls.parameter_controls(method, names, across=1)
     if is_scored:
         controls.protocol_control()
-    trial = state.current_trial(method, rule=rule)
+    trial = state.with_race_cutoffs(state.current_trial(method, rule=state.current_rule()))
     if data.hierarchy and widgets.toggle("Obey the hierarchy", "obey", help=explain("Hierarchy")):
         return replace(trial, hierarchy=True)
     return trial

@@ -31,7 +31,7 @@ class Work:
     ----------
     key : equal for equal work.
     produce : yields the ``total`` results. It runs in a thread, so it cannot use Streamlit.
-    seconds : a rough estimate.
+    seconds : a rough estimate; or if ``total`` is 0, the time that it may take.
     head_start : how many results will come at once, from the store.
     rows : the most rows of any data set in it, if a row sample would make it quicker.
     units : what it will fit, if that is known. They must fit in memory, and refine the time left.
@@ -135,9 +135,10 @@ def _offer(slot: str, work: Work, button: str, cancelled: Job | None) -> None:
     done = max(len(cancelled.items) if cancelled else 0, work.head_start)
     with st.container(border=True, horizontal=True, vertical_alignment="center"):
         so_far = f" {done} of {work.total} results are in." if done else ""
+        needs = f"needs {rough_duration(work.seconds)}, as a rough estimate"
+        needs = needs if work.total else f"takes up to {work.seconds:,.0f} seconds"
         st.markdown(
-            f"{'Cancelled. ' if cancelled else ''}{literal(work.title)} needs "
-            f"{rough_duration(work.seconds)}, as a rough estimate.{so_far}",
+            f"{'Cancelled. ' if cancelled else ''}{literal(work.title)} {needs}.{so_far}",
             width="stretch",
         )
         st.button(

@@ -10,10 +10,13 @@ import streamlit as st
 
 from mlcore.engine.estimates import estimate_seconds
 from mlcore.engine.fitting import Fit, fit_thresholds, fit_unit
+from mlcore.engine.jobs import Job
+from mlcore.engine.pipeline import LabelPipeline
 from mlcore.engine.runner import run_trials, unstored_units
-from mlcore.engine.units import Trial, TrialResult, Unit, digest
+from mlcore.engine.units import Trial, TrialResult, Unit, UnitResult, digest
 from mlcore.ui.shell import background, state
 from mlcore.ui.shell.elements import literal
+from mlcore.ui.shell.server import visitor
 
 Result = TypeVar("Result")
 
@@ -57,7 +60,7 @@ def fitted(slot: str, trial: Trial, *, button: str = "Fit the model") -> Fit | N
     """
     store = state.result_store()
     first, *inner = trial.units
-    title = f"Fitting {trial.method.title}"
+    title = _fitting(first)
     fit = computed(slot, first.key, title, partial(fit_unit, first, store), [first], button=button)
     if fit is None:
         return None
@@ -73,6 +76,17 @@ def fitted(slot: str, trial: Trial, *, button: str = "Fit the model") -> Fit | N
         button="Learn the thresholds",
     )
     return Fit.of(trial, fit, thresholds) if thresholds else None
+
+
+def keep_fitted(unit: Unit, fit: tuple[LabelPipeline, UnitResult]) -> None:
+    """Let ``fitted`` find a fit that other work has made."""
+    key = digest([_fitting(unit), unit.key])
+    if not background.BOARD.get(visitor(), key):
+        background.BOARD.start(visitor(), key, Job(_fitting(unit), 1, 0), lambda: [fit])
+
+
+def _fitting(unit: Unit) -> str:
+    return f"Fitting {unit.method.title}"
 
 
 def computed(

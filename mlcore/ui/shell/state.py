@@ -1,7 +1,9 @@
 """What all pages share: the data set, seed, protocol and current model, read from the address."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import reduce
+from math import isfinite
 
 import streamlit as st
 
@@ -20,6 +22,7 @@ from mlcore.ui.shell.widgets import read_choice, read_number
 
 DEFAULT_METHOD = "lc-rakel"
 MAX_SPLITS = 30
+RACE_CUTOFFS = "race.cutoffs"
 
 
 def current_seed() -> int:
@@ -93,6 +96,31 @@ def setting_key(method: Method, name: str) -> str:
 def setting_address(method: Method, setting: Setting) -> dict[str, object]:
     """For ``address.write`` or a link: the values that move the sliders to ``setting``."""
     return {setting_key(method, name): value for name, value in setting.items()}
+
+
+def trial_address(trial: Trial) -> dict[str, object]:
+    """For a link: the values that make ``trial`` the current model, with its given cutoffs."""
+    setting = trial.method.defaults(trial.data.n_labels) | dict(trial.setting)
+    values = {"method": trial.method.name, "rule": trial.rule}
+    cutoffs = {RACE_CUTOFFS: [_fit_name(trial), *trial.cutoffs]}
+    return {**values, **setting_address(trial.method, setting), **cutoffs}
+
+
+def with_race_cutoffs(trial: Trial) -> Trial:
+    """They hold only for the fit that they were learned for: another may test on their rows."""
+    name, *texts = (address.read(RACE_CUTOFFS) or "").split(",")
+    try:
+        cutoffs = tuple(map(float, texts))
+    except ValueError:
+        return trial
+    are_sound = len(cutoffs) in (1, trial.data.n_labels) and all(map(isfinite, cutoffs))
+    if are_sound and trial.rule == "fixed" and name == _fit_name(trial):
+        return replace(trial, cutoffs=cutoffs)
+    return trial
+
+
+def _fit_name(trial: Trial) -> str:
+    return trial.units[0].key[:8]
 
 
 def result_store() -> ResultStore:

@@ -1,0 +1,1 @@
+"""The best model in the time given (docs/explanation/best-model.md)."""
