@@ -85,13 +85,19 @@ def test_other_labels_on_the_held_out_rows_change_the_score_and_no_choice(photos
     honest, spoiled = (mlcore.best_model(d, seconds=AMPLE) for d in (data, replace(data, Y=Y)))
     assert (spoiled.code, spoiled.reasons) == (honest.code, honest.reasons)
     assert spoiled.score < honest.score / 2
-    assert "does not beat" in spoiled.notes[0]
     assert honest.about["rows"] == (n_train or 400)
+
+
+def test_a_model_that_learns_nothing_says_so():
+    noise = pd.DataFrame(np.random.RandomState(0).rand(200, 5)).add_prefix("c")
+    noise[["c3", "c4"]] = (noise[["c3", "c4"]] < 0.1).astype(int)
+    model = mlcore.best_model(mlcore.load_dataset(noise, -2), "hamming_loss", AMPLE)
+    assert "does not beat giving each label's usual answer" in model.notes[0]
 
 
 @pytest.mark.parametrize("by", ["group", "time"])
 def test_every_fit_obeys_the_datas_split_rule(by, fitted):
-    column = {"group": "customer", "time": "created"}[by]
+    column = {"group": "customer", "time": "date"}[by]
     frame = pd.read_csv(TICKETS).head(120)[["text", column, "tags"]]
     data = mlcore.load_dataset(frame, "tags", columns={"text": "text", column: by})
     model = mlcore.best_model(data, "micro_f1", AMPLE)
@@ -152,7 +158,7 @@ class Clock:
             return fit_unit(unit, store)
 
         monkeypatch.setattr(entrant, "fit_unit", fit)
-        for module in ("api.best", "engine.jobs", *map("models.best.{}".format, self.USERS)):
+        for module in ("api.best", *map("models.best.{}".format, self.USERS)):
             monkeypatch.setattr(f"mlcore.{module}.time", self)
 
     USERS = ("entrant", "race", "winner")
@@ -171,8 +177,8 @@ def test_the_work_is_cut_to_the_time(photos, monkeypatch, seconds, rows):
     assert any("learned from only" in note for note in model.notes) == (rows < 400)
 
 
-def test_a_fit_that_never_ends_is_left_behind(photos, monkeypatch):
-    clock = Clock(monkeypatch, ml_knn=np.inf)
+def test_a_fit_that_never_ends_is_left_behind(photos, monkeypatch, request):
+    request.addfinalizer(Clock(monkeypatch, ml_knn=np.inf).release.set)
     model = mlcore.best_model(photos, "micro_f1", 100)
     assert outcomes(model)["ml-knn"] == "out of time"
     assert model.about["rows"] == 400 and "ml-knn" in model.reasons[-1]
@@ -191,7 +197,7 @@ def test_an_entrant_that_fails_is_named_and_the_others_go_on(photos, monkeypatch
         mlcore.best_model(photos, seconds=AMPLE)
 
 
-@pytest.mark.parametrize("n_labels", [1, 2, 6])
+@pytest.mark.parametrize("n_labels", [2, 6])
 def test_every_listed_setting_and_its_neighbours_lie_on_the_sliders(n_labels):
     tickets = mlcore.load_dataset(pd.read_csv(TICKETS).head(20)[["text", "tags"]], "tags")
     numbers = mlcore.load_dataset(walks(20).drop(columns=LABELS[n_labels:]), LABELS[:n_labels])

@@ -106,7 +106,8 @@ class Entrant:
             with limited_threads(cores):
                 return [fit_unit(unit, self.store)]
 
-        job = Job(self.name, 1, 0.0)
+        stop_if_cancelled()
+        job, started = Job(self.name, 1, 0.0), time.monotonic()
         job.start(produce)
         try:
             while not job.ended.wait(_POLL_SECONDS):
@@ -115,12 +116,12 @@ class Entrant:
                     raise OutOfTime
         finally:
             job.stop.set()
-            self.seconds += time.monotonic() - job.started
+            self.seconds += (taken := time.monotonic() - started)
         if job.error:
             raise ValueError(job.error)
         pipeline, result = job.items[0]
         self._scores[split.key] = result.scores
-        self._pace = (job.last_arrival - job.started) / effort([split])
+        self._pace = taken / effort([split])
         if not self.largest or len(split.train) > len(self.largest[0].train):
             self.largest = split, pipeline
         return pipeline, result

@@ -12,7 +12,7 @@ from mlcore.data.errors import DatasetError, counted
 from mlcore.data.sources.library import listed_sets
 from mlcore.data.statistics import summarise
 from mlcore.ui.data import columns, label_views, leaks, uploading
-from mlcore.ui.shell import elements, page, state
+from mlcore.ui.shell import address, elements, page, state
 from mlcore.ui.shell.elements import literal, table
 from mlcore.ui.shell.glossary import explain
 
@@ -42,6 +42,8 @@ def show_data(data: Dataset) -> None:
     with st.container(horizontal=True, vertical_alignment="center", key="data-bar"):
         view = page.views({name: titles.pop(name) for name in front}, titles)
         uploading.upload_button()
+        if uploading.current_upload():
+            address.link("tune", "Best model", {"view": "best"}, icon=":material/arrow_forward:")
     uploading.show_news()
     _VIEWS[view][1](data)
     about = [s.description for s in listed_sets() if s.name == state.current_source()]
