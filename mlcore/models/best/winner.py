@@ -113,7 +113,7 @@ class Winner:
         rows = f"the test file's {rows}" if self.trial.data.n_train else rows
         return (
             f"That is on {rows}, which took no part in the choice. "
-            f"Giving each label's usual answer scores {self.baseline:.3f}."
+            f"With no model, each label's usual answer scores {self.baseline:.3f}."
         )
 
 
@@ -151,7 +151,9 @@ def _reasons(
     if lead:
         rival, gap = lead
         size = "which is more than noise" if gap.word == BETTER else "which may be noise"
-        reasons.append(f"It led {rival} by {abs(gap.mean):.3f}, {size}.")
+        is_level = any(each.name == rival and each.round == leader.round for each in standings)
+        when = "It" if is_level else "In an earlier round it"
+        reasons.append(f"{when} led {rival} by {abs(gap.mean):.3f}, {size}.")
     if trial.cutoffs:
         kind = "A threshold for each label"
         kind = kind if trial.cutoffs[1:] else f"A threshold of {trial.cutoffs[0]:g}"

@@ -26,6 +26,7 @@ _READING = (
 
 
 def show() -> None:
+    page.next_page(None)
     figure, controls = page.figure_and_controls()
     with controls:
         headings = {name: metric.heading for name, metric in METRICS.items()}
