@@ -22,7 +22,7 @@ def main(split_path: str, result_path: str) -> None:
     model.fit(split["X"], split["Y"])
     seconds = time.process_time() - start
     margins = model.predict(split["X_test"], predict_scores=True)
-    np.savez(result_path, scores=margins, seconds=seconds)
+    np.savez(result_path, scores=margins, predicted=margins > 0, seconds=seconds)
 
 
 if __name__ == "__main__":

@@ -31,17 +31,19 @@ class Registered:
     setting: Setting = field(default_factory=dict)
 
     def result(self, data: Dataset, split: Split, folder: Path) -> Path:
-        """A file with the test scores less the method's cutoff, and the CPU seconds of the fit."""
+        """A file with the test rows' scores and predictions, and the CPU seconds of the fit."""
         unit = Unit(data, METHODS[self.name], self.setting, split, seed=0)
-        path = folder / f"{self.name}-{unit.key}.npz"
-        if not path.exists():
+        # A unit's key leaves out the cutoff, on which the predictions depend.
+        path = folder / f"{self.name}-{digest([unit.key, unit.method.cutoff(self.setting)])}.npz"
+        if not _is_complete(path):
             model = unit.build(n_jobs=1).method
             with threadpool_limits(1):
                 start = time.process_time()
                 model.fit(data.X[split.train], data.Y[split.train])
                 seconds = time.process_time() - start
                 scores = label_scores(model, data.X[split.test])
-            np.savez(path, scores=scores - unit.method.cutoff().score, seconds=seconds)
+                predicted = model.predict(data.X[split.test])
+            np.savez(path, scores=scores, predicted=predicted, seconds=seconds)
         return path
 
 
@@ -53,7 +55,7 @@ class Boomer:
 
     def result(self, data: Dataset, split: Split, folder: Path) -> Path:
         path = folder / f"boomer-{digest([data.fingerprint, split.key])}.npz"
-        if not path.exists():
+        if not _is_complete(path):
             X, rows = dense(data.X), path.with_suffix(".rows.npz")
             # Our methods drop constant columns. Among genbase's, BOOMER gives up after one rule.
             X = X[:, np.ptp(X[split.train], axis=0) != 0]
@@ -62,6 +64,14 @@ class Boomer:
             subprocess.run([self.python, script, rows, path], check=True)
             rows.unlink()
         return path
+
+
+def _is_complete(path: Path) -> bool:
+    """A file that an earlier release kept has no predictions."""
+    if not path.exists():
+        return False
+    with np.load(path) as saved:
+        return "predicted" in saved
 
 
 def mean_results(
@@ -77,8 +87,8 @@ def mean_results(
         for split in PROTOCOL.splits(data, seed=0):
             for name, method in methods.items():
                 with np.load(method.result(data, split, folder)) as saved:
-                    scores, seconds = saved["scores"], float(saved["seconds"])
-                metrics = all_metrics(data.Y[split.test], (scores > 0).astype(int), scores)
+                    metrics = all_metrics(data.Y[split.test], saved["predicted"], saved["scores"])
+                    seconds = float(saved["seconds"])
                 rows.append({"set": data.name, "method": name, "seconds": seconds, **metrics})
     table = pd.DataFrame(rows)
     return {
