@@ -4,6 +4,7 @@ import threading
 import time
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import nullcontext
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -109,15 +110,16 @@ def run_trials(
     measured = {outcome.trial for outcome in known}
     pending = [trial for trial in trials if trial not in measured]
     untuned = {trial: trial.units for trial in pending if not trial.tune}
-    for trial, results in gathered(untuned, store, backend):
-        yield _outcome(trial, results, store)
     # A cluster gets all the work at once. Here it goes split by split, so that progress shows.
     rounds: dict[object, list[Trial]] = defaultdict(list)
     for trial in pending:
         if trial.tune:
             rounds[backend is on_threads and (trial.data, trial.split.key)].append(trial)
-    for tuned in rounds.values():
-        yield from _run_tuned(tuned, store, backend)
+    with store.held_open() if store and pending else nullcontext():
+        for trial, results in gathered(untuned, store, backend):
+            yield _outcome(trial, results, store)
+        for tuned in rounds.values():
+            yield from _run_tuned(tuned, store, backend)
 
 
 def gathered(

@@ -4,7 +4,7 @@ import json
 import sqlite3
 import zlib
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import asdict
 from pathlib import Path
 from typing import NamedTuple
@@ -60,6 +60,19 @@ class ResultStore:
         # The wall time of the latest fit of each method and size whose timing was kept from here.
         self.timed: dict[tuple[str, tuple[float, ...]], float] = {}
         self._patience = LOCK_SECONDS
+
+    @contextmanager
+    def held_open(self) -> Iterator[None]:
+        """For many writes, each of which would else fold the log in and wait for the disk.
+
+        The connection that this holds is idle, and so blocks nobody.
+        """
+        with ExitStack() as held:
+            # Whatever is wrong with the file, the writes will say.
+            with suppress(*ERRORS):
+                database = held.enter_context(transaction(self.path, 0))
+                database.execute("PRAGMA user_version").fetchall()
+            yield
 
     def finished(self, unit: Unit) -> UnitResult | None:
         for notes, payload in self._read([unit]).values():

@@ -66,7 +66,8 @@ def transaction(path: Path, patience: float) -> Iterator[sqlite3.Connection]:
     The last connection to close folds the write-ahead log in, so an idle store is one file.
     """
     path.parent.mkdir(parents=True, exist_ok=True)
-    with closing(sqlite3.connect(path, timeout=patience)) as database:
+    # A run that was given up may be closed from any thread.
+    with closing(sqlite3.connect(path, timeout=patience, check_same_thread=False)) as database:
         database.text_factory = bytes
         database.execute("PRAGMA synchronous = NORMAL")
         if _version(database) < FORMAT_VERSION:

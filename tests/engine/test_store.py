@@ -2,6 +2,7 @@ import shutil
 import sqlite3
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import replace
 
@@ -210,3 +211,24 @@ def test_clear_leaves_nothing_in_a_log_that_a_reader_holds():
         keep(store, [1])
         assert main(["clear"]) == 0
         assert list(store.path.parent.iterdir()) == []
+
+
+def test_a_run_holds_the_log_open_until_it_ends_or_any_thread_gives_it_up():
+    store = ResultStore()
+    run = run_trials([Trial(DATA, PROBE, {}, SPLIT, seed) for seed in (0, 1)], store)
+    next(run)
+    assert store.path.with_name(f"{store.path.name}-wal").exists()
+    with ThreadPoolExecutor(1) as elsewhere:
+        elsewhere.submit(run.close).result()
+    assert store.problem is None
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="an open file cannot be deleted")
+def test_a_store_that_is_cleared_while_held_open_keeps_what_comes_after():
+    store = ResultStore()
+    with store.held_open():
+        keep(store, [0])
+        assert main(["clear"]) == 0
+        keep(store, [1])
+    assert (held(store, [0, 1]), store.problem) == ([1], None)
+    assert list(store.path.parent.iterdir()) == [store.path]
