@@ -175,6 +175,7 @@ def test_tuning_intervals_labels_times_and_downloads_unfold_from_one_comparison(
     visitor.open(f"/compare?methods=rakel,majority&{SMALL}&{options}&view=significance")
     _, pair = visitor.run_if_asked().rows("intervals_macro_auc")
     assert [*pair[:2], pair[-1]] == ["RAkEL (as in the paper, tuned)", "Majority", "better"]
+    assert visitor.keyed("protocol").proto.popover.label == "2 × 2-fold cross-validation"
     assert len(visitor.set("view", "tuning").rows("chosen_settings")) == 1 + 4
     assert len(visitor.set("view", "labels").rows("labels_1")) == 1 + 12
     assert len(visitor.set("view", "times").run_if_asked().rows("times")) == 1 + 2

@@ -48,8 +48,3 @@ def footing_control() -> Footing:
         tune = Tune(metric, widgets.slider("Settings to try", "trials", 2, 50, 10, 1, help=words))
     words = "Where a method's defaults depart from its paper, follow the paper."
     return Footing(learner, widgets.toggle("Closest to the paper", "paper", help=words), tune)
-
-
-def rounds_control() -> int:
-    words = "Deal the rows into folds this many times. It narrows the intervals."
-    return widgets.slider("Repeat the folds", "rounds", 1, 10, 1, 1, help=words)

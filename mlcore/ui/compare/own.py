@@ -1,19 +1,16 @@
 """The visitor's own comparison: any methods and settings on any data sets."""
 
 from collections.abc import Sequence
-from dataclasses import replace
-from functools import reduce
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from mlcore.data.errors import counted
 from mlcore.evaluation.metrics import KNOWN_METRICS, METRICS
-from mlcore.evaluation.splits import Protocol
 from mlcore.experiments.experiment import Experiment, MethodEntry, Variant
 from mlcore.methods.registry import METHODS
 from mlcore.ui.compare import dependence
-from mlcore.ui.compare.fairness import Footing, footing_control, rounds_control
+from mlcore.ui.compare.fairness import Footing, footing_control
 from mlcore.ui.compare.running import Shown, run_live
 from mlcore.ui.shell import address, controls, page, pins, sources, state, widgets
 from mlcore.ui.shell.glossary import explain
@@ -38,13 +35,9 @@ def show(progress: DeltaGenerator) -> Shown | None:
     )
     names = [current, *others]
     datasets = [sources.load(name, state.current_sample()) for name in names]
-    protocol = controls.protocol_control(datasets)
+    protocol = controls.protocol_control(datasets, with_rounds=True)
     with st.popover("More options"):
         footing = footing_control()
-        if protocol.kind == "folds" and protocol.split_by != "time":
-            protocol = reduce(
-                Protocol.suited_to, datasets, replace(protocol, rounds=rounds_control())
-            )
         headings = {name: metric.heading for name, metric in KNOWN_METRICS.items()}
         metrics = widgets.several(
             "Metrics",

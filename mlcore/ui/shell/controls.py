@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 from contextlib import nullcontext
+from dataclasses import replace
+from functools import reduce
 from typing import Any
 
 import streamlit as st
@@ -16,6 +18,7 @@ from mlcore.ui.shell.glossary import explain
 # For a list in a row of controls, whose options speak for themselves.
 BARE: dict[str, Any] = {"width": 172, "label_visibility": "collapsed"}
 _PROTOCOLS = {"given": "Given test file", "folds": "Cross-validation", "repeats": "Random splits"}
+_MAX_ROUNDS = 10
 
 
 def method_control() -> Method:
@@ -71,15 +74,25 @@ def parameter_controls(
     return state.current_setting(method, n_labels)
 
 
-def protocol_control(datasets: Sequence[Dataset] | None = None) -> Protocol:
-    """A button that names the protocol and opens its settings; by default, the current set's."""
+def protocol_control(
+    datasets: Sequence[Dataset] | None = None, *, with_rounds: bool = False
+) -> Protocol:
+    """A button that names the protocol and opens its settings; by default, the current set's.
+
+    ``with_rounds``, it also offers to deal the folds several times.
+    """
     datasets = datasets or [state.current_data()]
     protocol, is_pair = state.protocol_for(datasets), all(data.n_train for data in datasets)
+    with_rounds &= protocol.kind == "folds" and protocol.split_by != "time"
+    if with_rounds:
+        rounds = widgets.read_number("rounds", 1, 1, _MAX_ROUNDS)
+        protocol = reduce(Protocol.suited_to, datasets, replace(protocol, rounds=rounds))
     wording, ways = protocol.describe(), state.split_ways(datasets)
     if is_pair and protocol.kind != "given":
         # Else a slider that returns to its default would bring the test file back.
         address.write({"protocol": protocol.kind})
-    with st.popover(wording[0].upper() + wording[1:], key="protocol", help=explain("Protocol")):
+    label = wording[0].upper() + wording[1:]
+    with st.popover(label, key="protocol", help=explain("Protocol"), wrap=True):
         kinds = {key: text for key, text in _PROTOCOLS.items() if is_pair or key != "given"}
         # For a pair no choice is the default, so that each is written into the address.
         default = "" if is_pair else "folds"
@@ -89,6 +102,9 @@ def protocol_control(datasets: Sequence[Dataset] | None = None) -> Protocol:
             widgets.segments("Split by", "split-by", by, help=explain("Split by"))
         if protocol.kind == "folds":
             widgets.slider("Folds", "splits", 2, state.MAX_SPLITS, 5, 1, help=explain("Folds"))
+        if with_rounds:
+            words = "Deal the rows into folds this many times. It narrows the intervals."
+            widgets.slider("Repeat the folds", "rounds", 1, _MAX_ROUNDS, 1, 1, help=words)
         if protocol.kind == "repeats" and protocol.split_by != "time":
             widgets.slider("Repeats", "splits", 1, state.MAX_SPLITS, 5, 1, help=explain("Repeats"))
         if protocol.kind == "repeats":
