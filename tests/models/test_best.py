@@ -183,7 +183,7 @@ def test_a_fit_that_never_ends_is_left_behind(photos, monkeypatch, request):
     assert outcomes(model)["ml-knn"] == "out of time"
     assert model.about["rows"] == 400 and "ml-knn" in model.reasons[-1]
     entering(monkeypatch, "ml-knn", "br")
-    with pytest.raises(ValueError, match="30 seconds is too short for even the quickest fit"):
+    with pytest.raises(ValueError, match="30 s is too short for even the quickest fit"):
         mlcore.best_model(photos, "micro_f1", 30)
 
 

@@ -25,7 +25,7 @@ WAITING, FITTING, TUNING, RACING = "waiting", "fitting", "tuning", "in the race"
 BEHIND, NO_TIME, FAILED = "clearly behind", "out of time", "failed"
 WINNER, CLOSE = "the winner", "too close to call"
 # A fit's time grows as its rows to about this power.
-_GROWTH = 1.2
+GROWTH = 1.2
 _POLL_SECONDS = 0.02
 
 Fitted = tuple[LabelPipeline, UnitResult]
@@ -70,7 +70,7 @@ class Entrant:
     # Its fit on the most rows, which is the model if the race must stop.
     largest: tuple[Split, LabelPipeline] | None = None
     _scores: dict[str, Floats] = field(default_factory=dict)
-    # The seconds of its last fit, for each training row to the power of _GROWTH.
+    # The seconds of its last fit, for each training row to the power of GROWTH.
     _pace: float | None = None
 
     @property
@@ -142,7 +142,7 @@ class Entrant:
 
 
 def effort(splits: Sequence[Split]) -> float:
-    return sum(len(split.train) ** _GROWTH for split in splits)
+    return sum(len(split.train) ** GROWTH for split in splits)
 
 
 def activity(standings: Sequence[Standing]) -> str:

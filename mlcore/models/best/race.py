@@ -18,7 +18,7 @@ from mlcore.evaluation.leaks import leak_notes
 from mlcore.evaluation.metrics import Metric
 from mlcore.evaluation.splits import Protocol, Split
 from mlcore.models.best import entrant as status
-from mlcore.models.best.entrant import Entrant, Fitted, OutOfTime, Standing, effort
+from mlcore.models.best.entrant import GROWTH, Entrant, Fitted, OutOfTime, Standing, effort
 from mlcore.models.best.short_list import neighbours, short_list
 from mlcore.models.best.winner import Winner, groups_of
 from mlcore.models.trained import final_split
@@ -218,7 +218,7 @@ class Race:
         room = self._moment(1) - time.monotonic()
         if leader.cost(fits, self._split) > room:
             share = min(1.0, max(0.0, 0.8 * room / leader.cost(fits[:1], self._split)))
-            size = int(share * len(self._split.train))
+            size = int(share ** (1 / GROWTH) * len(self._split.train))
             some = replace(self._split, train=self._some(self._split.train, size))
             fits = [some] if size > len(leader.largest[0].train) else []
         for split in fits:
@@ -259,6 +259,6 @@ class Race:
         if all(entrant.status == status.FAILED for entrant in self._entrants):
             return f"No method could be fitted. {self._notes[-len(self._entrants)]}"
         return (
-            f"{self._seconds:g} seconds is too short for even the quickest fit on "
+            f"A limit of {self._seconds:g} s is too short for even the quickest fit on "
             f"{self._data.name}. Give the race more time."
         )
