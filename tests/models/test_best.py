@@ -1,5 +1,6 @@
 import threading
 from dataclasses import replace
+from itertools import chain
 
 import numpy as np
 import pandas as pd
@@ -203,7 +204,7 @@ def test_every_listed_setting_and_its_neighbours_lie_on_the_sliders(n_labels):
     numbers = mlcore.load_dataset(walks(20).drop(columns=LABELS[n_labels:]), LABELS[:n_labels])
     for data in (tickets, numbers):
         split = held_out_split(data, None, 0)
-        for recipe in sum(short_list(data, KNOWN_METRICS["subset_accuracy"]), []):
+        for recipe in chain(*short_list(data, KNOWN_METRICS["subset_accuracy"])):
             trial = race.Trial(data, recipe.method, recipe.setting, split, 0)
             for setting in [recipe.setting, *neighbours(trial)]:
                 for name, value in setting.items():
