@@ -146,10 +146,10 @@ class Cost:
 
 
 # What BR costs with each base learner. The other methods keep their ratio to BR.
-_LEARNER_COSTS = {
+LEARNER_COSTS = {
     "svm": Cost(0.11),
     "logistic": Cost(0.31, (1, 0, 0, 0.8)),
-    "random-forest": Cost(6.0, (1.1, 0, 0.4, 0.9), ("n_trees",)),
+    "random-forest": Cost(10.0, (1, 0, 0, 0.8), ("n_trees",)),
     "xgboost": Cost(4.9, (1, 0, 0.7, 0.8), ("n_trees",)),
 }
 
@@ -201,8 +201,8 @@ class Method:
 
     def cost_for(self, setting: Setting) -> Cost:
         """``cost``, or what the method costs with another base learner than the SVM."""
-        svm = _LEARNER_COSTS["svm"]
-        other = _LEARNER_COSTS.get(str(setting.get("learner")), svm)
+        svm = LEARNER_COSTS["svm"]
+        other = LEARNER_COSTS.get(str(setting.get("learner")), svm)
         if other is svm:
             return self.cost
         seconds = other.seconds * self.cost.seconds / svm.seconds

@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 from mlcore.methods.baselines.binary_relevance import BinaryRelevance
-from mlcore.methods.declaration import Cost, Method
+from mlcore.methods.declaration import LEARNER_COSTS, Method
 from mlcore.methods.learners.choice import LEAF_SIZE, TREES
 from mlcore.savable import saved_as
 
@@ -68,7 +68,7 @@ METHOD = Method(
         replace(TREES, help="How many trees each label's forest has.", main=True, learners=()),
         replace(LEAF_SIZE, main=True, learners=()),
     ),
-    cost=Cost(6.0, (1.1, 0, 0.4, 0.9), ("n_trees",)),
+    cost=LEARNER_COSTS["random-forest"],
     text="words",
     order=105,
 )
