@@ -245,8 +245,8 @@ def _threshold(shown: bool) -> Result | None:
     widgets.stops("Threshold", "threshold", stops, 0.5, help=explain("Threshold"))
     return Result(
         f"At {at}, the model finds {hits[at]:,} of {fit.truth.sum():,} true labels. False alarms: "
-        f"{said[at] - hits[at]:,}. Micro-F1 peaks at {table['micro-F1'].idxmax()}, but a threshold "
-        "picked on these very rows flatters: see lesson 6."
+        f"{said[at] - hits[at]:,}. The best threshold for micro-F1 is "
+        f"{table['micro-F1'].idxmax()}, but one picked on these very rows flatters: see lesson 6."
     )
 
 

@@ -92,7 +92,8 @@ def protocol_control(
         # Else a slider that returns to its default would bring the test file back.
         address.write({"protocol": protocol.kind})
     label = wording[0].upper() + wording[1:]
-    with st.popover(label, key="protocol", help=explain("Protocol"), wrap=True):
+    # The help is inside: a tooltip on the button would cover the last control.
+    with st.popover(label, key="protocol", wrap=True):
         kinds = {key: text for key, text in _PROTOCOLS.items() if is_pair or key != "given"}
         # For a pair no choice is the default, so that each is written into the address.
         default = "" if is_pair else "folds"
