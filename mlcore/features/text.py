@@ -13,10 +13,10 @@ from mlcore.savable import saved_as
 Kind = Literal["words", "characters"]
 
 # Not \w, which would break Indian scripts at their vowel signs, and lose emoji.
-_WORD = rf"[{UNSPACED}]|[^\s!-/:-@\[-`{{-~¡«»¿\u2000-\u206f\u3000-\u303f{UNSPACED}]+"
+WORD = rf"[{UNSPACED}]|[^\s!-/:-@\[-`{{-~¡«»¿\u2000-\u206f\u3000-\u303f{UNSPACED}]+"
 # Saved models depend on these: other options need another kind.
 _OPTIONS: dict[Kind, dict[str, Any]] = {
-    "words": {"token_pattern": _WORD, "ngram_range": (1, 2)},
+    "words": {"token_pattern": WORD, "ngram_range": (1, 2)},
     "characters": {"analyzer": "char_wb", "ngram_range": (2, 4)},
 }
 # From this many rows, a term that only one of them has is left out.

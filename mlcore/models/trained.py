@@ -9,11 +9,12 @@ import numpy as np
 import pandas as pd
 
 from mlcore.arrays import Floats, Integers, Labels, Matrix
+from mlcore.checks import check_number
 from mlcore.data.columns.labels import hints_for
 from mlcore.data.columns.rows import Rows
 from mlcore.data.columns.schema import Notation, Schema
 from mlcore.data.dataset import Dataset
-from mlcore.data.errors import counted
+from mlcore.data.errors import counted, listing
 from mlcore.data.loading import load_rows
 from mlcore.data.spreadsheet import table_bytes
 from mlcore.engine.pipeline import LabelPipeline
@@ -26,6 +27,7 @@ from mlcore.methods.base import label_scores
 from mlcore.methods.registry import METHODS
 from mlcore.models.model_file import TEXT_VERSION, ModelFileError, model_bytes, opened_model
 from mlcore.models.table import label_lists, prediction_table
+from mlcore.models.why.reasons import reasons
 from mlcore.parallel import one_blas_thread
 
 if TYPE_CHECKING:
@@ -113,13 +115,7 @@ class TrainedModel:
         encoding : str, optional
             The file's text encoding, if the guess is wrong.
         """
-        source: Any = path
-        if hints_for(self.schema).only_text and isinstance(path, list | tuple | pd.Series):
-            texts = pd.Series(path, dtype=object)
-            # A row of a table is a Series too, whose index names the column.
-            is_a_row = self.schema.texts[0] in texts.index
-            if not is_a_row and all(isinstance(text, str) for text in texts.dropna()):
-                source = texts.to_frame(self.schema.texts[0])
+        source = self._as_table(path)
         rows = load_rows(source, self.schema, encoding=encoding)
         table = self.table(rows, *self.answers(rows))
         if out is not None:
@@ -129,6 +125,66 @@ class TrainedModel:
             table.index = source.index.set_names([None] * source.index.nlevels)
         table.attrs["notes"] = rows.notes
         return table
+
+    def explain(
+        self,
+        rows: str | Path | pd.DataFrame | pd.Series | Sequence[str],
+        label: str,
+        *,
+        top: int | None = 8,
+        encoding: str | None = None,
+    ) -> pd.DataFrame:
+        """The columns or words that pushed each row's score for a label up and down.
+
+        Parameters
+        ----------
+        rows : str, Path, DataFrame or list of str
+            As for ``predict``. An estimate can take a second for each row, so give few.
+        label : str
+            The label's name.
+        top : int or None
+            The most columns or words to name for each row. None names all that count.
+        encoding : str, optional
+            As for ``predict``.
+
+        Returns
+        -------
+        DataFrame
+            For each ``row``, counted from 0, the strongest ``contribution`` first. Its ``kind`` is
+            "column", "word" or "absent word", with the ``column`` and the row's ``value`` or word.
+            A number has its ``mean`` in training, if the model kept that. Then come "others" and
+            "base", so that a row's contributions add up to its score, or to the score's log-odds
+            if ``scale`` says so. Where ``exact`` is False, the model has no contributions of its
+            own, and these are estimates.
+
+        Examples
+        --------
+        >>> import mlcore, pandas as pd
+        >>> walks = pd.DataFrame({"km": [1, 2, 8, 9], "tags": ["easy", "easy", "long", "long"]})
+        >>> model = mlcore.train_model(mlcore.load_dataset(walks, labels="tags"), "br")
+        >>> why = model.explain(pd.DataFrame({"km": [10]}), "long")
+        >>> why.loc[0, ["column", "value"]].tolist()
+        ['km', '10']
+        """
+        labels = self.schema.labels
+        if not isinstance(label, str) or label not in labels:
+            raise ValueError(f"label is {label!r:.80}; give one name from {listing(labels)}.")
+        if top is not None:
+            check_number("top", top, 1, whole=True)
+        read = load_rows(self._as_table(rows), self.schema, encoding=encoding)
+        table = reasons(self, read, np.arange(read.X.shape[0]), labels.index(label), top)
+        table.attrs["notes"] = read.notes
+        return table
+
+    def _as_table(self, given: Any) -> Any:
+        """A list of texts as a DataFrame, and anything else as it is."""
+        if hints_for(self.schema).only_text and isinstance(given, list | tuple | pd.Series):
+            texts = pd.Series(given, dtype=object)
+            # A row of a table is a Series too, whose index names the column.
+            is_a_row = self.schema.texts[0] in texts.index
+            if not is_a_row and all(isinstance(text, str) for text in texts.dropna()):
+                return texts.to_frame(self.schema.texts[0])
+        return given
 
     def save(self, path: str | Path) -> None:
         """Write a file for ``load_model``. An earlier file is replaced whole, or not at all.

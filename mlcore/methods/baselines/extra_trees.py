@@ -6,7 +6,7 @@ import numpy as np
 from sklearn.tree import ExtraTreeRegressor
 from sklearn.utils import check_random_state
 
-from mlcore.arrays import Floats, Labels, Matrix
+from mlcore.arrays import Floats, Labels, Matrix, dense
 from mlcore.checks import check_number
 from mlcore.features.scaling import FeatureScaler
 from mlcore.methods.base import Cutoff, WeightedEstimator
@@ -14,6 +14,8 @@ from mlcore.methods.declaration import Cost, Method, Parameter, Span
 from mlcore.methods.learners.forest import SlimTree, by_column
 from mlcore.parallel import parallel_map
 from mlcore.savable import saved_as
+
+_MOST_DENSE_CELLS = 20_000_000
 
 
 @saved_as("extra-trees")
@@ -59,6 +61,8 @@ class ExtraTrees(WeightedEstimator):
         """Rows x labels probabilities."""
         X = self._check_rows(X)
         X = self.scaler_.transform(X).astype(np.float32)
+        # Looking up single cells is many times slower in a sparse matrix.
+        X = dense(X) if X.shape[0] * X.shape[1] <= _MOST_DENSE_CELLS else X
         reached = parallel_map(lambda tree: tree.leaves(X), self.trees_, self.n_jobs)
         total = np.zeros((X.shape[0], self.n_labels_))
         for tree, leaves in zip(self.trees_, reached, strict=True):

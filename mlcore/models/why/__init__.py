@@ -1,0 +1,1 @@
+"""Why a row got its score for a label."""
