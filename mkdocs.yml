@@ -34,7 +34,7 @@ plugins:
             # The functions' own signatures give the types, and **options stands for several.
             docstring_options: { warn_missing_types: false, warn_unknown_params: false }
             filters: ["!^_"]
-            inherited_members: [fit, predict, predict_proba, decision_function, save]
+            inherited_members: [fit, predict, predict_proba, decision_function, explain, save]
             merge_init_into_class: true
             separate_signature: true
             show_bases: false
@@ -55,6 +55,7 @@ nav:
       - how-to/text.md
       - how-to/honest-splits.md
       - how-to/predicting.md
+      - how-to/reasons.md
       - how-to/teaching.md
       - how-to/classroom.md
       - Changing the lab:
@@ -69,6 +70,7 @@ nav:
       - explanation/cross-fitted.md
       - explanation/rivals.md
       - explanation/learners.md
+      - explanation/best-model.md
       - explanation/statistics.md
       - explanation/architecture.md
   - Reference:
@@ -79,8 +81,10 @@ nav:
       - reference/data-formats.md
       - reference/experiment-file.md
       - reference/model-file.md
+      - reference/decisions-file.md
   - Measured results:
       - results/claims.md
       - results/mll-bct-variants.md
+      - results/best-model.md
       - results/agreement.md
       - results/performance.md

@@ -1,4 +1,4 @@
-"""Every speed and memory figure that has a target. Run it on an idle machine.
+"""Every figure that has a target, but those of ``best_model``. Run it on an idle machine.
 
     MLCORE_DATA=FOLDER python -m benchmarks
 
@@ -17,6 +17,7 @@ BENCHMARKS = (
     "scale",
     "memory",
     "text",
+    "suspects",
 )
 
 

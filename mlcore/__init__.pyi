@@ -9,6 +9,7 @@ from .api.comparison import Sweep as Sweep
 from .api.dependence import Dependence as Dependence
 from .api.dependence import label_dependence as label_dependence
 from .api.scoring import score as score
+from .api.suspects import suspect_labels as suspect_labels
 from .api.training import train_model as train_model
 from .api.tuning import Tuning as Tuning
 from .api.tuning import tune as tune

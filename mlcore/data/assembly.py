@@ -43,6 +43,16 @@ def bundle_table(bundle: Bundle, options: ReadingOptions) -> Table:
     return _training_table(partial(read_table, bundle.data), options, bundle)[0]
 
 
+def labelled_tables(bundle: Bundle, options: ReadingOptions, schema: Schema) -> list[Table]:
+    """The training table and any test table, from which ``load_bundle`` made this schema's set."""
+    table, options, apart, _ = _training_table(partial(read_table, bundle.data), options, bundle)
+    test: Reader | None = partial(read_table, bundle.test) if bundle.test else None
+    if test is None and (part := table.test):
+        test = lambda _: part  # noqa: E731
+    tests = [_test_table(test, schema, options, apart, bundle.test_label_file)] if test else []
+    return [conformed(table, schema), *tests]
+
+
 def _training_table(
     read: Reader, options: ReadingOptions, bundle: Bundle | None
 ) -> tuple[Table, ReadingOptions, Source | None, list[str]]:

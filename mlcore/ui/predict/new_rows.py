@@ -27,9 +27,29 @@ _REFUSAL = "new-rows-refusal"
 
 
 def show_new_rows(trial: Trial) -> None:
-    schema = trial.data.schema
-    assert schema is not None
     page.answer("Give the model a file of rows, and it labels each one.", final_rows(trial))
+    if not (brought := brought_rows(trial.data)):
+        return
+    above, (rows, key) = st.container(), brought
+    elements.notes(rows.notes)
+    if model := final_model(trial):
+        with above:
+            if answers := scored(trial, model, rows, key):
+                _show_answers(trial, model, rows, *answers)
+
+
+def scored(
+    trial: Trial, model: TrainedModel, rows: Rows, key: list[str]
+) -> tuple[Floats, Labels] | None:
+    """None while the page shows progress."""
+    key, answer = [final_trial(trial).key, *key], partial(model.answers, rows)
+    return results.computed("new-rows", key, "Scoring the rows", answer, 1)
+
+
+def brought_rows(data: Dataset) -> tuple[Rows, list[str]] | None:
+    """The visitor's rows, and a key for work on them. None while the page asks for a file."""
+    schema = data.schema
+    assert schema is not None
     kept, source = Brought(visitor(), "new-rows"), None
     if stamp := kept.stamp:
         try:
@@ -39,8 +59,8 @@ def show_new_rows(trial: Trial) -> None:
     if refusal := st.session_state.pop(_REFUSAL, None):
         st.error(literal(refusal))
     if not stamp or source is None:
-        _ask_for_a_file(trial.data, schema)
-        return
+        _ask_for_a_file(data, schema)
+        return None
     with st.container(horizontal=True, vertical_alignment="center"):
         st.markdown(f":material/description: **{literal(source.name.strip())}**", width="stretch")
         with st.popover("Text encoding"):
@@ -50,20 +70,12 @@ def show_new_rows(trial: Trial) -> None:
         st.button("Choose another file", on_click=kept.delete)
     if source.name.lower().endswith(SUFFIX):
         st.error("The app opens no saved model. Use it with `mlcore predict`, or upload rows here.")
-        return
+        return None
     try:
-        rows = _read(stamp, schema, encoding, source)
+        return _read(stamp, schema, encoding, source), [stamp, encoding, repr(schema)]
     except DatasetError as error:
         st.error(literal(error))
-        return
-    above = st.container()
-    elements.notes(rows.notes)
-    if model := final_model(trial):
-        key = [final_trial(trial).key, stamp, encoding, repr(schema)]
-        answer = partial(model.answers, rows)
-        with above:
-            if answers := results.computed("new-rows", key, "Scoring the rows", answer, 1):
-                _show_answers(trial, model, rows, *answers)
+        return None
 
 
 def _ask_for_a_file(data: Dataset, schema: Schema) -> None:

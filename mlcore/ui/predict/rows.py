@@ -9,6 +9,7 @@ import pandas as pd
 import streamlit as st
 
 from mlcore.arrays import Floats, Labels
+from mlcore.data.columns.rows import Rows
 from mlcore.data.dataset import Dataset
 from mlcore.data.errors import counted
 from mlcore.data.spreadsheet import table_bytes
@@ -153,7 +154,7 @@ def show_worst(fit: Fit) -> None:
         row = int(test[position])
         with st.container(border=True, key=f"worst-{row}", gap="xsmall"):
             with st.container(horizontal=True, vertical_alignment="center"):
-                st.markdown(f"**Row {row}**{_known_as(data, row)}", width="stretch")
+                st.markdown(f"**Row {row}**{known_as(data, row)}", width="stretch")
                 _links(fit.trial.method.name, row, label)
             for texts in data.texts.values():
                 st.caption(literal(shorten(texts[row], 3000).strip()))
@@ -166,9 +167,36 @@ def show_worst(fit: Fit) -> None:
             )
 
 
-def _known_as(data: Dataset, row: int) -> str:
+def view_button(label: str, values: dict[str, object], key: str | None = None) -> None:
+    """To another view. A link to the page that is open would not be followed."""
+
+    def go() -> None:
+        address.write(values)
+        page.scroll_to()
+
+    st.button(label, key, on_click=go, type="tertiary", icon=":material/arrow_forward:")
+
+
+def known_as(data: Dataset, row: int) -> str:
     values = data.carried.get(_naming_column(list(data.carried), data))
     return "" if values is None else f" · {literal(shorten(str(values[row]), 320))}"
+
+
+def row_titles(data: Dataset, rows: Sequence[int]) -> dict[int, str]:
+    """For a list to choose from: each row's number, its id, and how its text begins."""
+    ids = data.carried.get(_naming_column(list(data.carried), data))
+    columns = [own for own in (ids, next(iter(data.texts.values()), None)) if own is not None]
+    return {row: " · ".join([str(row), *(str(own[row])[:60] for own in columns)]) for row in rows}
+
+
+def show_text(rows: Dataset | Rows, row: int) -> None:
+    """A long text scrolls, so that the figure stays in sight."""
+    texts = [own[row].strip() for own in rows.columns.texts.values() if own[row].strip()]
+    if texts:
+        is_long = sum(map(len, texts)) > 300
+        with st.container(height=96 if is_long else "content", border=False, gap=None):
+            for text in texts:
+                st.markdown(f"“{literal(shorten(text, 80_000))}”")
 
 
 def _scored(fit: Fit, position: int, wrong: Labels) -> str:
@@ -183,6 +211,8 @@ def _scored(fit: Fit, position: int, wrong: Labels) -> str:
 
 def _links(method: str, row: int, label: int) -> None:
     """A method with no page of its own links to how the two papers' methods see the row."""
+    why = {"view": "why", "rows": "held-out", "row": row, "label": label}
+    view_button("Why?", why, key=f"why-{row}")
     if method not in BOOSTED:
         wording = "Its ballot" if method in VOTERS else "LC-RAKEL's ballot"
         values = {"view": "ballot", "row": row}
