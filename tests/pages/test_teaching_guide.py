@@ -43,3 +43,9 @@ def test_a_link_opens_the_view_that_it_names(visitor, name, path):
     if path in ANSWERS:
         computed = plain(visitor.drawings()["question"].partition('role="status">')[2])
         assert set(NUMBER.findall(ANSWERS[path])) <= set(NUMBER.findall(computed)), computed
+
+
+def test_two_moves_forward_show_the_eviction_that_the_guide_promises(visitor):
+    visitor.open(dict(LINK.findall(GUIDE))["Step by step"])
+    move = visitor.control("move").value
+    assert "is evicted" in visitor.set("move", move + 2).text(within="answer")
