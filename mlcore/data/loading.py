@@ -73,8 +73,7 @@ def load_dataset(
     encoding : str, optional
         The text encoding, if the guess is wrong.
     name : str, optional
-        What tables and figures call the set. By default, the file's name or "DataFrame". A pair
-        called just train and test takes the name of its folder or zip.
+        What tables and figures call the set. By default, the file's name or "DataFrame".
     columns : dict, optional
         By column name, its role: number, category, text, id, group, time or ignore.
     tag_separator : str, optional

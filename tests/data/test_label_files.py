@@ -1,5 +1,3 @@
-import shutil
-
 import pytest
 
 from mlcore import load_dataset
@@ -26,13 +24,3 @@ def test_what_comes_with_the_labels_is_learned_from_only_if_asked(load):
 def test_a_label_that_both_files_have_is_named(load):
     data = load("id,km,a\n1,2.5,0\n2,7,1\n3,4,1\n", "id,a,b,c\n1,0,1,0\n2,1,0,1\n3,1,1,1\n")
     assert any("has them too: “a”" in note for note in data.notes)
-
-
-def test_a_pair_called_just_train_and_test_is_named_after_its_folder_or_zip(write, monkeypatch):
-    rows = "km,tags\n2.5,hill\n7,lake\n4,hill;lake\n"
-    folder, _ = (write(f"walks/{part}.csv", rows).parent for part in ("train", "test"))
-    packed = shutil.make_archive(folder.parent / "hikes", "zip", folder)
-    monkeypatch.chdir(folder)
-    assert load_dataset("train.csv", "tags", test="test.csv").name == "walks"
-    assert load_dataset(packed, "tags").name == "hikes"
-    assert load_dataset(write("walks/alps-train.csv", rows), "tags", test="test.csv").name == "alps"

@@ -34,17 +34,15 @@ class Bundle:
     label_file: Source | None = None
     test_label_file: Source | None = None
     label_names: Source | None = None
-    # The archive or folder that holds the files. It names a pair called just train and test.
-    place: str = ""
 
     @property
     def name(self) -> str:
-        return set_name(self.data.name, self.place) if self.test else stem(self.data.name)
+        return set_name(self.data.name) if self.test else stem(self.data.name)
 
 
-def set_name(file_name: str, otherwise: str = "") -> str:
+def set_name(file_name: str) -> str:
     """What a training and a test file's names have in common."""
-    return _TEST.sub("", _TRAIN.sub("", stem(file_name))).strip("-_. ") or otherwise or "data"
+    return _TEST.sub("", _TRAIN.sub("", stem(file_name))).strip("-_. ") or "data"
 
 
 def data_files(names: Sequence[str], *, all_kinds: bool = False) -> list[str]:
@@ -102,7 +100,6 @@ def is_label_list(name: str) -> bool:
 def bundle_at(path: Path, encoding: str | None, *, find_list: bool) -> Bundle:
     """The file or archive at a path; with ``find_list``, also the label list beside it."""
     bundle = sort_files([replace(Source.from_path(path), encoding=encoding)])
-    bundle = replace(bundle, place=bundle.place or path.parent.resolve().name)
     if bundle.label_names is None and (names := path.with_name("labels.txt")).is_file():
         bundle = replace(bundle, label_names=Source.from_path(names))
     if find_list and bundle.label_list is None:
@@ -170,7 +167,6 @@ def sort_files(sources: Sequence[Source]) -> Bundle:
         apart[of_train[0]] if of_train else None,
         apart[of_test[0]] if of_test else None,
         named,
-        stem(sources[0].name) if len(sources) == 1 and pair else "",
     )
 
 
