@@ -41,9 +41,9 @@ def show_data(data: Dataset) -> None:
     front = ["frequencies", "hierarchy" if data.hierarchy else "co-occurrence", "columns", "leaks"]
     with st.container(horizontal=True, vertical_alignment="center", key="data-bar"):
         view = page.views({name: titles.pop(name) for name in front}, titles)
-        uploading.upload_button()
         if uploading.current_upload():
             address.link("tune", "Best model", {"view": "best"}, icon=":material/arrow_forward:")
+        uploading.upload_button()
     uploading.show_news()
     _VIEWS[view][1](data)
     about = [s.description for s in listed_sets() if s.name == state.current_source()]
