@@ -86,5 +86,6 @@ nav:
       - results/claims.md
       - results/mll-bct-variants.md
       - results/best-model.md
+      - results/suspects.md
       - results/agreement.md
       - results/performance.md

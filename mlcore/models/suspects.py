@@ -131,10 +131,13 @@ class Suspects:
     def reasons(self, row: int, label: int, top: int = 6) -> pd.DataFrame:
         """The pushes, in log-odds, of the linear model that scored the row and of its other labels.
 
-        The forest has no part in them, so they do not add up to the score.
+        The forest has no part in them, so they do not add up to the score. There are none if the
+        label never varied in the rows that the models learned from.
         """
         data, fold = self.search.data, self.folds[row]
         own = reasons(self.models[fold], data, np.array([row]), label, top)
+        if not np.ptp(data.Y[self.search.splits[fold].train, label]):
+            return own.iloc[:0]
         pushes = (data.Y[row] - self.plain[row]) * self.weights[fold][:, label]
         kinds = np.where(data.Y[row], "label", "absent label")
         others = pd.DataFrame(

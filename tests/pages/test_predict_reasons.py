@@ -57,6 +57,8 @@ def test_suspects_are_decided_undone_kept_and_downloaded(visitor, own):
     pd.testing.assert_frame_equal(pd.read_csv(visitor.download("Corrected table")), expected)
     changes = pd.read_csv(visitor.download("List of changes"))
     assert changes[["row", "label"]].to_numpy().tolist() == [[first.row, first.label]]
+    for change in ("add", "remove"):
+        assert visitor.set("change", change).text(within="suspect").lower().startswith(change)
     assert visitor.unfold("details").elements("dataframe")
 
 

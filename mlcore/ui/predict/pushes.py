@@ -22,7 +22,7 @@ def push_name(line: Any, n_texts: int) -> str:
         "label": f"has the label {quoted(value)}",
         "absent label": f"lacks the label {quoted(value)}",
         "others": "all the rest together",
-        "base": "the start, for any row",
+        "base": f"how {'common' if line.contribution > 0 else 'rare'} the label is",
     }[line.kind]
 
 

@@ -31,6 +31,8 @@ FLATTERY = (
     "A score on labels that a model helped to correct flatters it. For an honest one, test on "
     "rows that were labelled without its help."
 )
+# Where labels are rare, the surest suspects are all removals, and would hide the missing ones.
+_CHANGES = {"any": "All", "add": "Add", "remove": "Remove"}
 _REFUSAL = "decision-refusal"
 
 
@@ -69,7 +71,6 @@ def show_suspects(figure: DeltaGenerator, controls: DeltaGenerator) -> None:
             shown = pd.DataFrame({"column": cells.index, "value": cells.to_numpy()})
             elements.table(shown, key="row", alt="Every column of the row", height=248)
             listed = table.head(MOST_LISTED).round(3)
-            listed.insert(0, "suspect", listed.index + 1)
             elements.table(listed, key="suspects", alt="The likeliest mistakes", height=248)
 
 
@@ -103,8 +104,13 @@ def _show_one(
 ) -> int | None:
     """The suspect that the address names, or the likeliest that is still open. Gives its row."""
     data = decisions.data
+    with controls:
+        change = widgets.segments("Suggestions", "change", _CHANGES, instead=_show_only)
+    if change != "any":
+        table = table[table["given"] == (change == "remove")]
     if table.empty:
-        page.answer("No label looks wrong.", "Models that never saw a row agree with its labels.")
+        wrong = {"any": "wrong", "add": "missing", "remove": "wrongly given"}[change]
+        page.answer(f"No label looks {wrong}.", "Each row was judged by models that never saw it.")
         return None
     labels = pd.Index(data.label_names).get_indexer(table["label"])
     pairs = list(zip(table["row"].tolist(), labels.tolist(), strict=True))
@@ -116,8 +122,8 @@ def _show_one(
     (row, label), score = pairs[number - 1], table["score"].iloc[number - 1]
     name, is_given = quoted(shorten(data.label_names[label], 320)), data.Y[row, label]
     page.answer(
-        f"Row {row} {'has' if is_given else 'lacks'} {name}, but looks like the rows "
-        f"{'without' if is_given else 'with'} it.",
+        f"Row {row} {'has' if is_given else 'lacks'} {name}, which rows like it "
+        f"{'seldom' if is_given else 'usually'} have.",
         f"Models that never saw it score the label {score:.2f}, from 0 to 1. They can be wrong, "
         "so you decide." + " You have been through the whole list." * (not still_open),
     )
@@ -138,13 +144,21 @@ def _show_one(
         has = listing(np.array(data.label_names, dtype=object)[data.Y[row] == 1]) or "none"
         st.markdown(f"Row {row}{known_as(data, row)} · Its labels: {literal(has)}")
         show_text(data, row)
-        _show_reasons(found, int(found.table["row"].iloc[number - 1]), label, name)
+        _show_reasons(found, int(found.table.loc[table.index[number - 1], "row"]), label, name)
     return row
+
+
+def _show_only(change: str) -> None:
+    address.write({"change": None if change == "any" else change, "suspect": None})
 
 
 def _show_reasons(found: Suspects, row: int, label: int, name: str) -> None:
     reasons = found.reasons(row, label, N_REASONS)
     data = found.search.data
+    if reasons.empty:
+        those = "None of the rows" if data.Y[row, label] else "Every row"
+        st.info(f"{those} that the models learned from has this label, so this is weak evidence.")
+        return
     ways = ("remove", "keep") if data.Y[row, label] else ("leave off", "add")
     elements.drawing(
         push_bars(reasons, len(data.texts), ways, with_base=True),
