@@ -65,3 +65,36 @@ def test_tickets_go_from_an_upload_to_unseen_customers_a_model_and_new_rows(
     joined = truth.merge(predictions, on="id", validate="one_to_one")
     assert len(joined) == 20
     assert (joined["predicted:billing"] == joined["tags"].str.contains("billing")).mean() >= 0.85
+
+
+def test_from_tagged_text_to_the_best_model_its_reasons_and_two_corrections(visitor, tmp_path):
+    tickets = pd.read_csv(ROOT / "sample_data" / "tickets.csv").head(300)
+    tickets.to_csv(desk := tmp_path / "desk.csv", index=False)
+
+    def follow(link):
+        visitor.main.get_by_role("link", name=link).click()
+        return visitor.settle()
+
+    visitor.open("/data").upload(desk).click("Use these labels")
+    follow("Best model").slide("Seconds", -3).click("Find the best model")
+    expect(visitor.answer()).to_have_text(re.compile(r" wins: Micro-F1 0\.[6-9]\d+ \(95% interval"))
+    stated = visitor.answer().inner_text()
+    model = visitor.download("Model")
+
+    follow("Why this label?").run_if_asked()
+    expect(visitor.answer()).to_have_text(re.compile(r"Row \d+ gets .+ strongest push for it is"))
+    visitor.page.go_back()
+    expect(visitor.answer()).to_have_text(stated)
+
+    follow("Which labels are wrong?").run_if_asked().click("Accept").click("Accept")
+    changes = pd.read_csv(visitor.download("List of changes"))
+    corrected = pd.read_csv(visitor.download("Corrected table"))
+    assert len(changes) == 2
+    differing = corrected["tags"].fillna("") != tickets["tags"].fillna("")
+    assert set(corrected["id"][differing]) == set(changes["id"])
+    pd.testing.assert_frame_equal(corrected.drop(columns="tags"), tickets.drop(columns="tags"))
+
+    assert f"{load_model(model).about['race']['score']:.3f}" in stated
+    assert main(["predict", str(model), str(desk), "--out", str(tmp_path / "tagged.csv")]) == 0
+    said = pd.read_csv(tmp_path / "tagged.csv")["predicted:billing"]
+    assert (said == tickets["tags"].str.contains("billing")).mean() >= 0.85
