@@ -25,15 +25,15 @@ def suspect_labels(
     seed : int
         Seeds the folds and the trees.
     split_by, n_jobs
-        As for ``compare``. By time, the earliest rows cannot be checked, and ``attrs["notes"]``
-        says how many.
+        As for ``compare``. By time, the earliest rows cannot be checked.
 
     Returns
     -------
     DataFrame
         ``row`` is the place in ``data``, from 0, and ``label`` a name. ``given`` is the table's 0
         or 1, and ``score``, from 0 to 1, is how much the row looks like those with that label. It
-        has every pair in which the two are more than 0.5 apart.
+        has the pairs in which the two are more than 0.5 apart. ``attrs["notes"]`` names what could
+        not be checked, such as a label that no other fold has.
 
     Examples
     --------

@@ -3,15 +3,17 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import compress
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 from scipy.optimize import minimize
 from scipy.special import expit, logit
 
 from mlcore.arrays import Floats, Integers, Labels
 from mlcore.data.dataset import Dataset
-from mlcore.data.errors import counted
+from mlcore.data.errors import counted, listing
 from mlcore.engine.fitting import Fit, fit_unit
 from mlcore.engine.runner import run_units
 from mlcore.engine.store import ResultStore
@@ -115,29 +117,42 @@ class Suspects:
             scores[own] += (data.Y[own] - self.plain[own]) @ weights
         scores = expit(scores)
         doubts = np.abs(data.Y - scores)
-        rows, labels = np.nonzero(doubts > 0.5)
+        rows, labels = np.nonzero((doubts > 0.5) & ~self._unlearned)
         order = np.argsort(-doubts[rows, labels], kind="stable")
         rows, labels = rows[order], labels[order]
         names = np.array(data.label_names, dtype=object)[labels]
         given, scores = data.Y[rows, labels], scores[rows, labels]
         return pd.DataFrame({"row": rows, "label": names, "given": given, "score": scores})
 
+    @cached_property
+    def _unlearned(self) -> NDArray[np.bool_]:
+        """Where a row differs from all that its models saw, so their doubt says nothing."""
+        Y = self.search.data.Y
+        found = np.zeros(Y.shape, dtype=bool)
+        for train, test in self.search.splits:
+            found[test] = (np.ptp(Y[train], axis=0) == 0) & (Y[test] != Y[train[0]])
+        return found
+
     @property
     def notes(self) -> list[str]:
-        if not (count := int((self.folds < 0).sum())):
-            return []
-        return [f"No earlier row can judge {counted(count, 'row')}, so these were not checked."]
+        notes, names = [], self.search.data.label_names
+        if count := int((self.folds < 0).sum()):
+            notes.append(
+                f"No earlier row can judge {counted(count, 'row')}, so these went unchecked."
+            )
+        if rare := list(compress(names, self._unlearned.any(axis=0))):
+            notes.append(
+                f"Too few rows have, or lack, these labels to check them: {listing(rare)}."
+            )
+        return notes
 
     def reasons(self, row: int, label: int, top: int = 6) -> pd.DataFrame:
         """The pushes, in log-odds, of the linear model that scored the row and of its other labels.
 
-        The forest has no part in them, so they do not add up to the score. There are none if the
-        label never varied in the rows that the models learned from.
+        The forest has no part in them, so they do not add up to the score.
         """
         data, fold = self.search.data, self.folds[row]
         own = reasons(self.models[fold], data, np.array([row]), label, top)
-        if not np.ptp(data.Y[self.search.splits[fold].train, label]):
-            return own.iloc[:0]
         pushes = (data.Y[row] - self.plain[row]) * self.weights[fold][:, label]
         kinds = np.where(data.Y[row], "label", "absent label")
         others = pd.DataFrame(

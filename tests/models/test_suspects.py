@@ -44,10 +44,10 @@ def test_the_reasons_name_the_column_or_the_label_that_gives_it_away():
     assert found.reasons(7, 2).loc[0, "value"] == "b"
 
 
-def test_a_label_that_one_row_has_is_listed_without_reasons():
+def test_a_label_that_one_row_has_is_named_but_not_doubted():
     data = load_dataset(table().head(20).assign(b=np.arange(20) == 3), ["a", "b"], ignore="c")
-    found = Search(data).run(with_reasons=True)
-    assert found.table.loc[0, "row"] == 3 and found.reasons(3, 1).empty
+    found = suspect_labels(data)
+    assert "b" not in set(found["label"]) and "“b”" in found.attrs["notes"][0]
 
 
 def test_groups_stay_together_and_the_earliest_rows_go_unchecked():

@@ -155,10 +155,6 @@ def _show_only(change: str) -> None:
 def _show_reasons(found: Suspects, row: int, label: int, name: str) -> None:
     reasons = found.reasons(row, label, N_REASONS)
     data = found.search.data
-    if reasons.empty:
-        those = "None of the rows" if data.Y[row, label] else "Every row"
-        st.info(f"{those} that the models learned from has this label, so this is weak evidence.")
-        return
     ways = ("remove", "keep") if data.Y[row, label] else ("leave off", "add")
     elements.drawing(
         push_bars(reasons, len(data.texts), ways, with_base=True),
