@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import compress
 
 import numpy as np
 import pandas as pd
@@ -140,7 +139,7 @@ class Suspects:
             notes.append(
                 f"No earlier row can judge {counted(count, 'row')}, so these went unchecked."
             )
-        if rare := list(compress(names, self._unlearned.any(axis=0))):
+        if rare := [names[at] for at in np.flatnonzero(self._unlearned.any(axis=0))]:
             notes.append(
                 f"Too few rows have, or lack, these labels to check them: {listing(rare)}."
             )
