@@ -45,8 +45,8 @@ def ours(train: Dataset, test: Dataset, metric: str, seconds: float) -> dict[str
 
 
 def flaml(python: str, train: Dataset, test: Dataset, metric: str, seconds: float) -> dict:
-    """It gets text as our TF-IDF, for which its time is not counted."""
-    encoder = ColumnEncoder()
+    """It gets text as our tree methods do, for free: all our terms would swamp its trees."""
+    encoder = ColumnEncoder("words")
     parts = encoder.fit_transform(train), train.Y, encoder.transform(test)
     with tempfile.TemporaryDirectory() as folder:
         rows, result = Path(folder, "split.joblib"), Path(folder, "result.npz")
