@@ -96,6 +96,12 @@ def test_a_model_that_learns_nothing_says_so():
     assert "does not beat giving each label's usual answer" in model.notes[0]
 
 
+def test_a_perfect_score_does_not_claim_to_be_certain():
+    plain = pd.DataFrame({"km": [1, 2, 8, 9] * 20, "tags": ["easy", "easy", "long", "long"] * 20})
+    model = mlcore.best_model(mlcore.load_dataset(plain, "tags"), seconds=AMPLE)
+    assert model.interval == (1, 1) and "too narrow to trust" in model.notes[0]
+
+
 @pytest.mark.parametrize("by", ["group", "time"])
 def test_every_fit_obeys_the_datas_split_rule(by, fitted):
     column = {"group": "customer", "time": "date"}[by]

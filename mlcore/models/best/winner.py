@@ -135,6 +135,8 @@ def _doubts(
         return ["The model does not beat giving each label's usual answer."]
     if isnan(interval[0]):
         return ["Too few rows, or groups, were held out to give the score an interval."]
+    if interval[0] == interval[1]:
+        return ["Every held-out row scored alike, so the interval is too narrow to trust."]
     if interval[0] <= baseline <= interval[1]:
         return ["The model's lead over each label's usual answer is within the noise."]
     return []
