@@ -20,6 +20,8 @@ BOARD = JobBoard()
 UNASKED_SECONDS = 10.0
 # A page waits this long for new work, so that quick results come without a flash of progress.
 PATIENCE_SECONDS = 0.8
+# A page that is opening waits longer: drawing progress would slow the work, and no slider waits.
+OPENING_SECONDS = 2.4
 REDRAW_SECONDS = 1.0
 
 
@@ -47,6 +49,13 @@ class Work:
     units: Sequence[Unit] = ()
 
 
+def begin(page: str) -> None:
+    """For the shell, before the page runs."""
+    is_opening = st.session_state.get("_last-page") != page
+    st.session_state["_last-page"] = page
+    st.session_state["_patient-until"] = time.monotonic() + OPENING_SECONDS * is_opening
+
+
 def run(slot: str, work: Work, *, button: str = "Run", ask: bool = False) -> Job | None:
     """Show ``work``'s state, and give its job once it has one; ``job.items`` grows.
 
@@ -66,7 +75,8 @@ def run(slot: str, work: Work, *, button: str = "Run", ask: bool = False) -> Job
             job = _start(work, asked=False)
             st.session_state.setdefault("_unasked", {})[slot] = work.key
         if job:
-            job.ended.wait(PATIENCE_SECONDS)
+            opening = st.session_state.get("_patient-until", 0) - time.monotonic()
+            job.ended.wait(max(PATIENCE_SECONDS, opening))
     if job and job.running:
         st.fragment(_progress, run_every=0.5)(slot, work.key, job, len(job.items), time.monotonic())
     elif job and job.error:

@@ -46,6 +46,7 @@ def run() -> None:
     if server.engine_loaded.is_set():
         from mlcore.ui.shell import background
 
+        background.begin(current.url_path)
         with st.sidebar:
             background.running_elsewhere()
     following = _FOLLOWING.get(current.url_path)
