@@ -10,6 +10,7 @@ import mlcore
 
 # Results, which only the package makes.
 MADE_BY_US = {
+    "BestModel",
     "Comparison",
     "Dependence",
     "Sweep",
