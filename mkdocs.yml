@@ -10,7 +10,10 @@ validation:
 exclude_docs: |
   *.py
   __pycache__/
-hooks: [docs/reference_pages.py]
+hooks: [docs/reference_pages.py, docs/course.py]
+extra:
+  # The lessons in class.html, with spaces between them. All of them take about a minute.
+  lessons: !ENV [MLCORE_SITE_LESSONS, ""]
 
 theme:
   name: material
@@ -56,13 +59,9 @@ nav:
       - how-to/honest-splits.md
       - how-to/predicting.md
       - how-to/reasons.md
+      - how-to/tagging.md
       - how-to/teaching.md
       - how-to/classroom.md
-      - Changing the lab:
-          - how-to/development.md
-          - how-to/add-a-method.md
-          - how-to/add-a-metric.md
-          - how-to/add-a-file-format.md
   - Explanations:
       - explanation/lc-rakel.md
       - explanation/mll-bct.md
@@ -72,7 +71,6 @@ nav:
       - explanation/learners.md
       - explanation/best-model.md
       - explanation/statistics.md
-      - explanation/architecture.md
   - Reference:
       - reference/python.md
       - reference/interface.md
@@ -86,6 +84,13 @@ nav:
       - results/claims.md
       - results/mll-bct-variants.md
       - results/best-model.md
+      - results/tagging.md
       - results/suspects.md
       - results/agreement.md
       - results/performance.md
+  - For contributors:
+      - contributing/development.md
+      - contributing/architecture.md
+      - contributing/add-a-method.md
+      - contributing/add-a-metric.md
+      - contributing/add-a-file-format.md

@@ -1,4 +1,4 @@
-"""Every figure that has a target, but those of ``best_model``. Run it on an idle machine.
+"""Every figure that has a target, but those of a race. Run it on an idle machine.
 
     MLCORE_DATA=FOLDER python -m benchmarks
 
@@ -17,7 +17,9 @@ BENCHMARKS = (
     "scale",
     "memory",
     "text",
+    "predicting",
     "suspects",
+    "tagging",
 )
 
 

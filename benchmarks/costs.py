@@ -27,7 +27,7 @@ from scipy.optimize import lsq_linear
 from mlcore.data.sources.library import load_named
 from mlcore.engine.batches import run_batch
 from mlcore.engine.estimates import Forecast, relative_size
-from mlcore.engine.jobs import Job
+from mlcore.engine.jobs import Job, Plan
 from mlcore.engine.recipe import Recipe, plan
 from mlcore.engine.runner import run_trials
 from mlcore.engine.store import ResultStore
@@ -77,14 +77,15 @@ def check(methods: Sequence[str], budget: float, store: ResultStore) -> bool:
     print(f"Seconds: the truth, then the estimates {ESTIMATES}")
     for at in np.random.default_rng(0).permutation(len(cases)):
         name, data = cases[at]
-        trials = plan([data], [Recipe(name, METHODS[name])], Protocol("folds", 5), seed=0)
+        trials = plan([data], [Recipe(name)], Protocol("folds", 5), seed=0)
         forecast = Forecast([unit for trial in trials for unit in trial.units], store)
         estimates, start = [forecast.given([]), forecast.given(store.timings())], time.monotonic()
         # Only runs that may well be long, and that leave time for others.
         if not LONG_SECONDS / 2 < estimates[1] < min(budget / 10, (deadline - start) / 3):
             continue
-        job = Job(name, len(trials), estimates[1])
-        job.start(partial(run_trials, trials, store))
+        run = partial(run_trials, trials, store)
+        job = Job(Plan(name, name, run, estimates[1], len(trials)), store)
+        job.start()
         while not (job.items or job.ended.wait(0.02) or time.monotonic() > deadline):
             pass
         estimates.append(forecast.given(store.timings()))

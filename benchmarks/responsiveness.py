@@ -1,18 +1,17 @@
 """How soon the app answers in Chromium, beside a blank page with one slider and one chart.
 
-    python -m benchmarks.responsiveness
+    python -m benchmarks.responsiveness [tune] [inside] [server]
 
 A repaint lasts from the key press that moves a slider to the page's last change. A slider either
 goes back and forth between two settings, or onward through settings that this server has not shown.
-A cold start lasts from launching the server, with nothing stored, to the last change of its first
-page in a new browser profile. A first visit lasts from asking a warm server, with nothing stored,
-for /tune or /compare to the last change of the finished page.
+On /tune such a setting needs new fits, so there the repaint ends when the figure marks it.
+A first visit starts by asking a warm server, with nothing stored, for a page. A cold start lasts
+from launching the server to the last change of its first page in a new browser profile.
 """
 
 import sys
 import tempfile
 import time
-from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
@@ -23,70 +22,79 @@ from tests.browser.driver import Server, Visitor, launch_chromium
 
 
 class Moves(NamedTuple):
-    """A slider's steps, taken at each of the addresses. The first few only warm the page up."""
+    """A slider's steps at an address. The first few only warm the page up.
+
+    ``until`` is the moment at which a repaint ends, by its name in ``_WATCH``.
+    """
 
     slider: str
-    addresses: list[str]
-    steps: list[int] = [1, -1] * 11
+    address: str
+    steps: list[int] = [1, -1] * 6
+    until: str = "changed"
 
 
-MOST_RATIO, MOST_FIRST_SECONDS = 3, 3
+MOST_TUNE_RATIO, MOST_RATIO, MOST_FIRST_SECONDS = 2, 3, 3
 WARM_UP, STARTS = 2, 3
 BLANK, APP = "blank page, s", "app, s"
-K, THRESHOLD = "Labelset size", "CF-Tree threshold"
-STORED = Moves("Models", ["/tune?seed=1"], [1] * 22)
-REPAINTS = {
-    "/tune, k": Moves(K, ["/tune"]),
-    "/tune, T": Moves(
-        "Trees per label", ["/tune?method=mll-bct&sweep=n_trees&mll-bct.n_trees=100"]
-    ),
-    "/tune, m beside a sweep of k": Moves("Models", ["/tune"]),
-    "/tune, m, onward": STORED,
-    "/tune, k beside the heatmap": Moves(K, ["/tune?view=heatmap"]),
-    "/label-clusters, k": Moves(K, ["/label-clusters"]),
+MLL_BCT = "/tune?method=mll-bct"
+TUNE_REPAINTS = {
+    "k": Moves("Labelset size", "/tune"),
+    "t, onward": Moves("Vote threshold", "/tune?lc-rakel.threshold=0.2", [1] * 10, "marked"),
+    "k beside the heatmap": Moves("Labelset size", "/tune?view=heatmap"),
+    "ratio": Moves("Feature ratio", MLL_BCT),
+    "T": Moves("Trees per label", MLL_BCT),
+    "ratio, onward": Moves("Feature ratio", MLL_BCT, [1] * 12, "marked"),
+    "T, onward": Moves("Trees per label", MLL_BCT, [1] * 4 + [-1] * 10, "marked"),
+}
+INSIDE_REPAINTS = {
+    "/label-clusters, k": Moves("Number of shelves", "/label-clusters"),
     "/label-clusters, k, onward": Moves(
-        K, [f"/label-clusters?lc-rakel.labelset_size=1&seed={seed}" for seed in (1, 2)], [1] * 11
+        "Number of shelves", "/label-clusters?lc-rakel.labelset_size=1&seed=1", [1] * 11
     ),
-    "/cf-tree, threshold": Moves(THRESHOLD, ["/cf-tree"]),
+    "/cf-tree, threshold": Moves("CF-Tree threshold", "/cf-tree?view=growth"),
     "/cf-tree, threshold, onward": Moves(
-        THRESHOLD, ["/cf-tree?mll-bct.cf_threshold=0.05&seed=1"], [1] * 23
-    ),
-    "/cf-tree, branching factor, onward": Moves(
-        "Branching factor", ["/cf-tree?mll-bct.branching_factor=2&seed=1"], [1] * 18
-    ),
-    "/cf-tree, most leaf entries, onward": Moves(
-        "Most leaf entries", ["/cf-tree?mll-bct.max_entries=8&seed=1"], [1] * 31
+        "CF-Tree threshold", "/cf-tree?view=growth&mll-bct.cf_threshold=0.4&seed=1", [1] * 12
     ),
     "/cf-tree, row clusters, onward": Moves(
-        "Row clusters", ["/cf-tree?view=map&mll-bct.n_clusters=2&seed=1"], [1] * 22
+        "Row clusters", "/cf-tree?view=phases&phase=4&mll-bct.n_clusters=2&seed=1", [1] * 12
     ),
 }
+FIRST_VISITS = {"/tune": "/tune?", "/tune, MLL-BCT": f"{MLL_BCT}&", "/compare": "/compare?"}
 LONG_RUN = "/tune?data=digits&method=mll-bct&view=heatmap&protocol=repeats&splits=30"
 
 _BLANK_APP = """
-import plotly.graph_objects as go
 import streamlit as st
 
 power = st.slider("Power", 1, 9, 3)
-st.plotly_chart(go.Figure(go.Scatter(y=[x**power for x in range(20)])), key="chart")
+st.line_chart([x**power for x in range(20)])
 """
 _WATCH = """
 window.times = {};
-addEventListener("keydown", () => times.pressed = Date.now(), true);
+const all = selector => [...document.querySelectorAll(selector)];
+const yours = () => all("[data-you]").map(mark => mark.dataset.you).join();
+let yoursBefore;
+addEventListener("keydown", () => {
+  times = {pressed: Date.now()};
+  yoursBefore = yours();
+}, true);
 new MutationObserver(changes => {
-  if (changes.some(isSeen)) times.changed = Date.now();
+  if (!changes.some(isSeen)) return;
+  times.changed = Date.now();
+  if (yours() !== yoursBefore) times.marked ??= Date.now();
+  // A point of a sweep tells its score once it has one.
+  const points = all(".st-key-drawing-sweep title");
+  const hasScores = points.length && points.every(point => /: \\d/.test(point.textContent));
+  if (hasScores || all(".st-key-drawing-board .leading").length) times.drawn ??= Date.now();
 }).observe(document, {subtree: true, childList: true, characterData: true, attributes: true});
 
 function isSeen({type, target}) {
   const element = target.closest ? target : target.parentElement;
   // A chart's marks move by their attributes.
-  if (type === "attributes") return element.closest(".js-plotly-plot, .drawing");
+  if (type === "attributes") return element.closest(".vega-embed, .drawing");
   // A table's canvas holds a hidden copy for screen readers, which follows after a pause.
   return !element?.closest("canvas");
 }
 """
-
-MakeServer = Callable[[Path], Server]
 
 
 def blank_server(home: Path) -> Server:
@@ -103,9 +111,66 @@ def watching(browser: Browser, server: Server) -> Visitor:
 
 
 def arrive(visitor: Visitor, address: str) -> None:
+    """Wait for a figure, or for a button that would start the work."""
     visitor.page.goto(visitor.server.url + address)
-    visitor.page.locator(".js-plotly-plot, .drawing[role=figure]").first.wait_for()
+    shown = ".vega-embed svg, .drawing[role=figure], [class*=st-key-start-]"
+    visitor.page.locator(shown).first.wait_for()
     visitor.settle()
+
+
+def repaint(visitor: Visitor, slider: str, step: int, until: str = "changed") -> float:
+    visitor.slide(slider, step, wait=False)
+    visitor.page.wait_for_function(f"times.{until}", polling=100)
+    if until == "changed":
+        visitor.settle()
+    else:
+        # As a hand would, it moves on while the new fits still run.
+        visitor.page.wait_for_timeout(300)
+    return visitor.page.evaluate(f"times.{until} - times.pressed") / 1000
+
+
+def median_repaints(visitor: Visitor, moves: Moves, peer: Visitor) -> pd.Series:
+    """The peer is timed right after, when none of the app's fits can slow it."""
+    visitor.open(moves.address).run_if_asked()
+    own = [repaint(visitor, moves.slider, step, moves.until) for step in moves.steps]
+    # Another page ends any work in idle time.
+    visitor.open("/")
+    blank = [repaint(peer, "Power", step) for step in [1, -1] * 3]
+    return pd.Series({BLANK: pd.Series(blank).median(), APP: pd.Series(own[WARM_UP:]).median()})
+
+
+def repaints(browser: Browser, folder: Path, sliders: dict[str, Moves]) -> pd.DataFrame:
+    with blank_server(folder / "blank") as blank, Server(folder / "app") as app:
+        peer, visitor = watching(browser, blank), watching(browser, app)
+        arrive(peer, "/")
+        seconds = {name: median_repaints(visitor, moves, peer) for name, moves in sliders.items()}
+        peer.context.close()
+        visitor.context.close()
+    return pd.DataFrame(seconds).T
+
+
+def first_visit(visitor: Visitor, address: str) -> dict[str, float]:
+    """The seconds until every point has a score, and until the last fold is in."""
+    asked = time.time()
+    arrive(visitor, address)
+    times = visitor.page.evaluate("times")
+    if visitor.main.locator("[class*=st-key-start-]").count():
+        times = {"drawn": float("inf"), "changed": float("inf")}
+    return {"drawn": times["drawn"] / 1000 - asked, "finished": times["changed"] / 1000 - asked}
+
+
+def first_visits(browser: Browser, folder: Path) -> pd.DataFrame:
+    visits = []
+    with Server(folder / "first") as server:
+        visitor = watching(browser, server)
+        for name, address in FIRST_VISITS.items():
+            # Other data loads the code, and no seed can use the fits of another.
+            arrive(visitor, f"{address}data=digits&sample=40&splits=2")
+            for seed in range(STARTS):
+                visits.append({"page": name} | first_visit(visitor, f"{address}seed={seed}"))
+                visitor.open("/")
+        visitor.context.close()
+    return pd.DataFrame(visits).groupby("page", sort=False).median()
 
 
 def cold_start(browser: Browser, server: Server) -> float:
@@ -117,109 +182,68 @@ def cold_start(browser: Browser, server: Server) -> float:
     return seconds
 
 
-def repaint(visitor: Visitor, slider: str, step: int) -> float:
-    visitor.slide(slider, step).run_if_asked()
-    return visitor.page.evaluate("times.changed - times.pressed") / 1000
-
-
-def repaints_in_turn(visitor: Visitor, moves: Moves, peer: Visitor | None = None) -> pd.Series:
-    """Taking turns with ``peer``, so that a machine whose speed wanders treats both alike."""
-    seconds = []
-    for address in moves.addresses:
-        if peer:
-            arrive(peer, "/")
-        if not visitor.open(address).run_if_asked().slider(moves.slider).count():
-            visitor.unfold("more-settings")
-        seconds += [
-            {
-                BLANK: repaint(peer, "Power", (-1) ** number) if peer else None,
-                APP: repaint(visitor, moves.slider, step),
-            }
-            for number, step in enumerate(moves.steps)
-        ][WARM_UP:]
-    return pd.DataFrame(seconds, dtype=float).median()
-
-
-def repaints(browser: Browser, folder: Path) -> pd.DataFrame:
-    with Server(folder / "app") as earlier:
-        visitor = watching(browser, earlier)
-        repaints_in_turn(visitor, STORED)
-        visitor.context.close()
-    with blank_server(folder / "blank") as blank, Server(folder / "app") as app:
-        peer, visitor = watching(browser, blank), watching(browser, app)
-        seconds = {name: repaints_in_turn(visitor, moves, peer) for name, moves in REPAINTS.items()}
-        peer.context.close()
-        visitor.context.close()
-    return pd.DataFrame(seconds).T
-
-
 def cold_starts(browser: Browser, folder: Path) -> pd.DataFrame:
-    servers: dict[str, MakeServer] = {BLANK: blank_server, APP: Server}
     runs = [
-        {name: cold_start(browser, make(folder / f"cold-{run}")) for name, make in servers.items()}
+        {
+            BLANK: cold_start(browser, blank_server(folder / f"cold-blank-{run}")),
+            APP: cold_start(browser, Server(folder / f"cold-{run}")),
+        }
         for run in range(STARTS)
     ]
     return pd.DataFrame({"/": pd.DataFrame(runs).median()}).T
 
 
-def first_visit(browser: Browser, server: Server, address: str) -> float:
-    with server:
-        visitor = watching(browser, server)
-        # Other data loads the code, and stores nothing that the sample can use.
-        arrive(visitor, f"{address}?data=digits&sample=40&splits=2")
-        asked = time.time()
-        arrive(visitor, address)
-        if visitor.main.locator("[class*=st-key-start-]").count():
-            return float("inf")
-        seconds = visitor.page.evaluate("times.changed") / 1000 - asked
-        visitor.context.close()
-    return seconds
-
-
-def first_visits(browser: Browser, folder: Path) -> pd.Series:
-    runs = [
-        {
-            f"/{page}": first_visit(browser, Server(folder / f"{page}-{run}"), f"/{page}")
-            for page in ("tune", "compare")
-        }
-        for run in range(STARTS)
-    ]
-    return pd.DataFrame(runs).median()
-
-
 def beside_a_long_run(browser: Browser, folder: Path) -> tuple[float, float]:
     """Another visitor's repaint while a run has every core, and the time that Ctrl-C takes."""
+    moves = INSIDE_REPAINTS["/label-clusters, k"]
     with Server(folder / "busy") as server:
         owner, other = watching(browser, server), watching(browser, server)
         owner.open(LONG_RUN).click("Fill the heatmap", wait=False)
         owner.page.locator(".st-key-progress-sweep").wait_for()
         owner.context.close()
-        seconds = repaints_in_turn(other, REPAINTS["/label-clusters, k"])[APP]
+        other.open(moves.address)
+        seconds = [repaint(other, moves.slider, step) for step in moves.steps]
         interrupted = time.perf_counter()
+    stopping = time.perf_counter() - interrupted
     other.context.close()
-    return seconds, time.perf_counter() - interrupted
+    return pd.Series(seconds[WARM_UP:]).median(), stopping
 
 
-def report(title: str, seconds: pd.DataFrame) -> bool:
+def report(title: str, seconds: pd.DataFrame, most: float) -> bool:
     table = seconds.assign(ratio=seconds[APP] / seconds[BLANK])
-    print(f"{title} (at most {MOST_RATIO}x)", table.round(3).to_string(), sep="\n", flush=True)
-    return bool(table["ratio"].max() <= MOST_RATIO)
+    print(f"{title} (at most {most}x)", table.round(3).to_string(), sep="\n", flush=True)
+    return bool(table["ratio"].max() <= most)
 
 
-def main() -> bool:
-    """Print the tables, and return whether every target is met."""
-    with sync_playwright() as playwright, tempfile.TemporaryDirectory() as name:
-        browser, folder = launch_chromium(playwright), Path(name)
-        met = report("Repaint after a slider move", repaints(browser, folder))
-        met &= report("First page of a cold server", cold_starts(browser, folder))
-        first = first_visits(browser, folder)
-        print(f"First visit (at most {MOST_FIRST_SECONDS} s)", first.round(2).to_string(), sep="\n")
-        met &= bool(first.max() <= MOST_FIRST_SECONDS)
-        seconds, stopping = beside_a_long_run(browser, folder)
+def tune(browser: Browser, folder: Path) -> bool:
+    first = first_visits(browser, folder)
+    print(f"First visit, s (drawn within {MOST_FIRST_SECONDS})\n{first.round(2)}", flush=True)
+    met = report("Repaint on /tune", repaints(browser, folder, TUNE_REPAINTS), MOST_TUNE_RATIO)
+    return met and bool(first["drawn"].max() <= MOST_FIRST_SECONDS)
+
+
+def inside(browser: Browser, folder: Path) -> bool:
+    return report("Repaint", repaints(browser, folder, INSIDE_REPAINTS), MOST_RATIO)
+
+
+def server(browser: Browser, folder: Path) -> bool:
+    met = report("First page of a cold server", cold_starts(browser, folder), MOST_RATIO)
+    seconds, stopping = beside_a_long_run(browser, folder)
     print(f"During another visitor's long run, /label-clusters repaints in {seconds:.2f} s.")
     print(f"Ctrl-C stops that server in {stopping:.1f} s.")
     return met
 
 
+PARTS = {"tune": tune, "inside": inside, "server": server}
+
+
+def main(names: list[str]) -> bool:
+    """Print the tables of these parts, and return whether every target is met."""
+    with sync_playwright() as playwright, tempfile.TemporaryDirectory() as folder:
+        browser = launch_chromium(playwright)
+        met = [PARTS[name](browser, Path(folder)) for name in names]
+    return all(met)
+
+
 if __name__ == "__main__":
-    sys.exit(not main())
+    sys.exit(not main(sys.argv[1:] or list(PARTS)))

@@ -3,6 +3,7 @@
     MLCORE_DATA=FOLDER python -m benchmarks.scale [METHOD ...]
 
 Each case runs in a new process, so its peak is its own. The peak includes loading the data.
+On Linux a case may reserve at most 6 GB, so it fails before it can exhaust the machine.
 """
 
 import multiprocessing
@@ -26,6 +27,14 @@ SETS = ("corel5k", "bibtex", "arts1", GENERATED)
 GROWTH_ROWS = (4_000, 40_000)
 MOST_GIGABYTES = 4
 MOST_GROWTH = 15
+CAP_BYTES = 6 * 10**9
+
+
+def cap_memory() -> None:
+    """As ``ulimit -v`` does, unless the limit is lower already. Only Linux enforces it."""
+    limit, hard = resource.getrlimit(resource.RLIMIT_AS)
+    if sys.platform == "linux" and (limit == resource.RLIM_INFINITY or limit > CAP_BYTES):
+        resource.setrlimit(resource.RLIMIT_AS, (CAP_BYTES, hard))
 
 
 def one_split(method: str, name: str) -> dict[str, float]:
@@ -57,7 +66,7 @@ def main(methods: Sequence[str] = METHODS) -> bool:
     met = True
     # A child of the fork server starts small; a spawned one would inherit this process's peak.
     fresh = multiprocessing.get_context("forkserver")
-    with ProcessPoolExecutor(1, fresh, max_tasks_per_child=1) as alone:
+    with ProcessPoolExecutor(1, fresh, cap_memory, max_tasks_per_child=1) as alone:
         for method in methods:
             splits = pd.DataFrame({s: alone.submit(one_split, method, s).result() for s in SETS}).T
             print(f"{get_method(method).title}: one 50/50 split (under {MOST_GIGABYTES} GB)")

@@ -39,7 +39,7 @@ def ours(folder: Path, n_rows: int) -> tuple[Any, Any]:
     data = load_dataset(folder / "train.tsv.gz", "column 2", test=folder / "test.tsv.gz")
     test = data.take(np.arange(data.n_train or 0, data.n_rows))
     train = data.take(np.arange(min(n_rows, data.n_train or 0)))
-    return test.Y, train_model(train, "br", n_jobs=1).pipeline.predict(test)
+    return test.Y, train_model(train, "br", threshold_rule="fixed", n_jobs=1).pipeline.predict(test)
 
 
 def by_hand(folder: Path, n_rows: int) -> tuple[Any, Any]:

@@ -19,7 +19,7 @@ from mlcore.evaluation.splits import Protocol, Split
 from mlcore.methods.base import label_scores
 from mlcore.methods.registry import METHODS, Setting
 
-PROTOCOL = Protocol("repeats", 3, 0.5)
+PROTOCOL = Protocol("repeats", 3, 0.5, split_by="row")
 METRICS = ("average_precision", "micro_f1")
 
 

@@ -106,12 +106,12 @@ def act(film: Film) -> None:
     film.glide(1200)
     slow.evaluate("sheet => sheet.remove()")
 
-    film.go_to("Group the rows")
-    film.click(visitor.drawing("icicle").locator("[data-pick='9']").first)
+    film.go_to("CF-Tree")
+    film.click(visitor.drawing("leaves").locator("[data-pick='9']").first)
     film.shoot(1300)
 
     film.go_to("Tune")
-    film.click(visitor.drawing("sweep").locator("[data-pick='2,7']").first)
+    film.click(visitor.drawing("sweep").locator("[data-pick='0,2']").first)
     film.shoot(1300)
 
     visitor.open("/compare").run_if_asked()

@@ -8,7 +8,7 @@ from mlcore.methods.registry import METHODS, Method, Parameter, Span
 N_LABELS = 12
 # These classes have other members too, which are for the package's own use.
 MEMBERS = {
-    "Dataset": ["describe", "frame", "roles", "sample", "take"],
+    "Dataset": ["describe", "frame", "roles", "sample", "table", "take", "untagged"],
     "TrainedModel": ["predict", "save"],
 }
 

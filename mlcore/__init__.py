@@ -6,8 +6,4 @@ so that the app and the command line start without waiting for scikit-learn and 
 
 import lazy_loader
 
-from mlcore import moved
-
-moved.keep_importable()
-
 __getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -10,6 +10,8 @@ from .api.dependence import Dependence as Dependence
 from .api.dependence import label_dependence as label_dependence
 from .api.scoring import score as score
 from .api.suspects import suspect_labels as suspect_labels
+from .api.tagging import Tagging as Tagging
+from .api.tagging import tag_rest as tag_rest
 from .api.training import train_model as train_model
 from .api.tuning import Tuning as Tuning
 from .api.tuning import tune as tune
@@ -36,7 +38,8 @@ from .methods.labelsets.rakel import Rakel as Rakel
 from .methods.labelsets.rakel_disjoint import RakelD as RakelD
 from .models.trained import TrainedModel as TrainedModel
 from .models.trained import load_model as load_model
-from .plots.cf_tree import plot_cf_tree as plot_cf_tree
-from .plots.label_clusters import plot_label_clusters as plot_label_clusters
+from .plots.fitted import plot_cf_tree as plot_cf_tree
+from .plots.fitted import plot_label_clusters as plot_label_clusters
+from .plots.picture import Picture as Picture
 
 __all__: list[str]

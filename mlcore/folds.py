@@ -1,13 +1,10 @@
 """Folds that keep a group together, or train on the past alone.
 
 Outer splits, the inner folds of thresholds and searches, and the folds within a method all come
-from ``Blocks``. A method learns of them through ``training_folds``, as it is given only a matrix.
+from ``Blocks``. A method gets those of its training rows as an argument of ``fit``.
 """
 
 import heapq
-from collections.abc import Iterator
-from contextlib import contextmanager
-from contextvars import ContextVar
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -23,7 +20,7 @@ Fold = tuple[Integers, Integers]
 class Blocks:
     """Rows with the same code are never parted. Times rise with it, and -1 is an unknown time."""
 
-    by: Literal["group", "time"]
+    by: Literal["group", "time", "copies"]
     codes: Integers
 
     def take(self, rows: Integers) -> "Blocks":
@@ -88,25 +85,3 @@ class Blocks:
         codes = self.codes
         is_past, is_test = (codes >= 0) & (codes < start), (codes >= start) & (codes < end)
         return np.flatnonzero(is_past), np.flatnonzero(is_test)
-
-
-_training: ContextVar[Blocks | None] = ContextVar("training_blocks", default=None)
-
-
-@contextmanager
-def keeping(blocks: Blocks | None) -> Iterator[None]:
-    """Within this block, a method's own folds obey the ``blocks`` of its training rows."""
-    token = _training.set(blocks)
-    try:
-        yield
-    finally:
-        _training.reset(token)
-
-
-def training_folds(n_rows: int, count: int, seed: int) -> list[Fold] | None:
-    """Folds of the rows that are being fitted, or None if a method may draw them as it likes."""
-    blocks = _training.get()
-    # An outside estimator may hand a method some part of the rows, and there is no telling which.
-    if blocks is None or len(blocks.codes) != n_rows:
-        return None
-    return blocks.folds(count, seed)

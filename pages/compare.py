@@ -1,6 +1,8 @@
 """Methods side by side: a scoreboard, significance tests and the files for a paper."""
 
-from mlcore.ui.compare import dependence, folder, own, papers, views
+import streamlit as st
+
+from mlcore.ui.compare import dependence, exhibits, folder, own, papers, views
 from mlcore.ui.shell import page, widgets
 
 STUDIES = {
@@ -15,7 +17,8 @@ STUDIES = {
 
 has_views = widgets.read_choice("study", list(STUDIES), "own") != "dependence"
 page.question("Which method is best here?" if has_views else dependence.QUESTION)
-view = page.views(views.FRONT, views.MORE) if has_views else ""
+view = page.views(views.VIEWS) if has_views else ""
+st.html(exhibits.STYLE)
 figure, controls = page.figure_and_controls()
 progress = figure.container(key="compare-progress")
 with controls:

@@ -1,12 +1,11 @@
 """Bring a data set, and see what its labels and columns are like."""
 
 from mlcore.data.errors import DatasetError
-from mlcore.ui.data import benchmarks, choices, overview, uploading
+from mlcore.ui.data import benchmarks, overview, questions, uploading
 from mlcore.ui.shell import state
 
-if waiting := uploading.waiting_upload():
-    choices.ask_about(waiting)
-else:
+uploading.show_deleted()
+if not questions.ask():
     try:
         data = state.current_data()
     except DatasetError as error:

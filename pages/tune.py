@@ -1,36 +1,26 @@
-"""Sliders, sweeps and a search for one method on one data set, and a race for the best model."""
+"""Sliders, sweeps and a search for one method on one data set."""
 
-from mlcore.ui.shell import page, widgets
-from mlcore.ui.tune import best, heatmap, panel, pinned, search, sweep
+from mlcore.ui.shell import page
+from mlcore.ui.tune import heatmap, panel, search, sweep
 
-# Each with how many parameters the method needs for it.
-FRONT = {
-    "sweep": ("Sweep", 0),
-    "heatmap": ("Heatmap", 2),
-    "search": ("Search", 1),
-    "best": ("Best model", 0),
-}
-OF_A_METHOD = {
-    "sweep": sweep.show,
-    "heatmap": heatmap.show,
-    "search": search.show,
-    "pinned": pinned.show,
+# Each with its title, how many parameters the method needs for it, and what draws it.
+VIEWS = {
+    "sweep": ("Sweep", 0, sweep.show),
+    "heatmap": ("Heatmap", 2, heatmap.show),
+    "search": ("Search", 1, search.show),
 }
 
-is_race = widgets.read_choice("view", ["best"], "")
-page.question("What is the best model for this data?" if is_race else "Which settings matter?")
+page.question("Which settings matter?")
 setup = panel.current_setup()
-offered = {name: title for name, (title, needs) in FRONT.items() if len(setup.parameters) >= needs}
-view = page.views(offered, {"pinned": "Pinned"})
-if is_race:
-    best.show()
-else:
-    figure, controls = page.figure_and_controls()
-    with controls:
-        panel.setup_controls(setup)
-    fold = page.details()
-    if fold:
-        with fold:
-            panel.show_scores(setup)
-    with figure:
-        OF_A_METHOD[view](setup, controls, fold)
+view = page.views(
+    {name: title for name, (title, needs, _) in VIEWS.items() if len(setup.parameters) >= needs}
+)
+figure, controls = page.figure_and_controls()
+with controls:
+    panel.setup_controls(setup)
+fold = page.details()
+with figure:
+    VIEWS[view][2](setup, controls, fold)
+if fold:
+    with fold:
+        panel.offer_to_clear()

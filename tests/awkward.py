@@ -1,4 +1,4 @@
-"""A table with names that Markdown, Plotly or a spreadsheet would rewrite.
+"""A table with names that Markdown, HTML or a spreadsheet would rewrite.
 
 Each name holds a mark such as "zqa". A mark that is seen without its whole name was rewritten.
 """
@@ -18,8 +18,8 @@ PAGES = {
     "": [*LABELS, FILE],
     "data": NAMES,
     "label-clusters": LABELS,
-    "cf-tree": LABELS,
-    "boosted-features": FEATURES,
+    "cf-tree": ["<b>zqc", "=1+1"],
+    "boosted-features": [*LABELS, "__zqe__", "=2+2"],
     "tune": [],
     "compare": [FILE],
     "predict": LABELS,

@@ -14,7 +14,7 @@ def material(relative):
     """The path of a file such as ``data/emotions/emotions.arff``, or skip the test."""
     path = MATERIAL / relative
     if not path.exists():
-        pytest.skip(f"needs {relative}, which is not shipped; see docs/how-to/development.md")
+        pytest.skip(f"needs {relative}, which is not shipped; see docs/contributing/development.md")
     return path
 
 

@@ -6,7 +6,6 @@ import shutil
 import subprocess
 import sys
 
-import plotly.graph_objects as go
 import pytest
 
 import mlcore
@@ -17,7 +16,8 @@ from tests.real_data import ROOT, material
 DOCS = ROOT / "docs"
 MANUAL = sorted(DOCS.glob("*/*.md"))
 # Its example registers a class, so tests/methods/test_registry.py runs it in another process.
-RUN_ELSEWHERE = DOCS / "how-to/add-a-method.md"
+# The comparison for a paper is run, and compiled, by tests/cli/test_verify.py.
+RUN_ELSEWHERE = (DOCS / "contributing/add-a-method.md", DOCS / "how-to/fair-comparison.md")
 
 
 def text(page):
@@ -39,7 +39,8 @@ def notebook_lines():
     return [line for line in code.splitlines() if line]
 
 
-def test_the_site_builds_strictly_with_every_name_and_nothing_from_outside(tmp_path):
+def test_the_site_builds_strictly_with_every_name_and_nothing_from_outside(tmp_path, monkeypatch):
+    monkeypatch.setenv("MLCORE_SITE_LESSONS", "labels")
     command = [sys.executable, "-m", "mkdocs", "build", "--strict", "--site-dir", tmp_path]
     built = subprocess.run(command, cwd=ROOT, capture_output=True, text=True)
     assert built.returncode == 0, built.stderr
@@ -49,6 +50,7 @@ def test_the_site_builds_strictly_with_every_name_and_nothing_from_outside(tmp_p
     assert sorted(documented) == sorted(mlcore.__all__)
     listed = re.findall(r"<h2 [^>]*><code>(.+?)<", text(tmp_path / "reference/methods.html"))
     assert listed == list(METHODS)
+    assert "Labels that come together" in text(tmp_path / "class.html")
     for page in tmp_path.rglob("*.html"):
         assert re.findall(r'<(?:script|link|img)\b[^>]*="(?:https?:)?//[^>]*', text(page)) == []
 
@@ -88,7 +90,7 @@ def test_every_option_of_the_command_line_is_described(command, capsys):
 
 @pytest.mark.parametrize(
     "page",
-    [p for p in (ROOT / "README.md", *MANUAL) if python_blocks(p) and p != RUN_ELSEWHERE],
+    [p for p in (ROOT / "README.md", *MANUAL) if python_blocks(p) and p not in RUN_ELSEWHERE],
     ids=lambda page: str(page.relative_to(ROOT)),
 )
 def test_a_pages_python_blocks_run_in_order(page, tmp_path, monkeypatch):
@@ -112,10 +114,10 @@ def test_the_notebook_gives_the_numbers_of_the_command_line(name, tmp_path, monk
     exec("\n".join(notebook_lines()).replace('"photos"', repr(name)), names)
     compared, swept = (names[result].summary().loc[name] for result in ("result", "sweep"))
     assert compared.shape == (12, 4)
-    assert all(isinstance(names[result].plot(), go.Figure) for result in ("result", "sweep"))
+    assert all(isinstance(names[result].plot(), mlcore.Picture) for result in ("result", "sweep"))
 
     # With a store of its own, the command must fit for itself.
     monkeypatch.setenv("MLCORE_HOME", str(tmp_path / "other home"))
     for means, options in ((compared["br"], ["br"]), (swept[4], ["lc-rakel", "--set", "k=4"])):
-        assert main(["evaluate", name, "--json", "--method", *options]) == 0
+        assert main(["evaluate", name, "--json", "--folds", "5", "--method", *options]) == 0
         assert json.loads(capsys.readouterr().out) == pytest.approx(means.to_dict(), abs=1e-12)

@@ -2,30 +2,36 @@
 
 import os
 import re
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
 
+from mlcore.api.plans import ResultStore, Trial, TrialResult, run_with_progress
+from mlcore.checks import check_number
 from mlcore.data.dataset import Dataset
-from mlcore.engine.units import Trial
+from mlcore.evaluation.splits import MAX_SEED
 from mlcore.experiments.experiment import Experiment
 from mlcore.experiments.experiment_file import Mistake, blaming, experiment_of
 from mlcore.experiments.own_estimator import identity
-from mlcore.experiments.preparation import checked_trials, load_datasets
+from mlcore.experiments.preparation import checked_trials, load
+from mlcore.experiments.results import failures
 
 # A data set, its name or path, or a dict like its table in an experiment file.
 DataLike: TypeAlias = Dataset | str | os.PathLike | Mapping[str, Any]
 # A name, a dict like a method's table in an experiment file, or a scikit-learn estimator.
 MethodLike: TypeAlias = str | Mapping[str, Any] | Any
+# Gives sentences to the user.
+Tell: TypeAlias = Callable[[Iterable[str]], None]
 
 
 @dataclass(frozen=True)
 class Request:
-    """An experiment, with what was given as objects and so has no file yet.
+    """A settled experiment, with what was given as objects and so has no file yet.
 
     Attributes
     ----------
@@ -35,11 +41,22 @@ class Request:
 
     experiment: Experiment
     datasets: list[Dataset]
-    given_data: list[int]
-    estimators: dict[str, Any]
+    given_data: list[int] = field(default_factory=list)
+    estimators: dict[str, Any] = field(default_factory=dict)
 
+    @cached_property
     def trials(self) -> list[Trial]:
         return checked_trials(self.experiment, self.datasets, self.estimators)
+
+    def run(self, warn: Tell, progress: bool | None = None) -> list[TrialResult]:
+        """Fit what the result store lacks. It is an error only if every trial fails."""
+        store = ResultStore()
+        outcomes = run_with_progress(self.trials, store, progress=progress)
+        failed = failures(outcomes)
+        if all(outcome.error is not None for outcome in outcomes):
+            raise ValueError(" ".join(failed))
+        warn(filter(None, [*failed, store.problem]))
+        return outcomes
 
 
 def request(data: Any, methods: Any, **keys: Any) -> Request:
@@ -53,13 +70,28 @@ def request(data: Any, methods: Any, **keys: Any) -> Request:
     }
     if isinstance(table.get("metrics"), str):
         table["metrics"] = [table["metrics"]]
-    experiment = experiment_of(table)
-    return Request(experiment, load_datasets(experiment, loaded), list(loaded), estimators)
+    return Request(*load(experiment_of(table), loaded), list(loaded), estimators)
+
+
+def one_dataset(caller: str, data: Any, seed: int) -> Dataset:
+    """The loaded ``data`` of a function that takes one set and a seed, with both checked."""
+    check_number("seed", seed, 0, MAX_SEED, whole=True)
+    if len(several(data)) != 1:
+        raise ValueError(f"{caller} takes one data set; call it once for each.")
+    return request(data, "br").datasets[0]
 
 
 def several(value: Any) -> list[Any]:
     """One thing, or a list of them, as a list."""
     return list(value) if isinstance(value, list | tuple) else [value]
+
+
+def with_keys(method: MethodLike, **keys: Any) -> dict[str, Any]:
+    """The method as a dict, with these further keys."""
+    if isinstance(method, Mapping):
+        return {**method, **keys}
+    is_built_in = isinstance(method, str) and ":" not in method
+    return {"method" if is_built_in else "estimator": method, **keys}
 
 
 def plain(value: Any) -> Any:
@@ -108,7 +140,8 @@ def _method_entry(at: int, item: Any, estimators: dict[str, Any]) -> Any:
             "{'method': 'br'}, or a scikit-learn estimator.",
         )
     name = re.sub(r"\W", "_", getattr(estimator, "__name__", type(estimator).__name__))
-    if namesakes := sum(path.endswith(f":{name}") for path in estimators):
+    namesakes = sum(path.endswith(f":{name}") for path in estimators)
+    if namesakes:
         entry.setdefault("name", f"{name} ({namesakes + 1})")
     with blaming(place):
         path = f"estimator_{identity(estimator)[:16]}:{name}"

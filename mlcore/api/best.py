@@ -1,23 +1,26 @@
 """``best_model``, and what it gives."""
 
 import time
+from collections.abc import Iterator, Sequence
 from dataclasses import fields
 
 import pandas as pd
 
-from mlcore.api.arguments import DataLike, request, several
+from mlcore.api.arguments import DataLike, one_dataset
 from mlcore.api.display import Shown
+from mlcore.api.training import DEFAULT_METRIC, chosen_metric
 from mlcore.checks import check_number
+from mlcore.data.dataset import Dataset
 from mlcore.engine.progress import progress_bar
-from mlcore.engine.store import ResultStore
-from mlcore.evaluation.metrics import KNOWN_METRICS
-from mlcore.evaluation.splits import MAX_SEED
-from mlcore.experiments.experiment_file import one_of
+from mlcore.engine.recipe import Recipe
 from mlcore.models.best.entrant import activity
-from mlcore.models.best.race import Race, held_out_split
+from mlcore.models.best.race import Race, Standings
 from mlcore.models.best.winner import Winner
+from mlcore.models.kept import KeptModel
 from mlcore.models.trained import TrainedModel
 from mlcore.parallel import limited_threads
+
+__all__ = ["DEFAULT_METRIC", "BestModel", "best_model", "kept_race", "race_for"]
 
 
 class BestModel(Shown, TrainedModel):
@@ -28,13 +31,16 @@ class BestModel(Shown, TrainedModel):
     Attributes
     ----------
     score, baseline : float
-        On rows that took no part in the choice: the winner, and each label's usual answer.
+        On rows that the scoring fit did not learn from: the winner's, and that of giving every
+        row the same labels, chosen for the metric.
     interval : (float, float)
         The score's 95% interval, by a bootstrap of those rows. NaN if they are too few.
+    held_out : (rows, predicted, probabilities)
+        Those rows' positions in the data, and their answers.
     code : str
         Python that fits the same model again, from a data set named ``data``.
     reasons, notes : list of str
-        Why it won, and reasons for doubt.
+        How its setting and thresholds were chosen, and reasons for doubt.
     cancelled : bool
         Whether Ctrl-C ended the race.
 
@@ -51,28 +57,29 @@ class BestModel(Shown, TrainedModel):
         super().__init__(*(getattr(winner.model, field.name) for field in fields(TrainedModel)))
         self.score, self.interval, self.baseline = winner.score, winner.interval, winner.baseline
         self.code, self.reasons, self.notes = winner.code, winner.reasons, winner.notes
-        self.cancelled, self._standings = winner.cancelled, winner.standings
+        self.cancelled, self.held_out = winner.cancelled, winner.held_out
+        self._standings = winner.standings
         self._caption = f"{winner.headline}\n{winner.detail}"
 
     def frame(self) -> pd.DataFrame:
-        """A row for each entrant, with its last round's scores within the training rows.
+        """A row for each entrant, with its last round's ``score`` and its ``gap`` to the winner.
 
-        ``plain_score`` is at the method's own threshold, and ``score`` at the learned ones.
+        These are on the rows that made the choice, so they flatter a little.
         """
         return pd.DataFrame(self._standings)
 
     def _shown(self) -> tuple[str, pd.DataFrame]:
         table = self.frame().set_index("name").rename_axis(None)
-        columns = {"score": "race score", "round": "round", "status": "outcome"}
+        columns = {"gap": "gap to the winner", "round": "round", "status": "outcome"}
         return self._caption, table[list(columns)].rename(columns=columns)
 
     def _last_lines(self) -> list[str]:
-        return self.reasons + super()._last_lines()
+        return [*self.reasons, *super()._last_lines()]
 
 
 def best_model(
     data: DataLike,
-    metric: str = "macro_f1",
+    metric: str = DEFAULT_METRIC,
     seconds: float = 300,
     seed: int = 0,
     *,
@@ -80,11 +87,10 @@ def best_model(
     n_jobs: int | None = -1,
     progress: bool | None = None,
 ) -> BestModel:
-    """Race a short list of methods, tune the leaders, learn thresholds, and fit the winner.
+    """Race a short list of methods, tune the leaders, learn probabilities, and fit the winner.
 
-    The data's test file, or else a fifth of its rows, takes no part in the choice and gives the
-    score. The model then learns from every row that is not from a test file. Ctrl-C keeps the best
-    so far.
+    The score is on the data's test file, or else on outer folds of its rows. The model learns from
+    every row that is not from a test file. Ctrl-C keeps the best so far.
 
     Parameters
     ----------
@@ -94,7 +100,7 @@ def best_model(
         What to make best.
     seconds : float
         The time for everything, the last fit included. The race ends sooner if nothing is left
-        to try. If it is too short for any fit, a ``ValueError`` says so.
+        to try. If it is too short for any fit, a ``ValueError`` names the time needed.
     seed : int
         Seeds the splits and the methods. How far the race gets also depends on the machine.
     split_by, n_jobs, progress
@@ -111,14 +117,7 @@ def best_model(
     ['long']
     """
     started = time.monotonic()
-    check_number("seconds", seconds, 0, above_low=True)
-    check_number("seed", seed, 0, MAX_SEED, whole=True)
-    goal = KNOWN_METRICS[one_of("metric", metric, KNOWN_METRICS, "metric")]
-    if len(several(data)) != 1:
-        raise ValueError("best_model takes one data set; call it once for each.")
-    (rows,) = request(data, "br").datasets
-    split = held_out_split(rows, split_by, int(seed))
-    race = Race(rows, split, goal, float(seconds), int(seed), ResultStore(), started)
+    race = race_for(data, metric, seconds, seed, split_by)
     with limited_threads(n_jobs), progress_bar(round(seconds), progress) as bar:
         bar.bar_format = "{n} of {total} seconds |{bar:20}| {desc}"
         for step in race.run():
@@ -127,3 +126,29 @@ def best_model(
             bar.set_description_str(activity(step), refresh=False)
             bar.update(min(int(time.monotonic() - started), bar.total) - bar.n)
     raise AssertionError("A race ends with its winner.")
+
+
+def race_for(
+    data: DataLike,
+    metric: str = DEFAULT_METRIC,
+    seconds: float = 60,
+    seed: int = 0,
+    split_by: str | None = None,
+    entrants: Sequence[Sequence[Recipe]] | None = None,
+    tune: bool = True,
+) -> Race:
+    """The race of ``best_model``, for a caller that shows its steps. Its clock starts now."""
+    started = time.monotonic()
+    check_number("seconds", seconds, 0, above_low=True)
+    goal = chosen_metric(metric)
+    rows = one_dataset("best_model", data, seed)
+    return Race(rows, goal, float(seconds), int(seed), split_by, entrants, tune, started)
+
+
+def kept_race(kept: KeptModel, data: Dataset, metric: str, seconds: float) -> Iterator[Standings]:
+    """Run a race, and store its winner. A cancelled race does not replace a finished one."""
+    for step in race_for(data, metric, seconds).run():
+        if not isinstance(step, Winner):
+            yield step
+        elif not (step.cancelled and kept.is_finished(data)):
+            kept.save(step, data)

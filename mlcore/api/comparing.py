@@ -6,14 +6,9 @@ from dataclasses import replace
 from itertools import product
 from typing import Any
 
-from mlcore.api.arguments import DataLike, MethodLike, Request, plain, request
+from mlcore.api.arguments import DataLike, MethodLike, plain, request, with_keys
 from mlcore.api.comparison import Comparison, Sweep
-from mlcore.engine.progress import run_with_progress
-from mlcore.engine.store import ResultStore
-from mlcore.engine.units import TrialResult
-from mlcore.experiments.experiment import Variant
 from mlcore.experiments.experiment_file import Mistake
-from mlcore.experiments.results import failures
 from mlcore.parallel import limited_threads
 
 
@@ -30,6 +25,8 @@ def compare(
     seed: int = 0,
     threshold_rule: str = "fixed",
     metrics: Sequence[str] | None = None,
+    convention: str = "default",
+    hierarchy: bool = True,
     tune: str | Mapping[str, Any] | None = None,
     title: str | None = None,
     description: str | None = None,
@@ -49,31 +46,39 @@ def compare(
         A dict is like a method's table in an experiment file, such as
         ``{"method": "lc-rakel", "settings": {"labelset_size": 4}}``. An estimator is any
         scikit-learn classifier or pipeline that takes a 0/1 matrix of labels; to name it, write
-        ``{"estimator": model, "name": "Mine"}``. With ``"hierarchy": True`` in the dict, no label
-        outranks its parent. ``"learner"`` names its base learner, ``"paper": True`` takes the
-        setting that is closest to its paper, and ``"tune"`` is as below.
+        ``{"estimator": model, "name": "Mine"}``. In the dict, ``"learner"`` names its base
+        learner, ``"paper": True`` takes the setting that is closest to its paper, and ``"tune"``
+        is as below.
     folds : int, optional
-        Cross-validate. Five folds are the default protocol.
+        Cross-validate on all the rows, a test file's among them. By default a set is scored on its
+        test file, and one that has none by five folds.
     repeats : int, optional
         Split at random this many times, in place of folds. With ``folds``, deal them this often.
     test_share : float, optional
         With ``repeats``, the share of the rows that is held out; 0.5 by default.
     given_test : bool
-        Score on each set's own test file, in place of folds.
+        Refuse a set without a test file. With ``folds``, such a set is cross-validated.
     stratified : bool
         Keep each label's frequency alike across the folds or repeats.
-    split_by : {"group", "time", "row"}, optional
-        Keep the rows of a group together, train on the past alone, or do neither. By default, the
-        data's group column decides, or else its time column. Every inner fold obeys it too.
+    split_by : {"group", "time", "copies", "row"}, optional
+        Keep the rows of a group together, train on the past alone, keep copies of a row together,
+        or part any rows. By default, the first that the data has. Inner folds obey it too.
     seed : int
         Seeds the splits and every method.
     threshold_rule : {"fixed", "cardinality", "per-label"}
         How scores become yes or no. The last two are learned within each split's training rows.
     metrics : list of str, optional
         Their names; the usual twelve by default.
+    convention : {"default", "mulan"}
+        By default, macro-F1 leaves out a label that is neither true nor predicted, and a ranking
+        metric leaves out a row with no true label. Mulan counts both.
+    hierarchy : bool
+        Whether a label may not outrank its parent, where the training labels never do. In a
+        method's dict, ``"hierarchy"`` turns that on or off for every label.
     tune : str or dict, optional
-        Tune every built-in method within each split's training rows, with the same budget: a
-        metric's name, or a dict such as ``{"metric": "micro_f1", "trials": 20}``.
+        Tune every method within each split's training rows, with the same budget: a metric's
+        name, or a dict such as ``{"metric": "micro_f1", "trials": 20}``. An estimator joins
+        with the values to try, as in ``{"estimator": model, "space": {"C": [0.1, 1, 10]}}``.
     title, description : str, optional
         For the report of a saved run.
     n_jobs : int
@@ -100,11 +105,14 @@ def compare(
         seed=seed,
         threshold_rule=threshold_rule,
         metrics=metrics,
+        convention=convention,
+        hierarchy=hierarchy,
         tune=tune,
         title=title,
         description=description,
     )
-    return Comparison(asked, _run(asked, n_jobs, progress))
+    with limited_threads(n_jobs):
+        return Comparison(asked, asked.run(_warn, progress))
 
 
 def sweep(
@@ -141,36 +149,28 @@ def sweep(
         raise Mistake("method", "it is a list; sweep one method, or use compare for several.")
     if not isinstance(values, Mapping) or not values:
         raise Mistake("values", f"it is {values!r:.60}; write as in {{'labelset_size': [2, 3]}}.")
-    key = "estimator" if not isinstance(method, str) or ":" in method else "method"
-    entry = dict(method) if isinstance(method, Mapping) else {key: method}
-    asked = request(data, entry | {"sweep": plain(values)}, **{"title": "Sweep", **options})
+    asked = request(data, with_keys(method, sweep=plain(values)), **{"title": "Sweep", **options})
     (whole,) = asked.experiment.methods
     grid = {name: list({repr(v): v for v in tried}.values()) for name, tried in whole.sweep.items()}
-    held = replace(whole, settings={k: v for k, v in whole.settings.items() if k not in grid})
+    held = whole.without(*grid)
     # A file's entry varies each parameter alone, so a grid takes an entry for each of its rows.
     first, *others = grid
-    rows = [dict(zip(others, at, strict=True)) for at in product(*map(grid.get, others))]  # type: ignore[arg-type]
+    rows = [dict(zip(others, at, strict=True)) for at in product(*(grid[name] for name in others))]
     entries = [
         replace(
             held,
             name=held.name and " ".join([held.name, *(f"{k}={v}" for k, v in row.items())]),
-            settings=held.settings | row,
+            settings={**held.settings, **row},
             sweep={first: grid[first]},
         )
         for row in rows
     ]
     asked = replace(asked, experiment=replace(asked.experiment, methods=entries))
-    name = Variant(held, held.settings).name
-    return Sweep(asked, _run(asked, n_jobs, progress), name, list(grid))
-
-
-def _run(asked: Request, n_jobs: int | None, progress: bool | None) -> list[TrialResult]:
-    store = ResultStore()
     with limited_threads(n_jobs):
-        outcomes = run_with_progress(asked.trials(), store, progress=progress)
-    failed = failures(outcomes)
-    if all(outcome.error is not None for outcome in outcomes):
-        raise ValueError(" ".join(failed))
-    for sentence in filter(None, [*failed, store.problem]):
-        warnings.warn(sentence, stacklevel=3)
-    return outcomes
+        return Sweep(asked, asked.run(_warn, progress), held.column, list(grid))
+
+
+def _warn(sentences: Iterable[str]) -> None:
+    for sentence in sentences:
+        # Past Request.run and the public function, to the user's own line.
+        warnings.warn(sentence, stacklevel=4)

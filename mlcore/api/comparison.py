@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Literal
 
 import pandas as pd
-import plotly.graph_objects as go
 
 from mlcore.api.arguments import Request, several
 from mlcore.api.display import Shown
@@ -15,15 +14,18 @@ from mlcore.data.saving import mulan_zip, saved_roles
 from mlcore.data.sources.library import listed_sets, load_named
 from mlcore.engine.store import ResultStore
 from mlcore.engine.units import TrialResult
+from mlcore.evaluation.ranking import Standings
 from mlcore.experiments.estimator_source import given_modules
 from mlcore.experiments.experiment_file import one_of
 from mlcore.experiments.own_estimator import own_modules
 from mlcore.experiments.own_scores import file_stem
-from mlcore.experiments.pairs import pair_differences
 from mlcore.experiments.results import results_of
-from mlcore.reports.detail_tables import row_scores
-from mlcore.reports.folder import check_folder, save_folder
-from mlcore.reports.result_charts import metric_chart, sweep_chart
+from mlcore.plots.picture import Picture
+from mlcore.reports.folder import check_folder, row_scores, save_folder
+from mlcore.reports.result_charts import difference_chart, metric_chart, sweep_chart
+from mlcore.reports.result_tables import paper_table
+from mlcore.reports.significance_tables import all_tests, pair_differences
+from mlcore.reports.table_formats import as_latex
 
 
 class Comparison(Shown):
@@ -66,14 +68,17 @@ class Comparison(Shown):
 
         Each swept parameter has a column too.
         """
-        values, variants = self._results.values.copy(), self._asked.experiment.variants()
+        values, recipes = self._results.values.copy(), self._asked.experiment.columns()
         for at, name in enumerate(self._swept, 2):
-            settings = {variant.name: variant.settings.get(name) for variant in variants}
+            settings = {recipe.column: recipe.settings.get(name) for recipe in recipes}
             values.insert(at, name, values["method"].map(settings))
         return values
 
     def summary(self) -> pd.DataFrame:
-        """The means over the splits: a row for each data set and metric, a column per method."""
+        """The means over the splits: a row for each data set and metric, a column per method.
+
+        In a sweep, each setting has a column.
+        """
         return self._by_column("mean")
 
     def differences(self, metric: str | None = None) -> pd.DataFrame:
@@ -87,10 +92,32 @@ class Comparison(Shown):
         metric : str, optional
             By default all of the metrics.
         """
-        results, offered = self._results, self._asked.experiment.metrics
-        names = [one_of("metric", name, offered, "metric") for name in several(metric or offered)]
-        frames = [pair_differences(results, results.everything, name) for name in names]
-        return pd.concat(frames, ignore_index=True)
+        every = self._standings(metric or self._asked.experiment.metrics)
+        return self._with_names(pd.concat(map(pair_differences, every), ignore_index=True))
+
+    def tests(self, metric: str | None = None) -> pd.DataFrame:
+        """The significance tests that suit the number of data sets, a row for each finding.
+
+        Every data set has the intervals of ``differences``. Several also have Friedman's test, and
+        five or more have Nemenyi's, Holm's and Wilcoxon's tests of pairs. In those, ``difference``
+        is of the average ranks, and Holm's test is against the first method.
+
+        Parameters
+        ----------
+        metric : str, optional
+            By default micro-F1, or else the first of the metrics.
+        """
+        return self._with_names(all_tests(self._standings(metric)[0]))
+
+    def to_latex(self, metric: str | None = None) -> str:
+        """One metric's table for a paper. It needs only the booktabs package.
+
+        Parameters
+        ----------
+        metric : str, optional
+            By default micro-F1, or else the first of the metrics.
+        """
+        return as_latex(paper_table(self._standings(metric)[0]))
 
     def choices(self) -> pd.DataFrame:
         """What tuning chose in each split, with a column for each parameter that it varied."""
@@ -117,7 +144,7 @@ class Comparison(Shown):
         """
         names = [data.name for data in self._asked.datasets]
         name = one_of("dataset", dataset or names[0], names, "data set")
-        return row_scores(self._evidence, name, list(self._results.everything.titles))
+        return row_scores(self._results, name)
 
     def times(self) -> pd.DataFrame:
         """The seconds to fit and to predict. Each method is fitted anew on the first split.
@@ -127,7 +154,7 @@ class Comparison(Shown):
         """
         return self._evidence.times()
 
-    def plot(self, metric: str | None = None) -> go.Figure:
+    def plot(self, metric: str | None = None) -> Picture:
         """Each method's mean and deviation, with a panel for each data set.
 
         Parameters
@@ -135,11 +162,22 @@ class Comparison(Shown):
         metric : str, optional
             By default micro-F1, or else the first of the metrics.
         """
-        standings = self._results.standings(self._results.everything)
-        usual = "micro_f1" if "micro_f1" in standings else next(iter(standings))
-        return metric_chart(
-            standings[one_of("metric", metric or usual, standings, "metric")]
-        ).figure()
+        return metric_chart(self._standings(metric)[0]).picture()
+
+    def plot_ranks(self, metric: str | None = None) -> Picture:
+        """The critical-difference diagram of the methods' average ranks over the data sets.
+
+        Parameters
+        ----------
+        metric : str, optional
+            By default micro-F1, or else the first of the metrics.
+        """
+        standings = self._standings(metric)[0]
+        if not standings.can_test_ranks:
+            raise ValueError(
+                "The diagram needs two methods that finished on two data sets or more."
+            )
+        return difference_chart(standings).picture()
 
     def save(self, folder: str | Path) -> None:
         """Write the run folder that ``mlcore run`` writes: the values, tables, figures and report.
@@ -172,6 +210,20 @@ class Comparison(Shown):
         experiment = replace(experiment, datasets=entries, methods=methods)
         save_folder(replace(self._results, experiment=experiment), folder, files, asked.datasets)
 
+    def _standings(self, metrics: str | Sequence[str] | None) -> list[Standings]:
+        results, offered = self._results, self._asked.experiment.metrics
+        asked = several(metrics or results.main_metric)
+        names = [one_of("metric", name, offered, "metric") for name in asked]
+        found = results.standings(results.everything, names)
+        if not found:
+            raise ValueError(f"{names[0]} is undefined on every split. Choose another metric.")
+        return list(found.values())
+
+    def _with_names(self, pairs: pd.DataFrame) -> pd.DataFrame:
+        """With the methods named as in ``frame()``, not as in a paper's table."""
+        names = {title: name for name, title in self._results.everything.titles.items()}
+        return pairs.assign(first=pairs["first"].map(names), second=pairs["second"].map(names))
+
     def _shown(self) -> tuple[str, pd.DataFrame]:
         table, results = self.summary(), self._results
         counts = self._by_column("size").reindex_like(table)
@@ -186,7 +238,7 @@ class Comparison(Shown):
 
     def _last_lines(self) -> list[str]:
         caveats = list(self._results.context.caveats)
-        return caveats + ["The full notes are in .notes"] * (caveats != self.notes)
+        return caveats if caveats == self.notes else [*caveats, "The full notes are in .notes"]
 
     def _by_column(self, how: Literal["mean", "size"]) -> pd.DataFrame:
         cells = self.frame().groupby(["dataset", "metric", *self._heads], sort=False)["value"]
@@ -221,20 +273,15 @@ class Sweep(Comparison):
         """A row for each data set, setting, split and metric, with a column per parameter."""
         return super().frame().assign(method=self._name)
 
-    def summary(self) -> pd.DataFrame:
-        """The means over the splits: a row for each data set and metric, a column per setting."""
-        return self._by_column("mean")
+    def plot(self, metric: str | Sequence[str] | None = None) -> Picture:
+        """The mean and deviation along the first parameter, on each data set.
 
-    def plot(self, metric: str | Sequence[str] | None = None) -> go.Figure:
-        """A panel for each metric, along the first parameter, with a band for ties with the best.
-
-        Each data set, and each value of a further parameter, has a curve of its own.
+        Each value of a further parameter has a panel of its own.
 
         Parameters
         ----------
         metric : str or list of str, optional
-            By default all of the metrics.
+            By default micro-F1, or else the first of the metrics.
         """
-        offered = self._asked.experiment.metrics
-        metrics = [one_of("metric", name, offered, "metric") for name in several(metric or offered)]
-        return sweep_chart(self._results, metrics).figure()
+        results = self._results
+        return sweep_chart(results, results.everything, self._standings(metric)).picture()

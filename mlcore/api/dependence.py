@@ -8,7 +8,7 @@ import pandas as pd
 from mlcore.api.arguments import DataLike, request, several
 from mlcore.api.display import Shown
 from mlcore.engine.store import ResultStore
-from mlcore.experiments.dependence import PROTOCOL, Question, headline
+from mlcore.experiments.dependence import PROTOCOL, Question, headline, training_rows
 from mlcore.parallel import limited_threads
 
 
@@ -61,7 +61,7 @@ def label_dependence(
     Parameters
     ----------
     data : Dataset, name or path
-        One data set. A test file is pooled with the training rows.
+        One data set. Of a set with a test file, only the training rows are used.
     learner : {"svm", "logistic", "random-forest", "xgboost"}
         Every method's base learner.
     folds, repeats : int, optional
@@ -86,7 +86,7 @@ def question(data: DataLike, learner: str, **keys: Any) -> Question:
     if len(several(data)) != 1:
         raise ValueError("label_dependence takes one data set; call it once for each.")
     asked = request(data, {"method": "br", "learner": learner}, **keys)
-    (rows,), experiment = asked.datasets, asked.experiment
+    rows, experiment = training_rows(asked.datasets[0]), asked.experiment
     protocol = experiment.protocol
     if keys.get("folds") is None and keys.get("repeats") is None:
         protocol = replace(PROTOCOL, split_by=protocol.split_by).suited_to(rows)

@@ -17,7 +17,7 @@ class Shown(ABC):
 
     def _last_lines(self) -> list[str]:
         more = len(self.notes) - MAX_NOTES
-        return self.notes[:MAX_NOTES] + [f"{more} more in .notes"] * (more > 0)
+        return [*self.notes[:MAX_NOTES], f"{more} more in .notes"] if more > 0 else self.notes
 
     def __repr__(self) -> str:
         caption, table = self._shown()

@@ -2,10 +2,8 @@
 
 import pandas as pd
 
-from mlcore.api.arguments import DataLike, request, several
-from mlcore.checks import check_number
+from mlcore.api.arguments import DataLike, one_dataset
 from mlcore.engine.store import ResultStore
-from mlcore.evaluation.splits import MAX_SEED
 from mlcore.models.suspects import Search
 from mlcore.parallel import limited_threads
 
@@ -45,10 +43,7 @@ def suspect_labels(
        row label  given
     0    3  long      1
     """
-    check_number("seed", seed, 0, MAX_SEED, whole=True)
-    if len(several(data)) != 1:
-        raise ValueError("suspect_labels takes one data set; call it once for each.")
-    (rows,) = request(data, "br").datasets
+    rows = one_dataset("suspect_labels", data, seed)
     with limited_threads(n_jobs):
         found = Search(rows, int(seed), split_by).run(ResultStore())
     found.table.attrs["notes"] = found.notes

@@ -1,5 +1,6 @@
 """``train_model``."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
@@ -7,13 +8,22 @@ from typing import Any
 from mlcore.api.arguments import DataLike, MethodLike, plain, request, several
 from mlcore.checks import check_number
 from mlcore.engine.fitting import fit_trial
+from mlcore.engine.recipe import Recipe
 from mlcore.engine.store import ResultStore
 from mlcore.engine.units import Trial
+from mlcore.evaluation.judging import AUTO
+from mlcore.evaluation.metrics import KNOWN_METRICS, Metric
 from mlcore.evaluation.splits import MAX_SEED
+from mlcore.evaluation.thresholds import RULES
+from mlcore.experiments.experiment_file import one_of
 from mlcore.experiments.preparation import checked_recipes
-from mlcore.methods.registry import Setting
-from mlcore.models.trained import TrainedModel, final_split
+from mlcore.methods.registry import DECISION_PARAMETERS, Setting
+from mlcore.models.folds import final_split
+from mlcore.models.trained import TrainedModel
+from mlcore.models.training import model_for_use
 from mlcore.parallel import limited_threads
+
+DEFAULT_METRIC = "micro_f1"
 
 
 def train_model(
@@ -21,7 +31,8 @@ def train_model(
     method: MethodLike,
     setting: Setting | None = None,
     *,
-    threshold_rule: str = "fixed",
+    threshold_rule: str = AUTO,
+    metric: str | None = None,
     thresholds: float | Sequence[float] | None = None,
     split_by: str | None = None,
     seed: int = 0,
@@ -39,14 +50,18 @@ def train_model(
         the setting, which is then in the model's ``about``.
     setting : dict, optional
         Values for the method's parameters; the others keep their defaults.
-    threshold_rule : {"fixed", "cardinality", "per-label"}
-        How scores become yes or no.
+    threshold_rule : {"auto", "fixed", "cardinality", "per-label"}
+        How scores become yes or no. With "auto", inner folds turn the scores into probabilities
+        and choose the thresholds, unless you set a threshold or bring an outside estimator.
+        Otherwise the scores are the method's own, and "fixed" is its own threshold.
+    metric : str, optional
+        What "auto" makes best. By default it is the metric of ``"tune"``, or else micro-F1.
     thresholds : float or list of float, optional
-        In place of a rule: the score from which to say yes, for all labels or for each.
-    split_by : {"group", "time", "row"}, optional
+        In place of a rule: the method's own score from which to say yes, for all labels or each.
+    split_by : {"group", "time", "copies", "row"}, optional
         As for ``compare``. Here it rules the inner folds.
     seed : int
-        Seeds the method, and the inner folds of a learned rule.
+        Seeds the method, and the inner folds.
     n_jobs : int
         The most threads to use; -1 is one for each core.
 
@@ -62,27 +77,44 @@ def train_model(
         raise ValueError("train_model takes one data set and one method; call it once for each.")
     if not isinstance(setting, Mapping | None):
         raise ValueError(f"setting is {setting!r:.60}; give a dict, as in {{'labelset_size': 4}}.")
-    asked = request(data, method, threshold_rule=threshold_rule, seed=seed)
+    rule = one_of("threshold_rule", threshold_rule, [AUTO, *RULES], "rule")
+    asked = request(data, method, threshold_rule=None if rule == AUTO else rule, seed=seed)
     (entry,), (rows,), given = asked.experiment.methods, asked.datasets, dict(setting or {})
     if entry.sweep:
         raise ValueError("A model has one setting; leave out sweep, and give settings.")
     if entry.estimator:
-        entry, given = replace(entry, settings=entry.settings | given), {}
+        entry, given = replace(entry, settings={**entry.settings, **given}), {}
     experiment = replace(asked.experiment, methods=[entry])
     (recipe,) = checked_recipes(experiment, [rows], asked.estimators)
-    given = {recipe.method.parameter(name).name: value for name, value in given.items()}
-    whole = {**recipe.setting, **given}
-    split = final_split(rows, split_by)
-    trial = Trial(
-        rows, recipe.method, whole, split, int(seed), recipe.rule, {}, recipe.hierarchy, recipe.tune
-    )
+    given = {recipe.declared.parameter(name).name: value for name, value in given.items()}
+    recipe = replace(experiment.applied_to(recipe), settings={**recipe.settings, **given})
+    trial = recipe.trial(rows, final_split(rows, split_by), int(seed), private=True)
     if thresholds is not None:
         trial = _with_cutoffs(trial, plain(thresholds))
+    goal = chosen_metric(metric or (recipe.tune.metric if recipe.tune else DEFAULT_METRIC))
     with limited_threads(n_jobs):
-        model = TrainedModel.of(fit_trial(trial, ResultStore()))
+        if rule == AUTO and not _sets_a_threshold(entry, trial, asked.estimators):
+            model = model_for_use(trial, goal, ResultStore())
+        else:
+            model = TrainedModel.of(fit_trial(trial, ResultStore()))
     if recipe.tune:
         model.about["tuned"] = {"metric": recipe.tune.metric, "trials": recipe.tune.trials}
     return model
+
+
+def chosen_metric(name: str) -> Metric:
+    return KNOWN_METRICS[one_of("metric", name, KNOWN_METRICS, "metric")]
+
+
+def _sets_a_threshold(entry: Recipe, trial: Trial, estimators: Mapping[str, Any]) -> bool:
+    """An outside estimator's own ``predict`` counts as one, as it may hold any rule."""
+    if trial.cutoffs or entry.threshold_rule or entry.cutoff is not None:
+        return True
+    given = {*trial.setting, *entry.settings}
+    for estimator in estimators.values():
+        # An estimator prints only the parameters that differ from its defaults.
+        given.update(re.findall(r"(\w+)=", repr(estimator)))
+    return trial.units[0].predicts or not given.isdisjoint(DECISION_PARAMETERS)
 
 
 def _with_cutoffs(trial: Trial, thresholds: Any) -> Trial:

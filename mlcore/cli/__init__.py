@@ -14,6 +14,8 @@ COMMANDS = {
     "best": "find the best model in the time given, and save it",
     "train": "fit a model and save it",
     "predict": "label new rows with a saved model",
+    "tag": "fill in the tags of a partly tagged sheet",
+    "lessons": "write the lessons as one HTML file",
     "clear": "delete all stored results",
 }
 

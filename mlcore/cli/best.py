@@ -2,17 +2,17 @@
 
 from argparse import ArgumentParser, Namespace
 
-from mlcore.api.best import best_model
+from mlcore.api.best import DEFAULT_METRIC, best_model
 from mlcore.cli.options import add_data_options, add_running_options, chosen_data
 from mlcore.cli.output import output_path, tell
-from mlcore.data.errors import counted
+from mlcore.wording import counted
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     add_data_options(parser)
     parser.add_argument("--test", metavar="TEST", help="score the winner on this file")
     parser.add_argument(
-        "--metric", default="macro_f1", help="what to make best (default: macro_f1)"
+        "--metric", default=DEFAULT_METRIC, help=f"what to make best (default: {DEFAULT_METRIC})"
     )
     parser.add_argument(
         "--seconds", metavar="N", type=float, default=300, help="the time to take (default: 300)"
@@ -30,4 +30,5 @@ def run(options: Namespace) -> int:
     model.save(out)
     print(f"{model!r}\n\n{model.code}", end="")
     tell([f"Saved it, fitted on {counted(model.about['rows'], 'row')} of {data.name}, to {out}."])
+    tell(model.sharing_notes)
     return 130 if model.cancelled else 0

@@ -2,8 +2,7 @@
 
 from argparse import ArgumentParser, Namespace
 
-from mlcore.engine.store import ResultStore
-from mlcore.engine.store_file import delete_store
+from mlcore.api.running import clear_results
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -11,8 +10,5 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> int:
-    # The file goes as a whole, so this also mends a store that cannot be opened.
-    path = ResultStore().path
-    delete_store(path)
-    print(f"Cleared {path}.")
+    print(f"Cleared {clear_results()}.")
     return 0

@@ -3,8 +3,10 @@
 from argparse import ArgumentParser, Namespace
 
 from mlcore.api.dependence import Dependence, question
-from mlcore.cli.options import add_cluster_options, add_data_options, chosen_backend, chosen_data
-from mlcore.engine.store import ResultStore
+from mlcore.api.plans import ResultStore
+from mlcore.api.running import fitting_on
+from mlcore.cli.options import add_cluster_options, add_data_options, chosen_data
+from mlcore.cli.output import tell
 from mlcore.evaluation.splits import SPLIT_BY
 
 
@@ -20,6 +22,6 @@ def run(options: Namespace) -> int:
     asked = question(
         chosen_data(options), options.learner, split_by=options.split_by, seed=options.seed
     )
-    with chosen_backend(options) as backend:
+    with fitting_on(options.scheduler, tell) as backend:
         print(Dependence(asked, asked.answer(ResultStore(), backend)))
     return 0

@@ -1,32 +1,30 @@
 """Options that several commands share: which data, and which method under which setting."""
 
-from argparse import ArgumentParser, Namespace
-from collections.abc import Sequence
-from contextlib import AbstractContextManager, nullcontext
+from argparse import ArgumentParser, BooleanOptionalAction, Namespace
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 from mlcore.checks import check_number
 from mlcore.cli import add_jobs_option
 from mlcore.cli.output import tell
-from mlcore.data.columns.label_choice import parse_labels
 from mlcore.data.dataset import Dataset
+from mlcore.data.labels.choice import parse_labels
 from mlcore.data.loading import load_dataset
 from mlcore.data.options import MEANINGS, ROLES, ReadingOptions
-from mlcore.data.sources.library import load_named
-from mlcore.engine.cluster import cluster_backend
-from mlcore.engine.recipe import Recipe
-from mlcore.engine.runner import Backend
-from mlcore.engine.threads import on_threads
-from mlcore.engine.tuning import Tune
-from mlcore.evaluation.splits import MAX_SEED, SPLIT_BY
+from mlcore.evaluation.splits import SPLIT_BY
 from mlcore.evaluation.thresholds import RULES
-from mlcore.experiments.experiment_file import Mistake, experiment_of
 from mlcore.methods.registry import METHODS, get_method
 
 
-def add_data_options(parser: ArgumentParser) -> None:
+def add_data_options(parser: ArgumentParser, default: str | None = None) -> None:
     parser.add_argument(
-        "train", metavar="TRAIN", help="a data file, or a set's name such as photos"
+        "train",
+        metavar="DATA" if default else "TRAIN",
+        nargs="?" if default else None,
+        default=default,
+        help="a data file, or a set's name such as photos",
     )
     parser.add_argument(
         "--labels",
@@ -46,6 +44,9 @@ def add_data_options(parser: ArgumentParser) -> None:
         action="append",
         default=[],
         help=f"a column's role: {', '.join(ROLES)}",
+    )
+    parser.add_argument(
+        "--sheet", metavar="NAME", action="append", help="a workbook's sheet; repeat it for several"
     )
     parser.add_argument("--tag-separator", metavar="TEXT", help="what stands between two tags")
     parser.add_argument(
@@ -68,7 +69,7 @@ def add_data_options(parser: ArgumentParser) -> None:
     )
 
 
-def add_method_options(parser: ArgumentParser) -> None:
+def add_method_options(parser: ArgumentParser, rules: Collection[str] = RULES) -> None:
     parser.add_argument("--method", metavar="NAME", required=True, help=", ".join(METHODS))
     parser.add_argument(
         "--set",
@@ -81,10 +82,12 @@ def add_method_options(parser: ArgumentParser) -> None:
     parser.add_argument("--paper", action="store_true", help="the setting closest to its paper")
     parser.add_argument("--tune", metavar="METRIC", help="choose the setting on inner folds")
     parser.add_argument("--trials", metavar="N", type=int, help="with --tune (default: 20)")
+    parser.add_argument("--threshold-rule", choices=rules, help="how scores become yes or no")
     parser.add_argument(
-        "--threshold-rule", choices=RULES, default="fixed", help="how scores become yes or no"
+        "--hierarchy",
+        action=BooleanOptionalAction,
+        help="no label outranks its parent (default: where the training labels never do)",
     )
-    parser.add_argument("--hierarchy", action="store_true", help="no label outranks its parent")
     add_running_options(parser)
 
 
@@ -92,7 +95,7 @@ def add_running_options(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--split-by",
         choices=SPLIT_BY,
-        help="what all folds obey (default: the group column, or else the time column)",
+        help="what all folds obey (default: the group column, the time column, or copied rows)",
     )
     parser.add_argument("--seed", metavar="N", type=int, default=0, help="default: 0")
     add_jobs_option(parser)
@@ -103,17 +106,26 @@ def add_cluster_options(parser: ArgumentParser) -> None:
     add_jobs_option(parser)
 
 
-def chosen_backend(
-    options: Namespace, modules: Sequence[Path] = ()
-) -> AbstractContextManager[Backend]:
-    if options.scheduler:
-        return cluster_backend(options.scheduler, tell, modules)
-    return nullcontext(on_threads)
+def given_options(options: Namespace, *names: str) -> dict[str, Any]:
+    """As keywords. What the user left out is left to the function's own default."""
+    return {name: vars(options)[name] for name in names if vars(options)[name] is not None}
+
+
+@contextmanager
+def keys_as_flags() -> Iterator[None]:
+    """A mistake in this block is named by its flag, and not by its key in an experiment file."""
+    try:
+        yield
+    except ValueError as mistake:
+        key, _, problem = str(mistake).partition(": ")
+        name = "set" if ".settings." in key else key.removesuffix(".metric").rpartition(".")[2]
+        if not name.isidentifier():
+            raise
+        raise ValueError(f"--{name.replace('_', '-')}: {problem}") from mistake
 
 
 def chosen_data(options: Namespace, test: str | None = None) -> Dataset:
     """The data set, with its notes told on standard error."""
-    path = Path(options.train).expanduser()
     reading = ReadingOptions(
         parse_labels(options.labels),
         options.ignore,
@@ -124,13 +136,9 @@ def chosen_data(options: Namespace, test: str | None = None) -> Dataset:
         options.header,
         options.label_names,
         options.test_labels,
+        sheet=options.sheet,
     ).given()
-    if path.is_file() or path.suffix:
-        data = load_dataset(path, test=test, **reading)
-    elif test or reading:
-        data = load_dataset(options.train, test=test, **reading)
-    else:
-        data = load_named(options.train)
+    data = load_dataset(options.train, test=test, **reading)
     tell(data.notes)
     if options.rows is None:
         return data
@@ -140,40 +148,26 @@ def chosen_data(options: Namespace, test: str | None = None) -> Dataset:
 
 def _assigned(flag: str, assignments: list[str], form: str) -> dict[str, str]:
     """The last = parts the two, as a name may hold one."""
-    if wrong := [text for text in assignments if "=" not in text]:
+    wrong = [text for text in assignments if "=" not in text]
+    if wrong:
         raise ValueError(f"{flag} {wrong[0]} has no value; write {flag} {form}.")
     pairs = (text.rpartition("=") for text in assignments)
     return {key: value.strip().lower() for key, _, value in pairs}
 
 
-def chosen_recipe(options: Namespace) -> Recipe:
-    check_number("seed", options.seed, 0, MAX_SEED, whole=True)
-    method, setting = get_method(options.method), {}
+def chosen_method(options: Namespace) -> dict[str, Any]:
+    """As one of ``compare``'s methods."""
+    method, settings = get_method(options.method), {}
     by_letter = {parameter.symbol: parameter for parameter in method.parameters if parameter.symbol}
     for assignment in options.set:
         name, equals, text = (part.strip() for part in assignment.partition("="))
         if not equals:
             raise ValueError(f"--set {assignment} has no value; write --set {name}=VALUE.")
         parameter = by_letter.get(name) or method.parameter(name)
-        setting[parameter.name] = parameter.parse(text)
-    if options.trials is not None and options.tune is None:
+        settings[parameter.name] = parameter.parse(text)
+    entry = given_options(options, "method", "learner", "paper", "hierarchy")
+    if options.tune is not None:
+        entry["tune"] = {"metric": options.tune, **given_options(options, "trials")}
+    elif options.trials is not None:
         raise ValueError("--trials goes with --tune; add that, as in --tune micro_f1.")
-    budget = {
-        "metric": options.tune,
-        "trials": Tune.trials if options.trials is None else options.trials,
-    }
-    table = {"method": method.name, "learner": options.learner, "paper": options.paper}
-    try:
-        asked = {
-            "datasets": ["data"],
-            "methods": [table],
-            "tune": options.tune is not None and budget,
-        }
-        (entry,) = experiment_of(asked).methods
-    except Mistake as mistake:
-        key, _, problem = str(mistake).partition(": ")
-        raise ValueError(
-            f"--{key.rpartition('.')[2].replace('metric', 'tune')}: {problem}"
-        ) from None
-    rule, setting = options.threshold_rule, entry.settings | setting
-    return Recipe(method.name, method, setting, rule, options.hierarchy, entry.tune)
+    return entry | {"settings": settings}

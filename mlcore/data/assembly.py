@@ -1,186 +1,200 @@
-"""From a training table, and perhaps a test table, to a data set."""
+"""From a set's files or DataFrames to one sheet with its labels, and so to a data set."""
 
-from collections.abc import Callable
+import json
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
+from typing import TypeAlias
 
 import numpy as np
+import pandas as pd
 
-from mlcore.data.columns.inference import infer_schema
-from mlcore.data.columns.label_choice import has_labels, match_names
-from mlcore.data.columns.label_joins import with_label_file
-from mlcore.data.columns.labels import conformed, hints_for, label_schema
-from mlcore.data.columns.rows import Rows, encode_rows
+from mlcore.data.building import build_dataset, input_names, located
+from mlcore.data.columns.cells import match_names
+from mlcore.data.columns.column import Column
+from mlcore.data.columns.encoding import encode
 from mlcore.data.columns.schema import Schema
 from mlcore.data.dataset import Dataset
-from mlcore.data.errors import DatasetError, counted, listing
+from mlcore.data.errors import Caution, DatasetError
 from mlcore.data.formats.bundle import Bundle, is_label_list
-from mlcore.data.formats.reading import read_table
+from mlcore.data.formats.reading import read_sheet
+from mlcore.data.formats.sheet import Hints, Sheet, from_frame, named_block, numbered_names, stacked
 from mlcore.data.formats.source import Source
-from mlcore.data.formats.table import Hints, Table
-from mlcore.data.options import ReadingOptions, names_a_file
+from mlcore.data.labels.choice import has_labels
+from mlcore.data.labels.reading import LineLabels, read_labels, training_labels
+from mlcore.data.labels.second_file import with_label_file
+from mlcore.data.options import ROLES, ROLES_COMMENT, ReadingOptions, names_a_file
+from mlcore.wording import counted
 
-# Tables are read in turn, so that the text of two is never in memory together.
-Reader = Callable[[Hints], Table]
-
-
-def load_bundle(bundle: Bundle, options: ReadingOptions, test: Reader | None = None) -> Dataset:
-    """``test`` takes the place of the bundle's own test file."""
-    name = bundle.name if test is None else replace(bundle, test=bundle.data).name
-    if test is None and bundle.test is not None:
-        test = partial(read_table, bundle.test)
-    if options.labels is None:
-        options = replace(options, labels=bundle.label_list)
-    data = assemble(name, partial(read_table, bundle.data), test, options, bundle)
-    data.notes[:0] = bundle.notes
-    return data
+Table: TypeAlias = Source | pd.DataFrame
 
 
-def bundle_table(bundle: Bundle, options: ReadingOptions) -> Table:
+def load_bundle(bundle: Bundle, given: ReadingOptions) -> Dataset:
+    """The data set of these files. A DataFrame may stand for the training or the test file."""
+    options = replace(given, labels=bundle.label_list) if given.labels is None else given
+    sheet, options, apart = _training_sheet(bundle, options)
+    roles = _given_roles(bundle, sheet, options)
+    beside = None if bundle.label_names is apart else bundle.label_names
+    labels = training_labels(sheet, options, roles, beside)
+    sheet, n_train = conformed(sheet, labels.schema), None
+    if not labels.schema.has_tags:
+        labels = replace(labels, schema=replace(labels.schema, label_columns=labels.schema.labels))
+
+    test = _test_sheet(bundle, sheet, labels.schema, options, apart)
+    encodings = {own.reading.get("encoding") for own in (sheet, test) if own}
+    encodings |= {own.text_encoding.removesuffix("-sig") for own in (apart, beside) if own}
+    reading, names = given.given() | sheet.reading, sorted(filter(None, encodings))
+    if names:
+        reading["encoding"] = names if len(names) > 1 else names[0]
+    test_labels = test and read_labels(test, labels.schema, roles)
+    if test and not test_labels:
+        input_names(test.names, [Column(n, "text") for n in labels.schema.label_columns], test.file)
+    if test and test_labels and test_labels.Y.max() >= 0:
+        n_train = len(labels.rows)
+        sheet, labels = _paired(sheet, labels, test, test_labels)
+    sheet.notes[:0] = bundle.notes
+    data = build_dataset(sheet, labels, roles, n_train, simple=bool(options.simple_columns))
+    if test and n_train:
+        input_names(test.names, data.columns, test.file)
+    elif test:
+        data.notes.append(
+            Caution(
+                f"No row of {test.file} has known labels, so it cannot be a test set and was left "
+                f"out: any score comes from {sheet.file} alone. To label its rows, give it as new "
+                "rows on the Model page, to mlcore predict or to a model's predict."
+            )
+        )
+    name = bundle.name if isinstance(bundle.data, Source) else "DataFrame"
+    return replace(data, name=name, reading=reading)
+
+
+def bundle_sheet(bundle: Bundle, options: ReadingOptions) -> Sheet:
     """The training rows with every column that could be chosen as a label or given a role."""
-    options = replace(options, labels=None)
-    return _training_table(partial(read_table, bundle.data), options, bundle)[0]
+    return _training_sheet(bundle, replace(options, labels=None))[0]
 
 
-def labelled_tables(bundle: Bundle, options: ReadingOptions, schema: Schema) -> list[Table]:
-    """The training table and any test table, from which ``load_bundle`` made this schema's set."""
-    table, options, apart, _ = _training_table(partial(read_table, bundle.data), options, bundle)
-    test: Reader | None = partial(read_table, bundle.test) if bundle.test else None
-    if test is None and (part := table.test):
-        test = lambda _: part  # noqa: E731
-    tests = [_test_table(test, schema, options, apart, bundle.test_label_file)] if test else []
-    return [conformed(table, schema), *tests]
+def read_table(table: Table, hints: Hints, frame_name: str = "the DataFrame") -> Sheet:
+    return read_sheet(table, hints) if isinstance(table, Source) else from_frame(table, frame_name)
 
 
-def _training_table(
-    read: Reader, options: ReadingOptions, bundle: Bundle | None
-) -> tuple[Table, ReadingOptions, Source | None, list[str]]:
-    """The table, the options that are left to apply, any second file, and the columns it gave."""
-    choice = options.labels
-    said = [choice] if isinstance(choice, str) else choice if isinstance(choice, list) else []
-    table = read(Hints(options.header, (*said, *options.ignore, *options.columns)))
-    apart = None
-    if isinstance(choice, Path) or (names_a_file(choice) and choice not in table.positions):
+def hints_for(schema: Schema, inputs: Sequence[str], others: Sequence[str] = ()) -> Hints:
+    """For reading a test file or new rows, which must have the ``inputs``."""
+    return Hints(
+        skip_rules=schema.skip_rules,
+        names=(*inputs, *others, *schema.label_columns),
+        inputs=tuple(inputs),
+        unnamed_columns=schema.unnamed_columns,
+        separator=schema.separator,
+    )
+
+
+def conformed(sheet: Sheet, schema: Schema, hints: Hints | None = None) -> Sheet:
+    """Under the training data's names, if the file spells them otherwise or only numbers them."""
+    inputs, width = hints.inputs if hints else (), schema.unnamed_columns
+    labels = schema.label_columns if schema.has_tags else schema.codes or schema.labels
+    if inputs and width and sheet.is_unnamed and sheet.names[0] == "column 1":
+        noun = "feature" if inputs[0].startswith("feature ") else "column"
+        apart = [name for name in labels if not name.startswith(f"{noun} ")]
+        whole = [*numbered_names(width - len(apart), noun), *apart]
+        unlabelled = [name for name in whole if name not in labels]
+        layouts = ([name for name in whole if name in inputs], unlabelled, whole)
+        names = {len(layout): layout for layout in layouts}.get(len(sheet.names))
+        if names is None:
+            raise DatasetError(
+                f"{sheet.file} has {counted(len(sheet.names), 'column')} and no header. Give it "
+                f"the {width:,} of the training data, or the {len(unlabelled):,} without labels."
+            )
+        sheet = sheet.renamed(dict(zip(sheet.names, names, strict=True)))
+    spellings = match_names(sheet.names, hints.names if hints else ())
+    renames = {own: name for name, own in spellings.items() if own != name}
+    if not schema.has_tags:
+        renames |= dict(zip(schema.codes, schema.labels, strict=False))
+    return sheet.renamed(renames) if renames else sheet
+
+
+def _training_sheet(
+    bundle: Bundle, options: ReadingOptions
+) -> tuple[Sheet, ReadingOptions, Source | None]:
+    """The sheet, the options that are left to apply, and any second file that had its labels."""
+    choice, apart = options.labels, None
+    names = (*options.label_columns, *options.ignore, *options.columns)
+    sheet = read_table(bundle.data, Hints(options.header, options.sheet, options.skip_rules, names))
+    if isinstance(choice, Path) or (names_a_file(choice) and choice not in sheet.names):
         if not is_label_list(str(choice)):
             apart = replace(Source.from_path(Path(str(choice))), encoding=options.encoding)
             options = replace(options, labels=None)
-    elif bundle and not has_labels(table, choice):
-        apart = bundle.label_file
+    elif not has_labels(sheet, choice):
         # With a line for each row, labels.txt holds the labels themselves.
-        if not apart and (listed := bundle.label_names):
-            apart = listed if sum(1 for _ in listed.lines()) == table.n_rows else None
-    if bundle and bundle.label_file and apart is not bundle.label_file:
-        table.notes.append(f"{bundle.label_file.name} was not needed.")
-    whole = with_label_file(table, apart) if apart else table
-    return whole, options, apart, [name for name in whole.positions if name not in table.positions]
+        n_lines = bundle.label_names and sum(1 for _ in bundle.label_names.lines())
+        apart = bundle.label_file or (bundle.label_names if n_lines == sheet.n_rows else None)
+    if bundle.label_file and apart is not bundle.label_file:
+        sheet.notes.append(f"{bundle.label_file.name} was not needed.")
+    return with_label_file(sheet, apart) if apart else sheet, options, apart
 
 
-def _test_table(
-    read: Reader, schema: Schema, options: ReadingOptions, apart: Source | None, own: Source | None
-) -> Table:
-    """``apart`` is the training rows' file of labels, and ``own`` is the test rows'."""
-    # Lines above a header seldom recur, so the header's line is not passed on.
-    table = read(hints_for(schema, False if options.header is False else None))
-    own = own if apart else None
+def _given_roles(bundle: Bundle, sheet: Sheet, options: ReadingOptions) -> dict[str, str]:
+    """The user's roles, over those in the comment that begins an exported file."""
+    sheet.find(options.columns, "The columns with a role include")
+    spellings = match_names(sheet.names, options.columns)
+    roles = {own: options.columns[name] for name, own in spellings.items()}
+    roles |= dict.fromkeys(sheet.find(options.ignore, "The columns to ignore include"), "ignore")
+    free = set(sheet.names).difference(options.label_columns)
+    allowed = set(ROLES) - {"group", "time"}.intersection(roles.values())
+    line = bundle.data.head(2**20).partition(b"\n")[0] if isinstance(bundle.data, Source) else b""
+    if line.startswith(ROLES_COMMENT.encode()):
+        # Another program may begin a comment in the same way.
+        with suppress(ValueError, TypeError, RecursionError):
+            saved = dict(json.loads(line[len(ROLES_COMMENT) :]))
+            return {n: role for n, role in saved.items() if n in free and role in allowed} | roles
+    return roles
+
+
+def _test_sheet(
+    bundle: Bundle, train: Sheet, schema: Schema, options: ReadingOptions, apart: Source | None
+) -> Sheet | None:
+    """Under the training sheet's names. ``apart`` is the training rows' file of labels."""
+    others = {*schema.label_columns, *train.aside}
+    hints = replace(
+        hints_for(schema, [name for name in train.names if name not in others], list(train.aside)),
+        # Lines above a header seldom recur, and neither do the names of sheets.
+        header=False if options.header is False else None,
+        sheet=options.sheet if isinstance(options.sheet, int) else None,
+    )
+    sheet = (
+        train.test if bundle.test is None else read_table(bundle.test, hints, "the test DataFrame")
+    )
+    if sheet is None:
+        if options.test_labels:
+            raise DatasetError("test_labels needs test, the rows that these labels belong to.")
+        return None
+    own = bundle.test_label_file if apart else None
     if options.test_labels:
         own = replace(Source.from_path(options.test_labels), encoding=options.encoding)
     if own:
-        table = with_label_file(table, own)
-    elif apart and not match_names(table, schema.label_columns):
-        table = with_label_file(table, apart, is_training=True)
-    return conformed(table, schema)
+        sheet = with_label_file(sheet, own)
+    elif apart and not match_names(sheet.names, [*schema.label_columns, *schema.codes]):
+        sheet = with_label_file(sheet, apart, is_borrowed=True)
+    return conformed(sheet, schema, hints)
 
 
-def assemble(
-    name: str,
-    train: Reader,
-    test: Reader | None,
-    options: ReadingOptions,
-    bundle: Bundle | None = None,
-) -> Dataset:
-    """``bundle`` has the other files that came with the training rows."""
-    table, options, apart, joined = _training_table(train, options, bundle)
-    if test is None and (part := table.test):
-        test = lambda _: part  # noqa: E731
-    if test is None and options.test_labels:
-        raise DatasetError("test_labels needs test, the rows that these labels belong to.")
-    said: list[str] = []
-    beside = bundle.label_names if bundle and bundle.label_names is not apart else None
-    labels = label_schema(table, options, said, beside)
-    table = conformed(table, labels)
-    file, notes = table.file, table.notes + said
-    schema = infer_schema(table, labels, options.ignore, notes, options.columns, joined)
-    data = _labelled_rows(name, table, schema, encode_rows(table, schema, "training"), notes)
-    if test is not None:
-        del table
-        table = _test_table(
-            test, schema, options, apart, bundle.test_label_file if bundle else None
-        )
-        rows = encode_rows(table, schema, "test")
-        if rows.labelled.any():
-            data = _paired(data, _labelled_rows(name, table, schema, rows, table.notes))
-        else:
-            data.notes.append(
-                f"No row of {table.file} has known labels, so it cannot be a test set and was left "
-                f"out: any score comes from {file} alone. To label its rows, give it as new rows "
-                "on the Predict page, to mlcore predict or to a model's predict."
-            )
-    positives = data.Y[: data.n_train].sum(axis=0)
-    if never := [name for name, n in zip(data.label_names, positives, strict=True) if n == 0]:
-        data.notes.append(f"No row of {file} has these labels: {listing(never)}.")
-    at = {label: place for place, label in enumerate(data.label_names)}
-    if orphans := [c for c, p in data.hierarchy if (data.Y[:, at[c]] > data.Y[:, at[p]]).any()]:
-        data.notes.append(f"Some rows have these labels without their parent: {listing(orphans)}.")
-    return data
-
-
-def _labelled_rows(
-    name: str, table: Table, schema: Schema, rows: Rows, notes: list[str]
-) -> Dataset:
-    if rows.Y is None or not rows.labelled.any():
-        raise DatasetError(
-            f"No row of {table.file} has a value for every label. Fill in the labels with 0 or 1, "
-            "or choose other label columns."
-        )
-    data = Dataset(
-        name,
-        rows.X,
-        rows.Y,
-        schema.feature_names,
-        list(schema.labels),
-        [*notes, *rows.notes],
-        schema=schema,
-        identifiers=rows.identifiers,
-        columns=rows.columns,
-    )
-    if rows.labelled.all():
-        return data
-    unknown = ~rows.labelled
-    data.notes.append(
-        f"Left out {counted(unknown.sum(), 'row')} of {table.file} in which a label is unknown, "
-        f"the first on {table.place(unknown)}."
-    )
-    return data.take(np.flatnonzero(rows.labelled))
-
-
-def _paired(train: Dataset, test: Dataset) -> Dataset:
-    if isinstance(train.X, np.ndarray):
-        X = np.vstack([train.X, test.X])
-    else:
-        from scipy.sparse import vstack
-
-        X = vstack([train.X, test.X], format="csr")
-    blank = np.full(test.n_rows, "", dtype=object)
-    return replace(
-        train,
-        X=X,
-        Y=np.vstack([train.Y, test.Y]),
-        n_train=train.n_rows,
-        notes=train.notes + test.notes,
-        columns=train.columns.followed_by(test.columns, test.n_rows),
-        identifiers={
-            name: np.concatenate([values, test.identifiers.get(name, blank)])
-            for name, values in train.identifiers.items()
-        },
-    )
+def _paired(
+    train: Sheet, first: LineLabels, test: Sheet, second: LineLabels
+) -> tuple[Sheet, LineLabels]:
+    """One sheet of both. No training row has the tags that only the test rows have."""
+    shared = train.frame.columns.intersection(test.names)
+    frame = pd.DataFrame({name: test.column(name) for name in shared}, test.frame.index)
+    block = None
+    if train.block:
+        numbers = [Column(name, "number") for name in train.block.places]
+        input_names(test.names, numbers, test.file)
+        with located(test):
+            matrix = encode(test.column, numbers, test.n_rows, True, test.block)
+        block = named_block(matrix, train.block.places)
+    # Those tags are a no, or unknown in a row of which nothing is known.
+    lacking = first.Y.max(axis=1, keepdims=True).clip(max=0)
+    n_more = second.Y.shape[1] - first.Y.shape[1]
+    Y = np.block([[first.Y, lacking.repeat(n_more, axis=1)], [second.Y]])
+    rows = np.concatenate([first.rows, train.n_rows + second.rows])
+    both = stacked([train, replace(test, frame=frame, block=block)])
+    return both, LineLabels(Y, rows, second.schema)

@@ -1,64 +1,61 @@
 """A loaded multi-label data set."""
 
 import hashlib
-import html
 import json
-from collections.abc import Callable, Sequence
-from dataclasses import asdict, dataclass, field, replace
+import textwrap
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import compress
-from typing import TYPE_CHECKING, Any
+from pathlib import Path
+from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+import pandas as pd
 
-from mlcore.arrays import Integers, Labels, Matrix
+from mlcore.arrays import Integers, Labels, Matrix, dense
 from mlcore.checks import check_number
-from mlcore.data.columns.schema import Feature, Schema
-from mlcore.data.columns.typed import (
-    NO_COLUMNS,
-    Role,
-    TypedColumns,
-    decoded,
-    group_codes,
-    with_dtype,
-)
+from mlcore.data import limits
+from mlcore.data.columns.cells import cell_texts
+from mlcore.data.columns.column import CHOSEN, Column, Role
+from mlcore.data.columns.encoding import Block, encode, group_codes, read_texts
+from mlcore.data.columns.guessing import is_named
+from mlcore.data.columns.numbers import as_number_type
+from mlcore.data.columns.times import read_times
+from mlcore.data.formats.sheet import Origin
 from mlcore.data.statistics import summarise
 from mlcore.folds import Blocks
 
-if TYPE_CHECKING:
-    import pandas as pd
-
-Identifiers = dict[str, NDArray[np.object_]]
-
-_SHOWN_CHARACTERS = 120
+# By column name, an array with each row's text.
+Identifiers = dict[str, Any]
+# Past this many 0/1 values for categories, X is sparse.
+_MOST_DENSE_MARKS = 30_000_000
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Dataset:
-    """A table's features and labels, ready for any estimator. ``load_dataset`` makes one.
+    """A table, a role for each of its columns, and its labels. ``load_dataset`` makes one.
 
     Parameters
     ----------
     name : str
         What tables and figures call it.
     X : ndarray or CSR matrix
-        Rows x features, as floats. Missing values are NaN. Text is not in it but in ``texts``,
-        as its words are learned from each split's training rows.
+        Rows x features: the numbers and categories as floats, with NaN where one is missing.
+        It is for your own use. A fit takes its categories and words from its training rows alone.
     Y : ndarray
-        Rows x labels, 0/1.
+        Rows x labels, 0/1, as int8 past 30 million cells. If a label is unknown in some row,
+        floats with NaN there.
     feature_names, label_names : list of str
         The columns of ``X`` and of ``Y``.
     notes : list of str
         Sentences on whatever was guessed, dropped or converted.
     n_train : int, optional
         For a train/test pair, how many of the first rows are the training rows.
-    schema : Schema, optional
-        How the table's columns were encoded. None if the set was not read from a table.
-    identifiers : dict
-        By column name, each row's text in the columns that name rows and are no features.
-    columns : TypedColumns
-        Every column of the table. Read them through ``roles`` and ``frame``.
+    positions : ndarray
+        Where the rows of ``X`` and ``Y`` stand in ``table``.
+    reading : dict
+        The arguments of ``load_dataset`` that read the file in the same way again.
 
     Examples
     --------
@@ -75,10 +72,25 @@ class Dataset:
     label_names: list[str]
     notes: list[str] = field(default_factory=list)
     n_train: int | None = None
-    schema: Schema | None = None
-    identifiers: Identifiers = field(default_factory=dict)
-    # A plain default, so that a set which was pickled without this field finds it on the class.
-    columns: TypedColumns = NO_COLUMNS
+    columns: tuple[Column, ...] = ()
+    # Every row of the file. The numbers of a sparse file stay beside them, in ``block``.
+    written: pd.DataFrame = field(default_factory=pd.DataFrame)
+    block: Block | None = None
+    positions: Integers = field(default_factory=lambda: np.arange(0))
+    untagged_positions: Integers = field(default_factory=lambda: np.arange(0))
+    # Pairs of a label and its parent.
+    links: tuple[tuple[str, str], ...] = ()
+    # How the file and its labels were written. None if the set was made from arrays.
+    schema: Any = None
+    reading: dict[str, Any] = field(default_factory=dict)
+    # Where each run of the table's rows stands in the user's files.
+    origins: tuple[Origin, ...] = ()
+    # The folder of the upload that it comes from. What is stored of the set goes when that does.
+    folder: Path | None = None
+
+    def __post_init__(self) -> None:
+        if len(self.positions) != len(self.Y):
+            object.__setattr__(self, "positions", np.arange(len(self.Y)))
 
     @property
     def n_rows(self) -> int:
@@ -97,62 +109,119 @@ class Dataset:
         """SHA-256 of all that fits and splits use, whatever the file and columns are called."""
         digest = hashlib.sha256(repr((self.X.shape, self.Y.shape)).encode())
         if isinstance(self.X, np.ndarray):
-            digest.update(np.ascontiguousarray(self.X, dtype="<f8").tobytes())
+            digest.update(np.ascontiguousarray(self.X, dtype="<f8").ravel().data)
         else:
             digest.update(self.X.data.astype("<f8").tobytes())
-            digest.update(self.X.indices.astype("<i8").tobytes())
-            digest.update(self.X.indptr.astype("<i8").tobytes())
-        digest.update(np.ascontiguousarray(self.Y, dtype=np.uint8).tobytes())
+            digest.update(np.r_[self.X.indices, self.X.indptr].astype("<i8").tobytes())
+        Y = np.nan_to_num(self.Y, nan=2) if self.Y.dtype.kind == "f" else self.Y
+        digest.update(np.ascontiguousarray(Y, dtype=np.uint8).ravel().data)
         for texts in self.texts.values():
             digest.update(json.dumps(texts.tolist()).encode())
         for by, blocks in self.blocks.items():
             digest.update(by.encode() + blocks.codes.astype("<i8").tobytes())
         return digest.hexdigest()
 
-    @property
-    def texts(self) -> Identifiers:
-        """By column name, each row's text in the columns that the methods learn words from."""
-        return self.columns.texts
+    @cached_property
+    def remembered(self) -> dict[object, Any]:
+        """What ``mlcore.data.caching`` keeps for as long as this set is in memory."""
+        return {}
 
     @cached_property
-    def blocks(self) -> dict[str, Blocks]:
-        """Under "group" and "time", if the set has such a column: which rows stay together."""
-        found = {}
-        if self.columns.groups is not None:
-            found["group"] = Blocks("group", group_codes(self.columns.groups))
-        if (times := self.columns.times) is not None:
-            ranks = np.unique(times, return_inverse=True)[1]
-            found["time"] = Blocks("time", np.where(np.isnan(times), -1, ranks))
-        return found
+    def features(self) -> tuple[Column, ...]:
+        """The columns that ``X`` holds."""
+        read = tuple(column for column in self.columns if column.is_feature)
+        return read or tuple(Column(name, "number") for name in self.feature_names)
 
     @property
     def roles(self) -> dict[str, Role]:
         """Each column's role: number, category, text, id, group, time, ignore or label."""
-        if self.columns.roles and self._is_as_read:
-            return dict(self.columns.roles)
-        roles: dict[str, Role] = dict.fromkeys(self.identifiers, "id")
-        roles.update({f.name: "category" if f.categories else "number" for f in self.features})
-        roles.update(dict.fromkeys(self._label_columns, "label"))
-        return roles
+        labels = () if self.columns else [Column(name, "label") for name in self.label_names]
+        return {column.name: column.role for column in (*self.columns, *self.features, *labels)}
+
+    def column_with(self, role: str) -> str | None:
+        """The name of the first column that has this role, such as the group or the time."""
+        return next((column.name for column in self.columns if column.role == role), None)
+
+    def cells(self, name: str) -> pd.Series:
+        """One column's cells in the rows of ``X``, as they were written."""
+        if name in self.written:
+            is_whole = np.array_equal(self.positions, np.arange(len(self.written)))
+            return self.written[name] if is_whole else self.written[name].iloc[self.positions]
+        if self.block and name in self.block.places:
+            values = dense(self.block.matrix[:, [self.block.places[name]]])[self.positions]
+        else:
+            values = dense(self.X[:, [self.feature_names.index(name)]])
+        return pd.Series(values.ravel(), self.positions, name=name)
+
+    def with_columns(self, columns: Sequence[Column]) -> "Dataset":
+        """The same rows and labels, with ``X`` made from the cells as these columns say."""
+        features = [column for column in columns if column.is_feature]
+        names = [name for column in features for name in column.encoded_names]
+        limits.FEATURES.check(len(names), self.name)
+        n_marks = self.n_rows * sum(len(own.categories) for own in features if not own.is_binary)
+        ready = None
+        if self.block:
+            places = self.block.places
+            plain = {c.name: places[c.name] for c in features if c.name in places and c.is_plain}
+            ready = Block(self.block.matrix[self.positions], plain)
+        is_sparse = bool(self.block) or n_marks > _MOST_DENSE_MARKS
+        X = encode(self.cells, features, self.n_rows, is_sparse, ready)
+        return replace(self, X=X, feature_names=names, columns=tuple(columns))
+
+    @cached_property
+    def texts(self) -> Identifiers:
+        """By column name, each row's text in the columns that the methods learn words from."""
+        return {c.name: read_texts(self.cells(c.name)) for c in self.columns if c.role == "text"}
+
+    @cached_property
+    def identifiers(self) -> Identifiers:
+        """By column name, each row's text in the columns outside ``X`` that nobody left out."""
+        others = (c for c in self.columns if not c.is_feature and c.role != "label")
+        names = [c.name for c in others if (c.role, c.reason) != ("ignore", CHOSEN)]
+        return {name: cell_texts(self.cells(name)) for name in names}
+
+    @cached_property
+    def carried(self) -> dict[str, Any]:
+        """By name, the columns that go with predictions: those outside ``X``, and keys."""
+        kept = {c.name for c in self.columns if not c.is_feature or is_named(c.name, "id", "key")}
+        kept -= {column.name for column in self.columns if column.role == "label"}
+        return {name: self.cells(name).array for name in self.written.columns if name in kept}
+
+    @cached_property
+    def blocks(self) -> dict[str, Blocks]:
+        """Under "group" and "time", if the set has such a column: which rows stay together."""
+        columns, found = {column.role: column for column in self.columns}, {}
+        if "group" in columns:
+            found["group"] = Blocks("group", group_codes(self.cells(columns["group"].name)))
+        if "time" in columns:
+            times = read_times(self.cells(columns["time"].name), columns["time"])
+            found["time"] = Blocks("time", pd.factorize(times, sort=True)[0])
+        return found
 
     @property
     def hierarchy(self) -> tuple[tuple[str, str], ...]:
         """Pairs of a label and its parent, if the file arranges its labels so."""
-        pairs, names = self.schema.hierarchy if self.schema else (), set(self.label_names)
-        return tuple(pair for pair in pairs if names.issuperset(pair))
+        names = set(self.label_names)
+        return tuple(pair for pair in self.links if names.issuperset(pair))
+
+    @cached_property
+    def table(self) -> pd.DataFrame:
+        """Every row of the file, tagged or not, in its order and as it was written."""
+        return self._rows_at(np.arange(len(self.written))) if self.columns else self.frame()
 
     @property
-    def carried(self) -> dict[str, Any]:
-        """By name, the columns that go with predictions: identifiers, ignored ones and keys."""
-        return self.columns.carried or self.identifiers
+    def untagged(self) -> pd.DataFrame:
+        """The rows of ``table`` in which no label is known. They are not in ``X`` or ``Y``."""
+        return self._rows_at(self.untagged_positions)
 
-    def frame(self) -> "pd.DataFrame":
-        """The table with all its columns, each with a fitting dtype.
+    def frame(self) -> pd.DataFrame:
+        """The rows of ``X`` and ``Y``, with all their columns.
 
         Returns
         -------
         DataFrame
-            A copy. Label columns hold 0/1, and a column of tags holds lists.
+            A copy, with the cells as they were written. Plain numbers have a dtype of numbers.
+            Label columns hold 0/1, and a column of tags holds lists.
 
         Examples
         --------
@@ -164,21 +233,34 @@ class Dataset:
         0   mud        [lake]
         1  rock  [hill, lake]
         """
-        import pandas as pd
+        if not self.columns:
+            features = pd.DataFrame(dense(self.X), columns=self.feature_names)
+            return pd.concat([features, pd.DataFrame(self.Y, columns=self.label_names)], axis=1)
+        rows = self._rows_at(self.positions).reset_index(drop=True)
+        cells = dict(rows.items())
+        numbers = [c.name for c in self.columns if c.role == "number" and c.decimal == "."]
+        cells |= {name: as_number_type(cells[name]) for name in numbers}
+        labels = [column.name for column in self.columns if column.role == "label"]
+        if set(labels) >= set(self.label_names):
+            cells |= dict(zip(self.label_names, map(pd.Series, self.Y.T), strict=True))
+        elif len(labels) == 1:
+            tags = [list(compress(self.label_names, row)) for row in (self.Y == 1).tolist()]
+            cells[labels[0]] = pd.Series(tags, dtype=object)
+        return pd.DataFrame(cells)
 
-        roles = self.roles
-        found: dict[str, Any] = dict(decoded(self.X, self.features))
-        for name, values in (self.identifiers | self.columns.values).items():
-            if roles.get(name, "number") != "number":
-                found[name] = with_dtype(values, roles[name])
-        if self._label_columns == self.label_names:
-            found.update(zip(self.label_names, self.Y.T, strict=True))
-        else:
-            tags = [list(compress(self.label_names, row)) for row in self.Y.tolist()]
-            found[self._label_columns[0]] = pd.Series(tags, dtype=object)
-        return pd.DataFrame({name: found[name] for name in roles})
+    def _rows_at(self, positions: Integers) -> pd.DataFrame:
+        rows = self.written.iloc[positions]
+        if not self.block:
+            return rows
+        matrix = self.block.matrix[positions].tocsc()
+        numbers = {
+            name: pd.arrays.SparseArray(dense(matrix[:, [at]]).ravel(), fill_value=0.0)
+            for name, at in self.block.places.items()
+        }
+        rows = pd.concat([rows, pd.DataFrame(numbers, rows.index)], axis=1)
+        return rows[[column.name for column in self.columns if column.name in rows]]
 
-    def describe(self) -> "pd.Series":
+    def describe(self) -> pd.Series:
         """The set's size, and what its labels are like.
 
         Returns
@@ -195,10 +277,8 @@ class Dataset:
         >>> load_dataset("photos").sample(50).describe()["rows"]
         50
         """
-        import pandas as pd
-
         # As objects, the counts stay whole numbers.
-        return pd.Series(asdict(summarise(self)), name=self.name, dtype=object)
+        return pd.Series(summarise(self.Y, self.n_features), name=self.name, dtype=object)
 
     def sample(self, n: int) -> "Dataset":
         """A random sample of the rows, the same every time.
@@ -236,75 +316,57 @@ class Dataset:
         >>> load_dataset("photos").take([0, 2, 5]).n_rows
         3
         """
-        rows = np.asarray(rows)
-        if rows.dtype == bool and rows.shape == (self.n_rows,):
-            rows = np.flatnonzero(rows)
-        if rows.ndim != 1 or (rows.size and rows.dtype.kind not in "iu"):
-            raise ValueError("rows must be a list of row numbers. For random rows, use sample(n).")
-        rows = rows.astype(np.intp, copy=False)
-        if (outside := rows[(rows >= self.n_rows) | (rows < -self.n_rows)]).size:
-            raise ValueError(f"There is no row {outside[0]}; give 0 to {self.n_rows - 1}.")
-        # Counted from the end, a test row would sort among the training rows.
-        rows = np.sort(rows % self.n_rows)
+        try:
+            rows = np.sort(np.arange(self.n_rows)[np.asarray(rows) if np.size(rows) else []])
+        except IndexError:
+            raise ValueError(
+                f"rows must be a list of row numbers from 0 to {self.n_rows - 1}, or a mask with a "
+                "value for each row. For random rows, use sample(n)."
+            ) from None
         n_train = None if self.n_train is None else int(np.searchsorted(rows, self.n_train))
         return replace(
             self,
             name=name or self.name,
             X=self.X[rows],
             Y=self.Y[rows],
-            identifiers={column: values[rows] for column, values in self.identifiers.items()},
             n_train=n_train if n_train and n_train < len(rows) else None,
-            columns=self.columns.take(rows),
+            positions=self.positions[rows],
         )
+
+    def for_fits(self) -> "Dataset":
+        """A copy with no more than fits and splits use, to send to another process."""
+        used = [c for c in self.columns if c.is_input or c.role in ("group", "time")]
+        cells = {
+            c.name: self.cells(c.name).array for c in used if c.role != "number" and not c.is_plain
+        }
+        return Dataset(
+            *(self.name, self.X, self.Y, self.feature_names, self.label_names),
+            n_train=self.n_train,
+            columns=tuple(used),
+            written=pd.DataFrame(cells),
+            links=self.links,
+        )
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "remembered"}
 
     def __repr__(self) -> str:
-        return "\n".join(f"{title:<13} {text}" for title, text in self._overview(str).items())
-
-    def _repr_html_(self) -> str:
-        rows = (
-            f'<tr><th>{title}</th><td style="text-align:left">{text}</td></tr>'
-            for title, text in self._overview(html.escape).items()
-        )
-        return f"<table>{''.join(rows)}</table>"
-
-    def _overview(self, escape: Callable[[str], str]) -> dict[str, str]:
         def brief(names: Sequence[str]) -> str:
-            text = " ".join(", ".join(map(str, names[:_SHOWN_CHARACTERS])).split())
-            shown = text[:_SHOWN_CHARACTERS]
-            while len(escape(shown)) > _SHOWN_CHARACTERS:
-                shown = shown[:-1]
-            return escape(shown) + ("" if shown == text else "…")
+            return textwrap.shorten(", ".join(map(str, names[:100])), 120, placeholder="…")
 
         pair = f" ({self.n_train:,} for training, then the test rows)" if self.n_train else ""
-        used = ("number", "category", "label")
-        unused = [n for n, role in self.roles.items() if role not in used and n not in self.texts]
+        unused = [c.name for c in self.columns if not c.is_input and c.role != "label"]
+        n_untagged = len(self.untagged_positions)
         lines = {
             "Dataset": brief([self.name]),
             "rows": f"{self.n_rows:,}{pair}",
-            "features": f"{self.n_features:,}: {brief(self.feature_names)}" * bool(self.n_features),
+            "features": f"{self.n_features:,}: {brief(self.feature_names)}"
+            if self.features
+            else "",
             "text": brief(list(self.texts)),
             "labels": f"{self.n_labels:,}: {brief(self.label_names)}",
+            "untagged rows": f"{n_untagged:,}, in .untagged" if n_untagged else "",
             "other columns": brief(unused),
             "notes": f"{len(self.notes)}, in .notes" if self.notes else "",
         }
-        return {title: text for title, text in lines.items() if text}
-
-    @cached_property
-    def _is_as_read(self) -> bool:
-        """False for a set that was made from arrays, or was given other features or labels."""
-        return (
-            self.schema is not None
-            and self.schema.feature_names == self.feature_names
-            and list(self.schema.labels) == self.label_names
-        )
-
-    @property
-    def features(self) -> tuple[Feature, ...]:
-        """The table's columns that ``X`` holds, each with its categories if it has any."""
-        if self.schema and self._is_as_read:
-            return self.schema.features
-        return tuple(map(Feature, self.feature_names))
-
-    @property
-    def _label_columns(self) -> list[str]:
-        return self.schema.label_columns if self.schema and self._is_as_read else self.label_names
+        return "\n".join(f"{title:<13} {text}" for title, text in lines.items() if text)

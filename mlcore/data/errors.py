@@ -1,6 +1,7 @@
-"""What reading a data set can raise, and how its messages quote the user's text."""
+"""What reading a data set can raise, or warn of."""
 
-from collections.abc import Iterable
+from collections.abc import Mapping
+from typing import Any
 
 
 class DatasetError(ValueError):
@@ -22,18 +23,17 @@ class DatasetError(ValueError):
     """
 
 
-def quoted(text: str) -> str:
-    """A name or value for a message, cut short if it is very long."""
-    return f"“{text if len(text) <= 80 else text[:77] + '...'}”"
+class Caution(str):
+    """A note that asks for a decision, or changes what a number means. A page shows it unasked."""
 
 
-def listing(names: Iterable[str], most: int = 8) -> str:
-    """The first few names, and how many more there are."""
-    names = list(names)
-    shown = ", ".join(quoted(name) for name in names[:most])
-    return shown if len(names) <= most else f"{shown} and {len(names) - most:,} more"
+class Question(DatasetError):
+    """The file can be read in two ways. The message names the argument that settles it.
 
+    ``choices`` maps a few words for each way to the ``load_dataset`` arguments that it stands for.
+    They are added to those already given.
+    """
 
-def counted(number: int, noun: str, plural: str = "") -> str:
-    """For instance "1 row" or "1,200 rows"."""
-    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+    def __init__(self, message: str, choices: Mapping[str, Mapping[str, Any]] = {}) -> None:
+        super().__init__(message)
+        self.choices = {words: dict(arguments) for words, arguments in choices.items()}

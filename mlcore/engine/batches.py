@@ -7,22 +7,20 @@ import numpy as np
 from mlcore.arrays import Floats, Labels
 from mlcore.engine.pipeline import LabelPipeline, shared_scores
 from mlcore.engine.units import Unit, UnitResult
+from mlcore.folds import Blocks
 from mlcore.parallel import stop_if_cancelled
 
-# Units of one method on one split of one data set, with one seed.
-Batch = list[Unit]
 
-
-def make_batches(units: Iterable[Unit]) -> list[Batch]:
-    """Group the units in their order, each distinct one once."""
+def make_batches(units: Iterable[Unit]) -> list[list[Unit]]:
+    """Group the units by method, data set, split and seed, in their order and each only once."""
     batches: dict[tuple, dict[str, Unit]] = {}
     for unit in units:
         shared = (unit.data.fingerprint, unit.method.name, unit.split.key, unit.seed, unit.predicts)
-        batches.setdefault(shared, {}).setdefault(unit.key, unit)
+        batches.setdefault((*shared, unit.private, unit.meaning), {}).setdefault(unit.key, unit)
     return [list(batch.values()) for batch in batches.values()]
 
 
-def run_batch(batch: Batch, n_jobs: int) -> Iterator[UnitResult]:
+def run_batch(batch: list[Unit], n_jobs: int) -> Iterator[UnitResult]:
     """Yield every unit's result as it comes. A unit that fails loses no other."""
     waiting = dict(enumerate(batch))
     try:
@@ -49,19 +47,24 @@ def reason(error: Exception) -> str:
 def fit_alone(unit: Unit, n_jobs: int) -> tuple[LabelPipeline, UnitResult]:
     """The unit's fitted pipeline, and its result. There may be no test rows."""
     train, test = map(unit.data.take, unit.split)
-    pipeline = unit.build(n_jobs).fit(train, train.Y)
+    pipeline = unit.build(n_jobs).fit(train, train.Y, _training_blocks(unit))
     scores = pipeline.decision_function(test) if test.n_rows else test.Y.astype(float)
     predicted = (pipeline.predict(test) if test.n_rows else test.Y) if unit.predicts else None
     return pipeline, _checked(unit, pipeline, scores, predicted)
 
 
-def _results(batch: Batch, n_jobs: int) -> Iterator[tuple[int, UnitResult]]:
+def _results(batch: list[Unit], n_jobs: int) -> Iterator[tuple[int, UnitResult]]:
     if batch[0].predicts:
         yield from ((at, fit_alone(unit, n_jobs)[1]) for at, unit in enumerate(batch))
         return
     pipelines = [unit.build(n_jobs) for unit in batch]
-    for at, scores in shared_scores(pipelines, *map(batch[0].data.take, batch[0].split)):
+    train, test = map(batch[0].data.take, batch[0].split)
+    for at, scores in shared_scores(pipelines, train, test, _training_blocks(batch[0])):
         yield at, _checked(batch[at], pipelines[at], scores)
+
+
+def _training_blocks(unit: Unit) -> Blocks | None:
+    return unit.split.blocks.take(unit.split.train) if unit.split.blocks else None
 
 
 def _checked(

@@ -15,7 +15,7 @@ from typing import Any
 import cloudpickle
 
 from mlcore.data.dataset import Dataset
-from mlcore.engine.batches import Batch, reason, run_batch
+from mlcore.engine.batches import reason, run_batch
 from mlcore.engine.runner import Backend
 from mlcore.engine.units import Unit, UnitResult
 from mlcore.engine.versions import software_versions
@@ -112,7 +112,7 @@ class _Watch:
         )
 
 
-def on_cluster(client: Any, watch: _Watch, batches: Sequence[Batch]) -> Iterator[UnitResult]:
+def on_cluster(client: Any, watch: _Watch, batches: Sequence[list[Unit]]) -> Iterator[UnitResult]:
     """One task for each batch. Dask runs it again elsewhere if its worker dies."""
     from distributed import KilledWorker
 
@@ -154,7 +154,7 @@ def on_cluster(client: Any, watch: _Watch, batches: Sequence[Batch]) -> Iterator
         )
 
 
-def _submit(client: Any, batches: Sequence[Batch]) -> dict[Any, Batch]:
+def _submit(client: Any, batches: Sequence[list[Unit]]) -> dict[Any, list[Unit]]:
     """The scheduler unpickles a task, so it gets only bytes and needs none of our modules."""
 
     # Local, so that it is pickled as code and not by its module's name.
@@ -175,9 +175,7 @@ def _submit(client: Any, batches: Sequence[Batch]) -> dict[Any, Batch]:
 
 def _send(client: Any, data: Dataset) -> Any:
     """As a task, which the scheduler keeps. Scattered data would be lost with its worker."""
-    numbers = pickle.dumps(
-        replace(data, schema=None, identifiers={}, columns=data.columns.for_fits()), protocol=5
-    )
+    numbers = pickle.dumps(data.for_fits(), protocol=5)
     with warnings.catch_warnings(action="ignore", category=UserWarning):
         # Dask warns of any large task, and this one is meant to be.
         return client.submit(bytes, numbers, key=f"dataset-{data.fingerprint}")

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from mlcore.engine.batches import Batch, make_batches
+from mlcore.engine.batches import make_batches
 from mlcore.engine.store import ResultStore, Timing
 from mlcore.engine.units import Unit, digest
 from mlcore.features.encoder import encoded_size
@@ -34,8 +34,9 @@ class Forecast:
     """
 
     def __init__(self, units: Iterable[Unit], store: ResultStore | None = None) -> None:
-        batches = make_batches(units)
-        self._costs = {_kind(batch[0]): _cost(batch[0]) for batch in batches}
+        self.units = list(units)
+        batches = make_batches(self.units)
+        self._costs = {_kind(unit): unit.method.cost_for(unit.setting) for unit, *_ in batches}
         self._counts = Counter((_kind(batch[0]), _size(batch)) for batch in batches)
         self._store, self._cores = store or ResultStore(), core_count()
         self._seconds, self._made = 0.0, -np.inf
@@ -62,12 +63,9 @@ class Forecast:
         return float(total / self._cores**_CORES_POWER)
 
 
-def estimate_seconds(units: Iterable[Unit], store: ResultStore | None = None) -> float:
-    """Wall time to fit these units on this machine's cores."""
-    return Forecast(units, store).seconds()
-
-
-def note_timing(store: ResultStore, batch: Batch, wall: float, threads: int, cores: int) -> None:
+def note_timing(
+    store: ResultStore, batch: list[Unit], wall: float, threads: int, cores: int
+) -> None:
     """Keep the batch's time as work for one core. It had ``threads`` of the run's ``cores``."""
     timing = Timing(_kind(batch[0]), _size(batch), wall * threads / cores ** (1 - _CORES_POWER))
     # A quick fit still replaces a slow one, such as the first, which pays for imports.
@@ -75,14 +73,6 @@ def note_timing(store: ResultStore, batch: Batch, wall: float, threads: int, cor
     if max(wall, store.timed.get(fit, np.inf)) >= _QUICK_SECONDS:
         store.timed[fit] = wall
         store.keep_timing(timing)
-
-
-def seconds_left(whole: float, elapsed: float, share: float) -> float:
-    """Past the estimate, the pace so far takes over. ``share`` of the results are in."""
-    if share >= 1:
-        return 0.0
-    by_pace = elapsed * (1 - share) / share if share else elapsed
-    return max(whole - elapsed, (0.5 if elapsed > whole else 0.1) * min(by_pace, elapsed))
 
 
 def relative_size(unit: Unit) -> Size:
@@ -98,11 +88,7 @@ def _kind(unit: Unit) -> str:
     return unit.method.name if learner == "svm" else f"{unit.method.name} {learner}"
 
 
-def _cost(unit: Unit) -> Cost:
-    return unit.method.cost_for(unit.setting)
-
-
-def _size(batch: Batch) -> Size:
+def _size(batch: list[Unit]) -> Size:
     """Then the effort. Units that differ only in a nested parameter cost as the dearest does."""
     fits: dict[str, float] = {}
     for unit in batch:
@@ -114,7 +100,7 @@ def _size(batch: Batch) -> Size:
 
 def _effort(unit: Unit) -> float:
     """Its time as a multiple of what the powers give for its sizes."""
-    cost, data = _cost(unit), unit.data
+    cost, data = unit.method.cost_for(unit.setting), unit.data
     defaults: dict[str, Any] = unit.method.defaults(data.n_labels)
     # A value that the fit will refuse counts as the default.
     setting = defaults | {

@@ -1,6 +1,7 @@
 """A trial's fitted pipeline itself, for the pages that look inside it and for a saved model."""
 
 import time
+from collections.abc import Sequence
 from copy import copy
 from dataclasses import dataclass
 from functools import cached_property
@@ -73,15 +74,19 @@ def fit_unit(unit: Unit, store: ResultStore | None = None) -> tuple[LabelPipelin
     return pipeline, result
 
 
-def fit_thresholds(trial: Trial, store: ResultStore | None = None) -> Thresholds:
-    """The trial's thresholds, learned from inner folds of its training rows if its rule says so."""
-    inner = trial.units[1:]
+def fold_scores(units: Sequence[Unit], store: ResultStore | None = None) -> list[Floats]:
+    """Each unit's test scores. The first fit that fails raises a ``ValueError``."""
     scores = {}
-    for finished in run_units(inner, store):
+    for finished in run_units(units, store):
         if finished.scores is None:
             raise ValueError(finished.error)
         scores[finished.key] = finished.scores
-    return trial.thresholds([scores[unit.key] for unit in inner])
+    return [scores[unit.key] for unit in units]
+
+
+def fit_thresholds(trial: Trial, store: ResultStore | None = None) -> Thresholds:
+    """The trial's thresholds, learned from inner folds of its training rows if its rule says so."""
+    return trial.thresholds(fold_scores(trial.units[1:], store))
 
 
 def fit_choice(trial: Trial, store: ResultStore | None = None) -> Choice:

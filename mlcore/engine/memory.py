@@ -59,7 +59,8 @@ def needed_bytes(unit: Unit, share: float = 1.0) -> float:
     per_value = 12 if sparse.issparse(data.X) else 8
     width, stored = encoded_size(data, method.text)
     common = used * (2 * per_value * stored * data.n_rows + 8 * data.Y.size)
-    if (memory := method.cost_for(unit.setting).memory) is None:
+    memory = method.cost_for(unit.setting).memory
+    if memory is None:
         return common
     given = {name: value for name, value in unit.setting.items() if value is not None}
     setting = method.defaults(data.n_labels) | given
@@ -75,11 +76,13 @@ def available_bytes() -> float:
     """What this process may still take: of the machine, of its container, and under ``ulimit``."""
     process = psutil.Process()
     held = process.memory_info()
-    room = [psutil.virtual_memory().available + psutil.swap_memory().free]
+    # Swap does not count: a fit that needs it brings the whole machine to a crawl.
+    room = [psutil.virtual_memory().available]
     room += [limit - held.rss for limit in _cgroup_limits()]
     if hasattr(process, "rlimit"):
         limit, _ = process.rlimit(psutil.RLIMIT_AS)
-        room += [] if limit == psutil.RLIM_INFINITY else [limit - held.vms]
+        if limit != psutil.RLIM_INFINITY:
+            room.append(limit - held.vms)
     return max(0, min(room))
 
 

@@ -4,18 +4,19 @@ from collections.abc import Iterator, Sequence
 from typing import Any, Self
 
 import numpy as np
+import pandas as pd
 from sklearn.base import BaseEstimator, ClassifierMixin
 
 from mlcore.arrays import Floats, Labels, dense
-from mlcore.data.columns.rows import Rows
+from mlcore.data.building import frame_dataset
 from mlcore.data.dataset import Dataset
+from mlcore.evaluation.calibration import Calibration, shown_scores
 from mlcore.evaluation.hierarchy import Links, obeying
 from mlcore.evaluation.splits import blocks_of
 from mlcore.evaluation.thresholds import Thresholds
-from mlcore.features.encoder import ColumnEncoder
-from mlcore.features.scaling import sparing
-from mlcore.folds import keeping
-from mlcore.methods.base import MultiLabelEstimator, label_scores
+from mlcore.features.encoder import AnyRows, ColumnEncoder
+from mlcore.folds import Blocks
+from mlcore.methods.base import MultiLabelEstimator, fit_any, label_scores
 from mlcore.parallel import one_blas_thread
 
 
@@ -26,10 +27,6 @@ class LabelPipeline(ClassifierMixin, BaseEstimator):
     obey ``split_by``, and no label outranks its parent in ``links``.
     """
 
-    # For a pipeline that was pickled without them.
-    split_by = "row"
-    links: Links = ()
-
     def __init__(
         self,
         encoder: ColumnEncoder,
@@ -37,26 +34,32 @@ class LabelPipeline(ClassifierMixin, BaseEstimator):
         thresholds: Thresholds | None = None,
         split_by: str = "row",
         links: Links = (),
+        calibration: Calibration | None = None,
     ) -> None:
         self.encoder = encoder
         self.method = method
         self.thresholds = thresholds
         self.split_by = split_by
         self.links = links
+        self.calibration = calibration
 
-    def fit(self, X: Dataset, y: Labels) -> Self:
-        with one_blas_thread, keeping(blocks_of(X, self.split_by)):
+    def fit(self, X: Dataset | pd.DataFrame, y: Labels, blocks: Blocks | None = None) -> Self:
+        """``blocks`` are those of ``split_by``, from a caller who has found them already."""
+        if not isinstance(X, Dataset):
+            X, y = frame_dataset(X, y), np.asarray(y)
+        with one_blas_thread:
             encoded = self.encoder.fit_transform(X, y)
-            with sparing(self.encoder.scaled_columns(X)):
-                self.method.fit(encoded, y)
+            _name_prescaled(self.method, self.encoder.scaled_columns())
+            fit_any(self.method, encoded, y, blocks or blocks_of(X, self.split_by))
         return self
 
-    def decision_function(self, X: Dataset | Rows) -> Floats:
-        """Rows x labels scores, on the method's own scale."""
+    def decision_function(self, X: AnyRows) -> Floats:
+        """Rows x labels scores: probabilities with a ``calibration``, or else the method's own."""
         with one_blas_thread:
-            return obeying(label_scores(self.method, self.encoder.transform(X)), self.links)
+            scores = label_scores(self.method, self.encoder.transform(X))
+        return shown_scores(scores, self.calibration, self.links)
 
-    def predict(self, X: Dataset | Rows) -> Labels:
+    def predict(self, X: AnyRows) -> Labels:
         if self.thresholds:
             return obeying(self.thresholds.apply(self.decision_function(X)), self.links)
         with one_blas_thread:
@@ -73,7 +76,7 @@ class LabelPipeline(ClassifierMixin, BaseEstimator):
 
 
 def shared_scores(
-    pipelines: Sequence[LabelPipeline], train: Dataset, test: Dataset
+    pipelines: Sequence[LabelPipeline], train: Dataset, test: Dataset, blocks: Blocks | None = None
 ) -> Iterator[tuple[int, Floats]]:
     """(Position, test scores) of pipelines that differ only in their method's setting.
 
@@ -84,14 +87,17 @@ def shared_scores(
         pipeline.encoder = encoder
     # An outside estimator has no shared fits, and runs one setting after another.
     family = methods[0] if isinstance(methods[0], MultiLabelEstimator) else MultiLabelEstimator
-    blocks = blocks_of(train, pipelines[0].split_by)
+    blocks = blocks or blocks_of(train, pipelines[0].split_by)
     with one_blas_thread:
         X = encoder.fit_transform(train, train.Y)
-        variants = iter(family.score_variants(methods, X, train.Y, encoder.transform(test)))
-        while True:
-            # Not across a yield, where the caller's own fits would come under it.
-            with keeping(blocks), sparing(encoder.scaled_columns(train)):
-                scored = next(variants, None)
-            if scored is None:
-                return
-            yield scored
+        for method in methods:
+            _name_prescaled(method, encoder.scaled_columns())
+        yield from family.score_variants(methods, X, train.Y, encoder.transform(test), blocks)
+
+
+def _name_prescaled(method: Any, columns: range) -> None:
+    """Set the parameter ``prescaled`` of a method, and of any that an outside estimator wraps."""
+    ends = (columns.start, columns.stop) if columns else None
+    for part in (method, *method.get_params().values()):
+        if isinstance(part, MultiLabelEstimator) and "prescaled" in part.get_params(deep=False):
+            part.set_params(prescaled=ends)

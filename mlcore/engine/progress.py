@@ -1,19 +1,13 @@
-"""Running trials with a progress bar, for a notebook or a terminal."""
+"""Waiting for a plan with a progress bar, for a notebook or a terminal."""
 
 import sys
 import time
-from collections.abc import Sequence
 from typing import Any
 
 from tqdm import tqdm
 
-from mlcore.engine.estimates import Forecast, rough_duration, seconds_left
-from mlcore.engine.memory import threads_that_fit
-from mlcore.engine.runner import Backend, run_trials, unstored_units
-from mlcore.engine.store import ResultStore
-from mlcore.engine.threads import on_threads
-from mlcore.engine.units import Trial, TrialResult
-from mlcore.parallel import limited_threads
+from mlcore.engine.estimates import Forecast, rough_duration
+from mlcore.engine.jobs import Plan
 
 # Work that ends sooner shows no bar, unless one is asked for.
 QUIET_SECONDS = 1.0
@@ -44,26 +38,14 @@ def progress_bar(
     )
 
 
-def run_with_progress(
-    trials: Sequence[Trial],
-    store: ResultStore,
-    backend: Backend = on_threads,
-    progress: bool | None = None,
-) -> list[TrialResult]:
-    """The results in the order of ``trials``, however they arrive."""
-    results = {result.trial: result for result in store.outcomes(trials)}
-    pending, forecast = [trial for trial in trials if trial not in results], None
-    if backend is on_threads:
-        units = unstored_units(pending, store)
-        with limited_threads(threads_that_fit(units)):
-            forecast = Forecast(units, store)
-    start = time.monotonic()
-    with progress_bar(len(trials), progress, len(results), forecast) as bar:
-        for done, result in enumerate(run_trials(pending, store, backend), 1):
-            results[result.trial] = result
-            if forecast:
-                elapsed, share = time.monotonic() - start, done / len(pending)
-                left = rough_duration(seconds_left(forecast.seconds(), elapsed, share))
-                bar.set_description_str(left if share < 1 else "nothing", refresh=False)
-            bar.update()
-    return [results[trial] for trial in trials]
+def wait_for(plan: Plan, progress: bool | None = None) -> list[Any]:
+    """The plan's results. Work that has no room in memory does not begin."""
+    plan.check_memory()
+    results, start = [], time.monotonic()
+    with progress_bar(plan.total, progress, plan.head_start, plan.forecast) as bar:
+        for result in plan.produce():
+            results.append(result)
+            left = plan.seconds_left(len(results), time.monotonic() - start)
+            bar.set_description_str(rough_duration(left) if left else "nothing", refresh=False)
+            bar.update(max(len(results) - bar.n, 0))
+    return results

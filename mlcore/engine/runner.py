@@ -9,16 +9,16 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from mlcore.engine.batches import Batch, make_batches, run_batch
+from mlcore.engine.batches import make_batches, run_batch
 from mlcore.engine.estimates import note_timing
 from mlcore.engine.memory import threads_that_fit
-from mlcore.engine.store import UNKNOWN_VERSIONS, ResultStore
+from mlcore.engine.store import ResultStore
 from mlcore.engine.threads import on_threads
 from mlcore.engine.units import Trial, TrialResult, Unit, UnitResult
 from mlcore.parallel import stop_if_cancelled
 
-# Gives one UnitResult for every unit of the batches, in any order.
-Backend = Callable[[Sequence[Batch]], Iterator[UnitResult]]
+# In place of this machine's threads, it gives a result for every unit of the batches, in any order.
+Backend = Callable[[Sequence[list[Unit]]], Iterator[UnitResult]]
 
 
 # Units that some run in this process is fitting now.
@@ -27,14 +27,14 @@ _claiming = threading.Lock()
 
 
 def run_units(
-    units: Sequence[Unit], store: ResultStore | None = None, backend: Backend = on_threads
+    units: Sequence[Unit], store: ResultStore | None = None, backend: Backend | None = None
 ) -> Iterator[UnitResult]:
     """Each distinct unit's scores: the stored ones first, then the others as they are fitted."""
     missing = {unit.key: unit for unit in units}
     if store:
         yield from _take_stored(missing, store)
     batches = make_batches(missing.values())
-    if backend is not on_threads:
+    if backend:
         yield from _kept(backend(batches), missing, store) if store else backend(batches)
         return
     threads = threads_that_fit(missing.values())
@@ -42,7 +42,9 @@ def run_units(
     yield from on_threads(batches, run, threads)
 
 
-def _fit_once(store: ResultStore, cores: int, batch: Batch, n_jobs: int) -> Iterator[UnitResult]:
+def _fit_once(
+    store: ResultStore, cores: int, batch: list[Unit], n_jobs: int
+) -> Iterator[UnitResult]:
     """Fit what no other run has fitted meanwhile, or is fitting: a class may open one link."""
     while batch:
         with _claiming:
@@ -62,7 +64,7 @@ def _fit_once(store: ResultStore, cores: int, batch: Batch, n_jobs: int) -> Iter
             time.sleep(0.05)
 
 
-def _timed(batch: Batch, n_jobs: int, cores: int, store: ResultStore) -> Iterator[UnitResult]:
+def _timed(batch: list[Unit], n_jobs: int, cores: int, store: ResultStore) -> Iterator[UnitResult]:
     """The timing is kept before the last result is out, as the run may end with that."""
     start, fitted = time.monotonic(), 0
     for finished in run_batch(batch, n_jobs):
@@ -96,12 +98,11 @@ def unstored_units(trials: Sequence[Trial], store: ResultStore) -> list[Unit]:
     units = [unit for trial in trials for unit in trial.units]
     # A candidate stands in for the fit of the one that will be chosen.
     units += [trial.settled(trial.candidates[-1]).units[0] for trial in trials if trial.tune]
-    stored = store.stored(units)
-    return [unit for unit in units if unit.key not in stored]
+    return store.lacking(units)
 
 
 def run_trials(
-    trials: Sequence[Trial], store: ResultStore | None = None, backend: Backend = on_threads
+    trials: Sequence[Trial], store: ResultStore | None = None, backend: Backend | None = None
 ) -> Iterator[TrialResult]:
     """One outcome for each trial, as they come."""
     known = store.outcomes(trials) if store else []
@@ -114,7 +115,7 @@ def run_trials(
     rounds: dict[object, list[Trial]] = defaultdict(list)
     for trial in pending:
         if trial.tune:
-            rounds[backend is on_threads and (trial.data, trial.split.key)].append(trial)
+            rounds[None if backend else (trial.data, trial.split.key)].append(trial)
     with store.held_open() if store and pending else nullcontext():
         for trial, results in gathered(untuned, store, backend):
             yield _outcome(trial, results, store)
@@ -125,7 +126,7 @@ def run_trials(
 def gathered(
     needs: Mapping[Trial, Sequence[Unit]],
     store: ResultStore | None = None,
-    backend: Backend = on_threads,
+    backend: Backend | None = None,
 ) -> Iterator[tuple[Trial, list[UnitResult]]]:
     """Each trial with the results of the units that it needs, as soon as it has them all."""
     units = [unit for own in needs.values() for unit in own]
@@ -148,7 +149,7 @@ def gathered(
 
 
 def _run_tuned(
-    trials: Sequence[Trial], store: ResultStore | None, backend: Backend
+    trials: Sequence[Trial], store: ResultStore | None, backend: Backend | None
 ) -> Iterator[TrialResult]:
     """First every choice, and then each chosen setting beside the untuned one."""
     finals = {}
@@ -173,11 +174,7 @@ def _outcome(trial: Trial, results: list[UnitResult], store: ResultStore | None)
     stop_if_cancelled()
     if errors := [result.error for result in results if result.scores is None]:
         return TrialResult(trial, error=errors[0])
-    metrics = trial.measure(results)
-    notes = results[0].notes
-    if UNKNOWN_VERSIONS not in notes and any(UNKNOWN_VERSIONS in inner.notes for inner in results):
-        notes += (UNKNOWN_VERSIONS,)
-    outcome = TrialResult(trial, metrics, notes=notes)
+    outcome = TrialResult(trial, trial.measure(results), notes=results[0].notes)
     if store:
         store.keep_outcome(outcome)
     return outcome

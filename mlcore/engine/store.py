@@ -1,4 +1,4 @@
-"""Finished units and their metrics, in one SQLite file (docs/explanation/architecture.md)."""
+"""Finished units and their metrics, in one SQLite file (docs/reference/interface.md)."""
 
 import json
 import sqlite3
@@ -22,10 +22,6 @@ MAX_BYTES = 1_000_000_000
 MAX_TIMINGS = 500
 LOCK_SECONDS = 30.0
 PUBLIC = ""
-UNKNOWN_VERSIONS = (
-    "Some results were stored by an earlier release, which did not record its libraries' "
-    "versions. Clear the stored results to fit them again."
-)
 
 
 class Timing(NamedTuple):
@@ -77,7 +73,7 @@ class ResultStore:
     def finished(self, unit: Unit) -> UnitResult | None:
         for notes, payload in self._read([unit]).values():
             shape = (len(unit.split.test) * (1 + unit.predicts), unit.data.n_labels)
-            # A row of format 1 may have been damaged before it got its checksum.
+            # A row may have been damaged before it got its checksum.
             with suppress(zlib.error):
                 values = zlib.decompress(payload)
                 width = len(values) // (shape[0] * shape[1])
@@ -90,6 +86,11 @@ class ResultStore:
     def stored(self, units: Sequence[Unit]) -> set[str]:
         """The keys of those units that have scores here, which may yet prove damaged."""
         return {units[at].key for at, _ in self._find(units, "reader")}
+
+    def lacking(self, units: Sequence[Unit]) -> list[Unit]:
+        """Those that have no scores here."""
+        stored = self.stored(units)
+        return [unit for unit in units if unit.key not in stored]
 
     def outcomes(self, trials: Sequence[Trial]) -> list[TrialResult]:
         """Those of the trials that have been measured."""
@@ -109,7 +110,8 @@ class ResultStore:
             parts = (finished.scores, finished.predicted)
             values = np.vstack([part for part in parts if part is not None]).astype("<f8")
             # XGBoost's scores are single precision, so half the bytes hold them exactly.
-            if np.array_equal(single := values.astype("<f4"), values):
+            single = values.astype("<f4")
+            if np.array_equal(single, values):
                 values = single
             self._keep(unit, finished.notes, zlib.compress(values.tobytes(), 1))
 
@@ -119,13 +121,22 @@ class ResultStore:
             payload |= {"choice": asdict(outcome.choice), "untuned": outcome.untuned}
         self._keep(outcome.trial, outcome.notes, json.dumps(payload).encode())
 
-    def clear(self, data: Dataset | None = None) -> None:
-        """Delete what this visitor computed, or only their results on ``data``."""
-        self._execute(
-            "DELETE FROM results WHERE maker = ?1 AND (?2 IS NULL OR data = ?2)",
-            self.visitor,
-            data.fingerprint if data else None,
-        )
+    def clear(self) -> None:
+        """Delete what this visitor computed."""
+        self._execute("DELETE FROM results WHERE maker = ?", self.visitor)
+
+    def erase_private(self, but_for: Sequence[str]) -> None:
+        """Delete the results that only this visitor may see, leaving none of their bytes.
+
+        Those on the uploads whose ids are in ``but_for`` stay.
+        """
+        query = """DELETE FROM results WHERE reader = ?1 AND reader != ''
+            AND data NOT IN (SELECT value FROM json_each(?2))"""
+        if self.path.exists():
+            self._execute(query, self.visitor, json.dumps(list(but_for)))
+            # A deleted row can still be read in the file's free space, and in its log.
+            self._execute("VACUUM")
+            self._execute("PRAGMA wal_checkpoint(TRUNCATE)")
 
     def usage(self) -> tuple[int, int]:
         """How many results this visitor computed, and their bytes."""
@@ -183,12 +194,19 @@ class ResultStore:
         for at, notes, versions, payload, recorded in rows:
             if recorded == checksum(items[at].key, notes, versions, payload):
                 with suppress(ValueError, TypeError):
-                    caveat = [] if versions else [UNKNOWN_VERSIONS]
-                    sound[at] = (*json.loads(notes), *caveat), payload
+                    sound[at] = tuple(json.loads(notes)), payload
         return sound
 
     def _keep(self, item: Unit | Trial, notes: Sequence[str], payload: bytes) -> None:
-        owners = (self._reader(item), self.visitor)
+        folder = item.data.folder
+        # A fit can end after its upload was deleted.
+        if folder and not folder.exists():
+            return
+        owners = (
+            self._reader(item),
+            self.visitor,
+            folder.name if folder else item.data.fingerprint,
+        )
         content = (json.dumps(notes), library_versions(), payload)
         upsert = """
             INSERT INTO results (key, reader, maker, data, notes, versions, payload, checksum)
@@ -196,7 +214,7 @@ class ResultStore:
             DO UPDATE SET data = ?4, notes = ?5, versions = ?6, payload = ?7, checksum = ?8"""
         check = "SELECT checksum FROM results WHERE key = ? AND reader = ?"
         oldest = "DELETE FROM results WHERE id = (SELECT min(id) FROM results)"
-        row = (item.key, *owners, item.data.fingerprint, *content, checksum(item.key, *content))
+        row = (item.key, *owners, *content, checksum(item.key, *content))
         with self._problems_noted(), transaction(self.path, self._patience) as database:
             database.execute(upsert, row)
             # A damaged index may take a row that it cannot give back.

@@ -1,52 +1,19 @@
-"""The store's SQLite file: its layout, its migration, and what can be wrong with it."""
+"""The store's SQLite file: opening it, and what can be wrong with it."""
 
+import errno
 import hashlib
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
-FORMAT_VERSION = 2
+from mlcore.upgrades.store import STEPS, VERSION
+
 # Damage reaches Python as any of these: SQLite quotes broken bytes, and trusts a broken length.
 ERRORS = (sqlite3.Error, OSError, UnicodeDecodeError, MemoryError)
 
-# The statements that lead to each format from the one before.
-_STEPS = {
-    1: [
-        """CREATE TABLE IF NOT EXISTS results (
-            id INTEGER PRIMARY KEY,
-            key TEXT NOT NULL,      -- of a unit (its scores) or of a trial (its metrics)
-            reader TEXT NOT NULL,   -- the visitor who may see it; empty for everyone
-            maker TEXT NOT NULL,    -- the visitor who computed it, and may clear it
-            data TEXT NOT NULL,     -- the data set's fingerprint
-            notes TEXT NOT NULL,    -- a JSON list of sentences
-            payload BLOB NOT NULL,  -- zlib of little-endian floats, rows x labels; or a JSON object
-            UNIQUE (key, reader)
-        )""",
-        """CREATE TABLE IF NOT EXISTS runs (
-            visitor TEXT NOT NULL,  -- runs that were asked for and have not ended
-            key TEXT NOT NULL,
-            PRIMARY KEY (visitor, key)
-        )""",
-    ],
-    2: [
-        # The libraries that made the result. Format 1 did not record them.
-        "ALTER TABLE results ADD COLUMN versions TEXT NOT NULL DEFAULT ''",
-        "ALTER TABLE results ADD COLUMN checksum BLOB",
-        """UPDATE results SET checksum = checksum(
-            CAST(key AS BLOB), CAST(notes AS BLOB), CAST(versions AS BLOB), CAST(payload AS BLOB)
-        )""",
-        """CREATE TABLE timings (
-            method TEXT NOT NULL,
-            size TEXT NOT NULL,      -- a JSON list: the four sizes of Cost, then the effort
-            seconds REAL NOT NULL,   -- what the latest such fit took
-            UNIQUE (method, size)
-        )""",
-    ],
-}
 
-
-class _NewerStore(sqlite3.DatabaseError):
+class _NotOurs(sqlite3.DatabaseError):
     pass
 
 
@@ -70,7 +37,7 @@ def transaction(path: Path, patience: float) -> Iterator[sqlite3.Connection]:
     with closing(sqlite3.connect(path, timeout=patience, check_same_thread=False)) as database:
         database.text_factory = bytes
         database.execute("PRAGMA synchronous = NORMAL")
-        if _version(database) < FORMAT_VERSION:
+        if _version(database) < VERSION:
             _migrate(database)
         # With this log, readers do not block writers. If the change fails, the next call tries.
         with suppress(sqlite3.OperationalError):
@@ -92,16 +59,15 @@ def is_locked(error: BaseException) -> bool:
 def explain(error: BaseException, path: Path, is_home: bool) -> str:
     """One of ``ERRORS`` as its cause and the way out."""
     delete = "run `mlcore clear`" if is_home else "delete the file"
-    unwritable = (
-        *(sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_CANTOPEN),
-        *(sqlite3.SQLITE_READONLY, sqlite3.SQLITE_PERM),
-    )
-    if isinstance(error, _NewerStore):
-        cause = f"{error}. Upgrade multi-label-lab, or {delete}."
+    elsewhere = "set MLCORE_HOME to" if is_home else "choose"
+    closed = (sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_READONLY, sqlite3.SQLITE_PERM)
+    if isinstance(error, _NotOurs):
+        cause = f"{error}, or {delete}."
     elif is_locked(error):
         cause = "another program has locked it. Close that program."
-    elif isinstance(error, OSError) or _code(error) in unwritable:
-        elsewhere = "set MLCORE_HOME to" if is_home else "choose"
+    elif getattr(error, "errno", None) in (errno.EACCES, errno.EROFS) or _code(error) in closed:
+        cause = f"{error}. Make it writable, or {elsewhere} another folder."
+    elif isinstance(error, OSError) or _code(error) in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR):
         cause = f"{error}. Free some disk space, {elsewhere} another folder, or {delete}."
     else:
         cause = f"it is damaged. What cannot be read is fitted again. To start afresh, {delete}."
@@ -114,8 +80,8 @@ def _code(error: BaseException) -> int:
 
 def _version(database: sqlite3.Connection) -> int:
     (version,) = database.execute("PRAGMA user_version").fetchone()
-    if version > FORMAT_VERSION:
-        raise _NewerStore(f"a newer release wrote it (format {version})")
+    if version > VERSION:
+        raise _NotOurs(f"a newer release wrote it (format {version}). Upgrade multi-label-lab")
     return max(version, 0)
 
 
@@ -125,7 +91,10 @@ def _migrate(database: sqlite3.Connection) -> None:
     with database:
         database.execute("BEGIN IMMEDIATE")
         # Asked again, as another process may have been first.
-        for version in range(_version(database) + 1, FORMAT_VERSION + 1):
-            for statement in _STEPS[version]:
+        found = _version(database)
+        if not found and database.execute("SELECT 1 FROM sqlite_master").fetchone():
+            raise _NotOurs("it is another program's database. Move it away")
+        for version in range(found + 1, VERSION + 1):
+            for statement in STEPS[version]:
                 database.execute(statement)
             database.execute(f"PRAGMA user_version = {version}")

@@ -3,99 +3,85 @@
 import threading
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from queue import Empty, Queue
 
-from mlcore.engine.batches import Batch, run_batch
-from mlcore.engine.units import UnitResult
+from mlcore.engine.units import Unit, UnitResult
 from mlcore.parallel import Cancelled, cancellable, core_count, stop_if_cancelled
 
 _POLL_SECONDS = 0.05
 
 # Takes a batch and its number of threads.
-BatchRunner = Callable[[Batch, int], Iterator[UnitResult]]
+BatchRunner = Callable[[list[Unit], int], Iterator[UnitResult]]
 
 
-class _Cores:
-    """Counts busy threads. Each run's first thread always starts, so no run can block another."""
-
-    def __init__(self) -> None:
-        self._lock = threading.Lock()
-        self._busy = 0
-
-    def take(self, wanted: int, at_least: int) -> int:
-        with self._lock:
-            taken = max(at_least, min(wanted, core_count() - self._busy))
-            self._busy += taken
-            return taken
-
-    def give_back(self, taken: int) -> None:
-        with self._lock:
-            self._busy -= taken
+_busy = 0
+_counting = threading.Lock()
 
 
-_cores = _Cores()
+@contextmanager
+def _cores(wanted: int, at_least: int = 0) -> Iterator[int]:
+    """As many as are free of those that are wanted."""
+    global _busy
+    with _counting:
+        taken = max(at_least, min(wanted, core_count() - _busy))
+        _busy += taken
+    try:
+        yield taken
+    finally:
+        with _counting:
+            _busy -= taken
 
 
-def on_threads(
-    batches: Sequence[Batch], run: BatchRunner = run_batch, most: int | None = None
-) -> Iterator[UnitResult]:
-    """A thread for each core, or ``most``. When batches are fewer, each fit gets several."""
-    cores = most or core_count()
+def on_threads(batches: Sequence[list[Unit]], run: BatchRunner, cores: int) -> Iterator[UnitResult]:
+    """A thread for each of ``cores``. When batches are fewer, each fit gets several."""
     leftover = len(batches) % cores
     waiting = deque(
         (batch, 1 if position < len(batches) - leftover else cores // leftover)
         for position, batch in enumerate(batches)
     )
+    # A sweep's first split gets two cores, so that a page soon has whole curves to draw.
+    if len(batches) > cores > 1 and len(batches[0]) > 1:
+        waiting[0] = batches[0], 2
     results: Queue[UnitResult | Exception] = Queue()
     stop = threading.Event()
-    workers = [
-        threading.Thread(target=_work, args=(run, waiting, results, stop, number == 0), daemon=True)
-        for number in range(min(cores, len(batches)))
-    ]
-    for worker in workers:
-        worker.start()
+
+    def fit_next() -> None:
+        try:
+            batch, wanted = waiting.popleft()
+        except IndexError:
+            return
+        try:
+            with suppress(Cancelled), cancellable(stop), _cores(wanted - 1) as further:
+                for finished in run(batch, 1 + further):
+                    results.put(finished)
+        # Not a unit's failure but the runner's own. Unreported, the run would wait for ever.
+        except Exception as error:
+            results.put(error)
+
+    def work(number: int) -> None:
+        while waiting and not stop.is_set():
+            # Each run's first thread always starts, so no run can block another.
+            with _cores(1, at_least=1 if number == 0 else 0) as has_core:
+                if has_core:
+                    fit_next()
+                else:
+                    stop.wait(_POLL_SECONDS)
+
+    for number in range(min(cores, len(batches))):
+        threading.Thread(target=work, args=(number,), daemon=True).start()
     try:
-        remaining = sum(map(len, batches))
-        while remaining:
-            stop_if_cancelled()
-            try:
-                finished = results.get(timeout=_POLL_SECONDS)
-            except Empty:
-                continue
-            if isinstance(finished, Exception):
-                raise finished
-            remaining -= 1
-            yield finished
+        for _ in range(sum(map(len, batches))):
+            yield _next_result(results)
     finally:
         stop.set()
 
 
-def _work(
-    run: BatchRunner,
-    waiting: deque[tuple[Batch, int]],
-    results: Queue[UnitResult | Exception],
-    stop: threading.Event,
-    first: bool,
-) -> None:
-    while waiting and not stop.is_set():
-        threads = _cores.take(1, at_least=int(first))
-        if not threads:
-            stop.wait(_POLL_SECONDS)
-            continue
-        try:
-            batch, wanted = waiting.popleft()
-        except IndexError:
-            _cores.give_back(threads)
-            return
-        threads += _cores.take(wanted - 1, at_least=0)
-        try:
-            with cancellable(stop):
-                for finished in run(batch, threads):
-                    results.put(finished)
-        except Cancelled:
-            return
-        except Exception as error:
-            # Not a unit's failure but the runner's own. Unreported, the run would wait for ever.
-            results.put(error)
-        finally:
-            _cores.give_back(threads)
+def _next_result(results: Queue[UnitResult | Exception]) -> UnitResult:
+    while True:
+        stop_if_cancelled()
+        with suppress(Empty):
+            finished = results.get(timeout=_POLL_SECONDS)
+            if isinstance(finished, Exception):
+                raise finished
+            return finished

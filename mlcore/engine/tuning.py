@@ -1,21 +1,28 @@
-"""Which settings a method tries when it is tuned within a split (docs/how-to/fair-comparison.md).
+"""The one space of settings that every kind of tuning searches (docs/how-to/tuning.md).
 
-They are drawn before any fit, so that those of one inner fold share their work, go to a cluster
-together and resume from the store.
+``tune=`` draws from it before any fit, so that the settings of one inner fold share their work, go
+to a cluster together and resume from the store.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from math import prod
+from typing import Annotated
 
 import numpy as np
+from pydantic import Field, StrictInt, with_config
 
-from mlcore.methods.registry import DECISION_PARAMETERS, Method, Parameter, Setting, Value
+from mlcore.evaluation.metrics import Metric
+from mlcore.methods.registry import Method, Parameter, Setting, Value
 
 # Raise it when other candidates are drawn, or they are judged in another way.
 TUNING_REVISION = 1
 
+# The values that each parameter may take, its default first.
+Space = Mapping[str, Sequence[Value]]
 
+
+@with_config(extra="forbid")
 @dataclass(frozen=True)
 class Tune:
     """Fit up to ``trials`` settings on the inner folds, and keep the best by ``metric``.
@@ -24,28 +31,28 @@ class Tune:
     """
 
     metric: str = "micro_f1"
-    trials: int = 20
-    parameters: Sequence[str] = ()
+    trials: Annotated[StrictInt, Field(ge=1, le=1000)] = 20
+    parameters: tuple[str, ...] = ()
+
+    def free(self, method: Method, held: Setting) -> list[Parameter]:
+        """The method's parameters that apply and are not ``held``."""
+        any_learner = "learner" in self.parameters
+        applying = method.parameters if any_learner else method.parameters_for(held)
+        return [p for p in applying if p.name not in held]
 
     def varied(self, method: Method, held: Setting) -> list[Parameter]:
-        """Of those that apply and are not ``held``: the main ones, and the learner's numbers."""
-        free = [p for p in method.parameters_for(held) if p.name not in held]
+        """Of the free ones: those that were named, or the main ones and the learner's numbers."""
+        free = self.free(method, held)
         if self.parameters:
             return [p for p in free if p.name in self.parameters]
         return [p for p in free if p.main or (p.learners and not isinstance(p.default, str))]
 
-    def draw(self, method: Method, held: Setting, n_labels: int, seed: int) -> list[Setting]:
-        """The defaults, and then others at random. More trials keep the earlier ones."""
-        fitted = [p for p in self.varied(method, held) if p.name not in DECISION_PARAMETERS]
-        offered = [default_first(p, n_labels) for p in fitted]
-        drawn = {(0,) * len(fitted): None}
-        random = np.random.RandomState(seed)
-        while len(drawn) < min(self.trials, prod(map(len, offered))):
-            drawn[tuple(random.randint(len(values)) for values in offered)] = None
-        return [
-            {p.name: values[at] for p, values, at in zip(fitted, offered, places, strict=True)}
-            for places in drawn
-        ]
+    def space(self, method: Method, held: Setting, n_labels: int) -> Space:
+        """Each varied parameter's default, and then the other values of its sweep."""
+        return {
+            p.name: list(dict.fromkeys([p.default_for(n_labels), *p.sweep_for(n_labels)]))
+            for p in self.varied(method, held)
+        }
 
 
 @dataclass(frozen=True)
@@ -58,5 +65,22 @@ class Choice:
     tried: int
 
 
-def default_first(parameter: Parameter, n_labels: int) -> list[Value]:
-    return list(dict.fromkeys([parameter.default_for(n_labels), *parameter.sweep_for(n_labels)]))
+def draw(space: Space, count: int, seed: int) -> list[Setting]:
+    """The defaults, and then other settings at random. A larger count keeps the earlier ones."""
+    sizes = [len(values) for values in space.values()]
+    drawn = {(0,) * len(space): None}
+    random = np.random.RandomState(seed)
+    while len(drawn) < min(count, prod(sizes)):
+        drawn[tuple(random.randint(size) for size in sizes)] = None
+    return [
+        {name: space[name][at] for name, at in zip(space, places, strict=True)} for places in drawn
+    ]
+
+
+def why_idle(method: Method, name: str, rule: str, metric: Metric) -> str | None:
+    """Why this parameter cannot help the metric, if it only turns scores into answers."""
+    if name not in method.deciding:
+        return None
+    if metric.uses_ranking:
+        return f"{metric.title} looks at the scores, and uses no threshold."
+    return None if rule == "fixed" else "The threshold rule learns its own thresholds."

@@ -10,6 +10,7 @@ _PACKAGES = (
 )
 
 
+@cache
 def software_versions() -> dict[str, str]:
     """Of everything that can move a number."""
     versions = {"python": platform.python_version()}

@@ -1,25 +1,19 @@
 """Differences between methods on one set of test rows, by a paired bootstrap."""
 
-from collections.abc import Callable, Sequence
-from functools import partial
+from collections.abc import Sequence
 
 import numpy as np
-from scipy import sparse
 from scipy.special import stdtrit
 
 from mlcore.arrays import Floats, Integers, Labels
-from mlcore.evaluation import metrics
 from mlcore.evaluation.differences import LEVEL, Difference
-from mlcore.evaluation.metrics import KNOWN_METRICS, METRICS
+from mlcore.evaluation.metrics import DEFAULT, KNOWN_METRICS, is_area, weighted
 from mlcore.parallel import stop_if_cancelled
 
 SAMPLES, _FEWEST_SAMPLES = 1000, 40
 # With fewer rows, or groups, resampling says too little about new ones.
 FEWEST_UNITS = 10
 _CELLS_AT_ONCE = 2_000_000
-
-# A metric for each line of samples x rows counts.
-Weighted = Callable[[Floats], Floats]
 
 
 class Bootstrap:
@@ -36,14 +30,15 @@ class Bootstrap:
         groups: Integers | None = None,
         seed: int = 0,
         hurried: bool = False,
+        convention: str = DEFAULT,
     ) -> None:
         units = (
             np.arange(len(truth)) if groups is None else np.unique(groups, return_inverse=True)[1]
         )
         self._metric, self._n_units = KNOWN_METRICS[name], int(units.max()) + 1
-        measures = [weighted(name, truth, *pair) for pair in answers]
+        measures = [weighted(name, truth, *pair, convention) for pair in answers]
         self._whole = [float(measure(np.ones((1, len(truth))))[0]) for measure in measures]
-        step = max(1, _CELLS_AT_ONCE // (truth.size if _is_area(name) else len(truth)))
+        step = max(1, _CELLS_AT_ONCE // (truth.size if is_area(name) else len(truth)))
         random, parts, n = np.random.RandomState(seed), [], self._n_units
         samples = min(max(4 * step, _FEWEST_SAMPLES), SAMPLES) if hurried else SAMPLES
         for start in range(0, samples, step):
@@ -65,11 +60,15 @@ class Bootstrap:
         margin = self._margin(self._resampled[first] - self._resampled[second], pairs)
         return Difference(mean, mean - margin, mean + margin, self._metric.higher_is_better)
 
-    def interval(self, position: int) -> tuple[float, float]:
-        """Of one method's own value, within what the metric allows. NaN if there is none."""
+    def interval(self, position: int, worse: float = 1, better: float = 1) -> tuple[float, float]:
+        """Of one method's own value, within what the metric allows. NaN if there is none.
+
+        ``worse`` and ``better`` stretch its two sides.
+        """
         mean, margin = self._whole[position], self._margin(self._resampled[position])
+        down, up = (worse, better) if self._metric.higher_is_better else (better, worse)
         most = np.inf if self._metric.name == "coverage" else 1
-        low, high = np.clip([mean - margin, mean + margin], 0, most).tolist()
+        low, high = np.clip([mean - down * margin, mean + up * margin], 0, most).tolist()
         return low, high
 
     def _margin(self, resampled: Floats, pairs: int = 1) -> float:
@@ -78,45 +77,3 @@ class Bootstrap:
             return np.nan
         t = stdtrit(n - 1, 1 - (1 - LEVEL) / (2 * pairs))
         return float(t * resampled.std(ddof=1) * np.sqrt(n / (n - 1)))
-
-
-def weighted(name: str, truth: Labels, predicted: Labels, scores: Floats) -> Weighted:
-    """The metric as if each row were there as often as its count says."""
-    if _is_area(name):
-        rows = np.broadcast_to(np.arange(len(truth))[:, None], truth.shape)
-        parts = (truth, scores, rows)
-        curves = (
-            [map(np.ravel, parts)] if "micro" in name else zip(*(p.T for p in parts), strict=True)
-        )
-        return partial(_areas, name, [_by_level(*curve) for curve in curves])
-    if name in ("micro_f1", "macro_f1"):
-        counts = [np.asarray(part, dtype=float) for part in (truth * predicted, truth, predicted)]
-        if name == "micro_f1":
-            counts = [part.sum(axis=1, keepdims=True) for part in counts]
-        return lambda weights: metrics.f1(*(weights @ part for part in counts)).mean(axis=1)
-    if name not in METRICS:
-        values = metrics.precision_by_row(name, truth, scores)
-    elif METRICS[name].uses_ranking:
-        values = metrics.ranking_metrics_by_row(truth, scores)[name]
-    else:
-        values = metrics.set_metrics_by_row(truth, predicted)[name]
-    return lambda weights: _ratio(weights @ np.nan_to_num(values), weights @ ~np.isnan(values))
-
-
-def _is_area(name: str) -> bool:
-    return name not in METRICS and not name.startswith("precision_at")
-
-
-def _by_level(truth: Labels, scores: Floats, rows: Integers) -> list[sparse.csr_matrix]:
-    """Rows x levels of score: the true answers, and the false ones."""
-    places = (rows, metrics.score_levels(scores))
-    return [sparse.csr_matrix((side.astype(float), places)) for side in (truth, 1 - truth)]
-
-
-def _areas(name: str, curves: Sequence[list[sparse.csr_matrix]], weights: Floats) -> Floats:
-    areas = [metrics.curve_area(name, weights @ true, weights @ false) for true, false in curves]
-    return _ratio(np.nansum(areas, axis=0), (~np.isnan(areas)).sum(axis=0))
-
-
-def _ratio(total: Floats, count: Floats) -> Floats:
-    return total / np.where(count > 0, count, np.nan)

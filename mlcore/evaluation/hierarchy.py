@@ -7,14 +7,23 @@ from typing import Any
 
 from numpy.typing import NDArray
 
+from mlcore.arrays import Integers
 from mlcore.data.dataset import Dataset
 
 # (Child, parent) by the labels' positions. A label is a child only before it is a parent.
 Links = Sequence[Sequence[int]]
 
 
-def label_links(data: Dataset) -> Links:
-    return _links(data.hierarchy, tuple(data.label_names))
+def links_to_obey(data: Dataset, train: Integers, asked: bool | None = None) -> Links:
+    """All links or none, as ``asked``. Unasked, those that no training row's labels break."""
+    links = _links(data.hierarchy, tuple(data.label_names))
+    if asked is not None:
+        return links if asked else ()
+    return tuple(
+        (child, parent)
+        for child, parent in links
+        if not (data.Y[train, child] > data.Y[train, parent]).any()
+    )
 
 
 @lru_cache(maxsize=8)

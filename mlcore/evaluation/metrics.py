@@ -1,9 +1,11 @@
 """The usual twelve metrics, and seven that are given when asked for (docs/reference/metrics.md)."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
+from scipy import sparse
 
 from mlcore.arrays import Floats, Labels
 
@@ -116,6 +118,12 @@ FURTHER_METRICS: dict[str, Metric] = {
 }
 KNOWN_METRICS = METRICS | FURTHER_METRICS
 
+# Where there is nothing to find, the default leaves the row or label out and Mulan counts it.
+DEFAULT, MULAN = CONVENTIONS = ("default", "mulan")
+
+# A metric for each line of samples x rows counts.
+Weighted = Callable[[Floats], Floats]
+
 
 def further(names: Iterable[str]) -> tuple[str, ...]:
     """Those of the names that are not among the twelve."""
@@ -124,120 +132,108 @@ def further(names: Iterable[str]) -> tuple[str, ...]:
 
 
 def all_metrics(
-    truth: Labels, predicted: Labels, scores: Floats, also: Iterable[str] = ()
+    truth: Labels,
+    predicted: Labels,
+    scores: Floats,
+    also: Iterable[str] = (),
+    convention: str = DEFAULT,
 ) -> dict[str, float]:
-    """The twelve values in the order of ``METRICS``, and then the further ones in ``also``."""
-    values = set_metrics(truth, predicted) | ranking_metrics(truth, scores)
-    return values | {name: metric_value(name, truth, predicted, scores) for name in further(also)}
+    """The twelve values in the order of ``METRICS``, and then the further ones in ``also``.
 
-
-def metric_value(name: str, truth: Labels, predicted: Labels, scores: Floats) -> float:
-    """One metric. A mean over the labels leaves out those for which it is undefined."""
-    if not KNOWN_METRICS[name].uses_ranking:
-        return set_metrics(truth, predicted)[name]
-    if name in METRICS:
-        return ranking_metrics(truth, scores)[name]
-    if name.startswith("precision_at"):
-        return float(precision_by_row(name, truth, scores).mean())
-    if name.startswith("micro"):
-        truth, scores = truth.reshape(-1, 1), scores.reshape(-1, 1)
-    areas = label_areas(name, truth, scores)
-    return float("nan") if np.isnan(areas).all() else float(np.nanmean(areas))
-
-
-def label_metrics(truth: Labels, predicted: Labels, scores: Floats) -> dict[str, Floats]:
-    """Each label's values. Their means are the macro metrics, and NaN is undefined."""
-    hits, n_true, n_said = (part.sum(axis=0) for part in (truth * predicted, truth, predicted))
-    areas = {name: label_areas(name, truth, scores) for name in ("auc", "average_precision")}
-    shares = {"precision": _share(hits, n_said, np.nan), "recall": _share(hits, n_true, np.nan)}
-    return shares | {"f1": f1(hits, n_true, n_said)} | areas
-
-
-def precision_by_row(name: str, truth: Labels, scores: Floats) -> Floats:
-    """For ``precision_at_K``. The hits are divided by K, even where the labels are fewer."""
-    k = int(name.rpartition("_")[2])
-    return np.take_along_axis(truth, label_ranking(scores)[:, :k], axis=1).sum(axis=1) / k
-
-
-def label_areas(name: str, truth: Labels, scores: Floats) -> Floats:
-    """Each label's AUC if ``name`` ends so, or else its average precision."""
-    counts = (
-        (np.bincount(level, own)[None], np.bincount(level, 1 - own)[None])
-        for own, level in zip(truth.T, map(score_levels, scores.T), strict=True)
-    )
-    return np.concatenate([curve_area(name, *pair) for pair in counts])
-
-
-def score_levels(scores: Floats) -> np.ndarray:
-    """0 for the highest score, 1 for the next, and so on. Equal scores share a level."""
-    return np.unique(-scores, return_inverse=True)[1]
-
-
-def curve_area(name: str, true: np.ndarray, false: np.ndarray) -> Floats:
-    """From samples x levels counts of true and false answers, as scikit-learn defines the areas.
-
-    It is NaN without a true answer, and AUC also without a false one.
+    Here and below, NaN in ``truth`` is an unknown cell, which counts for nothing.
     """
-    hits, alarms = true.cumsum(axis=1), false.cumsum(axis=1)
-    if name.endswith("auc"):
-        return _share((false * (hits - true / 2)).sum(axis=1), hits[:, -1] * alarms[:, -1], np.nan)
-    return _share((true * _share(hits, hits + alarms, 0.0)).sum(axis=1), hits[:, -1], np.nan)
-
-
-def set_metrics(truth: Labels, predicted: Labels) -> dict[str, float]:
-    """The eight metrics of 0/1 predictions."""
-    true, said = truth.astype(bool), predicted.astype(bool)
-    hits, n_true, n_said = (true & said).sum(axis=0), true.sum(axis=0), said.sum(axis=0)
-    values = {name: rows.mean() for name, rows in set_metrics_by_row(truth, predicted).items()}
-    values["micro_f1"] = f1(hits.sum(), n_true.sum(), n_said.sum())
-    values["macro_f1"] = f1(hits, n_true, n_said).mean()
-    return {name: float(value) for name, value in values.items()}
-
-
-def set_metrics_by_row(truth: Labels, predicted: Labels) -> dict[str, Floats]:
-    """Each row's value of the six set metrics that are means over rows."""
-    true, said = truth.astype(bool), predicted.astype(bool)
-    hits, n_true, n_said = (true & said).sum(axis=1), true.sum(axis=1), said.sum(axis=1)
-    either = n_true + n_said - hits
-    both_empty = either == 0
-    return {
-        "hamming_loss": (either - hits) / true.shape[1],
-        "subset_accuracy": (either == hits).astype(float),
-        "example_accuracy": _share(hits, either, both_empty),
-        "example_precision": _share(hits, n_said, both_empty),
-        "example_recall": _share(hits, n_true, both_empty),
-        "example_f1": f1(hits, n_true, n_said),
-    }
-
-
-def f1(hits: np.ndarray, n_true: np.ndarray, n_predicted: np.ndarray) -> Floats:
-    """F1 from counts; 1 where nothing is true and nothing predicted."""
-    return _share(2 * hits, n_true + n_predicted, 1.0)
-
-
-def ranking_metrics(truth: Labels, scores: Floats) -> dict[str, float]:
-    """The four metrics of scores. Average precision is NaN if no row has a label."""
-    values = {}
-    for name, rows in ranking_metrics_by_row(truth, scores).items():
-        counted = rows[~np.isnan(rows)]
-        values[name] = float(counted.mean()) if len(counted) else float("nan")
+    values = set_metrics(truth, predicted, convention) | ranking_metrics(truth, scores, convention)
+    for name in further(also):
+        values[name] = metric_value(name, truth, predicted, scores, convention)
     return values
 
 
-def ranking_metrics_by_row(truth: Labels, scores: Floats) -> dict[str, Floats]:
-    """Each row's value. A row with no label has no average precision: NaN."""
-    n_labels = truth.shape[1]
-    ranked = np.take_along_axis(truth.astype(bool), label_ranking(scores), axis=1)
-    rank = np.arange(1, n_labels + 1)
-    true_so_far = ranked.cumsum(axis=1)
-    n_true = true_so_far[:, -1]
-    wrong_pairs = (rank - true_so_far).sum(axis=1, where=ranked)
+def metric_value(
+    name: str, truth: Labels, predicted: Labels, scores: Floats, convention: str = DEFAULT
+) -> float:
+    """One metric, or NaN if these rows leave it undefined."""
+    return float(weighted(name, truth, predicted, scores, convention)(np.ones((1, len(truth))))[0])
+
+
+def weighted(
+    name: str, truth: Labels, predicted: Labels, scores: Floats, convention: str = DEFAULT
+) -> Weighted:
+    """The metric as if each row were there as often as its count says, as a bootstrap needs it."""
+    if is_area(name):
+        curves = _curves(truth, scores, pooled=name.startswith("micro"))
+        return lambda counts: mean_of_defined(_areas(name, curves, counts), axis=0)
+    if name in ("micro_f1", "macro_f1"):
+        cells = [part.astype(float) for part in cell_counts(truth, predicted)]
+        if name == "micro_f1":
+            cells = [part.sum(axis=1, keepdims=True) for part in cells]
+        hits, true, said = cells
+        return lambda counts: mean_of_defined(
+            f1(counts @ hits, counts @ true, counts @ said, convention), axis=1
+        )
+    if name.startswith("precision_at"):
+        values = _precision_by_row(name, truth, scores, convention)
+    elif METRICS[name].uses_ranking:
+        values = _ranking_metrics_by_row(truth, scores, convention)[name]
+    else:
+        values = _set_metrics_by_row(truth, predicted)[name]
+    # Hamming loss is a share of cells, so a row counts by its known ones.
+    sizes = _is_known(truth).sum(axis=1) if name == "hamming_loss" else ~np.isnan(values)
+    totals = np.nan_to_num(values) * sizes
+    return lambda counts: _share(counts @ totals, counts @ sizes, np.nan)
+
+
+def is_area(name: str) -> bool:
+    """Whether the metric is the area under a curve."""
+    return name.endswith(("_auc", "_average_precision"))
+
+
+def set_metrics(truth: Labels, predicted: Labels, convention: str = DEFAULT) -> dict[str, float]:
+    """The eight metrics of 0/1 predictions."""
+    by_row = _set_metrics_by_row(truth, predicted)
+    values = {name: mean_of_defined(rows) for name, rows in by_row.items()}
+    hits, n_true, n_said = (part.sum(axis=0) for part in cell_counts(truth, predicted))
+    n_wrong = (n_true + n_said - 2 * hits).sum()
+    values["hamming_loss"] = _share(n_wrong, _is_known(truth).sum(), np.nan)
+    values["micro_f1"] = f1(hits.sum(), n_true.sum(), n_said.sum(), convention)
+    values["macro_f1"] = mean_of_defined(f1(hits, n_true, n_said, convention))
+    return {name: float(value) for name, value in values.items()}
+
+
+def ranking_metrics(truth: Labels, scores: Floats, convention: str = DEFAULT) -> dict[str, float]:
+    """The four metrics of scores."""
+    by_row = _ranking_metrics_by_row(truth, scores, convention)
+    return {name: float(mean_of_defined(rows)) for name, rows in by_row.items()}
+
+
+def label_metrics(
+    truth: Labels, predicted: Labels, scores: Floats, convention: str = DEFAULT
+) -> dict[str, Floats]:
+    """Each label's values. Their means are the macro metrics, and NaN is undefined."""
+    hits, n_true, n_said = (part.sum(axis=0) for part in cell_counts(truth, predicted))
+    curves, once = _curves(truth, scores, pooled=False), np.ones((1, len(truth)))
     return {
-        "ranking_loss": _share(wrong_pairs, n_true * (n_labels - n_true), 0.0),
-        "one_error": 1.0 - ranked[:, 0],
-        "coverage": (ranked * (rank - 1.0)).max(axis=1),
-        "average_precision": _share((true_so_far / rank).sum(axis=1, where=ranked), n_true, np.nan),
+        "precision": _share(hits, n_said, np.nan),
+        "recall": _share(hits, n_true, np.nan),
+        "f1": f1(hits, n_true, n_said, convention),
+        "auc": _areas("auc", curves, once).ravel(),
+        "average_precision": _areas("average_precision", curves, once).ravel(),
     }
+
+
+def cell_counts(truth: Labels, predicted: Labels) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Masks of the known cells that are hits, that are true, and that are predicted."""
+    true, said = truth == 1, (predicted == 1) & _is_known(truth)
+    return true & said, true, said
+
+
+def f1(hits: np.ndarray, n_true: np.ndarray, n_said: np.ndarray, convention: str = MULAN) -> Floats:
+    """F1 from counts. Where nothing is true and nothing predicted, Mulan's is 1, and ours NaN."""
+    return _share(2 * hits, n_true + n_said, 1.0 if convention == MULAN else np.nan)
+
+
+def mean_of_defined(values: Floats, axis: int | None = None) -> Floats:
+    """The mean of the values that are not NaN. Unlike NumPy's, it does not warn if all are."""
+    return _share(np.nansum(values, axis=axis), (~np.isnan(values)).sum(axis=axis), np.nan)
 
 
 def label_ranking(scores: Floats) -> np.ndarray:
@@ -245,5 +241,95 @@ def label_ranking(scores: Floats) -> np.ndarray:
     return np.argsort(scores, axis=1, kind="stable")[:, ::-1]
 
 
-def _share(part: np.ndarray, whole: np.ndarray, if_none: float | np.ndarray) -> Floats:
+def _is_known(truth: Labels) -> np.ndarray:
+    return ~np.isnan(truth)
+
+
+def _set_metrics_by_row(truth: Labels, predicted: Labels) -> dict[str, Floats]:
+    """A row that has no label and is given none is right. One with no known cell is NaN."""
+    hits, n_true, n_said = (part.sum(axis=1) for part in cell_counts(truth, predicted))
+    n_known = _is_known(truth).sum(axis=1)
+    either = n_true + n_said - hits
+    both_empty = either == 0
+    values = {
+        "hamming_loss": _share(either - hits, n_known, np.nan),
+        "subset_accuracy": either == hits,
+        "example_accuracy": _share(hits, either, both_empty),
+        "example_precision": _share(hits, n_said, both_empty),
+        "example_recall": _share(hits, n_true, both_empty),
+        "example_f1": f1(hits, n_true, n_said),
+    }
+    return {name: np.where(n_known > 0, rows, np.nan) for name, rows in values.items()}
+
+
+def _ranking_metrics_by_row(truth: Labels, scores: Floats, convention: str) -> dict[str, Floats]:
+    """NaN for a row that is left out."""
+    ranked = _ranked(truth, scores)
+    rank = np.arange(1, truth.shape[1] + 1)
+    true_so_far = ranked.cumsum(axis=1)
+    n_true = true_so_far[:, -1]
+    pairs = n_true * (_is_known(truth).sum(axis=1) - n_true)
+    wrong_pairs = (rank - true_so_far).sum(axis=1, where=ranked)
+    values = {
+        "ranking_loss": _share(wrong_pairs, pairs, 0.0 if convention == MULAN else np.nan),
+        "one_error": 1.0 - ranked[:, 0],
+        "coverage": (ranked * (rank - 1.0)).max(axis=1),
+        "average_precision": _share((true_so_far / rank).sum(axis=1, where=ranked), n_true, np.nan),
+    }
+    counts = _has_ranking(truth, convention)
+    return {name: np.where(counts, rows, np.nan) for name, rows in values.items()}
+
+
+def _precision_by_row(name: str, truth: Labels, scores: Floats, convention: str) -> Floats:
+    """For ``precision_at_K``. The hits are divided by K, even where the labels are fewer."""
+    k = int(name.rpartition("_")[2])
+    hits = _ranked(truth, scores)[:, :k].sum(axis=1)
+    return np.where(_has_ranking(truth, convention), hits / k, np.nan)
+
+
+def _ranked(truth: Labels, scores: Floats) -> np.ndarray:
+    """Whether each place of each row's ranking holds a true label. Unknown labels come last."""
+    order = label_ranking(np.where(_is_known(truth), scores, -np.inf))
+    return np.take_along_axis(truth == 1, order, axis=1)
+
+
+def _has_ranking(truth: Labels, convention: str) -> np.ndarray:
+    """The rows that a ranking metric counts. Without a true label, no ranking is the better one."""
+    return np.any(_is_known(truth) if convention == MULAN else truth == 1, axis=1)
+
+
+def _curves(truth: Labels, scores: Floats, pooled: bool) -> list[list[sparse.csr_matrix]]:
+    """For each label, or all together: its true and its false answers, as rows x levels of score.
+
+    The highest score is the first level, and equal scores share one.
+    """
+    rows = np.broadcast_to(np.arange(len(truth))[:, None], truth.shape)
+    parts = [part.reshape(1, -1) if pooled else part.T for part in (truth, scores, rows)]
+    curves = []
+    for answers, own_scores, own_rows in zip(*parts, strict=True):
+        places = own_rows, np.unique(-own_scores, return_inverse=True)[1]
+        curves.append(
+            [sparse.csr_matrix((answers == side, places), dtype=float) for side in (1, 0)]
+        )
+    return curves
+
+
+def _areas(name: str, curves: list[list[sparse.csr_matrix]], counts: Floats) -> Floats:
+    """Curves x samples: the AUC if ``name`` ends so, or else the average precision.
+
+    As in scikit-learn. It is NaN without a true answer, and AUC also without a false one.
+    """
+    areas = []
+    for curve in curves:
+        true, false = (counts @ side for side in curve)
+        hits, alarms = true.cumsum(axis=1), false.cumsum(axis=1)
+        if name.endswith("auc"):
+            part, whole = false * (hits - true / 2), hits[:, -1] * alarms[:, -1]
+        else:
+            part, whole = true * _share(hits, hits + alarms, 0.0), hits[:, -1]
+        areas.append(_share(part.sum(axis=1), whole, np.nan))
+    return np.array(areas)
+
+
+def _share(part: Any, whole: Any, if_none: float | np.ndarray) -> Floats:
     return np.where(whole > 0, part / np.maximum(whole, 1), if_none)

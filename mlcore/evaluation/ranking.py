@@ -1,19 +1,43 @@
 """From per-split values to one mean and one rank for each data set and method."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 import pandas as pd
 
-from mlcore.evaluation.context import Context
+from mlcore.arrays import Floats, Integers
+from mlcore.evaluation.differences import Placing, placing
 from mlcore.evaluation.metrics import Metric
 from mlcore.evaluation.splits import Protocol
-from mlcore.evaluation.ties import Placing, placing
 
 # Means that agree to this many decimals tie: what is left is the order of a floating-point sum.
 TIE_DECIMALS = 12
+
+# From a data set's name and some methods' positions to their margins, as ``placing`` takes them.
+Resample = Callable[[str, Integers], Floats]
+
+
+@dataclass(frozen=True)
+class Context:
+    """The sentences that must stand wherever a result's numbers are shown.
+
+    ``protocol`` tells what was really run, and ``software`` what ran it.
+    """
+
+    protocol: str
+    caveats: tuple[str, ...] = ()
+    software: str = ""
+
+    @property
+    def brief(self) -> str:
+        """For a page, where the software goes without saying."""
+        return " ".join([self.protocol, *self.caveats])
+
+    @property
+    def whole(self) -> str:
+        return f"{self.brief} {self.software}".strip()
 
 
 @dataclass(frozen=True)
@@ -27,6 +51,7 @@ class Standings:
     planned : how many splits each data set was to have.
     finished : whether all of those were run. A metric may be undefined on some of them.
     values : the metric's rows of ``results.csv``, from the splits of ``protocol``.
+    resample : tests the methods on a data set that has one split, if their answers are at hand.
     """
 
     metric: Metric
@@ -38,23 +63,32 @@ class Standings:
     context: Context
     values: pd.DataFrame
     protocol: Protocol
+    resample: Resample | None = None
+
+    @property
+    def is_of_several(self) -> bool:
+        """Whether there is more than one data set."""
+        return len(self.planned) > 1
 
     @cached_property
     def placings(self) -> dict[str, Placing]:
-        """For each data set, which methods are within noise of the best."""
+        """For each data set, each pair's interval and each method's standing."""
         rows, (split, splits) = self.values, pd.factorize(self.values["split"])
         values = np.full((*self.mean.shape, len(splits)), np.nan)
         dataset = self.mean.index.get_indexer(pd.Index(rows["dataset"]))
         method = self.mean.columns.get_indexer(pd.Index(rows["method"]))
         values[dataset, method, split] = rows["value"].to_numpy()
-        return {
-            name: placing(cells, whole, self.metric, self.protocol)
-            for name, cells, whole in zip(
-                self.mean.index, values, self.gains.notna().to_numpy(), strict=True
-            )
-        }
+        placings = {}
+        for name, cells, ranked in zip(
+            self.mean.index, values, self.gains.notna().to_numpy(), strict=True
+        ):
+            resample = None
+            if self.resample and self.planned[name] == 1:
+                resample = partial(self.resample, name)
+            placings[name] = placing(cells, ranked, self.metric, self.protocol, resample)
+        return placings
 
-    @property
+    @cached_property
     def places(self) -> pd.DataFrame:
         """Each cell's standing in ``placings``."""
         rows = [each.standings for each in self.placings.values()]
@@ -77,6 +111,11 @@ class Standings:
         return self.ranks.dropna(axis=1, how="all").dropna(how="all").dropna()
 
     @property
+    def can_test_ranks(self) -> bool:
+        """Whether there are two methods with ranks on two data sets."""
+        return min(self.complete_ranks.shape) > 1
+
+    @cached_property
     def average_ranks(self) -> pd.Series:
         return self.complete_ranks.mean().dropna()
 
@@ -88,6 +127,7 @@ def standings(
     methods: Sequence[str],
     context: Context,
     protocol: Protocol,
+    resample: Resample | None = None,
 ) -> Standings:
     """``values`` are the metric's rows of ``results.csv``. Splits are averaged, never ranked."""
     cells, datasets = values.groupby(["dataset", "method"])["value"], list(planned.index)
@@ -99,4 +139,6 @@ def standings(
     )
     finished = run.ge(planned, axis=0)
     splits = splits.fillna(0)
-    return Standings(metric, mean, deviation, splits, planned, finished, context, values, protocol)
+    return Standings(
+        metric, mean, deviation, splits, planned, finished, context, values, protocol, resample
+    )

@@ -91,7 +91,7 @@ def holm(ranks: pd.DataFrame, control: str) -> pd.DataFrame:
     average = ranks.mean()
     gap = average.drop(control) - average[control]
     p = chance(ranks.to_numpy()).one_gap_p(gap.to_numpy() * len(ranks))
-    tests = pd.DataFrame({"gap": gap, "z": gap / _standard_error(ranks), "p": p})
+    tests = pd.DataFrame({"gap": gap, "p": p})
     return tests.assign(adjusted_p=holm_adjusted(p)).sort_values("p", kind="stable")
 
 
@@ -108,11 +108,15 @@ def wilcoxon_pairs(gains: pd.DataFrame) -> pd.DataFrame:
 
     ``point`` is 1 if ``first`` is significantly better, -1 if ``second`` is, and otherwise 0.
     """
+    firsts, seconds = np.triu_indices(gains.shape[1], 1)
+    gaps = (gains.to_numpy().T[firsts] - gains.to_numpy().T[seconds]).round(TIE_DECIMALS)
+    # A missing value ranks last, and so moves no other rank.
+    all_ranks = stats.rankdata(np.nan_to_num(np.abs(gaps), nan=np.inf), axis=1)
     rows = []
-    for first, second in combinations(gains.columns, 2):
-        differences = (gains[first] - gains[second]).dropna().round(TIE_DECIMALS).to_numpy()
+    for pair, (first, second) in enumerate(combinations(gains.columns, 2)):
+        is_known = ~np.isnan(gaps[pair])
+        differences, ranks = gaps[pair, is_known], all_ranks[pair, is_known]
         wins, losses = int((differences > 0).sum()), int((differences < 0).sum())
-        ranks = stats.rankdata(np.abs(differences))
         lead = np.sign(differences) @ ranks
         statistic, p = math.nan, 1.0
         if wins + losses and len(differences) > 1:
@@ -133,8 +137,3 @@ def wilcoxon_scores(pairs: pd.DataFrame, methods: list[str]) -> pd.Series:
     """The score of MLL-BCT's paper: a method's significant wins less its significant losses."""
     won, lost = (pairs.groupby(side)["point"].sum() for side in ("first", "second"))
     return (won.reindex(methods, fill_value=0) - lost.reindex(methods, fill_value=0)).astype(int)
-
-
-def _standard_error(ranks: pd.DataFrame) -> float:
-    n, k = ranks.shape
-    return math.sqrt(k * (k + 1) / (6 * n))

@@ -1,9 +1,9 @@
 """Ways to divide a data set into training and test rows."""
 
 import hashlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, reduce
 from typing import Literal
 from weakref import WeakKeyDictionary
 
@@ -11,11 +11,21 @@ import numpy as np
 
 from mlcore.arrays import Integers
 from mlcore.data.dataset import Dataset
-from mlcore.data.errors import counted, quoted
+from mlcore.evaluation.copies import copy_codes
+from mlcore.evaluation.metrics import DEFAULT, MULAN
 from mlcore.folds import Blocks, Fold
+from mlcore.wording import counted, quoted
 
 MAX_SEED = 2**32 - 1
-SPLIT_BY = ("group", "time", "row")
+FOLDS, TEST_SHARE = 5, 0.5
+# What each way keeps on one side of every split, in a caption's words.
+SPLIT_BY = {
+    "group": " by group",
+    "time": " by time",
+    "copies": " with copied rows kept together",
+    "row": " by row",
+    "column": " by any group or time column",
+}
 # Each set's latest stratified draw. One can take seconds, and a page asks at every slider move.
 _stratified: WeakKeyDictionary[Dataset, tuple[object, dict[int, list[Fold]]]] = WeakKeyDictionary()
 
@@ -35,6 +45,11 @@ class Split:
     def by(self) -> str:
         return self.blocks.by if self.blocks else "row"
 
+    @property
+    def groups(self) -> Integers | None:
+        """For every row of the data set, a code that rows share if they are not independent."""
+        return self.blocks.codes if self.blocks and self.by != "time" else None
+
     def __iter__(self) -> Iterator[Integers]:
         return iter((self.train, self.test))
 
@@ -48,10 +63,11 @@ class Split:
     def inner_folds(self, count: int, seed: int) -> list["Split"]:
         """Cross-validation within the training rows, for tuning and thresholds."""
         if self.blocks:
-            if not (parts := self.blocks.take(self.train).folds(count, seed)):
+            parts = self.blocks.take(self.train).folds(count, seed)
+            if not parts:
                 raise ValueError(
-                    f"The training rows share one {self.by}, which is too few to tune on; use "
-                    "more rows, or split by row."
+                    f"The training rows share one {_noun(self.blocks)}, which is too few to tune "
+                    "on; use more rows, or split by row."
                 )
             return [
                 Split(self.train[train], self.train[test], self.blocks) for train, test in parts
@@ -63,18 +79,29 @@ class Split:
         return [Split(np.delete(self.train, fold), self.train[np.sort(fold)]) for fold in folds]
 
 
+def split_ways(data: Dataset) -> list[str]:
+    """What the set can be split by, the default first."""
+    ways = list(data.blocks)
+    if "group" not in ways and copy_codes(data) is not None:
+        ways.append("copies")
+    return [*ways, "row"]
+
+
 def blocks_of(data: Dataset, split_by: str | None) -> Blocks | None:
-    """None when splitting by row. Without ``split_by``, by the data's group or else its time."""
+    """Which rows stay together; None if any may be parted. By group, copies stay together too."""
     _check_split_by(split_by)
-    offered = data.blocks
-    if split_by is None:
-        return next(iter(offered.values()), None)
-    if split_by != "row" and split_by not in offered:
+    by = split_by or next(iter(data.blocks), "copies")
+    if by == "column":
+        return next(iter(data.blocks.values()), None)
+    if by in ("group", "time") and by not in data.blocks:
         raise ValueError(
-            f"{data.name} has no {split_by} column to split by. Name one when loading it, with "
-            f"columns={{'NAME': '{split_by}'}} or --column NAME={split_by}."
+            f"{data.name} has no {by} column to split by. Name one when loading it, with "
+            f"columns={{'NAME': '{by}'}} or --column NAME={by}."
         )
-    return offered.get(split_by)
+    if by in ("time", "row"):
+        return data.blocks.get(by)
+    codes, groups = copy_codes(data), data.blocks.get("group")
+    return groups if codes is None else Blocks("group" if groups else "copies", codes)
 
 
 def _check_split_by(split_by: str | None) -> None:
@@ -82,73 +109,141 @@ def _check_split_by(split_by: str | None) -> None:
         raise ValueError(f"split_by is {split_by!r}; choose from {', '.join(SPLIT_BY)}.")
 
 
+def _noun(blocks: Blocks) -> str:
+    return "row" if blocks.by == "copies" else blocks.by
+
+
+def make_protocol(
+    *,
+    folds: int | None = None,
+    repeats: int | None = None,
+    test_share: float | None = None,
+    given_test: bool = False,
+    stratified: bool = False,
+    split_by: str | None = None,
+    convention: str = DEFAULT,
+) -> "Protocol":
+    """What a page, a command, a call or a file asks for. Once the data are loaded, settle it.
+
+    A set is scored on its test file, unless other splits are asked for.
+    """
+    if test_share is not None and (repeats is None or folds is not None):
+        why = "it needs repeats" if folds is None else "it cannot go with folds"
+        raise ValueError(f"test_share: {why}. It is the share that each random split holds out.")
+    if given_test and (repeats is not None or stratified):
+        other = "stratified" if stratified else "repeats"
+        raise ValueError(f"given_test: it cannot go with {other}; keep one of them.")
+    usual = Protocol(stratified=stratified, split_by=split_by, convention=convention)
+    if folds is not None:
+        rounds = 1 if repeats is None else repeats
+        return replace(usual, count=folds, rounds=rounds, keeps_tests=given_test)
+    if repeats is not None:
+        share = TEST_SHARE if test_share is None else test_share
+        return replace(usual, kind="repeats", count=repeats, test_share=share)
+    if given_test:
+        return replace(usual, kind="given")
+    return replace(usual, keeps_tests=not stratified)
+
+
 @dataclass(frozen=True)
 class Protocol:
     """``count`` folds, ``count`` random splits with a ``test_share``, or the given test file.
 
-    ``split_by`` is as for ``blocks_of``. With a given test file, it rules the inner folds alone.
-    Folds are dealt anew in each of the ``rounds``.
+    Attributes
+    ----------
+    split_by : as for ``blocks_of``. With a given test file, it rules the inner folds alone.
+    rounds : how many times the folds are dealt.
+    convention : how the metrics count a row or label with nothing to find.
+    keeps_tests : the folds are only for sets that have no test file.
     """
 
     kind: Literal["folds", "repeats", "given"] = "folds"
-    count: int = 5
-    test_share: float = 0.5
+    count: int = FOLDS
+    test_share: float = TEST_SHARE
     stratified: bool = False
     split_by: str | None = None
     rounds: int = 1
+    convention: str = DEFAULT
+    keeps_tests: bool = False
 
     def __post_init__(self) -> None:
         _check_split_by(self.split_by)
         if self.kind == "folds" and self.count < 2:
-            raise ValueError(f"folds is {self.count}; choose 2 or more.")
-        if self.kind == "repeats" and self.count < 1:
-            raise ValueError(f"repeats is {self.count}; choose 1 or more.")
-        if self.rounds < 1:
-            raise ValueError(f"repeats is {self.rounds}; choose 1 or more.")
+            raise ValueError(f"folds: it is {self.count}; choose 2 or more.")
+        repeats = self.count if self.kind == "repeats" else self.rounds
+        if repeats < 1:
+            raise ValueError(f"repeats: it is {repeats}; choose 1 or more.")
         if not 0 < self.test_share < 1:
-            raise ValueError(f"test_share is {self.test_share}; choose a number between 0 and 1.")
+            raise ValueError(f"test_share: it is {self.test_share}; choose between 0 and 1.")
 
     @property
     def n_splits(self) -> int:
         return 1 if self.kind == "given" else self.count * self.rounds
 
     def describe(self) -> str:
+        measured = ", with Mulan's conventions" if self.convention == MULAN else ""
         if self.kind == "given":
-            return "the given test file"
-        by = f" by {self.split_by}" if self.split_by else ""
+            return f"the given test file{measured}"
+        drawn = "stratified " if self.stratified else ""
         if self.kind == "folds":
-            folds = f"{self.rounds} × " * (self.rounds > 1) + f"{self.count}-fold"
-            return f"{folds} {'stratified ' * self.stratified}cross-validation{by}"
-        shares = f"{100 - 100 * self.test_share:.0f}/{100 * self.test_share:.0f}"
-        drawn = "stratified " if self.stratified else "random " * (self.split_by != "time")
-        return f"{self.count} {drawn}{shares} split{'s' * (self.count > 1)}{by}"
+            rounds = f"{self.rounds} × " if self.rounds > 1 else ""
+            splits = f"{rounds}{self.count}-fold {drawn}cross-validation"
+        else:
+            if not self.stratified and self.split_by != "time":
+                drawn = "random "
+            shares = f"{100 - 100 * self.test_share:.0f}/{100 * self.test_share:.0f}"
+            splits = counted(self.count, f"{drawn}{shares} split")
+        given = "a set's given test file, or else " if self.keeps_tests else ""
+        return f"{given}{splits}{SPLIT_BY.get(self.split_by or '', '')}{measured}"
 
     def notes(self, data: Dataset) -> list[str]:
-        """How the data's group or time shapes the splits, if that was not asked for."""
+        """How the data's groups, times or copies shape the splits."""
         blocks = blocks_of(data, self.split_by)
-        if self.split_by or blocks is None or data.schema is None:
+        if blocks is None:
             return []
-        splits = "Inner folds" if self.kind == "given" else "Splits"
-        name = quoted(getattr(data.schema, blocks.by) or blocks.by)
+        splits = "Inner folds" if self.uses_test_file(data) else "Splits"
+        column = data.column_with(blocks.by) or blocks.by
+        how = {
+            "group": f"are by group: rows with the same {quoted(column)} stay together",
+            "time": f"are by time: each trains on rows with an earlier {quoted(column)} than it "
+            "tests",
+            "copies": f"keep copies together: {data.n_rows - len(blocks.sizes):,} of the "
+            f"{data.n_rows:,} rows repeat another's text or measurements",
+        }[blocks.by]
         others = " or ".join(f'"{by}"' for by in (*data.blocks, "row") if by != blocks.by)
-        how = (
-            f"are by group: rows with the same {name} stay together"
-            if blocks.by == "group"
-            else f"are by time: each trains on rows with an earlier {name} than it tests"
-        )
         return [f"{splits} {how}. To change that, set split_by (--split-by) to {others}."]
 
+    def uses_test_file(self, data: Dataset) -> bool:
+        return self.kind == "given" or (self.keeps_tests and bool(data.n_train))
+
+    def settled(self, datasets: Sequence[Dataset]) -> "Protocol":
+        """With what was left to the data spelled out, so that captions and files can say it."""
+        protocol = self
+        if self.keeps_tests:
+            unpaired = [data for data in datasets if not data.n_train]
+            protocol = replace(self, keeps_tests=0 < len(unpaired) < len(datasets))
+            if not unpaired:
+                protocol = replace(protocol, kind="given", count=FOLDS)
+            protocol = reduce(Protocol.suited_to, unpaired, protocol)
+        ways = {split_ways(data)[0] for data in datasets} if protocol.split_by is None else set()
+        if len(ways) == 1 and ways != {"row"}:
+            return replace(protocol, split_by=ways.pop())
+        return protocol
+
     def suited_to(self, data: Dataset) -> "Protocol":
-        """The nearest protocol that the data's groups or times allow."""
-        blocks = blocks_of(data, self.split_by)
-        if blocks is None or self.kind == "given":
+        """The nearest protocol that the data's rows, groups or times allow."""
+        if self.uses_test_file(data):
             return self
-        if blocks.most_folds < 1 + (blocks.by == "group"):
-            return replace(self, split_by="row")
-        suited = self if blocks.by == "group" else replace(self, stratified=False, rounds=1)
+        blocks = blocks_of(data, self.split_by)
+        if blocks is None or len(blocks.sizes) < 2:
+            count = min(self.count, max(data.n_rows, 2)) if self.kind == "folds" else self.count
+            return replace(self, count=count, split_by="row" if blocks else self.split_by)
+        suited = replace(self, stratified=False, rounds=1) if blocks.by == "time" else self
         if self.kind == "folds" and blocks.most_folds > 1:
             return replace(suited, count=min(self.count, blocks.most_folds))
-        return replace(suited, kind="repeats", count=1) if blocks.by == "time" else suited
+        if blocks.by == "time":
+            return replace(suited, kind="repeats", count=1)
+        return suited
 
     def splits(self, data: Dataset, seed: int) -> list[Split]:
         """The same for every method. More repeats keep the earlier ones, and so their results."""
@@ -164,7 +259,7 @@ class Protocol:
 
     def _folds(self, data: Dataset, blocks: Blocks | None, seed: int) -> list[Fold]:
         n_rows = data.n_rows
-        if self.kind == "given":
+        if self.uses_test_file(data):
             if data.n_train is None:
                 raise ValueError(f"{data.name} has no test file; choose folds or repeated splits.")
             return [(np.arange(data.n_train), np.arange(data.n_train, n_rows))]
@@ -199,11 +294,12 @@ class Protocol:
         return min(max(round(self.test_share * n), 1), n - 1)
 
     def _check_blocks(self, name: str, blocks: Blocks) -> None:
-        has = f"{name} has {counted(len(blocks.sizes), f'distinct {blocks.by}')}"
+        has = f"{name} has {counted(len(blocks.sizes), f'distinct {_noun(blocks)}')}"
         by_row = 'or set split_by (--split-by) to "row"'
         if len(blocks.sizes) < 2:
             raise ValueError(f"{has}, too few to split by; choose another column, {by_row}.")
-        if self.kind == "folds" and self.count > (most := blocks.most_folds):
+        most = blocks.most_folds
+        if self.kind == "folds" and self.count > most:
             fewer = f"at most {most}" if most > 1 else "repeats = 1"
             raise ValueError(f"folds is {self.count}, but {has}; choose {fewer}, {by_row}.")
         if blocks.by == "time" and self.stratified:
@@ -224,7 +320,7 @@ class Protocol:
         blocks = blocks or Blocks("group", np.arange(data.n_rows))
         # The library refuses a single label; a label that no row has changes nothing.
         Y = np.zeros((len(blocks.sizes), data.n_labels + 1), dtype=int)
-        rows, labels = data.Y.nonzero()
+        rows, labels = (data.Y == 1).nonzero()
         Y[blocks.codes[rows], labels] = 1
         if self.kind == "folds":
             splitter = ml_stratifiers.MultilabelStratifiedKFold(

@@ -4,13 +4,13 @@ The experiment file keeps the user's own paths. ``LIST`` is one too, with the co
 """
 
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
 from mlcore.data.dataset import Dataset
 from mlcore.data.saving import mulan_zip, saved_roles
-from mlcore.experiments.experiment import DataEntry, Experiment, MethodEntry
+from mlcore.engine.recipe import Recipe
+from mlcore.experiments.experiment import DataEntry, Experiment
 from mlcore.experiments.experiment_file import experiment_text, parse_experiment
 from mlcore.experiments.own_scores import file_stem
 
@@ -28,26 +28,22 @@ def copy_files(
             files[path] = mulan_zip(data)
             roles, sha256 = saved_roles(data), data.fingerprint
             entries.append(DataEntry(data.name, folder / path, columns=roles, sha256=sha256))
-    listed = Experiment(entries, [MethodEntry("majority")], title="Copies of the data")
+    listed = Experiment(entries, [Recipe("majority")], title="Copies of the data")
     return files and files | {LIST: experiment_text(listed, folder / "data").encode()}
-
-
-def listed_copies(folder: Path) -> list[DataEntry]:
-    with suppress(OSError, ValueError):
-        entries = parse_experiment((folder / LIST).read_bytes(), folder / "data").datasets
-        return [entry for entry in entries if entry.path and entry.path.parent == folder / "data"]
-    return []
 
 
 def with_copies(experiment: Experiment, folder: Path, *, always: bool) -> Experiment:
     """Reading the folder's copies: ``always``, or only of files that are no longer there."""
-    copies, entries = listed_copies(folder), []
-    for entry in experiment.datasets:
-        copy = next((copy for copy in copies if entry.path and copy.sha256 == entry.sha256), None)
+    try:
+        listed = parse_experiment((folder / LIST).read_bytes(), folder / "data").datasets
+    except (OSError, ValueError):
+        return experiment
+    copies = [copy for copy in listed if copy.path and copy.path.parent == folder / "data"]
+    entries = list(experiment.datasets)
+    for at, entry in enumerate(experiment.datasets):
+        copy = next((copy for copy in copies if copy.sha256 == entry.sha256), None)
         if copy and entry.path:
             copies.remove(copy)
-            entry = (
-                replace(copy, splits=entry.splits) if always or not entry.path.exists() else entry
-            )
-        entries.append(entry)
+            if always or not entry.path.exists():
+                entries[at] = replace(copy, splits=entry.splits)
     return replace(experiment, datasets=entries)

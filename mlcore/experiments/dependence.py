@@ -6,18 +6,16 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
+from mlcore.data.caching import per_dataset
 from mlcore.data.dataset import Dataset
 from mlcore.engine.recipe import Recipe, plan
 from mlcore.engine.runner import Backend, gathered
 from mlcore.engine.store import ResultStore
-from mlcore.engine.threads import on_threads
 from mlcore.engine.units import Trial, Unit, UnitResult
-from mlcore.evaluation.differences import BETTER, CANNOT_TELL, WORSE
+from mlcore.evaluation.differences import BETTER, CANNOT_TELL, WORSE, on_splits
 from mlcore.evaluation.metrics import METRICS, set_metrics
 from mlcore.evaluation.splits import Protocol
 from mlcore.evaluation.thresholds import RULES
-from mlcore.evaluation.ties import on_splits
-from mlcore.methods.registry import METHODS
 
 # Of predicted labels alone, as a labelset's scores do not rank the labels.
 ASKED = ("subset_accuracy", "example_f1", "hamming_loss", "micro_f1", "macro_f1")
@@ -25,7 +23,7 @@ ASKED = ("subset_accuracy", "example_f1", "hamming_loss", "micro_f1", "macro_f1"
 RIVALS = {"cc": "a chain", "lp": "labelsets"}
 PROTOCOL = Protocol("folds", 5, rounds=2)
 YES, NO = "yes", "no"
-_CONTROL = Recipe("forests", METHODS["br-random-forest"], {"n_trees": 50}, "per-label")
+_CONTROL = Recipe("br-random-forest", {"n_trees": 50}, "forests", threshold_rule="per-label")
 _LINEAR = ("svm", "logistic")
 
 
@@ -34,9 +32,9 @@ class Question:
     """BR against a chain and against labelsets, all over one ``learner``."""
 
     data: Dataset
-    learner: str = "svm"
-    protocol: Protocol = PROTOCOL
-    seed: int = 0
+    learner: str
+    protocol: Protocol
+    seed: int
 
     def __post_init__(self) -> None:
         if self.data.n_labels < 2:
@@ -45,19 +43,20 @@ class Question:
     @property
     def units(self) -> list[Unit]:
         """Without the control's, which is fitted only where there is a gain to explain."""
-        return [unit for trial in self._trials(self._recipes) for unit in trial.units]
+        return [unit for trial in self._trials(("br", *RIVALS)) for unit in trial.units]
 
     def describe(self) -> str:
         return (
-            f"On {self.data.name}, by {self.protocol.describe()}, seed {self.seed}. All have the "
-            f"learner {self.learner}, and thresholds tuned for each metric on inner folds."
+            f"On {self.data.name}, by {self.protocol.describe()}, seed {self.seed}. "
+            f"All have the learner {self.learner}, and thresholds tuned for each metric on inner "
+            "folds."
         )
 
     def answer(
-        self, store: ResultStore | None = None, backend: Backend = on_threads
+        self, store: ResultStore | None = None, backend: Backend | None = None
     ) -> pd.DataFrame:
         """A row for each metric. The interval is of the better rival's value less BR's."""
-        values, rows = self._measured(self._recipes, store, backend), []
+        values, rows = self._measured(("br", *RIVALS), store, backend), []
         for metric in map(METRICS.__getitem__, ASKED):
             gaps = {
                 name: on_splits(
@@ -80,7 +79,8 @@ class Question:
             }.get(gap.word, (NO, "too close to call"))
             # A chain of linear models is no longer linear, and can gain by that alone.
             if answer == YES and self.learner in _LINEAR:
-                values |= {} if "forests" in values else self._measured([_CONTROL], store, backend)
+                if "forests" not in values:
+                    values |= self._measured(["forests"], store, backend)
                 if metric.gain((values["forests"] - values[best])[metric.name].mean()) >= 0:
                     answer, reason = NO, "forests gain as much without it"
             means = {name: own[metric.name].mean() for name, own in values.items()}
@@ -90,29 +90,40 @@ class Question:
             )
         return pd.DataFrame(rows)
 
-    @property
-    def _recipes(self) -> list[Recipe]:
+    def _trials(self, names: Sequence[str]) -> list[Trial]:
         setting = {"learner": self.learner}
-        return [Recipe(name, METHODS[name], setting, "per-label") for name in ("br", *RIVALS)]
-
-    def _trials(self, recipes: Sequence[Recipe]) -> list[Trial]:
+        recipes = [
+            _CONTROL
+            if name == _CONTROL.name
+            else Recipe(name, setting, name, threshold_rule="per-label")
+            for name in names
+        ]
         return plan([self.data], recipes, self.protocol, self.seed)
 
     def _measured(
-        self, recipes: Sequence[Recipe], store: ResultStore | None, backend: Backend
+        self, names: Sequence[str], store: ResultStore | None, backend: Backend | None
     ) -> dict[str, pd.DataFrame]:
-        """For each recipe, splits x metrics."""
-        trials = self._trials(recipes)
+        """For each of these methods, splits x metrics."""
+        trials = self._trials(names)
         arrivals = gathered({trial: trial.units for trial in trials}, store, backend)
         found = {trial: _with_best_thresholds(trial, results) for trial, results in arrivals}
         return {
-            recipe.name: pd.DataFrame([found[t] for t in trials if t.tags["method"] == recipe.name])
-            for recipe in recipes
+            name: pd.DataFrame([found[trial] for trial in trials if trial.tags["method"] == name])
+            for name in names
         }
 
 
+@per_dataset
+def training_rows(data: Dataset) -> Dataset:
+    """Without any test file, as the answer may decide which method is then scored on that."""
+    if not data.n_train:
+        return data
+    return data.take(np.arange(data.n_train), f"the training rows of {data.name}")
+
+
 def headline(answers: pd.DataFrame) -> str:
-    if helped := [METRICS[name].title for name in answers["metric"][answers["answer"] == YES]]:
+    helped = [METRICS[name].title for name in answers["metric"][answers["answer"] == YES]]
+    if helped:
         return f"Yes: modelling label dependence helps on {', '.join(helped)}."
     if (answers["answer"] == CANNOT_TELL).all():
         return "There are too few splits to tell."
@@ -124,8 +135,9 @@ def _with_best_thresholds(trial: Trial, results: Sequence[UnitResult]) -> Mappin
 
     Under one rule for all, BR would lose wherever that rule does not suit the metric.
     """
-    if errors := [result.error for result in results if result.error]:
-        raise ValueError(f"{trial.method.title} failed: {errors[0]}")
+    for result in results:
+        if result.error:
+            raise ValueError(f"{trial.method.title} failed: {result.error}")
     scores, *inner = [result.scores for result in results if result.scores is not None]
     Y, rows = trial.data.Y, np.concatenate([unit.split.test for unit in trial.units[1:]])
     rules = [replace(trial, rule=rule).thresholds(inner) for rule in RULES]

@@ -1,17 +1,21 @@
 """What lies behind a run's metrics: each row's answers, each label's values, choices and times."""
 
+import threading
 import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import combinations
 
 import numpy as np
 import pandas as pd
+from cachetools import LRUCache, cached
 
-from mlcore.arrays import Floats, Labels
+from mlcore.arrays import Floats, Integers, Labels
 from mlcore.engine.runner import gathered
 from mlcore.engine.store import ResultStore
 from mlcore.engine.units import Trial, TrialResult
+from mlcore.evaluation.bootstrap import Bootstrap
 from mlcore.evaluation.metrics import label_metrics
 from mlcore.parallel import limited_threads, stop_if_cancelled
 
@@ -28,20 +32,54 @@ class Evidence:
 
     def answers(self, dataset: str, method: str) -> Iterator[tuple[Trial, Labels, Floats]]:
         """The test rows' predictions and scores, split by split."""
-        trials = [outcome.settled for outcome in self._cells.get((dataset, method), ())]
+        trials = [outcome.settled for outcome in self.cells.get((dataset, method), ())]
         found = dict(gathered({trial: trial.units for trial in trials}, self.store))
         for trial in trials:
             if errors := [result.error for result in found[trial] if result.error]:
                 raise ValueError(f"{method} could not be fitted again on {dataset}: {errors[0]}")
             yield trial, *trial.answers(found[trial])
 
+    def _key(self, methods: Sequence[str], metric: str, dataset: str, among: Integers) -> tuple:
+        cells = [self.cells.get((dataset, methods[at]), ()) for at in among]
+        return metric, *(tuple(outcome.trial.key for outcome in cell) for cell in cells)
+
+    # A page asks for every metric's at each repaint.
+    @cached(LRUCache(512), _key, threading.Lock())
+    def margins(self, methods: Sequence[str], metric: str, dataset: str, among: Integers) -> Floats:
+        """Half of each pair's interval, by a bootstrap of one split's test rows.
+
+        The pairs are of the methods at the positions ``among``. It is NaN for a method that was
+        run elsewhere, as its answers are not at hand.
+        """
+        margins = np.full((len(among), len(among)), np.nan)
+        found = {
+            position: answer
+            for position, at in enumerate(among)
+            for answer in self.answers(dataset, methods[at])
+        }
+        if len(found) < 2:
+            return margins
+        trial = next(iter(found.values()))[0]
+        test, groups = trial.split.test, trial.split.groups
+        answers = [(predicted, scores) for _, predicted, scores in found.values()]
+        codes = None if groups is None else groups[test]
+        truth = trial.data.Y[test]
+        bootstrap = Bootstrap(
+            metric, truth, answers, codes, trial.seed, convention=trial.convention
+        )
+        n_pairs = len(among) * (len(among) - 1) // 2
+        for (first, row), (second, column) in combinations(enumerate(found), 2):
+            difference = bootstrap.difference(first, second, n_pairs)
+            margins[row, column] = margins[column, row] = difference.high - difference.mean
+        return margins
+
     def per_label(self, dataset: str, methods: Sequence[str]) -> pd.DataFrame:
         """A row for each method and label, with means over the splits where each is defined."""
         frames = [
             pd.DataFrame(
                 {"dataset": dataset, "method": method, "label": trial.data.label_names}
-                | {"rows": trial.data.Y.sum(axis=0)}
-                | label_metrics(trial.data.Y[trial.split.test], predicted, scores)
+                | {"rows": (trial.data.Y == 1).sum(axis=0)}
+                | label_metrics(trial.data.Y[trial.split.test], predicted, scores, trial.convention)
             )
             for method in methods
             for trial, predicted, scores in self.answers(dataset, method)
@@ -58,7 +96,7 @@ class Evidence:
         rows = [
             {key: outcome.trial.tags[key] for key in _PLACE}
             | dict(zip(figures, (choice.tried, choice.score, choice.default_score), strict=True))
-            | dict(choice.setting)
+            | {name: "None" if value is None else value for name, value in choice.setting.items()}
             for outcome in self.outcomes
             if (choice := outcome.choice)
         ]
@@ -75,19 +113,15 @@ class Evidence:
         ]
         return pd.DataFrame(rows, columns=[*_PLACE, "metric", "tuned", "untuned"])
 
-    @property
-    def first_trials(self) -> list[Trial]:
-        """Of each method on each data set, with what tuning chose there."""
-        return [outcomes[0].settled for outcomes in self._cells.values()]
-
     def times(self) -> pd.DataFrame:
-        """Each of ``first_trials`` is fitted anew, alone and on one thread.
+        """Each method is fitted anew on each set's first split, alone and on one thread.
 
         A run's own fits cannot tell: they share work and cores, or come from the store.
         """
         rows = []
-        for trial in self.first_trials:
+        for outcomes in self.cells.values():
             stop_if_cancelled()
+            trial = outcomes[0].settled
             (train, test), pipeline = map(trial.data.take, trial.split), trial.units[0].build(1)
             with limited_threads(1):
                 start = time.perf_counter()
@@ -101,7 +135,8 @@ class Evidence:
         return pd.DataFrame(rows, columns=TIME_COLUMNS)
 
     @cached_property
-    def _cells(self) -> dict[tuple[str, str], list[TrialResult]]:
+    def cells(self) -> dict[tuple[str, str], list[TrialResult]]:
+        """The outcomes by data set and method."""
         cells: dict[tuple[str, str], list[TrialResult]] = {}
         for outcome in self.outcomes:
             tags = outcome.trial.tags

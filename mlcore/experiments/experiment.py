@@ -1,19 +1,18 @@
 """What an experiment file says. Nothing here opens a data file or imports an estimator."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Annotated, Any
 
-from pydantic import Field, PlainValidator, StrictBool, StrictFloat, StrictInt, with_config
+from pydantic import Field, PlainValidator, StrictInt, with_config
 
-from mlcore.data.errors import counted
 from mlcore.data.options import ReadingOptions
-from mlcore.engine.tuning import Tune
+from mlcore.engine.recipe import Recipe
 from mlcore.evaluation.metrics import KNOWN_METRICS, METRICS
 from mlcore.evaluation.splits import Protocol
 from mlcore.evaluation.thresholds import RULES
-from mlcore.methods.registry import METHODS
+from mlcore.wording import counted
 
 
 def _labels(value: Any) -> Any:
@@ -59,103 +58,23 @@ class DataEntry(ReadingOptions, _Files):
     splits: Annotated[StrictInt, Field(ge=1)] | None = None
     sha256: str | None = None
 
-
-@with_config(extra="forbid")
-@dataclass(frozen=True)
-class MethodEntry:
-    """A ``method`` of the registry, or the import path of an outside ``estimator``.
-
-    Attributes
-    ----------
-    folder, cutoff : where else to look for the estimator's module, and the score above which it
-        says yes. Without a cutoff or a learned rule, its ``predict`` decides.
-    sweep : values for some parameters. Each is varied alone, the others being held.
-    threshold_rule : in place of the experiment's.
-    extra : left out of the main ranking, and ranked with the others in a second one.
-    hierarchy : no label's score or prediction may outrank its parent's.
-    learner, paper : the base learner, and whether to start from the setting that is closest to
-        the method's paper. Reading a file puts both into ``settings``.
-    tune : a file's table, or what stands for one. Reading the file makes it a ``Tune`` or None.
-    """
-
-    method: str | None = None
-    estimator: str | None = None
-    folder: Path | None = None
-    cutoff: StrictFloat | None = None
-    name: str | None = None
-    settings: dict[str, Any] = field(default_factory=dict)
-    sweep: dict[str, Annotated[list[Any], Field(min_length=1)]] = field(default_factory=dict)
-    threshold_rule: str | None = None
-    extra: StrictBool = False
-    hierarchy: StrictBool = False
-    learner: str | None = None
-    paper: StrictBool = False
-    tune: Annotated[Tune | None, PlainValidator(lambda given: given)] = None
-
-    def variants(self) -> list["Variant"]:
-        swept = [
-            Variant(self, {**self.settings, parameter: value}, parameter)
-            for parameter, values in self.sweep.items()
-            for value in values
-        ]
-        return swept or [Variant(self, self.settings)]
-
-
-@dataclass(frozen=True)
-class Variant:
-    """An entry at one setting: a column of the tables. ``swept`` names the parameter varied."""
-
-    entry: MethodEntry
-    settings: Mapping[str, Any]
-    swept: str | None = None
-
     @property
-    def name(self) -> str:
-        """As in ``results.csv``: ``lc-rakel (labelset_size = 4)``."""
-        return self._described(self.entry.method or self._class_name, {})
-
-    @property
-    def title(self) -> str:
-        """As in tables and figures: ``LC-RAKEL (k = 4)``."""
-        method = METHODS.get(self.entry.method or "")
-        title = self._described(method.title if method else self._class_name, self.letters)
-        return f"{title} (extra)" if self.entry.extra else title
-
-    @property
-    def letters(self) -> dict[str, str]:
-        """Each parameter's short name, which is the paper's letter if it has one."""
-        method = METHODS.get(self.entry.method or "")
-        return {p.name: p.short for p in method.parameters} if method else {}
-
-    @property
-    def _class_name(self) -> str:
-        return (self.entry.estimator or "").replace(":", ".").rpartition(".")[2]
-
-    def _described(self, base: str, letters: Mapping[str, str]) -> str:
-        entry, method = self.entry, METHODS.get(self.entry.method or "")
-        defaults = {p.name: p.default for p in method.parameters} if method else {}
-        defaults |= dict(method.paper) if method and entry.paper else {}
-        details = [
-            f"{letters.get(name, name)} = {value}"
-            for name, value in sorted(self.settings.items())
-            if name == self.swept or not (entry.name or value == defaults.get(name))
-        ]
-        if entry.threshold_rule and not entry.name:
-            details.append(f"{entry.threshold_rule} threshold")
-        if entry.hierarchy and not entry.name:
-            details.append("hierarchy")
-        if not entry.name:
-            details += ["as in the paper"] * entry.paper + ["tuned"] * bool(entry.tune)
-        base = entry.name or base
-        return f"{base} ({', '.join(details)})" if details else base
+    def files(self) -> list[Path]:
+        """The data file, and any of its labels or test rows."""
+        return [value for value in vars(self).values() if isinstance(value, Path)]
 
 
 @dataclass(frozen=True)
 class Experiment:
-    """``versions`` are those of the software that ran it, and empty until it has run."""
+    """
+    Attributes
+    ----------
+    versions : of the software that ran it; empty until it has run.
+    hierarchy : whether a label obeys its parent where the training rows' labels do.
+    """
 
     datasets: list[DataEntry]
-    methods: list[MethodEntry]
+    methods: list[Recipe]
     protocol: Protocol = field(default_factory=Protocol)
     seed: int = 0
     threshold_rule: str = "fixed"
@@ -163,9 +82,28 @@ class Experiment:
     title: str = "Comparison"
     description: str = ""
     versions: Mapping[str, str] = field(default_factory=dict)
+    hierarchy: bool = True
 
-    def variants(self) -> list[Variant]:
-        return [variant for entry in self.methods for variant in entry.variants()]
+    def columns(self) -> list[Recipe]:
+        return [recipe for entry in self.methods for recipe in entry.columns()]
+
+    def titles(self) -> dict[str, str]:
+        """Each column's heading. If every method is tuned, no heading needs to say so."""
+        are_all_tuned = all(recipe.tune for recipe in self.methods)
+        return {
+            recipe.column: (replace(recipe, tune=None) if are_all_tuned else recipe).title
+            for recipe in self.columns()
+        }
+
+    def applied_to(self, recipe: Recipe) -> Recipe:
+        """One column under the experiment's threshold rule and hierarchy, with its name kept."""
+        return replace(
+            recipe,
+            name=recipe.column,
+            sweep={},
+            threshold_rule=recipe.threshold_rule or self.threshold_rule,
+            hierarchy=recipe.hierarchy if self.hierarchy else bool(recipe.hierarchy),
+        )
 
     def describe(self, splits: str | None = None) -> str:
         """The plan. ``Results.context`` tells what came of it, with other words for ``splits``."""

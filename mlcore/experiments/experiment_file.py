@@ -5,7 +5,7 @@ import os
 import tomllib
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import asdict, dataclass, field, fields, replace
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Annotated, Any
@@ -24,15 +24,18 @@ from pydantic import (
 
 from mlcore.data.formats.bundle import DATA_FILE
 from mlcore.data.options import names_a_file
+from mlcore.engine.recipe import Recipe
 from mlcore.engine.tuning import Tune
-from mlcore.evaluation.metrics import KNOWN_METRICS, METRICS, further
-from mlcore.evaluation.splits import MAX_SEED, SPLIT_BY, Protocol
+from mlcore.evaluation.metrics import CONVENTIONS, DEFAULT, KNOWN_METRICS, METRICS
+from mlcore.evaluation.splits import MAX_SEED, SPLIT_BY, Protocol, make_protocol
 from mlcore.evaluation.thresholds import RULES
-from mlcore.experiments.experiment import DataEntry, Experiment, MethodEntry
+from mlcore.experiments.experiment import DataEntry, Experiment
+from mlcore.methods.declaration import TEXT_PARAMETERS
 from mlcore.methods.registry import METHODS, get_method
+from mlcore.upgrades.experiment import VERSION, upgraded_experiment
 
-FORMAT_VERSION = 4
-MAX_SPLITS = MAX_TRIALS = 1000
+MAX_SPLITS = 1000
+_FALSE_MATTERS = ("header", "hierarchy")
 HEADER = "# Written by Multi-Label Lab. To replay: mlcore run experiment.toml --out NEW_FOLDER\n"
 
 # Our wording for pydantic's kinds of error.
@@ -43,6 +46,7 @@ _PROBLEMS = {
     "float_type": "it is {value}; write a number.",
     "bool_type": "it is {value}; write true or false.",
     "list_type": "it is {value}; write a list in [ ].",
+    "tuple_type": "it is {value}; write a list in [ ].",
     "dict_type": "it is {value}; write a table in {{ }}.",
     "dataclass_type": "it is {value}; write text in quotes or a table in {{ }}.",
     "greater_than_equal": "it is {value}; choose {ge} or more.",
@@ -90,10 +94,8 @@ class _File:
     datasets: Annotated[
         list[Annotated[DataEntry, BeforeValidator(_data_table)]], Field(min_length=1)
     ]
-    methods: Annotated[
-        list[Annotated[MethodEntry, BeforeValidator(_method_table)]], Field(min_length=1)
-    ]
-    version: StrictInt = FORMAT_VERSION
+    methods: Annotated[list[Annotated[Recipe, BeforeValidator(_method_table)]], Field(min_length=1)]
+    version: StrictInt = VERSION
     title: str = Experiment.title
     description: str = ""
     metrics: Annotated[list[str], Field(min_length=1)] | None = None
@@ -104,19 +106,14 @@ class _File:
     test_share: StrictFloat | None = None
     stratified: StrictBool = False
     split_by: str | None = None
+    convention: str = DEFAULT
+    hierarchy: StrictBool = True
     threshold_rule: str = "fixed"
     tune: Any = None
     versions: dict[str, Any] = field(default_factory=dict)
 
 
-@dataclass
-class _Tune:
-    metric: str = Tune.metric
-    trials: Annotated[StrictInt, Field(ge=1, le=MAX_TRIALS)] = Tune.trials
-    parameters: list[str] = field(default_factory=list)
-
-
-_FILE, _TUNE = TypeAdapter(_File), TypeAdapter(_Tune)
+_FILE, _TUNE = TypeAdapter(_File), TypeAdapter(Tune)
 _VALUES: dict[type, TypeAdapter] = {kind: TypeAdapter(kind) for kind in (bool, int, float, str)}
 
 
@@ -141,81 +138,87 @@ def experiment_source(content: bytes) -> str:
 
 def experiment_of(table: Mapping[str, Any], folder: Path = Path()) -> Experiment:
     """From a file's keys, which are also the keywords of ``mlcore.compare``."""
-    if isinstance(version := table.get("version"), int) and version > FORMAT_VERSION:
+    version = table.get("version")
+    if isinstance(version, int) and version > VERSION:
         raise Mistake(
             "version",
-            f"the file has format {version}, and this release reads up to {FORMAT_VERSION}. "
+            f"the file has format {version}, and this release reads up to {VERSION}. "
             "Upgrade Multi-Label Lab.",
         )
     with blaming(""):
-        file = _FILE.validate_python(table)
+        file = _FILE.validate_python(upgraded_experiment(table))
     named = _keyed("metrics", file.metrics or [])
-    metrics, tune = (
-        [one_of(*item, KNOWN_METRICS, "metric") for item in named],
-        _tune("tune", file.tune),
-    )
+    metrics = [one_of(key, name, KNOWN_METRICS, "metric") for key, name in named]
+    tune = _tune("tune", file.tune)
     if tune and tune.parameters:
         raise Mistake("tune.parameters", "it belongs in one method's own tune.")
-    split_by = None if file.split_by is None else one_of("split_by", file.split_by, SPLIT_BY, "way")
     experiment = Experiment(
         datasets=[_data(*item, folder) for item in _keyed("datasets", file.datasets)],
         methods=[
-            _tuned(key, _method(key, entry, folder), tune)
-            for key, entry in _keyed("methods", file.methods)
+            resolved(entry, tune, key, folder) for key, entry in _keyed("methods", file.methods)
         ],
-        protocol=replace(_protocol(file), split_by=split_by),
+        protocol=_protocol(file),
         seed=file.seed,
         threshold_rule=one_of("threshold_rule", file.threshold_rule, RULES, "rule"),
         metrics=list(dict.fromkeys(metrics or METRICS)),
         title=file.title,
         description=file.description,
         versions={name: str(text) for name, text in file.versions.items()},
+        hierarchy=file.hierarchy,
     )
     _check_names(experiment)
     return experiment
 
 
+def resolved(entry: Recipe, tune: Tune | None, key: str = "", folder: Path = Path()) -> Recipe:
+    """A recipe as it was written, checked and with its ``learner``, ``paper`` and budget in effect.
+
+    ``tune`` is the budget of the whole experiment.
+    """
+    return _tuned(key, _method(key, entry, folder), tune)
+
+
 def experiment_text(experiment: Experiment, folder: Path = Path()) -> str:
     """For a file in ``folder``, from which its paths start. It reads back the same."""
 
-    def given(table: Mapping[str, Any]) -> dict[str, Any]:
-        return {
-            key: _relative(value, folder) if isinstance(value, Path) else value
-            for key, value in table.items()
-            if value or type(value) in (int, float) or (key, value) == ("header", False)
-        }
-
     protocol = experiment.protocol
+    counts: dict[str, dict[str, Any]] = {
+        "folds": {"folds": protocol.count, "repeats": protocol.rounds > 1 and protocol.rounds},
+        "repeats": {"repeats": protocol.count, "test_share": protocol.test_share},
+        "given": {},
+    }
     table: dict[str, Any] = {
-        "version": _lowest_version(experiment),
+        "version": VERSION,
         "title": experiment.title,
         "description": experiment.description,
-        **({"given_test": True} if protocol.kind == "given" else {protocol.kind: protocol.count}),
-        **({"repeats": protocol.rounds} if protocol.rounds > 1 else {}),
-        "test_share": protocol.test_share if protocol.kind == "repeats" else None,
+        "given_test": protocol.kind == "given" or protocol.keeps_tests,
+        **counts[protocol.kind],
         "stratified": protocol.stratified,
         "split_by": protocol.split_by,
+        "convention": protocol.convention,
+        "hierarchy": None if experiment.hierarchy else False,
         "seed": experiment.seed,
         "threshold_rule": experiment.threshold_rule,
         "metrics": experiment.metrics,
-        "datasets": [given(vars(entry)) for entry in experiment.datasets],
+        "datasets": [_given(vars(entry), folder) for entry in experiment.datasets],
         "methods": [
-            given(vars(entry) | {"tune": entry.tune and given(vars(entry.tune))})
+            _given(
+                asdict(entry) | {"tune": entry.tune and _given(vars(entry.tune), folder)}, folder
+            )
             for entry in experiment.methods
         ],
         "versions": experiment.versions,
     }
-    return HEADER + tomli_w.dumps(given(table))
+    return HEADER + tomli_w.dumps(_given(table, folder))
 
 
-def _lowest_version(experiment: Experiment) -> int:
-    """So that an earlier release can replay whatever it understands."""
-    is_fairer = any(entry.tune or entry.paper for entry in experiment.methods)
-    if is_fairer or experiment.protocol.rounds > 1 or further(experiment.metrics):
-        return 4
-    if experiment.protocol.split_by or any(entry.hierarchy for entry in experiment.methods):
-        return 3
-    return 2 if any(entry.needs_later_format for entry in experiment.datasets) else 1
+def _given(table: Mapping[str, Any], folder: Path) -> dict[str, Any]:
+    """Without what is empty or off, unless false says something there."""
+    return {
+        key: _relative(value, folder) if isinstance(value, Path) else value
+        for key, value in table.items()
+        if value or type(value) in (int, float) or (value is False and key in _FALSE_MATTERS)
+    }
 
 
 def one_of(key: str, value: object, choices: Collection[str], noun: str) -> str:
@@ -233,19 +236,21 @@ def _unknown(key: str, value: str, choices: Collection[str], noun: str) -> Mista
 
 
 def _reworded(key: str, errors: list[Any]) -> Mistake:
+    top = Tune if key.endswith("tune") else _File
     # A misspelled key also makes the right one missing, so it is told first.
     error = min(errors, key=lambda error: error["type"] != "unexpected_keyword_argument")
     place, value, context = error["loc"], error["input"], error.get("ctx", {})
     key += "".join(f"[{at + 1}]" if isinstance(at, int) else f".{at}" for at in place)
     key = key.removeprefix(".")
     if error["type"] == "unexpected_keyword_argument":
-        table = _File if len(place) == 1 else DataEntry if place[0] == "datasets" else MethodEntry
-        if table is not _File and place[-1] in {known.name for known in fields(_File)}:
+        table = {"datasets": DataEntry, "methods": Recipe}.get(place[0], top)
+        if table is not top and place[-1] in {known.name for known in fields(_File)}:
             return Mistake(key, "it belongs at the top of the file, above any [[ ]].")
-        return _unknown(key, place[-1], [known.name for known in fields(table)], "key")
+        keys = [known.name for known in fields(table) if known.name != "own"]
+        return _unknown(key, place[-1], keys, "key")
     shown = str(value).lower() if isinstance(value, bool) else repr(value)[:80]
-    if wording := _PROBLEMS.get(error["type"]):
-        return Mistake(key, wording.format(value=shown, **context))
+    if error["type"] in _PROBLEMS:
+        return Mistake(key, _PROBLEMS[error["type"]].format(value=shown, **context))
     return Mistake(key, context.get("error", error["msg"]))
 
 
@@ -260,33 +265,26 @@ def _refuse(place: str, entry: object, names: Collection[str], why: str) -> None
 
 
 def _protocol(file: _File) -> Protocol:
-    chosen = [name for name in ("folds", "repeats", "given_test") if getattr(file, name)]
-    if file.given_test and len(chosen) > 1:
-        raise Mistake("given_test", f"it cannot go with {chosen[0]}; keep one of them.")
-    if file.folds and file.repeats:
-        _refuse("", file, ["test_share"], "it cannot go with folds; keep one of them.")
-        if file.folds * file.repeats > MAX_SPLITS:
-            raise Mistake(
-                "repeats", f"with the folds, that is over {MAX_SPLITS} splits; choose fewer."
-            )
-        return Protocol("folds", file.folds, stratified=file.stratified, rounds=file.repeats)
-    if file.repeats:
-        with blaming("test_share"):
-            share = 0.5 if file.test_share is None else file.test_share
-            return Protocol("repeats", file.repeats, share, file.stratified)
-    _refuse("", file, ["test_share"], "it needs repeats, such as repeats = 10.")
-    if not file.given_test:
-        return Protocol("folds", file.folds or 5, stratified=file.stratified)
-    if file.stratified:
-        raise Mistake("stratified", "a given test file cannot be stratified; keep one of them.")
-    return Protocol("given")
+    if (file.folds or 1) * (file.repeats or 1) > MAX_SPLITS:
+        raise Mistake("repeats", f"with the folds, that is over {MAX_SPLITS} splits; choose fewer.")
+    if file.split_by is not None:
+        one_of("split_by", file.split_by, SPLIT_BY, "way")
+    return make_protocol(
+        folds=file.folds,
+        repeats=file.repeats,
+        test_share=file.test_share,
+        given_test=file.given_test,
+        stratified=file.stratified,
+        split_by=file.split_by,
+        convention=one_of("convention", file.convention, CONVENTIONS, "convention"),
+    )
 
 
 def _data(place: str, entry: DataEntry, folder: Path) -> DataEntry:
     if not entry.path:
         if not entry.name:
             raise Mistake(place, "give a data set's name, or the path of its file.")
-        _refuse(place, entry, ["test", *entry.given()], "it needs path, the data file.")
+        _refuse(place, entry, ["test", "labels", "test_labels"], "it needs path, the data file.")
     labels, names = entry.labels, entry.label_names
     return replace(
         entry,
@@ -310,19 +308,25 @@ def _relative(path: Path, folder: Path) -> str:
     return Path(os.path.relpath(path, folder) if path.drive == folder.drive else path).as_posix()
 
 
-def _method(place: str, entry: MethodEntry, folder: Path) -> MethodEntry:
+def _method(place: str, entry: Recipe, folder: Path) -> Recipe:
     if bool(entry.method) == bool(entry.estimator):
         raise Mistake(place, 'give either method = "NAME" or estimator = "module:Class".')
     if entry.threshold_rule is not None:
         one_of(f"{place}.threshold_rule", entry.threshold_rule, RULES, "rule")
-    method = None
+    _refuse(place, entry, ["own"], "there is no such key; use estimator.")
+    method = ""
     if entry.method:
         _refuse(place, entry, ["folder", "cutoff"], "it is only for an estimator of your own.")
+        if entry.space:
+            raise Mistake(f"{place}.space", "it is only for an estimator of your own; use sweep.")
         with blaming(f"{place}.method"):
             method = get_method(entry.method).name
-    elif entry.learner is not None or entry.paper or entry.tune:
-        key = "learner" if entry.learner is not None else "paper" if entry.paper else "tune"
+    elif entry.learner is not None or entry.paper:
+        key = "learner" if entry.learner is not None else "paper"
         raise Mistake(f"{place}.{key}", "it is only for a built-in method; use settings or sweep.")
+    elif entry.tune and not entry.space:
+        advice = "say which values to try, with a space such as C = [0.1, 1, 10]"
+        raise Mistake(f"{place}.space", f"it is missing; {advice}.")
     paper = dict(METHODS[method].paper) if method and entry.paper else {}
     settings = paper | _by_name(f"{place}.settings", entry.settings, method)
     if method and entry.learner is not None:
@@ -343,7 +347,21 @@ def _method(place: str, entry: MethodEntry, folder: Path) -> MethodEntry:
             name: [_value(f"{place}.sweep.{name}", method, name, value) for value in values]
             for name, values in _by_name(f"{place}.sweep", entry.sweep, method).items()
         },
+        space={
+            name: [_space_value(f"{place}.space.{name}", name, value) for value in values]
+            for name, values in entry.space.items()
+        },
     )
+
+
+def _space_value(key: str, name: str, value: object) -> Any:
+    """Only what a file can hold, so that the run replays."""
+    if isinstance(value, list):
+        return [_space_value(key, name, item) for item in value]
+    if not isinstance(value, int | float | str | None):
+        advice = "list numbers, words or tuples, and give each other object a method of its own"
+        raise Mistake(key, f"it has {value!r:.60}; {advice}.")
+    return "None" if value is None else _value(key, "", name, value)
 
 
 def _learner(key: str, method: str, name: str) -> str:
@@ -358,32 +376,27 @@ def _tune(key: str, given: Any) -> Tune | None:
     if given is None or given is False:
         return None
     table = {} if given is True else {"metric": given} if isinstance(given, str) else given
-    if not isinstance(table, dict):
-        raise Mistake(key, f"it is {given!r:.80}; write a metric's name, or a table in {{ }}.")
-    for name in table:
-        one_of(f"{key}.{name}", name, [known.name for known in fields(_Tune)], "key")
     with blaming(key):
         tune = _TUNE.validate_python(table)
-    metric = one_of(f"{key}.metric", tune.metric, KNOWN_METRICS, "metric")
-    return Tune(metric, tune.trials, tuple(tune.parameters))
+    one_of(f"{key}.metric", tune.metric, KNOWN_METRICS, "metric")
+    return tune
 
 
-def _tuned(place: str, entry: MethodEntry, usual: Tune | None) -> MethodEntry:
+def _tuned(place: str, entry: Recipe, usual: Tune | None) -> Recipe:
     """With its own budget or else the file's. With nothing left to vary, it stays untuned."""
     tune = usual if entry.tune is None else _tune(f"{place}.tune", entry.tune)
-    if not tune or not entry.method:
+    if not tune:
         return replace(entry, tune=None)
-    method, held = METHODS[entry.method], entry.settings | dict.fromkeys(entry.sweep)
-    free = [p for p in method.parameters_for(held) if p.name not in {*held, "learner"}]
-    names = {key: p.name for p in free for key in (p.name, p.symbol) if key}
-    key, noun = f"{place}.tune.parameters", f"free {method.name} parameter"
+    method, held = entry.declared, {**entry.settings, **dict.fromkeys(entry.sweep)}
+    names = {key: p.name for p in tune.free(method, held) for key in (p.name, p.symbol) if key}
+    key, noun = f"{place}.tune.parameters", f"free {method.title} parameter"
     tune = replace(
         tune, parameters=tuple(names[one_of(key, n, names, noun)] for n in tune.parameters)
     )
     return replace(entry, tune=tune if tune.varied(method, held) else None)
 
 
-def _by_name(key: str, given: Mapping[str, Any], method: str | None) -> dict[str, Any]:
+def _by_name(key: str, given: Mapping[str, Any], method: str) -> dict[str, Any]:
     """A table of parameters, with any of the paper's letters spelled out."""
     names = {p.symbol: p.name for p in METHODS[method].parameters if p.symbol} if method else {}
     spelled = {names.get(name, name): value for name, value in given.items()}
@@ -392,13 +405,14 @@ def _by_name(key: str, given: Mapping[str, Any], method: str | None) -> dict[str
     return spelled
 
 
-def _value(key: str, method: str | None, name: str, value: object) -> Any:
+def _value(key: str, method: str, name: str, value: object) -> Any:
     """The value in the parameter's own type. Its range is for the estimator to check."""
-    if method is None:
+    if not method:
         if name in ("random_state", "n_jobs"):
             raise Mistake(key, "the run sets it; use seed, at the top of the file.")
         return value
     parameters = {parameter.name: parameter for parameter in METHODS[method].parameters}
+    parameters |= TEXT_PARAMETERS
     parameter = parameters[one_of(key, name, parameters, f"{method} parameter")]
     with blaming(key):
         return _VALUES[type(parameter.default_for(n_labels=2))].validate_python(value, strict=True)
@@ -408,8 +422,9 @@ def _check_names(experiment: Experiment) -> None:
     seen: set[str] = set()
     for place, entry in _keyed("methods", experiment.methods):
         # Two sweeps of one entry can meet in a point.
-        own = [text for variant in entry.variants() for text in (variant.name, variant.title)]
-        if repeated := [text for text in own if text in seen]:
+        own = [text for recipe in entry.columns() for text in (recipe.column, recipe.title)]
+        repeated = [text for text in own if text in seen]
+        if repeated:
             advice = "remove one, or give it a name of its own"
             raise Mistake(place, f"{repeated[0]} is there already; {advice}.")
         seen.update(own)

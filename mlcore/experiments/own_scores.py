@@ -9,19 +9,21 @@ import numpy as np
 import pandas as pd
 
 from mlcore.arrays import Floats, Integers
-from mlcore.data.columns.label_choice import match_names
+from mlcore.data.columns.cells import match_names
+from mlcore.data.columns.numbers import parse_number, plain_numbers, proven_marks
 from mlcore.data.dataset import Dataset
-from mlcore.data.errors import counted, listing, quoted
-from mlcore.data.formats.reading import read_table
+from mlcore.data.formats.reading import read_sheet
+from mlcore.data.formats.sheet import Sheet
 from mlcore.data.formats.source import Source
-from mlcore.data.formats.table import Table
 from mlcore.data.saving import mulan_arff, mulan_xml
-from mlcore.data.spreadsheet import spreadsheet_csv
+from mlcore.data.writing import spreadsheet_csv
 from mlcore.evaluation.metrics import FURTHER_METRICS, all_metrics
 from mlcore.evaluation.splits import Protocol, Split
 from mlcore.evaluation.thresholds import Thresholds
 from mlcore.experiments.experiment import Experiment
 from mlcore.experiments.results import KEY_COLUMNS, Results
+from mlcore.upgrades.scores import VERSION, upgraded_scores
+from mlcore.wording import counted, listing, quoted
 
 _KEYS = ("dataset", "split", "row")
 
@@ -85,7 +87,7 @@ def measure_scores(
     measured: Measured = {}
     notes: list[str] = []
     for file in files:
-        table = read_table(file)
+        table = read_sheet(file)
         notes += table.notes
         for task, lines in _by_dataset(table, tasks):
             splits, rows = (_numbers(table, key, lines) for key in _KEYS[1:])
@@ -101,15 +103,18 @@ def measure_scores(
                     )
                 own = scores[splits == number][order]
                 truth = task.data.Y[task.splits[int(number)].test]
-                measured[key] = all_metrics(truth, thresholds.apply(own), own, FURTHER_METRICS)
-        notes += dict.fromkeys(
-            f"In {table.file}, {remark}." for column in table.columns for remark in column.remarks
-        )
+                measured[key] = all_metrics(
+                    truth,
+                    thresholds.apply(own),
+                    own,
+                    FURTHER_METRICS,
+                    experiment.protocol.convention,
+                )
     return measured, notes
 
 
 def measured_file(measured: Measured) -> bytes:
-    """As JSON, for the store of brought files, whose format version covers it."""
+    """As JSON, for the store of brought files."""
     splits = [
         {
             "sha256": data,
@@ -120,7 +125,7 @@ def measured_file(measured: Measured) -> bytes:
         }
         for (data, protocol, seed, at), values in measured.items()
     ]
-    return json.dumps(splits).encode()
+    return json.dumps({"version": VERSION, "splits": splits}).encode()
 
 
 def _fields(protocol: Protocol) -> dict[str, object]:
@@ -131,7 +136,7 @@ def _fields(protocol: Protocol) -> dict[str, object]:
 def read_measured(content: bytes) -> Measured:
     return {
         (one["sha256"], Protocol(**one["protocol"]), one["seed"], one["split"]): one["metrics"]
-        for one in json.loads(content)
+        for one in upgraded_scores(json.loads(content))["splits"]
     }
 
 
@@ -159,19 +164,19 @@ def _key(
     return sha256, replace(experiment.protocol, rounds=1), experiment.seed, number
 
 
-def _by_dataset(table: Table, tasks: Sequence[Task]) -> list[tuple[Task, np.ndarray]]:
+def _by_dataset(table: Sheet, tasks: Sequence[Task]) -> list[tuple[Task, np.ndarray]]:
     """Each task that the table has scores for, with a mask of its lines."""
-    if len(tasks) == 1 and not match_names(table, ["dataset"]):
+    if len(tasks) == 1 and not match_names(table.names, ["dataset"]):
         return [(tasks[0], np.ones(table.n_rows, dtype=bool))]
     column, known = _column(table, "dataset"), {task.data.name: task for task in tasks}
-    names = table.texts(column)
+    names = table.texts(column).to_numpy()
     if (unknown := ~np.isin(names, list(known))).any():
         raise table.fault(column, unknown, f"is none of the data sets here: {listing(known)}.")
     return [(known[name], names == name) for name in dict.fromkeys(names)]
 
 
-def _column(table: Table, name: str) -> str:
-    if found := match_names(table, [name]):
+def _column(table: Sheet, name: str) -> str:
+    if found := match_names(table.names, [name]):
         return found[name]
     raise ValueError(
         f"{table.file} has no column {quoted(name)}. It needs dataset, split, row and a column for "
@@ -179,17 +184,20 @@ def _column(table: Table, name: str) -> str:
     )
 
 
-def _numbers(table: Table, name: str, lines: np.ndarray) -> Floats:
+def _numbers(table: Sheet, name: str, lines: np.ndarray) -> Floats:
     column = _column(table, name)
-    numbers = table.numbers(column)
-    if table.column(column).kind != "number":
-        numbers = pd.to_numeric(table.texts(column), errors="coerce").astype(float)
-    if (bad := lines & ~np.isfinite(numbers)).any():
+    numbers = plain_numbers(table.column(column))
+    if numbers is None:
+        texts = table.texts(column)
+        mark = min(proven_marks(texts.iloc[:1000]) or {table.decimal or "."})
+        numbers = np.array([parse_number(text, mark) for text in texts], float)
+    bad = lines & ~np.isfinite(numbers)
+    if bad.any():
         raise table.fault(column, bad, "is not a number. Write one such as 0.25 in every cell.")
     return numbers[lines]
 
 
-def _test_order(table: Table, task: Task, number: float, rows: Floats) -> Integers:
+def _test_order(table: Sheet, task: Task, number: float, rows: Floats) -> Integers:
     """What puts ``rows`` in the order of the split's test rows, which they must be."""
     if number not in range(len(task.splits)):
         raise ValueError(

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from mlcore.data.dataset import Dataset
+from mlcore.engine.recipe import Recipe
 from mlcore.engine.versions import software_versions
-from mlcore.experiments.experiment import Experiment, MethodEntry
+from mlcore.experiments.experiment import Experiment
 from mlcore.experiments.own_modules import Modules
 from mlcore.methods.registry import METHODS
 
@@ -57,13 +58,11 @@ def _unix(source: bytes) -> bytes:
     return source.replace(b"\r\n", b"\n")
 
 
-def _with_defaults(entry: MethodEntry) -> MethodEntry:
+def _with_defaults(entry: Recipe) -> Recipe:
     parameters = METHODS[entry.method].parameters_for(entry.settings) if entry.method else ()
     # An automatic default depends on the data set, so no one value can stand for it.
     defaults = {p.name: p.default for p in parameters if not p.automatic}
     # What the settings give is held, so it would no longer be tuned.
-    for variant in entry.variants() if entry.tune else ():
-        assert entry.tune
-        for parameter in entry.tune.varied(METHODS[str(entry.method)], variant.settings):
-            defaults.pop(parameter.name, None)
+    for parameter in entry.tuned:
+        defaults.pop(parameter.name, None)
     return replace(entry, settings={**defaults, **entry.settings})

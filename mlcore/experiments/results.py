@@ -1,35 +1,34 @@
 """An experiment's results: what they are, and which of their columns are ranked together."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import asdict, dataclass, field, replace
-from functools import cached_property, lru_cache
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property, partial
 from typing import Any
 
 import pandas as pd
 
+from mlcore.data.caching import per_dataset
 from mlcore.data.dataset import Dataset
-from mlcore.data.errors import counted
-from mlcore.data.statistics import summarise
-from mlcore.engine.recipe import results_table
+from mlcore.engine.recipe import Recipe, results_table
 from mlcore.engine.store import ResultStore
 from mlcore.engine.units import TrialResult
-from mlcore.evaluation.context import Context
 from mlcore.evaluation.leaks import leak_notes
 from mlcore.evaluation.metrics import KNOWN_METRICS
-from mlcore.evaluation.ranking import Standings, standings
+from mlcore.evaluation.ranking import Context, Standings, standings
 from mlcore.evaluation.splits import Protocol
 from mlcore.experiments.evidence import Evidence
-from mlcore.experiments.experiment import Experiment, Variant
+from mlcore.experiments.experiment import Experiment
 from mlcore.experiments.own_modules import Modules
 from mlcore.experiments.provenance import changes, stamped
+from mlcore.wording import counted, joined
 
 KEY_COLUMNS = ["dataset", "method", "split", "metric"]
 STATISTICS = ("rows", "features", "labels", "cardinality", "density", "labelsets", "mean_ir")
 # A caption names this many cells, or notes of one kind, and counts the rest.
 MOST_NAMED = 4
 
-# Sentences by their kind: "origin", "changed", "pooled", "failed", "fit" or "data".
+# Sentences by kind: "origin", "changed", "pooled", "failed", "leaks", "tuning", "fit", "data".
 Notes = Mapping[str, Sequence[str]]
 
 
@@ -40,13 +39,13 @@ class Part:
     Attributes
     ----------
     titles : each column's heading, by its name in ``results.csv``.
-    swept : for a sweep, its columns.
+    swept : those of its columns that belong to a sweep.
     """
 
     slug: str
     title: str
     titles: Mapping[str, str]
-    swept: Sequence[Variant] = field(default_factory=tuple)
+    swept: Sequence[Recipe] = field(default_factory=tuple)
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,16 +86,23 @@ class Results:
         return cells.reindex(index=self.planned.index, columns=[*methods]).fillna(0).astype(int)
 
     @cached_property
+    def by_split(self) -> dict[tuple[str, str, str], dict[int, float]]:
+        """``values`` by data set, method and metric: for a page, it is quicker than pandas."""
+        cells: dict[tuple[str, str, str], dict[int, float]] = {}
+        columns = (self.values[name].tolist() for name in [*KEY_COLUMNS, "value"])
+        for dataset, method, split, metric, value in zip(*columns, strict=True):
+            cells.setdefault((dataset, method, metric), {})[split] = value
+        return cells
+
+    @cached_property
     def context(self) -> Context:
         """For the caption of every table and figure."""
-        caveats = self._gaps(MOST_NAMED)
+        caveats = self._gaps(MOST_NAMED + 1)
         for kind, notes in self.notes.items():
             if kind != "data":
                 caveats += notes[:MOST_NAMED]
-                if (more := len(notes) - MOST_NAMED) > 0:
-                    caveats.append(f"The full notes have {more} more of that kind.")
-        if on_data := len(self.notes.get("data", ())):
-            caveats.append(f"The full notes have {counted(on_data, 'remark')} on reading the data.")
+                if len(notes) > MOST_NAMED:
+                    caveats.append(f"The full notes have {len(notes) - MOST_NAMED} more like that.")
         versions = ", ".join(map(" ".join, self.experiment.versions.items()))
         software = f"Made with {versions}." if versions else ""
         return Context(self.experiment.describe(self.splits_run()), tuple(caveats), software)
@@ -138,16 +144,15 @@ class Results:
                 if count < whole
             ],
         }
-        return [f"{what}: {_some(cells, most)}." for what, cells in gaps.items() if cells]
+        return [f"{what}: {joined(cells, most)}." for what, cells in gaps.items() if cells]
 
     @cached_property
     def parts(self) -> dict[str, Part]:
-        columns = self.experiment.variants()
-        listed = {column.name for column in columns}
+        listed = self.everything.titles
         outside = {name: name for name in self.values["method"].unique() if name not in listed}
-        plain = [column for column in columns if not column.swept]
-        main = {column.name: column.title for column in plain if not column.entry.extra} | outside
-        extras = {column.name: column.title for column in plain if column.entry.extra}
+        plain = [recipe for recipe in self.experiment.columns() if not recipe.swept]
+        main = {one.column: listed[one.column] for one in plain if not one.extra} | outside
+        extras = {one.column: listed[one.column] for one in plain if one.extra}
         parts = (
             [Part("methods", "Without the extras" if extras else "Methods", main)] if main else []
         )
@@ -155,52 +160,46 @@ class Results:
             parts.append(Part("with-extras", "With the extras", main | extras))
         sweeps = [(entry, name) for entry in self.experiment.methods for name in entry.sweep]
         for number, (entry, name) in enumerate(sweeps, 1):
-            swept = [column for column in entry.variants() if column.swept == name]
+            swept = [recipe for recipe in entry.columns() if recipe.swept == name]
             letter = swept[0].letters.get(name, name)
-            titles = {column.name: f"{letter} = {column.settings[name]}" for column in swept}
-            held = Variant(entry, {k: v for k, v in entry.settings.items() if k != name})
+            titles = {recipe.column: f"{letter} = {recipe.settings[name]}" for recipe in swept}
+            held = entry.without(name)
             parts.append(Part(f"sweep-{number}", f"{held.title} by {letter}", titles, swept))
         return {part.slug: part for part in parts}
 
-    @property
+    @cached_property
     def everything(self) -> Part:
-        titles = {variant.name: variant.title for variant in self.experiment.variants()}
-        return Part("everything", "Everything", titles)
+        swept = [recipe for recipe in self.experiment.columns() if recipe.swept]
+        return Part("everything", "Everything", self.experiment.titles(), swept)
 
-    def values_of(self, part: Part) -> pd.DataFrame:
-        """The part's rows of ``values``, with headings in place of names."""
-        values = self.values[self.values["method"].isin(part.titles)]
-        return values.assign(method=values["method"].map(part.titles))
+    @property
+    def main_metric(self) -> str:
+        """The one that is shown unless another is asked for."""
+        metrics = self.experiment.metrics
+        return "micro_f1" if "micro_f1" in metrics else metrics[0]
 
-    def standings(self, part: Part) -> dict[str, Standings]:
-        """By metric, for those that have a value."""
-        methods, by_metric = (
-            list(part.titles.values()),
-            dict(list(self.values_of(part).groupby("metric"))),
-        )
+    def standings(self, part: Part, metrics: Sequence[str] = ()) -> dict[str, Standings]:
+        """By metric, for those that have a value; by default of all the experiment's metrics."""
+        own = self.values[self.values["method"].isin(part.titles)]
+        by_metric = dict(list(own.assign(method=own["method"].map(part.titles)).groupby("metric")))
         return {
             name: standings(
                 by_metric[name],
                 KNOWN_METRICS[name],
                 self.planned,
-                methods,
+                list(part.titles.values()),
                 self.context,
                 self.experiment.protocol,
+                partial(self.evidence.margins, list(part.titles), name) if self.evidence else None,
             )
-            for name in self.experiment.metrics
+            for name in metrics or self.experiment.metrics
             if name in by_metric and by_metric[name]["value"].notna().any()
         }
 
 
-def _some(names: Iterable[str], most: int | None) -> str:
-    names = list(names)
-    more = len(names) - len(names[:most])
-    return ", ".join(names[:most]) + f" and {more} more" * bool(more)
-
-
-@lru_cache(maxsize=32)
+@per_dataset
 def _statistics(data: Dataset) -> dict[str, Any]:
-    summary = asdict(summarise(data))
+    summary = data.describe()
     return {"dataset": data.name, **{name: summary[name] for name in STATISTICS}}
 
 
@@ -217,15 +216,14 @@ def results_of(
     """
     values = results_table(outcomes)[[*KEY_COLUMNS, "value"]]
     values = values[values["metric"].isin(experiment.metrics)].reset_index(drop=True)
-    now = replace(
-        stamped(experiment, datasets, modules), protocol=_spelled_out(experiment, datasets)
-    )
+    now = stamped(experiment, datasets, modules)
     notes = {
         "changed": changes(experiment, now),
         "pooled": pooled(experiment.protocol, datasets),
         "failed": [f"{failure.rstrip('.')}." for failure in failures(outcomes)],
         "leaks": leaks(experiment, datasets),
-        "fit": fit_notes(outcomes),
+        "tuning": tuning_notes(experiment, outcomes),
+        "fit": fit_notes(experiment.titles(), outcomes),
         "data": data_notes(experiment, datasets),
     }
     statistics = pd.DataFrame(map(_statistics, datasets))
@@ -233,15 +231,9 @@ def results_of(
     return Results(now, values, statistics, notes, modules or {}, evidence=evidence)
 
 
-def _spelled_out(experiment: Experiment, datasets: Sequence[Dataset]) -> Protocol:
-    """With the group or time that all the sets are split by, so that captions say so."""
-    protocol, ways = experiment.protocol, {next(iter(data.blocks), None) for data in datasets}
-    return replace(protocol, split_by=protocol.split_by or (ways.pop() if len(ways) == 1 else None))
-
-
 def pooled(protocol: Protocol, datasets: Sequence[Dataset]) -> list[str]:
-    names = [data.name for data in datasets if data.n_train]
-    if not names or protocol.kind == "given":
+    names = [data.name for data in datasets if data.n_train and not protocol.uses_test_file(data)]
+    if not names:
         return []
     return [
         f"The test file is pooled with the training rows and split anew for {', '.join(names)}, "
@@ -250,9 +242,14 @@ def pooled(protocol: Protocol, datasets: Sequence[Dataset]) -> list[str]:
 
 
 def data_notes(experiment: Experiment, datasets: Sequence[Dataset]) -> list[str]:
-    """How each set was read, and how its group or time shapes the splits."""
-    notes = experiment.protocol.notes
-    return [f"{data.name}: {note}" for data in datasets for note in [*data.notes, *notes(data)]]
+    """How each set was read, how it shapes the splits, and whether it has a hierarchy to obey."""
+    notes = []
+    for data in datasets:
+        own = [*data.notes, *experiment.protocol.notes(data)]
+        if data.hierarchy and experiment.hierarchy:
+            own.append("No label outranks its parent, where the training labels never do.")
+        notes += [f"{data.name}: {note}" for note in own]
+    return notes
 
 
 def leaks(experiment: Experiment, datasets: Sequence[Dataset]) -> list[str]:
@@ -263,12 +260,30 @@ def leaks(experiment: Experiment, datasets: Sequence[Dataset]) -> list[str]:
     ]
 
 
-def fit_notes(outcomes: Sequence[TrialResult]) -> list[str]:
+def tuning_notes(experiment: Experiment, outcomes: Sequence[TrialResult]) -> list[str]:
+    """Which estimators tune themselves, and which swept thresholds a learned rule replaces."""
+    methods = {outcome.trial.tags["method"]: outcome.trial.method for outcome in outcomes}
+    notes = []
+    for entry in experiment.columns():
+        own = methods.get(entry.column) if entry.estimator else None
+        if own and own.summary:
+            notes.append(
+                f"{entry.title} tuned itself by its own {own.summary}, on the training rows alone, "
+                "with its own folds and budget."
+            )
+        rule = entry.threshold_rule or experiment.threshold_rule
+        if entry.swept in entry.declared.deciding and rule != "fixed":
+            letter = entry.letters[str(entry.swept)]
+            notes.append(f"{letter} has no effect where the threshold rule learns a threshold.")
+    return list(dict.fromkeys(notes))
+
+
+def fit_notes(titles: Mapping[str, str], outcomes: Sequence[TrialResult]) -> list[str]:
     """What each method had to say on each data set, on the first split where it said anything."""
     notes: dict[str, str] = {}
     for outcome in outcomes:
         if outcome.notes:
-            where = f"{outcome.trial.tags['method']} on {outcome.trial.tags['dataset']}"
+            where = f"{titles[outcome.trial.tags['method']]} on {outcome.trial.data.name}"
             notes.setdefault(where, " ".join(outcome.notes))
     return [f"{where}: {note}" for where, note in notes.items()]
 

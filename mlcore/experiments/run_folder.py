@@ -1,33 +1,35 @@
-"""The files that hold a run's results. The experiment file's version covers the three ``FILES``.
+"""The files that hold a run's results: the three ``FILES``, and their record."""
 
-Beside them lies their record, which folders of the first release lack.
-"""
-
+import codecs
+import hashlib
 import io
+import json
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from mlcore.data import limits
-from mlcore.data.errors import listing
+from mlcore.data.formats.formulas import unguard
 from mlcore.data.formats.source import Source
-from mlcore.data.spreadsheet import spreadsheet_csv, unguard
+from mlcore.data.writing import spreadsheet_csv
 from mlcore.experiments.experiment_file import experiment_text, parse_experiment
-from mlcore.experiments.results import KEY_COLUMNS, STATISTICS, Results
-from mlcore.experiments.run_record import RECORD_FILE, read_record, record_file
+from mlcore.experiments.results import KEY_COLUMNS, STATISTICS, Notes, Results
+from mlcore.upgrades.run import VERSION, Read, first_record, upgraded_record
+from mlcore.wording import listing
 
 EXPERIMENT_FILE, VALUES_FILE, DATASETS_FILE = FILES = (
     "experiment.toml",
     "results.csv",
     "datasets.csv",
 )
+# The run's notes, and the checksum of every file that it wrote.
+RECORD_FILE = "record.json"
 _HAS_RECORD = f"# The run's notes and checksums are in {RECORD_FILE}.\n"
-_NO_NOTES = "This run kept no notes."
-_MAY_POOL = "Any set's own test file is pooled with its training rows."
 _MAY_BE_CUT = f"Where results are lacking, the run failed or stopped, or {VALUES_FILE} was cut."
 _SIZE = limits.Limit(20, "MB for a file of results", "Open its report.html instead.")
 # Every pair of methods is tested on every metric.
@@ -35,38 +37,61 @@ _METHODS = limits.Limit(60, "methods or settings", "Open its report.html instead
 _DATASETS = limits.Limit(200, "data sets", "Open its report.html instead.")
 
 
-def folder_files(results: Results, folder: Path = Path()) -> dict[str, bytes]:
-    """``FILES``, their record and the researcher's own modules, as they go into ``folder``."""
+class Record(NamedTuple):
+    """``sha256`` is by each file's path in the folder, and None where the run did not take it."""
+
+    notes: Notes
+    sha256: Mapping[str, str | None]
+
+    def holds(self, path: str, content: bytes) -> bool:
+        """Whether the run wrote this content there, as far as can be told."""
+        return path in self.sha256 and self.sha256[path] in (None, _checksum(content))
+
+    def check(self, files: Mapping[str, bytes]) -> None:
+        changed = [path for path, content in files.items() if not self.holds(path, content)]
+        if changed:
+            raise ValueError(
+                f"{listing(changed)} and {RECORD_FILE} are not of the same run: a file was cut, "
+                "edited or replaced. Use the files as they were written, or run the experiment "
+                "again into a new folder."
+            )
+
+
+def folder_files(
+    results: Results, folder: Path = Path(), more: Mapping[str, bytes] | None = None
+) -> dict[str, bytes]:
+    """``FILES`` and the researcher's own modules, any ``more``, and the record of them all."""
     written = (
         results.written or (_HAS_RECORD + experiment_text(results.experiment, folder)).encode()
     )
     files = {
+        **results.modules,
+        **(more or {}),
         EXPERIMENT_FILE: written,
         VALUES_FILE: spreadsheet_csv(results.values),
         DATASETS_FILE: spreadsheet_csv(results.datasets),
     }
-    return results.modules | files | {RECORD_FILE: record_file(results.notes, files)}
+    files.pop(RECORD_FILE, None)
+    return files | {RECORD_FILE: _record_file(results.notes, files)}
 
 
-def read_folder(folder: Path, *, checked: bool = True) -> Results:
-    """Unless ``checked``, edited files are read as they stand, to be compared with a replay."""
+def folder_record(folder: Path) -> Record:
+    return _open_record(
+        lambda name: (folder / name).read_bytes() if (folder / name).is_file() else b""
+    )
+
+
+def read_folder(folder: Path) -> Results:
     names = [name for name in (*FILES, RECORD_FILE) if (folder / name).is_file()]
-    return read_files({name: (folder / name).read_bytes() for name in names}, checked=checked)
-
-
-def read_uploaded(uploads: Sequence[tuple[str, bytes]]) -> Results:
-    return read_files(run_files(uploads))
+    return read_files({name: (folder / name).read_bytes() for name in names})
 
 
 def run_files(uploads: Sequence[tuple[str, bytes]]) -> dict[str, bytes]:
     """A run's files, as far as they are among these, given with their paths, or in their zips."""
     found: list[tuple[str, Source]] = []
     for path, content in uploads:
-        source = Source.from_bytes(path, content)
-        if source.is_zip():
-            found += [(member.filename, source.member(member)) for member in source.members()]
-        else:
-            found.append((path, source))
+        source = Source(path, content)
+        found += source.members.items() or [(path, source)]
     # A browser saves a second download as "results (1).csv".
     by_path = {re.sub(r" ?\(\d+\)(?=\.\w+$)", "", path.replace("\\", "/")): s for path, s in found}
     marks = [path for path in by_path if path.rpartition("/")[2] == EXPERIMENT_FILE]
@@ -80,23 +105,22 @@ def run_files(uploads: Sequence[tuple[str, bytes]]) -> dict[str, bytes]:
     return files
 
 
-def read_files(files: Mapping[str, bytes], *, checked: bool = True) -> Results:
+def read_files(files: Mapping[str, bytes]) -> Results:
     """Nothing that the files name is opened or imported."""
-    has_record = _HAS_RECORD.strip().encode() in files.get(EXPERIMENT_FILE, b"")
-    if missing := [name for name in (*FILES, *[RECORD_FILE] * has_record) if name not in files]:
+    missing = [name for name in FILES if name not in files]
+    if missing:
         raise ValueError(f"The folder lacks {listing(missing)}, which mlcore run wrote into it.")
-    if RECORD_FILE in files:
-        sealed = {name: files[name] for name in FILES if checked}
-        notes = read_record(files[RECORD_FILE], sealed)
-        return replace(_read(files), notes=notes)
-    results = _read(files)
-    for name in (VALUES_FILE, DATASETS_FILE):
-        if checked and not files[name].rstrip(b" ").endswith((b"\n", b"\r")):
-            raise ValueError(f"{name} ends within a line, so it was cut. Run the experiment again.")
-    origin = [_NO_NOTES, *[_MAY_POOL] * (results.experiment.protocol.kind != "given")]
-    if results.finished.lt(results.planned, axis=0).any(axis=None):
-        origin.append(_MAY_BE_CUT)
-    return replace(results, notes={"origin": origin})
+    record = _open_record(lambda name: files.get(name, b""))
+    record.check({name: files[name] for name in FILES})
+    results, notes = _read(files), dict(record.notes)
+    # Without a checksum, only the files themselves can tell that they were cut.
+    if not record.sha256.get(VALUES_FILE):
+        for name in (VALUES_FILE, DATASETS_FILE):
+            if not files[name].rstrip(b" ").endswith((b"\n", b"\r")):
+                raise ValueError(f"{name} ends within a line, so it was cut. Run it again.")
+        if results.finished.lt(results.planned, axis=0).any(axis=None):
+            notes["origin"] = [*notes.get("origin", ()), _MAY_BE_CUT]
+    return replace(results, notes=notes)
 
 
 def _read(files: Mapping[str, bytes]) -> Results:
@@ -112,7 +136,7 @@ def _read(files: Mapping[str, bytes]) -> Results:
     if values.empty or strangers or not is_planned or len(datasets) != len(experiment.datasets):
         raise ValueError(f"{listing(FILES)} are not of the same run. Run the experiment again.")
     _DATASETS.check(len(datasets), DATASETS_FILE)
-    names = {*values["method"], *(column.name for column in experiment.variants())}
+    names = {*values["method"], *(recipe.column for recipe in experiment.columns())}
     _METHODS.check(len(names), VALUES_FILE)
     return Results(experiment, values, datasets, written=files[EXPERIMENT_FILE])
 
@@ -135,3 +159,49 @@ def _read_csv(
     if frame.empty or frame.duplicated(keys).any() or np.isinf(frame[numbers]).any(axis=None):
         raise ValueError(f"{name} has no rows, a repeated row or an infinite number.")
     return frame
+
+
+def _record_file(notes: Notes, files: Mapping[str, bytes]) -> bytes:
+    record = {
+        "version": VERSION,
+        "notes": {kind: list(sentences) for kind, sentences in notes.items() if sentences},
+        "sha256": {name: _checksum(content) for name, content in files.items()},
+    }
+    return json.dumps(record | {"seal": _seal(record)}, indent=2).encode() + b"\n"
+
+
+def _open_record(read: Read) -> Record:
+    """Of the folder whose files ``read`` gives."""
+    content = read(RECORD_FILE)
+    record = _unsealed(content) if content else first_record(read)
+    if record is None:
+        raise ValueError(f"The folder lacks “{RECORD_FILE}”, which mlcore run wrote into it.")
+    record = upgraded_record(record, read)
+    return Record(record["notes"], record["sha256"])
+
+
+def _unsealed(content: bytes) -> dict:
+    try:
+        record = json.loads(content)
+        is_newer = record["version"] > VERSION
+        if not is_newer and record.pop("seal") == _seal(record):
+            notes = {kind: list(map(str, texts)) for kind, texts in record["notes"].items()}
+            return record | {"notes": notes, "sha256": dict(record["sha256"])}
+    except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
+        is_newer = False
+    if is_newer:
+        raise ValueError(f"{RECORD_FILE} has format {record['version']}. Upgrade Multi-Label Lab.")
+    raise ValueError(
+        f"{RECORD_FILE} is cut or damaged. Use a whole copy, or run the experiment again into a "
+        "new folder."
+    )
+
+
+def _checksum(content: bytes) -> str:
+    """Git and editors change line ends and byte order marks, and no number with them."""
+    lines = content.removeprefix(codecs.BOM_UTF8).rstrip().splitlines()
+    return hashlib.sha256(b"\n".join(lines)).hexdigest()
+
+
+def _seal(record: object) -> str:
+    return _checksum(json.dumps(record, sort_keys=True).encode())

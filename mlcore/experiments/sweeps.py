@@ -1,20 +1,25 @@
-"""Which values a sweep tries, and what its results say."""
+"""Which values a sweep tries, what its results say, and reasons to doubt them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from functools import partial
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from mlcore.arrays import Floats, Integers
+from mlcore.arrays import Floats
 from mlcore.engine.recipe import Recipe
-from mlcore.engine.units import TrialResult
-from mlcore.evaluation.context import Context
-from mlcore.evaluation.differences import Difference
-from mlcore.evaluation.metrics import KNOWN_METRICS, Metric
-from mlcore.evaluation.splits import Protocol
-from mlcore.evaluation.ties import Placing, on_splits, placing
-from mlcore.experiments.results import failures, fit_notes
+from mlcore.evaluation.differences import (
+    BETTER,
+    ROUNDING,
+    UNFINISHED,
+    Difference,
+    Placing,
+    on_splits,
+    placing,
+)
+from mlcore.evaluation.metrics import Metric
+from mlcore.experiments.results import Results
 from mlcore.methods.registry import Parameter, Value
 
 MIN_STEPS, MAX_STEPS = 4, 19
@@ -32,103 +37,84 @@ def sweep_values(parameter: Parameter, n_labels: int, low: Value, high: Value) -
     return tuple(dict.fromkeys([*within[::stride], high]))
 
 
-def summarise(results: pd.DataFrame, by: Sequence[str]) -> pd.DataFrame:
-    """``mean``, ``sd`` and ``splits`` over the splits, for each metric and each value of ``by``.
+def placed_together(results: Results, entries: Sequence[Recipe], metric: Metric) -> Placing:
+    """Some settings on the one data set. None has a standing before all have finished."""
+    values, have_ended = _on_each_split(results, entries, metric)
+    is_finished = have_ended and not np.isnan(values).all()
+    margins = None
+    if results.evidence and values.shape[1] == 1:
+        columns = [entry.column for entry in entries]
+        margins = partial(results.evidence.margins, columns, metric.name, results.planned.index[0])
+    finished = np.full(len(entries), is_finished)
+    return placing(values, finished, metric, results.experiment.protocol, margins)
 
-    ``sd`` is the sample deviation, and NaN for a single split.
+
+def gaps_to(
+    results: Results, entries: Sequence[Recipe], placed: Placing, usual: int
+) -> list[Difference]:
+    """Each setting's gap to the one at ``usual``, with intervals that hold together.
+
+    Those of ``placed`` must allow for every pair, which in a large grid would hide any gain.
     """
-    if results.empty:
-        return pd.DataFrame(columns=[*by, "metric", "mean", "sd", "splits"])
-    values = results.groupby([*by, "metric"], sort=False)["value"]
-    summary = {"mean": values.mean(), "sd": values.std(), "splits": values.count()}
-    return pd.DataFrame(summary).reset_index()
+    if UNFINISHED in placed.standings or results.planned.iloc[0] == 1:
+        return [placed.difference(at, usual) for at in range(len(entries))]
+    rows, _ = _on_each_split(results, entries, placed.metric)
+    # Settings with the very same scores are one comparison.
+    n_pairs, protocol = max(len(np.unique(rows, axis=0)) - 1, 1), results.experiment.protocol
+    return [on_splits(row, rows[usual], placed.metric, protocol, n_pairs) for row in rows]
 
 
-@dataclass(frozen=True, eq=False)
-class Scored:
-    """Some settings on the same splits of one data set, as far as they have come.
-
-    It is to a slider what ``Results`` is to a report: the same caveats, in plain arrays.
-
-    Attributes
-    ----------
-    values : by metric, settings x splits, with NaN for a gap.
-    done : how many splits each setting has.
-    """
-
-    dataset: str
-    recipes: Sequence[Recipe]
-    protocol: Protocol
-    values: dict[str, Floats]
-    done: Integers
-    context: Context
-
-    @property
-    def finished(self) -> np.ndarray:
-        return self.done == self.protocol.n_splits
-
-    def placing(self, metric: Metric) -> Placing:
-        return placing(self._of(metric), self.finished, metric, self.protocol)
-
-    def difference(self, metric: Metric, first: int, second: int) -> Difference:
-        values = self._of(metric)
-        return on_splits(values[first], values[second], metric, self.protocol)
-
-    def summary(self, metrics: Sequence[str] | None = None) -> pd.DataFrame:
-        """A row for each metric and setting. Its notes go wherever the table is taken."""
-        frames = [
-            self._named().assign(
-                metric=name,
-                mean=(placed := self.placing(KNOWN_METRICS[name])).means,
-                sd=pd.DataFrame(self._of(KNOWN_METRICS[name])).std(axis=1),
-                splits=self.done,
-                planned_splits=self.protocol.n_splits,
-                standing=placed.standings,
-            )
-            for name in metrics or self.values
-        ]
-        return pd.concat(frames, ignore_index=True).assign(notes=self.context.whole)
-
-    def per_split(self) -> pd.DataFrame:
-        frames = [
-            self._named().assign(split=split, metric=name, value=column, finished=self.finished)
-            for name, values in self.values.items()
-            for split, column in enumerate(values.T)
-        ]
-        return pd.concat(frames).dropna(subset="value").assign(notes=self.context.whole)
-
-    def _of(self, metric: Metric) -> Floats:
-        nothing = np.full((len(self.recipes), self.protocol.n_splits), np.nan)
-        return self.values.get(metric.name, nothing)
-
-    def _named(self) -> pd.DataFrame:
-        return pd.DataFrame(
-            {"dataset": self.dataset, "method": each.name, **each.setting} for each in self.recipes
-        )
+def score_alike(placed: Placing, places: Sequence[int]) -> bool:
+    """Whether these settings have the very same score on every split."""
+    among = np.ix_(places, places)
+    spread = np.abs(placed.gaps[among]) + np.nan_to_num(placed.margins[among])
+    return bool((spread <= ROUNDING).all())
 
 
-def scored(
-    recipes: Sequence[Recipe],
-    protocol: Protocol,
-    outcomes: Sequence[TrialResult],
-    dataset: str,
-    about: Context,
-) -> Scored:
-    """From the outcomes of ``plan``. ``about`` names the plan, and gains what came of it."""
-    shape = len(recipes), protocol.n_splits
-    position = {recipe.name: at for at, recipe in enumerate(recipes)}
-    measured = [outcome for outcome in outcomes if outcome.metrics]
-    rows = np.array([position[each.trial.tags["method"]] for each in measured], dtype=int)
-    splits = [each.trial.tags["split"] for each in measured]
-    values = {name: np.full(shape, np.nan) for each in measured[:1] for name in each.metrics}
-    for name, table in values.items():
-        table[rows, splits] = [each.metrics.get(name, np.nan) for each in measured]
-    done = np.bincount(rows, minlength=len(recipes))
-    # Most settings of one method have the same to say.
-    remarks = fit_notes(list({each.notes: each for each in reversed(measured)}.values()))
-    caveats = [*about.caveats, *failures(outcomes)[:2], *remarks[::-1][:2]]
-    if lacking := int((done < shape[1]).sum()):
-        gap = f"Unfinished, and so not ranked: {lacking} of {shape[0]} settings, which have"
-        caveats.insert(0, f"{gap} at most {done[done < shape[1]].max()} of {shape[1]} splits.")
-    context = Context(about.protocol, tuple(caveats), about.software)
-    return Scored(dataset, recipes, protocol, values, done, context)
+def points(results: Results, entries: Sequence[Recipe], placed: Placing) -> pd.DataFrame:
+    """A row for each of the settings that were placed together."""
+    values = pd.DataFrame(_on_each_split(results, entries, placed.metric)[0])
+    return pd.DataFrame(
+        {
+            "method": [entry.column for entry in entries],
+            "metric": placed.metric.name,
+            "mean": placed.means,
+            "sd": values.std(axis=1),
+            "splits": values.count(axis=1),
+            "planned_splits": results.planned.iloc[0],
+            "standing": placed.standings,
+        }
+    )
+
+
+def edge_caution(
+    parameter: Parameter, best: Value, tried: Sequence[Any], n_labels: int
+) -> list[str]:
+    """If the best is the lowest or highest number that was tried, and there are more beyond it."""
+    if len(tried) < 2 or any(type(value) not in (int, float) for value in tried):
+        return []
+    offered = parameter.values_for(n_labels)
+    if best not in (min(tried), max(tried)) or best in (*offered[:1], *offered[-1:]):
+        return []
+    side = "above" if best == max(tried) else "below"
+    return [f"Values of {parameter.short} {side} {best} were not tried, and may be better."]
+
+
+def baseline_caution(placed: Placing, model: int, usual: int) -> list[str]:
+    """``model`` and ``usual`` are the places of a model, and of giving the usual answer."""
+    if placed.difference(model, usual).word == BETTER:
+        return []
+    return [
+        f"This model's {placed.metric.title} of {placed.means[model]:.3f} is not clearly better "
+        f"than no model. Always giving each label's usual answer gets {placed.means[usual]:.3f}."
+    ]
+
+
+def _on_each_split(
+    results: Results, entries: Sequence[Recipe], metric: Metric
+) -> tuple[Floats, bool]:
+    """Settings x splits, with NaN for a gap; and whether every one has been measured."""
+    dataset, n_splits = results.planned.index[0], results.planned.iloc[0]
+    cells = [results.by_split.get((dataset, entry.column, metric.name), {}) for entry in entries]
+    values = np.array([[cell.get(split, np.nan) for split in range(n_splits)] for cell in cells])
+    return values, all(len(cell) == n_splits for cell in cells)

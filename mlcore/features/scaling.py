@@ -1,8 +1,5 @@
 """Imputing and min-max scaling that keep sparse data sparse."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-from contextvars import ContextVar
 from typing import Self
 
 import numpy as np
@@ -14,21 +11,6 @@ from mlcore.savable import saved_as
 
 # A new value may lie any number of tiny spans away. This far still squares, and fits a float32.
 _FARTHEST = 1e30
-
-_spared: ContextVar[range] = ContextVar("spared", default=range(0))
-
-
-@contextmanager
-def sparing(last_columns: range) -> Iterator[None]:
-    """Within this block, scalers leave these columns of a matrix that ends with them as they are.
-
-    TF-IDF comes scaled by row. Stretching each column would undo its weights.
-    """
-    token = _spared.set(last_columns)
-    try:
-        yield
-    finally:
-        _spared.reset(token)
 
 
 @saved_as("feature-scaler")
@@ -45,7 +27,18 @@ class FeatureScaler(TransformerMixin, BaseEstimator):
     columns_ : the input columns that are kept (the first alone, as zeros, if none varies).
     """
 
-    def fit(self, X: Matrix, Y: object = None, sample_weight: Floats | None = None) -> Self:
+    def fit(
+        self,
+        X: Matrix,
+        Y: object = None,
+        sample_weight: Floats | None = None,
+        prescaled: tuple[int, int] | None = None,
+    ) -> Self:
+        """``prescaled`` is the start and stop of last columns that are left as they are.
+
+        TF-IDF comes scaled by row, and stretching each column would undo its weights. If ``X``
+        does not end at the stop, an earlier step has made other columns, and all are scaled.
+        """
         self.sparse_ = sparse.issparse(X)
         self.fill_ = _column_means(X, sample_weight)
         X = self._filled(X)
@@ -55,9 +48,9 @@ class FeatureScaler(TransformerMixin, BaseEstimator):
         low, high = low[self.columns_], high[self.columns_]
         self.span_ = np.where(high > low, high - low, np.inf)
         self.shift_ = np.where((low < 0) & (high >= 0), 0.0, low) if self.sparse_ else low
-        if (spared := _spared.get()).stop == X.shape[1]:
-            is_spared = self.columns_ >= spared.start
-            self.span_[is_spared], self.shift_[is_spared] = 1.0, 0.0
+        if prescaled is not None and prescaled[1] == X.shape[1]:
+            is_left = self.columns_ >= prescaled[0]
+            self.span_[is_left], self.shift_[is_left] = 1.0, 0.0
         return self
 
     @np.errstate(over="ignore")
@@ -87,21 +80,13 @@ class FeatureScaler(TransformerMixin, BaseEstimator):
 
 def _column_means(X: Matrix, weights: Floats | None) -> np.ndarray:
     """Means of the known values, 0 where there are none."""
-    if sparse.issparse(X):
-        missing = np.isnan(X.data)
-        totals = np.bincount(X.indices[~missing], X.data[~missing], X.shape[1])
-        known = X.shape[0] - np.bincount(X.indices[missing], minlength=X.shape[1])
-    else:
-        missing = np.isnan(X)
-        totals = X.sum(axis=0, where=~missing)
-        known = len(X) - missing.sum(axis=0)
-    means = totals / np.maximum(known, 1)
-    if not missing.any():
-        return means
-    if weights is not None:
-        gaps, values = X != X, X.copy()
-        np.nan_to_num(values.data if sparse.issparse(X) else values, copy=False)
-        means = (values.T @ weights) / np.where(known, weights.sum() - gaps.T @ weights, 1)
+    if not np.isnan(X.data if sparse.issparse(X) else X).any():
+        return np.asarray(X.sum(axis=0)).ravel() / X.shape[0]
+    weights = np.ones(X.shape[0]) if weights is None else weights
+    gaps, values = X != X, X.copy()
+    np.nan_to_num(values.data if sparse.issparse(X) else values, copy=False)
+    known = weights.sum() - gaps.T @ weights
+    means = (values.T @ weights) / np.where(known > 0, known, 1)
     # Rounding can push a constant column's mean off its value, and scaling would blow that gap up.
     if sparse.issparse(X):
         low, high = dense(X.nanmin(axis=0)).ravel(), dense(X.nanmax(axis=0)).ravel()

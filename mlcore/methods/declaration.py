@@ -105,7 +105,7 @@ class Parameter:
         if word == "none" and self.default is None:
             return None
         if isinstance(example, str):
-            return word
+            return word if self.domain else text.strip()
         try:
             if isinstance(example, bool):
                 return _TRUTH[word]
@@ -119,6 +119,23 @@ class Parameter:
 def _values(rule: DomainRule, n_labels: int) -> tuple[Value, ...]:
     domain = rule(n_labels) if callable(rule) else rule
     return domain.values() if isinstance(domain, Span) else domain
+
+
+# Every method takes these. They go to the encoder, and do nothing on data without text.
+TEXT_PARAMETERS = {
+    parameter.name: parameter
+    for parameter in (
+        Parameter(
+            "text",
+            "Text",
+            "Learn from a text's words, from a pretrained model's vector of its meaning, or both.",
+            default="words",
+            domain=("words", "sentences", "both"),
+        ),
+        Parameter("sentence_model", "Sentence model", "A folder, or a Hugging Face name.", "", ()),
+        Parameter("descriptions", "Descriptions", "JSON: what labels mean, by name.", "", ()),
+    )
+}
 
 
 @dataclass(frozen=True)
@@ -163,10 +180,12 @@ class Method:
     estimator : its class, or a function that makes one.
     revision : raise it whenever the scores change, so that stored results are not reused.
     fixed : arguments that the estimator always gets.
+    deciding : the parameters that only turn its scores into answers.
     paper : the setting that is closest to its paper, where the defaults are not.
     order : its place in lists of methods. Without one, it comes last.
-    text : the form in which it gets text: all of the sparse TF-IDF, only the commonest words, or a
+    text : the form in which it gets text: all of the sparse TF-IDF, only the telling words, or a
         few dense components.
+    takes_hints : with sentence vectors, its estimator is ``hinted`` by the labels' names.
     """
 
     name: str
@@ -176,13 +195,15 @@ class Method:
     parameters: tuple[Parameter, ...] = ()
     revision: int = 1
     fixed: Mapping[str, Any] = field(default_factory=dict)
+    deciding: tuple[str, ...] = DECISION_PARAMETERS
     cost: Cost = field(default_factory=Cost)
     order: int = 1000
     text: Literal["sparse", "words", "dense"] = "sparse"
     paper: Setting = field(default_factory=dict)
+    takes_hints: bool = False
 
     def parameter(self, name: str) -> Parameter:
-        for parameter in self.parameters:
+        for parameter in (*self.parameters, *TEXT_PARAMETERS.values()):
             if parameter.name == name:
                 return parameter
         known = ", ".join(parameter.name for parameter in self.parameters) or "none"
@@ -213,7 +234,7 @@ class Method:
 
     def describe(self, setting: Setting, n_labels: int) -> str:
         """The title, with whatever differs from the defaults: ``LC-RAKEL (k = 4)``."""
-        defaults = self.defaults(n_labels)
+        defaults = self.defaults(n_labels) | {"text": "words"}
         letters = {parameter.name: parameter.short for parameter in self.parameters}
         changed = [
             f"{letters.get(name, name)} = {value}"
@@ -230,7 +251,10 @@ class Method:
         return self._make(deciding).cutoff
 
     def _make(self, setting: Setting) -> Any:
-        return self.estimator(**{**self.fixed, **setting})
+        if setting.get("text") not in (None, *TEXT_PARAMETERS["text"].values_for(2)):
+            raise ValueError(f"text is {setting['text']!r}; choose 'words', 'sentences' or 'both'.")
+        own = {name: value for name, value in setting.items() if name not in TEXT_PARAMETERS}
+        return self.estimator(**{**self.fixed, **own})
 
     def build(self, setting: Setting | None = None, seed: int = 0, n_jobs: int = -1) -> Any:
         """An unfitted estimator."""

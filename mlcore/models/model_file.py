@@ -10,13 +10,11 @@ from pathlib import Path
 from typing import Any
 from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
 
-from mlcore.data.errors import quoted
 from mlcore.models.parts import PartReader, PartWriter, UnknownPart
+from mlcore.upgrades.model import VERSION, upgraded
+from mlcore.wording import quoted
 
 FORMAT = "mlcore-model"
-FORMAT_VERSION = 2
-# The first with text, lists of numbers, a hierarchy to obey, or a notation for new rows.
-TEXT_VERSION = 2
 _MANIFEST = "model.json"
 _UPGRADE = "Upgrade multi-label-lab to open it."
 
@@ -25,17 +23,14 @@ class ModelFileError(ValueError):
     """The file cannot be used as a model. The message gives the cause and the way out."""
 
 
-def model_bytes(plain: Mapping[str, Any], parts: Mapping[str, Any], needs: int = 1) -> bytes:
-    """``plain`` values go into the manifest as they are, and ``parts`` are packed.
-
-    ``needs`` is the lowest version that holds them, so that earlier releases open what they can.
-    """
+def model_bytes(plain: Mapping[str, Any], parts: Mapping[str, Any]) -> bytes:
+    """``plain`` values go into the manifest as they are, and ``parts`` are packed."""
     content = io.BytesIO()
     with ZipFile(content, "w", ZIP_DEFLATED) as archive:
         writer = PartWriter(archive)
         manifest = {
             "format": FORMAT,
-            "version": needs,
+            "version": VERSION,
             "saved_by": version("multi-label-lab"),
             **plain,
             **{name: writer.pack(part) for name, part in parts.items()},
@@ -70,7 +65,7 @@ def opened_model(path: str | Path) -> Iterator[tuple[dict[str, Any], PartReader]
         except Exception as error:
             raise ModelFileError(
                 f"{path.name} is not a saved model, or it is damaged. Give a file from "
-                "`mlcore train` or the Predict page, as it was saved."
+                "`mlcore train` or the Model page, as it was saved."
             ) from error
 
 
@@ -78,9 +73,9 @@ def _manifest(archive: ZipFile, name: str) -> dict[str, Any]:
     manifest: dict[str, Any] = json.loads(archive.read(_MANIFEST))
     if manifest["format"] != FORMAT:
         raise KeyError("format")
-    if manifest["version"] > FORMAT_VERSION:
+    if manifest["version"] > VERSION:
         raise ModelFileError(
             f"{name} is in version {manifest['version']} of the model format, and this release "
-            f"reads up to version {FORMAT_VERSION}. {_UPGRADE}"
+            f"reads up to version {VERSION}. {_UPGRADE}"
         )
-    return manifest
+    return upgraded(manifest)

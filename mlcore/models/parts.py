@@ -6,6 +6,7 @@ This keeps only what has a published, lasting form: JSON, NumPy's .npy and XGBoo
 
 import io
 import math
+from functools import cached_property
 from importlib import import_module
 from typing import Any
 from zipfile import ZipFile, ZipInfo
@@ -68,6 +69,9 @@ class PartWriter:
             return {"type": value.format, "shape": self.pack(list(value.shape)), "arrays": arrays}
         name = name_in_file(type(value))
         state = value._asdict() if hasattr(value, "_asdict") else vars(value)
+        # What a cached property holds is worked out again after loading.
+        cached = [key for key in state if isinstance(getattr(type(value), key, 0), cached_property)]
+        state = {key: item for key, item in state.items() if key not in cached}
         return {"type": name, "state": {key: self.pack(item) for key, item in state.items()}}
 
     def write(self, name: str, content: bytes) -> None:

@@ -1,7 +1,7 @@
 """The given labels with which models that never saw their rows disagree most."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -12,19 +12,16 @@ from scipy.special import expit, logit
 
 from mlcore.arrays import Floats, Integers, Labels
 from mlcore.data.dataset import Dataset
-from mlcore.data.errors import counted, listing
-from mlcore.engine.fitting import Fit, fit_unit
-from mlcore.engine.runner import run_units
+from mlcore.engine.fitting import fit_trial, fold_scores
 from mlcore.engine.store import ResultStore
 from mlcore.engine.units import Trial, Unit
 from mlcore.evaluation.splits import Split
 from mlcore.methods.registry import METHODS, Setting
-from mlcore.models.trained import TrainedModel, final_split
-from mlcore.models.why.reasons import reasons
+from mlcore.models.folds import FEWEST_ROWS, N_FOLDS, final_split
+from mlcore.models.trained import TrainedModel
 from mlcore.parallel import one_blas_thread, parallel_map, stop_if_cancelled
+from mlcore.wording import counted, listing
 
-N_FOLDS = 5
-FEWEST_ROWS = 10
 _FOREST: Setting = {"n_trees": 50, "min_samples_leaf": 2}
 # How many other labels may speak for or against each one, and the penalty on their weights.
 _PARTNERS, _PENALTY = 12, 3.0
@@ -68,19 +65,12 @@ class Search:
 
     def run(self, store: ResultStore | None = None, *, with_reasons: bool = False) -> "Suspects":
         """Reasons need the linear models themselves, which the store does not keep."""
-        models, found = [], {}
-        for trial in self.linear if with_reasons else ():
-            fitted = fit_unit(trial.units[0], store)
-            found[trial.units[0].key] = fitted[1]
-            models.append(TrainedModel.of(Fit.of(trial, fitted, trial.fixed_thresholds)))
-        left = [unit for unit in self.units if unit.key not in found]
-        found |= {result.key: result for result in run_units(left, store)}
+        explained = self.linear if with_reasons else []
+        models = [TrainedModel.of(fit_trial(trial, store)) for trial in explained]
         Y, totals = self.data.Y, np.zeros(self.data.Y.shape)
-        folds = np.full(len(Y), -1)
-        for unit in self.units:
-            if (scores := found[unit.key].scores) is None:
-                raise ValueError(found[unit.key].error)
+        for unit, scores in zip(self.units, fold_scores(self.units, store), strict=True):
             totals[unit.split.test] += scores
+        folds = np.full(len(Y), -1)
         for number, split in enumerate(self.splits):
             folds[split.test] = number
         plain = np.where(folds[:, None] < 0, np.nan, totals / 2)
@@ -99,13 +89,14 @@ class Suspects:
     folds : the split that scored each row, or -1.
     plain : rows x labels scores from the rows' own columns alone.
     weights : for each split, labels x labels: what a surprise in one says of another.
+    models : for each split, its linear model, if reasons were asked for.
     """
 
     search: Search
     folds: Integers
     plain: Floats
     weights: Sequence[Floats]
-    models: Sequence[TrainedModel] = field(default_factory=list)
+    models: Sequence[TrainedModel]
 
     @cached_property
     def table(self) -> pd.DataFrame:
@@ -113,14 +104,14 @@ class Suspects:
         data, scores = self.search.data, _log_odds(self.plain)
         for number, weights in enumerate(self.weights):
             own = self.folds == number
-            scores[own] += (data.Y[own] - self.plain[own]) @ weights
+            scores[own] += np.nan_to_num(data.Y[own] - self.plain[own]) @ weights
         scores = expit(scores)
         doubts = np.abs(data.Y - scores)
         rows, labels = np.nonzero((doubts > 0.5) & ~self._unlearned)
         order = np.argsort(-doubts[rows, labels], kind="stable")
         rows, labels = rows[order], labels[order]
         names = np.array(data.label_names, dtype=object)[labels]
-        given, scores = data.Y[rows, labels], scores[rows, labels]
+        given, scores = data.Y[rows, labels].astype(int), scores[rows, labels]
         return pd.DataFrame({"row": rows, "label": names, "given": given, "score": scores})
 
     @cached_property
@@ -129,17 +120,20 @@ class Suspects:
         Y = self.search.data.Y
         found = np.zeros(Y.shape, dtype=bool)
         for train, test in self.search.splits:
-            found[test] = (np.ptp(Y[train], axis=0) == 0) & (Y[test] != Y[train[0]])
+            for answer in (0, 1):
+                found[test] |= (Y[test] == answer) & ~(Y[train] == answer).any(axis=0)
         return found
 
     @property
     def notes(self) -> list[str]:
         notes, names = [], self.search.data.label_names
-        if count := int((self.folds < 0).sum()):
+        count = int((self.folds < 0).sum())
+        if count:
             notes.append(
                 f"No earlier row can judge {counted(count, 'row')}, so these went unchecked."
             )
-        if rare := [names[at] for at in np.flatnonzero(self._unlearned.any(axis=0))]:
+        rare = [names[at] for at in np.flatnonzero(self._unlearned.any(axis=0))]
+        if rare:
             notes.append(
                 f"Too few rows have, or lack, these labels to check them: {listing(rare)}."
             )
@@ -151,9 +145,9 @@ class Suspects:
         The forest has no part in them, so they do not add up to the score.
         """
         data, fold = self.search.data, self.folds[row]
-        own = reasons(self.models[fold], data, np.array([row]), label, top)
-        pushes = (data.Y[row] - self.plain[row]) * self.weights[fold][:, label]
-        kinds = np.where(data.Y[row], "label", "absent label")
+        own = self.models[fold].reasons_for(data, np.array([row]), label, top)
+        pushes = np.nan_to_num(data.Y[row] - self.plain[row]) * self.weights[fold][:, label]
+        kinds = np.where(data.Y[row] == 1, "label", "absent label")
         others = pd.DataFrame(
             {"kind": kinds, "column": "", "value": data.label_names, "contribution": pushes}
         )
@@ -175,15 +169,16 @@ def _label_weights(Y: Labels, scores: Floats) -> Floats:
     scikit-learn's takes no such offset. Without it, labels that exclude each other would vouch for
     a wrong one, and drown out the row's own columns.
     """
-    surprises, weights = Y - scores, np.zeros((Y.shape[1], Y.shape[1]))
+    surprises, weights = np.nan_to_num(Y - scores), np.zeros((Y.shape[1], Y.shape[1]))
     together = surprises.T @ surprises
     kinship = np.abs(together) / np.sqrt(together.diagonal() + 1)[:, None]
     np.fill_diagonal(kinship, -1)
     for label, y in enumerate(Y.T):
         stop_if_cancelled()
         partners = np.argsort(-kinship[:, label], kind="stable")[: min(_PARTNERS, Y.shape[1] - 1)]
-        inputs, start = surprises[:, partners], _log_odds(scores[:, label])
-        weights[partners, label] = _offset_logistic(inputs, y, start)
+        known = ~np.isnan(y)
+        inputs, start = surprises[:, partners][known], _log_odds(scores[known, label])
+        weights[partners, label] = _offset_logistic(inputs, y[known], start)
     return weights
 
 

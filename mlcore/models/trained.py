@@ -1,40 +1,40 @@
 """A fitted model with all that it needs to label a new file."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
 
 from mlcore.arrays import Floats, Integers, Labels, Matrix
 from mlcore.checks import check_number
-from mlcore.data.columns.labels import hints_for
-from mlcore.data.columns.rows import Rows
-from mlcore.data.columns.schema import Notation, Schema
+from mlcore.data.columns.schema import Schema
 from mlcore.data.dataset import Dataset
-from mlcore.data.errors import counted, listing
-from mlcore.data.loading import load_rows
-from mlcore.data.spreadsheet import table_bytes
+from mlcore.data.loading import load_rows, row_chunks
+from mlcore.data.writing import table_bytes, write_chunks
+from mlcore.engine.fitting import Fit
 from mlcore.engine.pipeline import LabelPipeline
+from mlcore.evaluation.calibration import Calibration
 from mlcore.evaluation.hierarchy import Links, obeying
-from mlcore.evaluation.splits import Split, blocks_of
-from mlcore.evaluation.thresholds import Thresholds
-from mlcore.features.encoder import ColumnEncoder
+from mlcore.evaluation.thresholds import Thresholds, top_labels
+from mlcore.features.encoder import AnyRows, ColumnEncoder
 from mlcore.files import write_file
 from mlcore.methods.base import label_scores
 from mlcore.methods.registry import METHODS
-from mlcore.models.model_file import TEXT_VERSION, ModelFileError, model_bytes, opened_model
-from mlcore.models.table import label_lists, prediction_table
+from mlcore.models.model_file import ModelFileError, model_bytes, opened_model
+from mlcore.models.privacy import keeps_rows, made_up_rows
+from mlcore.models.table import answer_columns, beside, has_labels, true_lists
 from mlcore.models.why.reasons import reasons
 from mlcore.parallel import one_blas_thread
+from mlcore.wording import counted, listing
 
-if TYPE_CHECKING:
-    from mlcore.engine.fitting import Fit
+NewRows: TypeAlias = str | Path | pd.DataFrame | pd.Series | Mapping[str, Any] | Sequence[Any]
 
 SUFFIX = ".mlcore"
-N_CHECK_ROWS = 12
+_ROWS_TO_IMITATE = 200
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -58,19 +58,22 @@ class TrainedModel:
     """
 
     estimator: Any
+    # How the training file and its labels were written.
     schema: Schema
+    labels: tuple[str, ...]
     thresholds: Thresholds
     about: dict[str, Any]
     # Made-up rows, whose scores a saved copy must give again.
     check_rows: Floats
-    encoder: ColumnEncoder = ColumnEncoder()  # noqa: RUF009 (an old pickle has none of its own)
+    encoder: ColumnEncoder
     # Whether the estimator's own predict decides, in place of the thresholds.
     own_predict: bool = False
     # The hierarchy that scores and predictions obey.
     links: Links = ()
+    calibration: Calibration | None = None
 
     @classmethod
-    def of(cls, fit: "Fit") -> "TrainedModel":
+    def of(cls, fit: Fit) -> "TrainedModel":
         trial, data, pipeline = fit.trial, fit.trial.data, fit.pipeline
         if data.schema is None:
             raise ValueError(f"{data.name} was not read from a table; read it with load_dataset.")
@@ -82,53 +85,93 @@ class TrainedModel:
             "data": data.name,
             "rows": len(trial.split.train),
         }
-        rows, own = _blended(data, trial.split.train, pipeline.encoder), pipeline.thresholds is None
+        some = trial.split.train[:: 1 + len(trial.split.train) // _ROWS_TO_IMITATE]
         return cls(
-            fit.model, data.schema, fit.thresholds, about, rows, pipeline.encoder, own, trial.links
+            fit.model,
+            data.schema,
+            tuple(data.label_names),
+            fit.thresholds,
+            about,
+            made_up_rows(pipeline.encoder.transform(data.take(some))),
+            pipeline.encoder,
+            pipeline.thresholds is None,
+            trial.links,
         )
 
     @property
     def pipeline(self) -> LabelPipeline:
         thresholds = None if self.own_predict else self.thresholds
-        return LabelPipeline(self.encoder, self.estimator, thresholds, links=self.links)
+        return LabelPipeline(
+            self.encoder, self.estimator, thresholds, links=self.links, calibration=self.calibration
+        )
 
     def predict(
         self,
-        path: str | Path | pd.DataFrame | pd.Series | Sequence[str],
+        path: NewRows,
         *,
         out: str | Path | None = None,
+        threshold: float | None = None,
+        top: int | None = None,
         encoding: str | None = None,
+        sheet: str | int | None = None,
     ) -> pd.DataFrame:
-        """A table with each new row's labels and scores. Bad input raises ``DatasetError``.
+        """Your table, with each row's labels and scores added. Bad input raises ``DatasetError``.
 
         Its ``attrs["notes"]`` says what was converted or left out.
 
         Parameters
         ----------
-        path : str, Path, DataFrame or list of str
-            The new rows, with the columns that the model learned from, in any order. The table
-            keeps a DataFrame's index. A model of one text column also takes a list or a Series
-            of texts, or a ``.txt`` file with one on each line.
+        path : str, Path, DataFrame, dict or list
+            The new rows, with the columns that the model learned from, in any order. A dict is one
+            row, and a list holds several. The table keeps a DataFrame's index. A model of one text
+            column also takes a list or a Series of texts, or a ``.txt`` file with one on each line.
         out : str or Path, optional
             Also write the table to this file. A name that ends in ``.parquet`` or ``.xlsx`` keeps
             text exactly; any other gives CSV, guarded for spreadsheets.
-        encoding : str, optional
-            The file's text encoding, if the guess is wrong.
+        threshold : float, optional
+            Give the labels that score at least this, in place of the model's own rule.
+        top : int, optional
+            Give each row this many of its best labels; with a ``threshold``, at most so many.
+        encoding, sheet : optional
+            The file's text encoding, if the guess is wrong, and the sheet of a workbook.
         """
-        source = self._as_table(path)
-        rows = load_rows(source, self.schema, encoding=encoding)
-        table = self.table(rows, *self.answers(rows))
+        source, rows = self._as_table(path), None
+        if _are_records(source):
+            # Dicts go straight to the encoder, as reading them like a file would be slow.
+            scores, predicted = self.answers(source, threshold, top)
+            own = pd.DataFrame(source)
+            numbers = None if "row" in own else np.arange(len(own))
+            added = answer_columns(scores, predicted, self.labels, numbers)
+        else:
+            rows = self.read(source, encoding, sheet)
+            own, added = rows.table, self.added(rows, *self.answers(rows, threshold, top))
+        table = beside(own, added)
         if out is not None:
-            write_file(out, table_bytes(table, Path(str(out)).suffix))
+            suffix = Path(str(out)).suffix
+            if rows:
+                write_file(out, partial(write_chunks, suffix=suffix, chunks=[(rows, added)]))
+            else:
+                write_file(out, table_bytes(table, suffix))
         if isinstance(source, pd.DataFrame):
             # Without its names, which are columns of the table and would make a merge ambiguous.
             table.index = source.index.set_names([None] * source.index.nlevels)
-        table.attrs["notes"] = rows.notes
+        table.attrs["notes"] = rows.notes if rows else []
         return table
+
+    def labelled_chunks(
+        self, path: Path, threshold: float | None, top: int | None, **reading: Any
+    ) -> Iterator[tuple[Dataset, pd.DataFrame]]:
+        """A file of any length, a few thousand rows at a time, each part with its added columns."""
+        start, with_truth = 0, False
+        for rows in row_chunks(path, self.schema, self.encoder.columns_, **reading):
+            # The header is written with the first chunk, so that one decides the columns.
+            with_truth = with_truth if start else has_labels(rows)
+            yield rows, self.added(rows, *self.answers(rows, threshold, top), start, with_truth)
+            start += rows.n_rows
 
     def explain(
         self,
-        rows: str | Path | pd.DataFrame | pd.Series | Sequence[str],
+        rows: NewRows,
         label: str,
         *,
         top: int | None = 8,
@@ -138,7 +181,7 @@ class TrainedModel:
 
         Parameters
         ----------
-        rows : str, Path, DataFrame or list of str
+        rows : str, Path, DataFrame, dict or list
             As for ``predict``. An estimate can take a second for each row, so give few.
         label : str
             The label's name.
@@ -166,24 +209,44 @@ class TrainedModel:
         >>> why.loc[0, ["column", "value"]].tolist()
         ['km', '10']
         """
-        labels = self.schema.labels
-        if not isinstance(label, str) or label not in labels:
-            raise ValueError(f"label is {label!r:.80}; give one name from {listing(labels)}.")
+        if not isinstance(label, str) or label not in self.labels:
+            raise ValueError(f"label is {label!r:.80}; give one name from {listing(self.labels)}.")
         if top is not None:
             check_number("top", top, 1, whole=True)
-        read = load_rows(self._as_table(rows), self.schema, encoding=encoding)
-        table = reasons(self, read, np.arange(read.X.shape[0]), labels.index(label), top)
+        source = self._as_table(rows)
+        read = self.read(pd.DataFrame(source) if _are_records(source) else source, encoding)
+        table = self.reasons_for(read, np.arange(read.n_rows), self.labels.index(label), top)
         table.attrs["notes"] = read.notes
         return table
 
+    def reasons_for(
+        self, rows: Dataset, chosen: Integers, label: int, top: int | None
+    ) -> pd.DataFrame:
+        """``explain``, for the ``chosen`` of rows that are already read."""
+        with one_blas_thread:
+            return reasons(self.pipeline, self.check_rows, rows, chosen, label, top)
+
+    def read(
+        self, source: Any, encoding: str | None = None, sheet: str | int | None = None
+    ) -> Dataset:
+        """Every row of a file or a DataFrame, read as the training rows were."""
+        return load_rows(source, self.schema, self.encoder.columns_, encoding=encoding, sheet=sheet)
+
     def _as_table(self, given: Any) -> Any:
-        """A list of texts as a DataFrame, and anything else as it is."""
-        if hints_for(self.schema).only_text and isinstance(given, list | tuple | pd.Series):
+        """A list of texts as a DataFrame, a dict as a list of one, and anything else as it is."""
+        if isinstance(given, Mapping):
+            return [given]
+        names = self.encoder.text_columns_
+        if (
+            len(names) == 1
+            and not self.encoder.features_
+            and isinstance(given, list | tuple | pd.Series)
+        ):
             texts = pd.Series(given, dtype=object)
             # A row of a table is a Series too, whose index names the column.
-            is_a_row = self.schema.texts[0] in texts.index
+            is_a_row = names[0] in texts.index
             if not is_a_row and all(isinstance(text, str) for text in texts.dropna()):
-                return texts.to_frame(self.schema.texts[0])
+                return texts.to_frame(names[0])
         return given
 
     def save(self, path: str | Path) -> None:
@@ -196,34 +259,59 @@ class TrainedModel:
         """
         write_file(path, self.to_bytes())
 
-    def answers(self, rows: Rows) -> tuple[Floats, Labels]:
-        """The scores, and the predicted labels."""
-        scores = self.pipeline.decision_function(rows)
-        if self.own_predict:
-            return scores, self.pipeline.predict(rows)
-        return scores, obeying(self.thresholds.apply(scores), self.links)
+    @property
+    def sharing_notes(self) -> list[str]:
+        """What to know before handing its file to others."""
+        if not keeps_rows(self.estimator):
+            return []
+        return ["This method keeps training rows in its file. Share it as you would the data."]
 
-    def table(self, rows: Rows, scores: Floats, predicted: Labels) -> pd.DataFrame:
-        names, truth = self.schema.labels, None
-        if rows.Y is not None and rows.labelled.any():
-            lists = zip(label_lists(rows.Y, names), rows.labelled, strict=True)
-            truth = [labels if is_known else "?" for labels, is_known in lists]
-        return prediction_table(scores, predicted, names, rows.identifiers, truth)
+    def answers(
+        self, rows: AnyRows, threshold: float | None = None, top: int | None = None
+    ) -> tuple[Floats, Labels]:
+        """The scores, and the predicted labels. The other arguments are as for ``predict``."""
+        if threshold is not None:
+            low, high = (0, 1) if self.calibration else (-1e30, 1e30)
+            check_number("threshold", threshold, low, high)
+        if top is not None:
+            check_number("top", top, 1, whole=True)
+        pipeline = self.pipeline
+        scores = pipeline.decision_function(rows)
+        if threshold is None and top is None:
+            own = pipeline.predict(rows) if self.own_predict else self.thresholds.apply(scores)
+            return scores, obeying(own, self.links)
+        is_high = scores >= (-np.inf if threshold is None else threshold)
+        is_best = top_labels(scores, top or len(self.labels), self.links)
+        return scores, (is_high & is_best).astype(np.int8)
 
-    def to_bytes(self) -> bytes:
+    def added(
+        self,
+        rows: Dataset,
+        scores: Floats,
+        predicted: Labels,
+        start: int = 0,
+        with_truth: bool | None = None,
+    ) -> pd.DataFrame:
+        """The columns to put after the table's own. ``start`` is the first row's number."""
+        numbers = None if "row" in rows.written else np.arange(start, start + rows.n_rows)
+        with_truth = has_labels(rows) if with_truth is None else with_truth
+        truth = true_lists(rows) if with_truth else None
+        return answer_columns(scores, predicted, self.labels, numbers, truth)
+
+    def to_bytes(self, **further: Any) -> bytes:
+        """The model's file. ``further`` parts are stored under their own names."""
         plain = {
             "about": self.about,
+            "labels": self.labels,
+            "links": self.links,
             "schema": self.schema.to_dict(),
             "cutoffs": self.thresholds.cutoffs.tolist(),
             "strict": self.thresholds.strict,
+            "at_least_one_of": self.thresholds.at_least_one_of,
         }
         checks = {"check_rows": self.check_rows, "check_scores": self.scores(self.check_rows)}
-        later: dict[str, Any] = {"encoder": self.encoder} if self.schema.texts else {}
-        later |= {"links": [list(link) for link in self.links]} if self.links else {}
-        is_later = later or any(feature.width for feature in self.schema.features)
-        is_later = is_later or self.schema.notation != Notation()
-        parts = checks | {"estimator": self.estimator} | later
-        return model_bytes(plain, parts, TEXT_VERSION if is_later else 1)
+        steps = {"encoder": self.encoder, "estimator": self.estimator}
+        return model_bytes(plain, checks | steps | {"calibration": self.calibration} | further)
 
     def scores(self, X: Matrix) -> Floats:
         """Rows x labels, for rows that are already encoded."""
@@ -232,8 +320,14 @@ class TrainedModel:
 
     def __repr__(self) -> str:
         rows = f"{self.about['rows']:,} rows of {self.about['data']}"
-        labels = counted(len(self.schema.labels), "label")
+        labels = counted(len(self.labels), "label")
         return f"<{self.about['method']} for {labels}, fitted on {rows}>"
+
+
+def _are_records(given: Any) -> bool:
+    if not isinstance(given, list | tuple) or not given:
+        return False
+    return all(isinstance(row, Mapping) for row in given)
 
 
 def load_model(path: str | Path) -> TrainedModel:
@@ -244,7 +338,7 @@ def load_model(path: str | Path) -> TrainedModel:
     Parameters
     ----------
     path : str or Path
-        A file from a model's ``save``, from ``mlcore train`` or from the Predict page.
+        A file from a model's ``save``, from ``mlcore train`` or from the Model page.
 
     Examples
     --------
@@ -258,16 +352,25 @@ def load_model(path: str | Path) -> TrainedModel:
         model = TrainedModel(
             estimator,
             Schema.from_dict(manifest["schema"]),
-            Thresholds(np.array(manifest["cutoffs"], dtype=float), manifest["strict"]),
+            tuple(manifest["labels"]),
+            Thresholds(
+                np.array(manifest["cutoffs"], dtype=float),
+                manifest["strict"],
+                tuple(manifest["at_least_one_of"]),
+            ),
             about,
             reader.unpack(manifest["check_rows"]),
-            reader.unpack(manifest.get("encoder")) or ColumnEncoder(),
-            links=tuple(map(tuple, manifest.get("links", ()))),
+            reader.unpack(manifest["encoder"]),
+            links=tuple(map(tuple, manifest["links"])),
+            calibration=reader.unpack(manifest["calibration"]),
             own_predict=about["threshold_rule"] == "fixed" and not estimator.cutoff.exact,
         )
-        n_labels = {len(model.schema.labels), len(model.thresholds.cutoffs), estimator.n_labels_}
-        width = len(model.schema.feature_names) + model.encoder.n_text_columns
-        is_linked = set(np.ravel(model.links)) <= set(range(estimator.n_labels_))
+        n_labels = {len(model.labels), len(model.thresholds.cutoffs), estimator.n_labels_}
+        width = len(model.encoder.get_feature_names_out())
+        named = {*np.ravel(model.links), *model.thresholds.at_least_one_of}
+        is_linked = named <= set(range(estimator.n_labels_))
+        if model.calibration:
+            n_labels.add(model.calibration.log_odds.shape[1])
         if len(n_labels) > 1 or not is_linked or width != estimator.n_features_in_:
             raise ValueError("The parts of the model do not fit together.")
         expected = reader.unpack(manifest["check_scores"])
@@ -279,20 +382,3 @@ def load_model(path: str | Path) -> TrainedModel:
                 f"{manifest['saved_by']} saved it. Use that release, or train the model again."
             )
     return model
-
-
-def final_split(data: Dataset, split_by: str | None = None) -> Split:
-    """Nothing is held out, but a given test file stays unseen."""
-    return Split(np.arange(data.n_train or data.n_rows), np.arange(0), blocks_of(data, split_by))
-
-
-def _blended(data: Dataset, train: Integers, encoder: ColumnEncoder) -> Floats:
-    """Random means of three training rows: like real rows, but on no tree's or vote's tie."""
-    random = np.random.RandomState(0)
-    shares = random.dirichlet(np.ones(3), N_CHECK_ROWS)
-    drawn, places = np.unique(random.choice(train, shares.shape), return_inverse=True)
-    X = encoder.transform(data.take(drawn))
-    blends = [
-        share @ X[rows] for share, rows in zip(shares, places.reshape(shares.shape), strict=True)
-    ]
-    return np.vstack(blends)

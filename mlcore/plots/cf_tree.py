@@ -1,178 +1,118 @@
-"""Whether a CF-Tree's leaves have themes, and a fitted model's tree as a Plotly figure."""
+"""The CF-Tree with its root on the left and a line for each leaf, so that names stay upright."""
 
-from typing import NamedTuple
+from collections.abc import Iterator, Sequence
+from typing import Any
 
 import numpy as np
-import plotly.graph_objects as go
 
-from mlcore.arrays import Integers, Labels
-from mlcore.data.dataset import Dataset
-from mlcore.data.errors import counted
-from mlcore.methods.boosting.cross_fitted import CrossFittedMLLBCT
-from mlcore.methods.boosting.mll_bct import MLLBCT
-from mlcore.models.trained import TrainedModel
-from mlcore.plots import style
-from mlcore.plots.fitted import fitted_method
-from mlcore.plots.icicle import Box, LeafLabels, boxes
+from mlcore.arrays import Integers
+from mlcore.methods.boosting.cf_tree import CFTree, count
+from mlcore.plots.leaf_labels import LeafLabels
+from mlcore.plots.markup import Markup, pick, shorten, svg, tag
 
-N_SHUFFLES = 199
+_HEAD, _ROOT, _LETTER = 24, 14, 7.4
+_MUTED: dict[str, Any] = {"fill": "var(--muted)"}
+_BRANCH = "M{0:.0f} {1:.0f}C{2:.0f} {1:.0f} {2:.0f} {4:.0f} {3:.0f} {4:.0f}"
 
 
-class Agreement(NamedTuple):
-    """Labels that a row shares with another row of its group, on average.
+def leaves_picture(
+    tree: CFTree, found: LeafLabels, width: int, *, chosen: int | None = None, picks: bool = False
+) -> Markup:
+    """Each leaf with its theme and its rows. With ``picks``, a leaf reports its number from 1."""
+    n_leaves = len(found.sizes)
+    left = max(0.24 * width, width - 440)
+    room = width - left - 78
+    names = [_name_lines(found.name(leaf), room) for leaf in range(n_leaves)]
+    pitch = float(np.clip(400 / n_leaves, 10 + 16 * max(map(len, names)), 48))
+    parts = [
+        *_branches(tree, found.sizes, left, pitch, chosen),
+        tag("text", "leaf and its theme", x=left + 6, y=15, **_MUTED),
+        tag("text", "rows", x=width - 10, y=15, text_anchor="end", **_MUTED),
+    ]
+    for leaf, lines in enumerate(names):
+        fill, ink = "accent-soft" if found.themes[leaf] else "panel", "ink"
+        if leaf == chosen:
+            fill, ink = "accent", "paper"
+        y = _HEAD + pitch * (leaf + 0.5) + 5
+        top = y - 8 * (len(lines) - 1)
+        box = {"x": left, "y": y - 3.5 - pitch / 2, "width": width - left, "height": pitch - 3}
+        marks = [
+            tag("title", found.title(leaf)),
+            tag("rect", rx=10, fill=f"var(--{fill})", **box),
+            tag("text", leaf + 1, x=left + 17, y=y, text_anchor="middle", font_weight=700),
+            (tag("text", line, x=left + 34, y=top + 16 * n) for n, line in enumerate(lines)),
+            tag("text", f"{found.sizes[leaf]:,}", x=width - 10, y=y, text_anchor="end"),
+        ]
+        choice = pick(leaf + 1, found.title(leaf), leaf == chosen) if picks else {}
+        parts.append(tag("g", marks, fill=f"var(--{ink})", data_leaf=leaf + 1, **choice))
+    return svg(width, _HEAD + pitch * n_leaves, parts)
 
-    Attributes
-    ----------
-    chance, low, high : the mean and the middle 95% when rows are dealt at random to groups of the
-        same sizes.
-    p_value : how often such a deal does at least as well.
+
+def _name_lines(name: str, room: float) -> list[str]:
+    """A theme on one line if it fits, or else each of its labels on its own."""
+    first, plus, second = name.partition(" + ")
+    if _LETTER * len(name) <= room or not plus:
+        return [shorten(name, room + 10)]
+    return [shorten(first, room + 10), shorten(f"+ {second}", room + 10)]
+
+
+def entries_picture(
+    tree: CFTree, width: int, *, newest: tuple[int, int] | None = None, split: Sequence[int] = ()
+) -> Markup:
+    """Each leaf with its entries, as circles that count their rows.
+
+    The entry at ``newest``, a node and a position in it, is blue. Nodes in ``split`` are framed.
     """
-
-    shared: float
-    chance: float
-    low: float
-    high: float
-    p_value: float
-
-
-def agreement(Y: Labels, groups: Integers, seed: int) -> Agreement | None:
-    """None if no group has two rows. A row that is alone in its group is left out."""
-    sizes = np.bincount(groups)
-    n_with_company = sizes[sizes > 1].sum()
-    if not n_with_company:
-        return None
-    rows, labels = np.nonzero(Y)
-    n_labels = Y.shape[1]
-
-    def shared(dealt: Integers) -> float:
-        cells = np.bincount(dealt[rows] * n_labels + labels, minlength=len(sizes) * n_labels)
-        pairs = (cells * (cells - 1)).reshape(-1, n_labels).sum(axis=1)
-        return float((pairs / np.maximum(sizes - 1, 1)).sum() / n_with_company)
-
-    random = np.random.RandomState(seed)
-    by_chance = np.array([shared(random.permutation(groups)) for _ in range(N_SHUFFLES)])
-    found = shared(groups)
-    low, high = np.quantile(by_chance, [0.025, 0.975])
-    p_value = (1 + (by_chance >= found - 1e-12).sum()) / (1 + N_SHUFFLES)
-    return Agreement(found, float(by_chance.mean()), float(low), float(high), float(p_value))
+    leaves = tree.leaves()
+    held = [count(tree.nodes[node].cfs).astype(int) for node in leaves]
+    left = max(0.2 * width, width - 400)
+    step = (width - left - 36) / tree.branching_factor
+    pitch = float(np.clip(340 / len(leaves), 26, 48))
+    radius = min(step / 2 - 1, pitch / 2 - 3.5)
+    reached = leaves.index(newest[0]) if newest else None
+    parts = [
+        *_branches(tree, np.array(list(map(sum, held))), left, pitch, reached),
+        tag("text", "leaf and its entries", x=left + 6, y=15, **_MUTED),
+    ]
+    for leaf, node in enumerate(leaves):
+        y = _HEAD + pitch * (leaf + 0.5)
+        box = {"x": left, "y": y + 1.5 - pitch / 2, "width": width - left - 1, "height": pitch - 3}
+        frame = {"stroke": "var(--wrong)", "stroke_width": 2} if node in split else {}
+        parts.append(tag("rect", rx=10, fill="var(--panel)", **box, **frame))
+        parts.append(tag("text", leaf + 1, x=left + 8, y=y + 5, font_weight=700))
+        for position, n_rows in enumerate(held[leaf]):
+            fill, ink = ("accent", "paper") if (node, position) == newest else ("line", "ink")
+            x = left + 32 + step * (position + 0.5)
+            number = {"y": y + 4.5, "text_anchor": "middle", "font_size": 13, "data_entry": n_rows}
+            parts.append(tag("circle", cx=x, cy=y, r=radius, fill=f"var(--{fill})"))
+            parts.append(tag("text", n_rows, x=x, fill=f"var(--{ink})", **number))
+    return svg(width, _HEAD + pitch * len(leaves), parts)
 
 
-def themes_answer(found: LeafLabels, alike: Agreement | None) -> tuple[str, str]:
-    """Whether the leaves say anything about the labels, and the figures that say so."""
-    if len(found.sizes) == 1:
-        return (
-            "No: all the rows are in one leaf.",
-            "A lower threshold gives more entries and leaves.",
+def _branches(
+    tree: CFTree, sizes: Integers, right: float, pitch: float, chosen: int | None
+) -> Iterator[Markup]:
+    """From the root to the leaves at ``right``, thicker for more rows. Blue leads to ``chosen``."""
+    leaf_at = {node: leaf for leaf, node in enumerate(tree.leaves())}
+    levels = [[tree.root]]
+    while tree.nodes[levels[-1][0]].children:
+        levels.append([child for node in levels[-1] for child in tree.nodes[node].children])
+    below = {n: [leaf_at[end] for end in tree.leaves_under(n)] for level in levels for n in level}
+    ys = {node: _HEAD + pitch * (np.mean(leaves) + 0.5) for node, leaves in below.items()}
+    xs = np.linspace(right, _ROOT, len(levels))[::-1]
+    for depth, level in enumerate(levels[:-1]):
+        start, end = xs[depth : depth + 2]
+        for node in level:
+            # The blue branch comes last, so that it lies on top.
+            for child in sorted(tree.nodes[node].children, key=lambda n: chosen in below[n]):
+                path = _BRANCH.format(start, ys[node], (start + end) / 2, end, ys[child])
+                colour = "var(--accent)" if chosen in below[child] else "var(--grey)"
+                thickness = 1 + 16 * sizes[below[child]].sum() / max(sizes.sum(), 1)
+                yield tag("path", d=path, fill="none", stroke=colour, stroke_width=thickness)
+    for x, level in zip(xs, levels[:-1], strict=False):
+        yield from (
+            tag("circle", cx=x, cy=ys[n], r=min(8, right / len(levels) / 4), **_MUTED)
+            for n in level
         )
-    if alike is None:
-        return "No leaf has two rows, so there is nothing to compare.", ""
-    themed, leaves = sum(map(bool, found.themes)), counted(len(found.sizes), "leaf", "leaves")
-    if alike.p_value > 0.05:
-        headline = "No: the rows of a leaf share no more labels than by chance."
-    elif themed:
-        yes = "Yes" if 2 * themed >= len(found.sizes) else "In part"
-        headline = f"{yes}: {themed} of its {leaves} {'has' if themed == 1 else 'have'} a theme."
-    else:
-        headline = "Faintly: the leaves beat chance, but none has a clear theme."
-    return headline, (
-        f"A theme is a label unusually common in a leaf. Two rows of a leaf share "
-        f"{alike.shared:.2f} labels, against {alike.chance:.2f} by chance "
-        f"(p = {alike.p_value:.3f})."
-    )
-
-
-def plot_cf_tree(model: MLLBCT | CrossFittedMLLBCT | TrainedModel, data: Dataset) -> go.Figure:
-    """Draw the CF-Tree of a fitted MLL-BCT over the labels of its leaves' rows.
-
-    The tree never saw a label. The subtitle says whether its leaves have themes all the same.
-
-    Parameters
-    ----------
-    model : MLLBCT, CrossFittedMLLBCT or TrainedModel
-        Fitted with a CF-Tree, as by default, or what ``train_model`` gives for it.
-    data : Dataset
-        A leaf is as wide as the number of these rows that reach it, and shows their labels. It has
-        the columns that the model was fitted on, and any rows.
-
-    Returns
-    -------
-    plotly.graph_objects.Figure
-
-    Examples
-    --------
-    >>> import mlcore
-    >>> data = mlcore.load_dataset("photos")
-    >>> model = mlcore.MLLBCT(n_trees=2, random_state=0).fit(data.X, data.Y)
-    >>> figure = mlcore.plot_cf_tree(model, data)
-    >>> figure.layout.title.text
-    'CF-Tree of 400 training rows'
-    """
-    method, X = fitted_method(model, data, (MLLBCT, CrossFittedMLLBCT), "plot_cf_tree")
-    grouper = method.row_grouper_
-    if grouper.method != "cf-tree":
-        raise ValueError(
-            f'This model has no CF-Tree, as its clustering is "{grouper.method}". Fit it with '
-            'clustering="cf-tree".'
-        )
-    tree = grouper.birch_.tree
-    reached = tree.leaf_of(grouper.points(method.scaler_.transform(X)))
-    found = LeafLabels.of(tree, reached, data.Y, data.label_names)
-    nodes, labels = boxes(tree, found.sizes), found.shown()
-    leaves, depth = [box for box in nodes if box.leaf is not None], nodes[-1].depth
-    titles = [style.plain(found.title(leaf)) for leaf in range(len(leaves))]
-
-    def bars(name: str, some: list[Box], tall: float, **more: object) -> dict[str, object]:
-        return {
-            "type": "bar",
-            "name": name,
-            "x": [(box.left + box.right) / 2 for box in some],
-            "width": [box.right - box.left for box in some],
-            "base": [box.depth / max(depth, 1) for box in some],
-            "y": [tall] * len(some),
-            **more,
-        }
-
-    inner = [box for box in nodes if box.leaf is None]
-    tints = [style.faint(style.BLUE if theme else style.GREY) for theme in found.themes]
-    cells = {
-        "type": "heatmap",
-        "name": "labels",
-        "yaxis": "y2",
-        "x": [0, *(box.right for box in leaves)],
-        "z": found.shares[:, labels].T,
-        "zmin": 0,
-        "zmax": 1,
-        "xgap": 1,
-        "ygap": 1,
-        "colorscale": style.SHADES,
-        "colorbar": {
-            "tickformat": ".0%",
-            "thickness": 12,
-            "len": 0.55,
-            "y": 0,
-            "yanchor": "bottom",
-        },
-        "hovertext": [titles] * len(labels),
-        "hovertemplate": "%{hovertext}<br>%{z:.0%} have this label<extra></extra>",
-    }
-    names = [style.plain(found.name(leaf), 30) for leaf in range(len(leaves))]
-    words = {"text": names, "insidetextanchor": "middle", "hovertext": titles, "hoverinfo": "text"}
-    title = f"CF-Tree of {counted(len(grouper.groups_), 'training row')}"
-    answer = themes_answer(found, agreement(data.Y, reached, seed=0))[0]
-    return style.figure(
-        [
-            bars("nodes", inner, 1 / max(depth, 1), marker_color="#D5DAE0", hoverinfo="skip"),
-            bars("leaves", leaves, 3, marker_color=tints, textposition="inside", **words),
-            cells,
-        ],
-        560,
-        template="plotly_white",
-        title={"text": title, "subtitle": {"text": f"Does it find themes? {answer}"}},
-        barmode="overlay",
-        showlegend=False,
-        margin={"l": 10, "r": 10, "t": 80, "b": 10},
-        xaxis={"visible": False, "range": [0, 1]},
-        yaxis={"visible": False, "domain": [0.56, 1], "range": [3 + bool(depth), 0]},
-        yaxis2=style.name_axis([data.label_names[label] for label in labels])
-        | {"domain": [0, 0.55], "autorange": "reversed"},
-    )
+    if len(levels) > 1:
+        yield tag("text", "root", y=15, **_MUTED)

@@ -1,92 +1,88 @@
 """Methods side by side on one metric, with a panel for each data set."""
 
-from collections.abc import Sequence
-from typing import Any
+from math import ceil
 
+import numpy as np
 import pandas as pd
-import plotly.graph_objects as go
 
-from mlcore.evaluation.metrics import Metric
 from mlcore.evaluation.ranking import Standings
-from mlcore.evaluation.ties import BEST, LEADING, UNFINISHED
-from mlcore.plots import style
+from mlcore.plots.markup import Markup, at, shorten, side_name, svg, tag
+from mlcore.plots.sweep import standing_mark, ticks
 
-LINE_HEIGHT, PANEL_GAP = 24, 66
+_ROW, _TITLE, _AXIS, _GAP, _NARROWEST = 30, 26, 30, 22, 130
+_LETTER_WIDTH = 8
 
 
 def comparison_points(standings: Standings) -> pd.DataFrame:
-    frames = {"mean": standings.mean, "sd": standings.deviation, "rank": standings.ranks}
-    frames |= {"splits": standings.splits, "finished": standings.finished}
-    frames |= {"standing": standings.places}
-    points = pd.DataFrame({name: frame.stack() for name, frame in frames.items()})
-    points = points.dropna(subset="mean").reset_index(names=["dataset", "method"])
-    return points.assign(planned_splits=points["dataset"].map(standings.planned))
+    """A row for each data set and method that has a mean."""
+    frames = {
+        "mean": standings.mean,
+        "sd": standings.deviation,
+        "rank": standings.ranks,
+        "splits": standings.splits,
+        "finished": standings.finished,
+        "standing": standings.places,
+    }
+    n_datasets, n_methods = standings.mean.shape
+    points = pd.DataFrame(
+        {
+            "dataset": standings.mean.index.repeat(n_methods),
+            "method": np.tile(standings.mean.columns, n_datasets),
+            "metric": standings.metric.name,
+            **{name: frame.to_numpy().ravel() for name, frame in frames.items()},
+            "planned_splits": standings.planned.to_numpy().repeat(n_methods),
+        }
+    )
+    return points[points["mean"].notna().to_numpy()].reset_index(drop=True)
 
 
-def comparison_figure(points: pd.DataFrame, methods: Sequence[str], metric: Metric) -> go.Figure:
+def comparison_drawing(width: int, points: pd.DataFrame, axis_title: str) -> Markup:
     """Each panel has its own scale, as data sets differ far more than methods do."""
-    panels = list(points.groupby("dataset", sort=False))
-    across = 2 if len(panels) == 4 else max(1, min(3, len(panels)))
-    down = max(1, -(-len(panels) // across))
-    panel_height = LINE_HEIGHT * len(methods) + 12
-    height = down * (panel_height + PANEL_GAP) - PANEL_GAP
-    traces: list[dict[str, Any]] = []
-    layout: dict[str, Any] = {"annotations": []}
-    for panel, (dataset, rows) in enumerate(panels):
-        number = str(panel + 1) if panel else ""
-        x, y = f"x{number}", f"y{number}"
-        traces.append(
-            _points(rows, methods) | {"name": style.plain(dataset), "xaxis": x, "yaxis": y}
-        )
-        row, column = divmod(panel, across)
-        top = 1 - row * (panel_height + PANEL_GAP) / height
-        layout[f"xaxis{number}"] = {
-            "domain": [(column + 0.04) / across, (column + 0.94) / across],
-            "anchor": y,
-            "title": {"text": metric.heading * (panel + across >= len(panels)), "standoff": 4},
-            "nticks": 5,
-            "tickangle": 0,
-            "showgrid": True,
-            "zeroline": False,
-        }
-        layout[f"yaxis{number}"] = style.name_axis(methods, 34) | {
-            "domain": [max(0.0, top - panel_height / height), top],
-            "anchor": x,
-            "range": [len(methods) - 0.4, -0.6],
-            "showticklabels": column == 0,
-            "showgrid": True,
-        }
-        layout["annotations"].append(
-            {"text": style.plain(dataset, 32), "showarrow": False, "font": {"size": 15}}
-            | {"xref": f"{x} domain", "x": 0.5, "yref": f"{y} domain", "y": 1, "yanchor": "bottom"}
-        )
-    margin = {"l": 10, "r": 10, "t": 28, "b": 52}
-    return style.figure(traces, height + 80, showlegend=False, margin=margin, **layout)
+    methods, panels = list(points["method"].unique()), list(points.groupby("dataset", sort=False))
+    left = min(_LETTER_WIDTH * max(map(len, methods)) + 12, 0.42 * width)
+    most_across = max(1, int((width - left) // (_NARROWEST + _GAP)))
+    down = ceil(len(panels) / most_across)
+    across = ceil(len(panels) / down)
+    wide, step = (width - left) / across - _GAP, _TITLE + _ROW * len(methods) + _AXIS
+    parts = []
+    for number, (dataset, rows) in enumerate(panels):
+        line, column = divmod(number, across)
+        top = line * step + _TITLE
+        if column == 0:
+            parts += [
+                side_name(method, left - 10, top + _ROW * (position + 0.5))
+                for position, method in enumerate(methods)
+            ]
+        panel = _panel(str(dataset), rows, methods, wide)
+        parts.append(tag("g", panel, style=at(left + column * (wide + _GAP), top)))
+    middle = (left + width - _GAP) / 2
+    title = tag("text", axis_title, x=middle, y=down * step + 10, text_anchor="middle")
+    return svg(width, down * step + 18, parts, title)
 
 
-def _points(rows: pd.DataFrame, methods: Sequence[str]) -> dict[str, Any]:
-    positions = [methods.index(method) for method in rows["method"]]
-    spread = rows["sd"].fillna(0).tolist()
-    return {
-        "type": "scatter",
-        "mode": "markers",
-        "x": rows["mean"].tolist(),
-        "y": positions,
-        "error_x": {"array": spread, "color": style.GREY, "thickness": 1.5, "width": 3},
-        "marker": standing_marks(rows["standing"].tolist(), style.BLUE),
-        "hovertext": [style.plain(method) for method in rows["method"]],
-        "customdata": spread,
-        "hovertemplate": "%{hovertext}: %{x:.4f} ± %{customdata:.4f}<extra></extra>",
-    }
+def _panel(dataset: str, rows: pd.DataFrame, methods: list[str], wide: float) -> list[Markup]:
+    means, spreads = rows["mean"].to_numpy(), rows["sd"].fillna(0).to_numpy()
+    low, high = (means - spreads).min(), (means + spreads).max()
+    margin, height = max(high - low, 0.01) * 14 / wide + 0.002, _ROW * len(methods)
+    low, high = low - margin, high + margin
 
+    def x(value: float) -> float:
+        return wide * (value - low) / (high - low)
 
-def standing_marks(standings: Sequence[str], colour: str) -> dict[str, Any]:
-    """Large and coloured within noise of the best, a star if alone there, hollow if unfinished."""
-    symbols = {BEST: "star", UNFINISHED: "circle-open"}
-    return {
-        "color": [colour if each in LEADING else style.GREY for each in standings],
-        "symbol": [symbols.get(each, "circle") for each in standings],
-        "size": [17 if each == BEST else 12 if each in LEADING else 8 for each in standings],
-        "opacity": 1,
-        "line": {"width": [2 * (each == UNFINISHED) for each in standings]},
-    }
+    marks = [
+        tag("text", shorten(dataset, wide + _GAP), x=wide / 2, y=-8, text_anchor="middle"),
+        tag("rect", width=wide, height=height, fill="none", stroke="var(--line)"),
+    ]
+    for tick, text in ticks(low, high, wide / 60):
+        marks.append(tag("line", x1=x(tick), x2=x(tick), y2=height, stroke="var(--line)"))
+        look = {"text_anchor": "middle", "fill": "var(--muted)"}
+        marks.append(tag("text", text, x=x(tick), y=height + 18, **look))
+    for method, mean, spread, standing in zip(
+        rows["method"], means, spreads, rows["standing"], strict=True
+    ):
+        y = _ROW * (methods.index(method) + 0.5)
+        ends = {"x1": x(mean - spread), "x2": x(mean + spread), "y1": y, "y2": y}
+        marks.append(tag("line", **ends, stroke="var(--grey)", stroke_width=1.5))
+        told = tag("title", f"{method}: {mean:.4f}, {standing}")
+        marks.append(tag("g", told, standing_mark(standing), style=at(x(mean), y)))
+    return marks

@@ -15,6 +15,7 @@ from mlcore.plots.style import TEXT_SIZE, THEME
 _VOID = {"br", "hr", "img", "input"}
 _COLOURS = "".join(f"--{name}:light-dark({light},{dark});" for name, (light, dark) in THEME.items())
 _VARIABLE = re.compile(rf"var\(--({'|'.join(THEME)})\)")
+_PLACE = re.compile(r'style="([^"]*)transform:translate\(([^,"]+)px,([^)"]+)px\);?')
 _TEXT = f"font-size:{TEXT_SIZE}px;color:var(--ink);fill:var(--ink)"
 # What every drawing relies on, in the app and in a notebook.
 STYLE = f"""
@@ -64,6 +65,23 @@ def svg(width: float, height: float, /, *children: object, **attributes: Any) ->
     """A picture in these units, which is scaled to the width of its place."""
     box = f"0 0 {_value(width)} {_value(height)}"
     return tag("svg", children, xmlns="http://www.w3.org/2000/svg", viewBox=box, **attributes)
+
+
+def content_and_size(picture: Markup) -> tuple[Markup, float, float]:
+    """What ``svg`` was given, for a larger picture to hold."""
+    width, height = map(float, re.findall(r'viewBox="0 0 (\S+) ([^"]+)"', picture)[0])
+    return Markup(picture.partition(">")[2].removesuffix("</svg>")), width, height
+
+
+def stacked(titled: Iterable[tuple[str, Markup]]) -> Markup:
+    """SVG pictures one below the other, each under its title."""
+    parts, top, widest = [], 0.0, 0.0
+    for title, picture in titled:
+        content, width, height = content_and_size(picture)
+        parts.append(tag("text", shorten(title, width), y=top + 16, font_weight=700))
+        parts.append(tag("g", content, transform=f"translate(0,{_value(top + 26)})"))
+        top, widest = top + height + 36, max(widest, width)
+    return svg(widest, top - 10, parts)
 
 
 def sheet(css: str) -> Markup:
@@ -117,7 +135,9 @@ def svg_file(picture: Markup) -> str:
     text = picture.removesuffix("</svg>") + rules + "</svg>"
 
     def coloured(code: re.Match[str]) -> str:
-        return _VARIABLE.sub(lambda found: THEME[found[1]][0], code[0])
+        # Only browsers take a place from a style.
+        placed = _PLACE.sub(r'transform="translate(\2,\3)" style="\1', code[0])
+        return _VARIABLE.sub(lambda found: THEME[found[1]][0], placed)
 
     return re.sub(r"<style>.*?</style>|<[^>]*>", coloured, text, flags=re.S)
 

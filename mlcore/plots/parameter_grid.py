@@ -5,8 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mlcore.evaluation.differences import BETTER, CANNOT_TELL, WORSE
-from mlcore.evaluation.ties import UNFINISHED
+from mlcore.evaluation.differences import BETTER, UNFINISHED, WORSE
 from mlcore.methods.registry import Parameter, Value
 from mlcore.plots.markup import Markup, at, pick, shorten, svg, tag
 from mlcore.plots.sweep import value_text
@@ -72,24 +71,21 @@ def grid_drawing(
 
 def _cell(cell: Cell, most: float, wide: float, high: float, names: list[str]) -> list[Markup]:
     colour, sign = _LOOKS.get(cell.word, ("", ""))
-    if cell.word == CANNOT_TELL and cell.gain:
-        colour = "accent" if cell.gain > 0 else "wrong"
     box = {"x": 1, "y": 1, "width": wide - 2, "height": high - 2, "rx": 3}
     parts = [tag("rect", **box, fill="var(--panel)")]
     if colour:
-        strength = 0.12 * bool(sign) + 0.28 * abs(cell.gain) / most
+        strength = 0.12 + 0.28 * abs(cell.gain) / most
         parts.append(tag("rect", **box, fill=f"var(--{colour})", fill_opacity=strength))
     if names:
         look = {"stroke_width": 2.5} if "you" in names else {"stroke_dasharray": "4 3"}
         parts.append(tag("rect", **box, fill="none", stroke="var(--ink)", **look))
     number = f"{cell.mean:.3f}" if wide >= 62 else f"{cell.mean:.2f}".removeprefix("0")
     sign = "†" if cell.word == UNFINISHED else sign
-    lines = ["" if np.isnan(cell.mean) else sign + number * (wide >= 38)]
-    lines += (
-        [", ".join(names) if wide >= 80 else names[0][: 3 if wide < 48 else 7]] if names else []
-    )
+    lines = [sign if wide < 38 or np.isnan(cell.mean) else sign + number]
+    if names:
+        lines.append(", ".join(names) if wide >= 80 else names[0][: 3 if wide < 48 else 7])
     for line, text in enumerate(lines):
-        y = high / 2 + 5 + 13 * line - 6 * bool(names)
+        y = high / 2 + 13 * line + (-1 if names else 5)
         size = 12 if line else None
         parts.append(tag("text", text, x=wide / 2, y=y, text_anchor="middle", font_size=size))
     return parts

@@ -1,7 +1,10 @@
-"""The rows of a table of text, in their own words."""
+"""Rows as their owner knows them: by their ids and their own words."""
 
 import textwrap
 
+import pandas as pd
+
+from mlcore.arrays import Columns
 from mlcore.data.dataset import Dataset
 
 
@@ -10,3 +13,13 @@ def row_words(data: Dataset, row: int, letters: int = 240) -> list[str]:
     text = " / ".join(texts[row] for texts in data.texts.values() if texts[row])
     lines = textwrap.wrap(" ".join(text.split()), letters, max_lines=1, placeholder="…")
     return [f"Row {row} reads: “{line}”" for line in lines]
+
+
+def row_table(data: Dataset, columns: Columns) -> pd.DataFrame:
+    """Every row's number and its ids from the file, and then ``columns``."""
+    taken = {"row", *columns}
+    ids = {
+        f"{name} in the file" if name in taken else name: list(values)
+        for name, values in data.identifiers.items()
+    }
+    return pd.DataFrame({"row": range(data.n_rows), **ids, **columns})

@@ -1,13 +1,12 @@
 """Metrics by methods on one screen, each cell shaded by its gap to the best."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 import numpy as np
 
 from mlcore.arrays import Floats
-from mlcore.evaluation.metrics import Metric
-from mlcore.evaluation.ties import BEST, LEADING, UNFINISHED, Placing
+from mlcore.evaluation.differences import BEST, LEADING, UNFINISHED, Placing
+from mlcore.evaluation.ranking import Standings
 from mlcore.plots.markup import Markup, join, pick, sheet, tag
 
 _GROUPS = {False: "Choosing labels", True: "Ranking labels"}
@@ -34,66 +33,54 @@ _STYLE = """
 }"""
 
 
-class Line(NamedTuple):
-    """One metric's placing on each data set. Over several, ``ranks`` are what is printed."""
-
-    metric: Metric
-    placings: Sequence[Placing]
-    ranks: Floats | None = None
-
-    @property
-    def leads(self) -> np.ndarray:
-        """Data sets x methods: whether it is within noise of the best."""
-        return np.isin([placed.standings for placed in self.placings], LEADING)
-
-
-def scoreboard(methods: Sequence[str], lines: Sequence[Line], *, picks: bool = True) -> Markup:
-    """With ``picks``, a metric's name reports itself."""
-    groups = [
-        tag(
-            "tbody",
-            tag("tr", tag("th", title, colspan=len(methods) + 1, scope="rowgroup")),
-            (_row(line, picks) for line in members),
-        )
-        for uses_ranking, title in _GROUPS.items()
-        if (members := [line for line in lines if line.metric.uses_ranking == uses_ranking])
-    ]
-    corner = "Mean score" if lines[0].ranks is None else "Average rank"
+def scoreboard(per_metric: Sequence[Standings]) -> Markup:
+    """One data set's means, or the average ranks over several. A metric's name reports itself."""
+    methods, groups = per_metric[0].mean.columns, []
+    for uses_ranking, title in _GROUPS.items():
+        rows = [_row(each) for each in per_metric if each.metric.uses_ranking == uses_ranking]
+        if rows:
+            heading = tag("th", title, colspan=len(methods) + 1, scope="rowgroup")
+            groups.append(tag("tbody", tag("tr", heading), rows))
+    corner = "Average rank" if per_metric[0].is_of_several else "Mean score"
     head = tag("thead", tag("tr", (tag("th", name, scope="col") for name in [corner, *methods])))
-    look = {"class_": "board" + " crowded" * (len(methods) > 5), "tabindex": None if picks else 0}
     table = tag("table", head, groups, style={"--columns": len(methods)})
-    return join(sheet(_STYLE), tag("div", table, **look))
+    kind = "board crowded" if len(methods) > 5 else "board"
+    return join(sheet(_STYLE), tag("div", table, class_=kind))
 
 
-def board_reading(lines: Sequence[Line]) -> str:
-    """How to read a scoreboard of one data set. It names only the marks that are drawn."""
-    standings = {standing for line in lines for standing in line.placings[0].standings}
-    if not standings.intersection(LEADING):
+def board_reading(per_metric: Sequence[Standings]) -> str:
+    """How to read the scoreboard. It names only the marks that are drawn."""
+    if per_metric[0].is_of_several:
+        return "1 is first. The bluer a cell, the more often it is at or near the best."
+    places = {place for standings in per_metric for place in standings.places.to_numpy().flat}
+    if not places.intersection(LEADING):
         return "The bluer a cell, the nearer it is to the best score. No gap has been tested."
-    star = " ★ beats all the rest," * (BEST in standings)
-    return f"Bold is within noise of the best,{star} and less blue is further off."
+    reading = "Bold: no other method is clearly better. The less blue, the further from the best."
+    return f"★ is clearly the best. {reading}" if BEST in places else reading
 
 
-def _row(line: Line, picks: bool) -> Markup:
-    metric, first = line.metric, line.placings[0]
-    heading = f"{metric.title}\N{NBSP}{metric.heading[-1]}" if line.ranks is None else metric.title
-    name = tag("span", heading, title=metric.help, **(pick(metric.name) if picks else {}))
-    nearness = np.mean([_nearness(placed) for placed in line.placings], axis=0)
+def _row(standings: Standings) -> Markup:
+    metric, placings = standings.metric, list(standings.placings.values())
+    with_arrow = f"{metric.title}\N{NBSP}{metric.heading[-1]}"
+    heading = metric.title if standings.is_of_several else with_arrow
+    name = tag("span", heading, title=metric.help, **pick(metric.name))
+    nearness = np.mean([_nearness(placed) for placed in placings], axis=0)
     cells = []
-    for at, leads in enumerate(column.all() for column in line.leads.T):
-        if line.ranks is None:
-            value, standing = first.means[at], first.standings[at]
-            text = f"{value:.3f}" + {BEST: "★", UNFINISHED: "†"}.get(standing, "")
+    for at, method in enumerate(standings.mean.columns):
+        leads = [placed.standings[at] in LEADING for placed in placings]
+        if standings.is_of_several:
+            value = standings.average_ranks.get(method, np.nan)
+            text, told = f"{value:.1f}", f"not clearly beaten on {sum(leads)} of {len(leads)}"
         else:
-            value, text = line.ranks[at], f"{line.ranks[at]:.1f}"
-            standing = f"within noise of the best on {line.leads[:, at].sum()} of {len(line.leads)}"
-        look = {"class_": "leading" if leads else None, "style": {"--near": nearness[at]}}
-        cells.append(tag("td", "–" if np.isnan(value) else text, title=standing, **look))
+            value, told = placings[0].means[at], placings[0].standings[at]
+            text = f"{value:.3f}" + {BEST: "★", UNFINISHED: "†"}.get(told, "")
+        look = {"class_": "leading" if all(leads) else None, "style": {"--near": nearness[at]}}
+        cells.append(tag("td", "–" if np.isnan(value) else text, title=told, **look))
     return tag("tr", tag("th", name, scope="row"), cells)
 
 
 def _nearness(placed: Placing) -> Floats:
-    """1 within noise of the best. The others fade from 0.4, and the furthest has nothing."""
+    """1 where nothing is clearly better. The others fade from 0.4, and the furthest has nothing."""
     if placed.top is None:
         return np.zeros(len(placed.means))
     ranked = np.not_equal(placed.standings, UNFINISHED)

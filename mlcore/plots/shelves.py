@@ -10,9 +10,9 @@ from typing import NamedTuple
 import numpy as np
 
 from mlcore.arrays import Floats, Labels
-from mlcore.data.errors import counted
 from mlcore.methods.labelsets.balanced_kmeans import Groups, co_occurrence
 from mlcore.plots.markup import Markup, at, join, shorten, svg, tag
+from mlcore.wording import counted
 
 # With more labels than this, a shelf names only its commonest.
 MOST_NAMED = 40
@@ -35,7 +35,7 @@ class LabelFacts:
 
     @classmethod
     def of(cls, Y: Labels, names: Sequence[str]) -> "LabelFacts":
-        return cls(names, co_occurrence(Y), len(Y))
+        return cls(names, co_occurrence(Y == 1), len(Y))
 
     @property
     def rows(self) -> Floats:
@@ -59,15 +59,6 @@ class Seat(NamedTuple):
     shelf: int
     label: int | None
     words: str
-
-
-class Arc(NamedTuple):
-    """``path`` is as in SVG."""
-
-    labels: tuple[int, int]
-    correlation: float
-    on_one_shelf: bool
-    path: str
 
 
 class Shelves:
@@ -100,7 +91,7 @@ class Shelves:
         least = np.clip(_LETTER * np.quantile(needs, 0.99 if many else 1) + 6, 64, 150) + _GAP
         fitting = int(width // (_GUTTER + _GAP + cap * least))
         columns = int(np.clip(fitting, 1, ceil(len(clusters) / 4)))
-        room = width / columns - _GUTTER - _GAP * (columns > 1)
+        room = width / columns - _GUTTER - (_GAP if columns > 1 else 0)
         across = int(np.clip(room // least, 1, cap))
         across = across if many else ceil(cap / ceil(cap / across))
         self.seat_width = room / across - _GAP
@@ -141,15 +132,24 @@ class Shelves:
             return lines
         return [*lines[: most - 1], shorten(" ".join(lines[most - 1 :]), self.seat_width)]
 
-    def arcs(self) -> Iterator[Arc]:
-        """The most correlated pairs of the labels that are named on a shelf."""
+    def arcs(self, opacity: float) -> Iterator[Markup]:
+        """Lines between the most correlated pairs of the labels that are named on a shelf."""
         labels = sorted(j for j, seat in self.seat_of.items() if seat.shelf < self.n_shelves)
         found = np.triu(self.facts.correlations(labels), 1) if labels else np.zeros((0, 0))
         for flat in np.argsort(-found, axis=None, kind="stable")[:_MOST_ARCS]:
             if found.flat[flat] > 0:
                 pair = labels[flat // len(labels)], labels[flat % len(labels)]
                 a, b = sorted((self.seat_of[j] for j in pair), key=lambda seat: (seat.y, seat.x))
-                yield Arc(pair, float(found.flat[flat]), a.shelf == b.shelf, self._curve(a, b))
+                yield tag(
+                    "path",
+                    d=self._curve(a, b),
+                    fill="none",
+                    stroke="var(--accent)" if a.shelf == b.shelf else "var(--grey)",
+                    stroke_dasharray=None if a.shelf == b.shelf else "5 4",
+                    stroke_width=1 + 5 * found.flat[flat],
+                    opacity=opacity,
+                    key="arc-{}-{}".format(*pair),
+                )
 
     def _curve(self, a: Seat, b: Seat) -> str:
         lean = np.sign(b.x - a.x) * self.seat_width * 0.3 / (1 + abs(b.x - a.x) / 150)
@@ -179,7 +179,9 @@ class Shelves:
             shown = sorted(labels, key=lambda j: (j not in named, -rows[j]))[: most - 1]
         order = sorted(shown, key=lambda j: (j in last, -rows[j]))
         held: list[tuple[int | None, str]] = [(j, self.facts.names[j]) for j in order]
-        return held + [(None, f"+ {len(labels) - len(shown):,}")] * (len(shown) < len(labels))
+        if len(shown) < len(labels):
+            held.append((None, f"+ {len(labels) - len(shown):,}"))
+        return held
 
 
 def shelves_picture(
@@ -194,24 +196,23 @@ def shelves_picture(
     """``marked`` labels are orange, with a few words each. A thread joins the ``chosen`` ones."""
     marked = marked or {}
     named = [*chosen, *(marked if len(marked) == 1 else ())]
-    laid = Shelves(facts, clusters, width, named=named, last=list(marked) * arcs, arcs=arcs)
+    laid = Shelves(
+        facts, clusters, width, named=named, last=list(marked) if arcs else [], arcs=arcs
+    )
     w, h = laid.seat_width, laid.seat_height
     parts: list[object] = []
     for shelf, (x, top, length, end) in enumerate(laid.boards):
         if shelf == laid.n_shelves:
-            turned = f"translate({x + 17:.0f} {top + h + 14:.0f}) rotate(-90)"
-            parts.append(tag("text", "to go", transform=turned, fill="var(--muted)"))
+            turned = f"translate({x + 17:.0f} {top + h + 24:.0f}) rotate(-90)"
+            parts.append(tag("text", "to place", transform=turned, fill="var(--muted)"))
             continue
         parts += [
             tag("rect", x=x, y=top, width=length, height=end - top, rx=6, fill="var(--panel)"),
             tag("rect", x=x, y=end - 1, width=length, height=4, rx=2, fill="var(--grey)"),
             tag("text", shelf + 1, x=x + 13, y=end - h / 2, text_anchor="middle", font_weight=700),
         ]
-    for arc in laid.arcs() if arcs else ():
-        colour, dashes = ("var(--accent)", None) if arc.on_one_shelf else ("var(--grey)", "5 4")
-        look = {"stroke": colour, "stroke_dasharray": dashes, "opacity": 0.2 if chosen else 0.85}
-        heavy, key = 1 + 5 * arc.correlation, "arc-{}-{}".format(*arc.labels)
-        parts.append(tag("path", d=arc.path, fill="none", stroke_width=heavy, key=key, **look))
+    if arcs:
+        parts += laid.arcs(opacity=0.2 if chosen else 0.85)
     if len(chosen) > 1:
         seats = sorted((laid.seat_of[label] for label in chosen), key=lambda seat: seat.shelf)
         path = "M" + "L".join(f"{seat.x + w / 2:.0f} {seat.y + h / 2:.0f}" for seat in seats)
@@ -235,7 +236,7 @@ def _label(laid: Shelves, label: int, mark: str | None, chosen: bool) -> Markup:
     name, lines = laid.facts.names[label], laid.lines(laid.facts.names[label])
     fill, edge = ("paper", "grey") if mark is None else ("wrong-soft", "wrong")
     fill, edge, ink = ("accent", "accent", "paper") if chosen else (fill, edge, "ink")
-    first = (h - 6 - _LINE * len(lines)) / 2 + 13 + 2 * bool(mark)
+    first = (h - 6 - _LINE * len(lines)) / 2 + 13 + (2 if mark else 0)
     middle = {"x": w / 2, "text_anchor": "middle", "fill": f"var(--{ink})"}
     bar = (w - 12) * rows[label] / max(rows.max(), 1)
     pill = 6.4 * len(mark or "") + 10

@@ -1,18 +1,20 @@
 """The tables and charts that the page, the report and the exported files all show.
 
-None can be made without its result's ``Context``, and every way to show one prints that too.
+None can be made without its result's ``Context``, and every way to show one keeps that too.
 """
 
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass, replace
 
 import pandas as pd
-import plotly.graph_objects as go
 
-from mlcore.evaluation.context import Context
-from mlcore.plots.caption import with_caption
+from mlcore.evaluation.ranking import Context
+from mlcore.plots.markup import Markup
+from mlcore.plots.picture import Picture
 
 MISSING = "–"
+# In pixels. Scaled to a paper's text, the figure's words are then as large as a footnote's.
+PRINT_WIDTH = 680
 
 
 @dataclass(frozen=True)
@@ -24,7 +26,7 @@ class ReportTable:
     slug : its file name, without the suffix.
     note : what it shows, in a sentence or two.
     data : the numbers behind it, unrounded.
-    bold : (row, column) of each best cell.
+    bold : (row, column) of each cell that stands out.
     summary : whether the last row sums up the others.
     names : how many of the first columns hold names, not numbers.
     """
@@ -40,29 +42,27 @@ class ReportTable:
     summary: bool = False
     names: int = 1
 
-    @property
-    def caption(self) -> str:
-        return f"{self.note} {self.context.whole}"
+    def turned(self, corner: str) -> "ReportTable":
+        """With its columns as rows. It must have one column of names, which ``corner`` heads."""
+        header, *rows = map(list, zip(self.header, *self.rows, strict=True))
+        bold = {(column - 1, row + 1) for row, column in self.bold}
+        return replace(self, header=[corner, *header[1:]], rows=rows, bold=bold, summary=False)
 
 
 @dataclass(frozen=True)
 class Chart:
-    """``note`` says how to read it, and ``data`` has what it draws."""
+    """``draw`` makes it for a width in pixels. ``note`` says how to read it."""
 
     slug: str
     title: str
     note: str
-    drawing: go.Figure
+    draw: Callable[[int], Markup]
     data: pd.DataFrame
     context: Context
 
-    @property
-    def caption(self) -> str:
-        return f"{self.title}. {self.note} {self.context.whole}"
-
-    def figure(self, letters: int = 100) -> go.Figure:
-        """With its context inside, in lines of so many letters, so that a saved picture has it."""
-        return with_caption(self.drawing, self.context.brief, letters)
+    def picture(self) -> Picture:
+        """For a notebook or a paper, with a caption that says what was run."""
+        return Picture(self.draw(PRINT_WIDTH), self.data, f"{self.note} {self.context.brief}")
 
 
 def number(value: float, decimals: int) -> str:
@@ -72,9 +72,3 @@ def number(value: float, decimals: int) -> str:
 def p_value(p: float) -> str:
     # 0.050 would not show on which side of the level it lies.
     return "< 0.001" if p < 0.001 else number(p, 5 if round(p, 3) == 0.05 else 3)
-
-
-def best_cells(ranks: pd.DataFrame) -> set[tuple[int, int]]:
-    """The lowest of each row, as positions in a table whose first column holds names."""
-    rows, columns = ranks.eq(ranks.min(axis=1), axis=0).to_numpy().nonzero()
-    return {(int(row), int(column) + 1) for row, column in zip(rows, columns, strict=True)}

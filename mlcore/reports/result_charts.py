@@ -1,119 +1,106 @@
-"""The charts of results: each metric's means, and a sweep's curves."""
+"""The charts of results: a metric's means, a sweep's curves, and the methods' average ranks."""
 
 from collections.abc import Sequence
-from dataclasses import replace
-from itertools import product
+from functools import partial
 
+import numpy as np
 import pandas as pd
-import plotly.graph_objects as go
 
-from mlcore.evaluation.metrics import KNOWN_METRICS
+from mlcore.engine.recipe import Recipe
+from mlcore.evaluation import significance
+from mlcore.evaluation.differences import Placing
 from mlcore.evaluation.ranking import Standings
-from mlcore.evaluation.ties import BEST, UNFINISHED, UNTESTED, on_splits
-from mlcore.experiments.cautions import edge_caution, noise_caution
 from mlcore.experiments.results import Part, Results
 from mlcore.methods.registry import METHODS, Parameter
-from mlcore.plots import style
-from mlcore.plots.comparison import comparison_figure, comparison_points
-from mlcore.plots.sensitivity import READING, sensitivity_figure
+from mlcore.plots.comparison import comparison_drawing, comparison_points
+from mlcore.plots.critical_difference import critical_difference_drawing
+from mlcore.plots.markup import Markup, stacked
+from mlcore.plots.sweep import Curve, steady_limits, sweep_drawing
+from mlcore.reports import verdicts
 from mlcore.reports.exhibits import Chart
 
-_HOLLOW = "A hollow point is unfinished."
+_MARKS = "Mean ± standard deviation. Blue: nothing is clearly better. A star is clearly the best."
 
 
 def metric_chart(standings: Standings) -> Chart:
     points = comparison_points(standings)
-    side = "right" if standings.metric.higher_is_better else "left"
-    return Chart(
-        slug=standings.metric.name,
-        title=standings.metric.heading,
-        note=f"Each point is a mean, with one standard deviation over the splits to either side; "
-        f"further {side} is better. Large points are within noise of the best, and a star beats "
-        "all the rest.",
-        context=standings.context.with_caveat(None if points["finished"].all() else _HOLLOW),
-        drawing=comparison_figure(points, list(standings.mean.columns), standings.metric),
-        data=points,
-    )
+    draw = partial(comparison_drawing, points=points, axis_title=standings.metric.heading)
+    metric = standings.metric
+    return Chart(metric.name, metric.heading, _reading(points), draw, points, standings.context)
 
 
-def sensitivity_chart(results: Results, part: Part, dataset: str) -> Chart:
-    """A sweep on one data set, with a panel for each metric."""
-    parameter, summary = _curves(results, part, dataset)
-    return Chart(
-        slug=f"sensitivity_{list(results.datasets['dataset']).index(dataset) + 1}",
-        title=f"{part.title}, on {dataset}",
-        note=READING,
-        context=results.context.with_caveat(None if summary["finished"].all() else _HOLLOW),
-        drawing=go.Figure(sensitivity_figure(summary, parameter, results.experiment.metrics)),
-        data=summary.rename(columns={"series": "dataset"}),
-    )
+def sweep_chart(results: Results, part: Part, per_metric: Sequence[Standings]) -> Chart:
+    """For each metric and data set, a panel for each of the part's sweeps."""
+    points = pd.concat(map(comparison_points, per_metric), ignore_index=True)
+    n_labels = results.datasets.set_index("dataset")["labels"].astype(int)
+    for name in dict.fromkeys(str(recipe.swept) for recipe in part.swept):
+        values = {part.titles[recipe.column]: recipe.settings.get(name) for recipe in part.swept}
+        points[name] = points["method"].map(values)
+
+    def draw(width: int) -> Markup:
+        drawings = []
+        for standings in per_metric:
+            for dataset, placed in standings.placings.items():
+                if np.isnan(placed.means).all():
+                    continue
+                deviations = standings.deviation.loc[dataset].fillna(0).to_numpy()
+                reach = [*(placed.means - deviations), *(placed.means + deviations)]
+                curves = _curves(part, placed, n_labels[dataset])
+                drawing = sweep_drawing(width, curves, steady_limits(reach), deviations=deviations)
+                drawings.append((f"{standings.metric.heading} on {dataset}", drawing))
+        return stacked(drawings)
+
+    slug = f"{part.slug}_{per_metric[0].metric.name}"
+    return Chart(slug, part.title, _reading(points), draw, points, results.context)
 
 
-def sweep_chart(results: Results, metrics: Sequence[str]) -> Chart:
-    """All sweeps of one parameter together: a curve for each sweep and data set."""
-    parts, datasets = list(results.parts.values()), list(results.datasets["dataset"])
-    curves = []
-    for part, dataset in product(parts, datasets):
-        if dataset not in set(results.values_of(part)["dataset"]):
-            continue
-        parameter, summary = _curves(results, part, dataset)
-        names = [part.title.rpartition(" by ")[0]] * (len(parts) > 1)
-        names += [dataset] * (len(datasets) > 1 or not names)
-        curves.append(summary.assign(series=" on ".join(names)))
-    summary = pd.concat(curves)
-    return Chart(
-        slug="sweep",
-        title=results.experiment.title,
-        note=READING,
-        context=results.context.with_caveat(None if summary["finished"].all() else _HOLLOW),
-        drawing=go.Figure(sensitivity_figure(summary, parameter, metrics)),
-        data=summary,
-    )
-
-
-def sweep_cautions(results: Results, part: Part, dataset: str) -> list[str]:
-    """Reasons to doubt the best values of a sweep."""
-    if not part.swept[0].entry.method:
-        return []
-    parameter, summary = _curves(results, part, dataset)
-    rows = results.values_of(part).query("dataset == @dataset")
-    values = rows.set_index(["metric", "method", "split"])["value"].unstack()
-    cautions = []
-    for name, curve in summary[summary["standing"] != UNFINISHED].groupby("metric", sort=False):
-        metric, tried = KNOWN_METRICS[str(name)], curve[parameter.name].tolist()
-        best = curve.iloc[int(curve["rank"].to_numpy().argmin())]
-        if best["standing"] in (BEST, UNTESTED):
-            edge = edge_caution(parameter, best[parameter.name], tried, _n_labels(results, dataset))
-            cautions += [f"{metric.title}: {sentence}" for sentence in edge]
-        for default in curve.loc[curve[parameter.name] == curve["default"], "method"]:
-            first, second = values.loc[[(name, best["method"]), (name, default)]].to_numpy()
-            gain = on_splits(first, second, metric, results.experiment.protocol)
-            cautions += noise_caution(metric, gain)
-    return cautions
-
-
-def _curves(results: Results, part: Part, dataset: str) -> tuple[Parameter, pd.DataFrame]:
-    """The swept parameter, and what ``sensitivity_figure`` draws."""
-    name, method = str(part.swept[0].swept), part.swept[0].entry.method
-    outside = Parameter("setting", name, "", None, (), symbol=style.plain(name))
-    parameter = METHODS[method].parameter(name) if method else outside
-    values = {part.titles[column.name]: column.settings[name] for column in part.swept}
-    if all(type(value) in (int, float) for value in values.values()):
-        values = dict(sorted(values.items(), key=lambda item: item[1]))
-    else:
-        values = {title: style.plain(value) for title, value in values.items()}
-    alone = replace(results, values=results.values[results.values["dataset"] == dataset])
-    curves = [
-        comparison_points(standings).assign(metric=metric)
-        for metric, standings in alone.standings(part).items()
+def difference_chart(standings: Standings) -> Chart:
+    """It takes only standings whose ranks can be tested."""
+    average = standings.average_ranks.sort_values(kind="stable")
+    difference = significance.critical_difference(standings.complete_ranks)
+    # The diagram may not part methods that the sentences say cannot be parted.
+    caveat = verdicts.why_no_pairs(standings)
+    groups = [list(average.index)] if caveat else significance.tied_groups(average, difference)
+    bars = [
+        " ".join(str(number) for number, group in enumerate(groups, 1) if name in group)
+        for name in average.index
     ]
-    summary = pd.concat(curves, ignore_index=True).rename(columns={"dataset": "series"})
-    summary = summary.sort_values("method", kind="stable", key=lambda c: c.map([*values].index))
-    default = parameter.default_for(_n_labels(results, dataset))
-    return parameter, summary.assign(
-        **{parameter.name: summary["method"].map(values), "default": default}
+    data = pd.DataFrame({"method": average.index, "average_rank": average.to_numpy(), "bars": bars})
+    reading = f"Average ranks by {standings.metric.title}; 1 is the best."
+    rule = caveat or "A bar joins methods that Nemenyi's test cannot tell apart."
+    return Chart(
+        slug=f"critical_difference_{standings.metric.name}",
+        title=f"Critical-difference diagram: {standings.metric.title}",
+        note=" ".join([reading, rule, *verdicts.gaps(standings)]),
+        draw=partial(
+            critical_difference_drawing, average_ranks=average, difference=difference, groups=groups
+        ),
+        data=data.assign(critical_difference=difference),
+        context=standings.context,
     )
 
 
-def _n_labels(results: Results, dataset: str) -> int:
-    return int(results.datasets.set_index("dataset").at[dataset, "labels"])
+def _reading(points: pd.DataFrame) -> str:
+    return _MARKS if points["finished"].all() else f"{_MARKS} A hollow point is unfinished."
+
+
+def _curves(part: Part, placed: Placing, n_labels: int) -> list[Curve]:
+    """One for each method and swept parameter, with numbers in rising order."""
+    sweeps: dict[tuple[str, str], list[Recipe]] = {}
+    for recipe in part.swept:
+        held = recipe.without(recipe.swept)
+        sweeps.setdefault((held.title, str(recipe.swept)), []).append(recipe)
+    curves = []
+    for (title, name), columns in sweeps.items():
+        method = columns[0].method
+        if method:
+            parameter = METHODS[method].parameter(name)
+        else:
+            parameter = Parameter(name, name, "", None, ())
+        if all(type(recipe.settings[name]) in (int, float) for recipe in columns):
+            columns.sort(key=lambda recipe: recipe.settings[name])
+        values = [recipe.settings[name] for recipe in columns]
+        positions = [list(part.titles).index(recipe.column) for recipe in columns]
+        default = parameter.default_for(n_labels)
+        curves.append(Curve(parameter, values, placed, positions, None, default, title))
+    return curves

@@ -1,14 +1,16 @@
 """The tables of results: one for each metric, the average ranks, and the data sets."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import pandas as pd
 
-from mlcore.data.errors import counted
+from mlcore.evaluation.differences import LEADING, UNFINISHED, UNTESTED
 from mlcore.evaluation.ranking import Standings
-from mlcore.evaluation.ties import LEADING
 from mlcore.experiments.results import Results
+from mlcore.plots.comparison import comparison_points
 from mlcore.reports.exhibits import MISSING, ReportTable, number
+from mlcore.wording import counted
 
 # Heading and decimals of each column of datasets.csv.
 _STATISTICS = {
@@ -22,70 +24,50 @@ _STATISTICS = {
 }
 
 
-_UNRANKED = "† lacks some splits, and is not ranked."
-_TIES = "Bold is the best and whatever is within noise of it (corrected resampled t-test, 95%)."
-_ONE_SPLIT = "One split cannot tell a lead from noise, so nothing is bold."
-
-
 def metric_table(standings: Standings) -> ReportTable:
     """Data sets down, methods across, and below several sets the average rank."""
-    mean, deviation, ranks = standings.mean, standings.deviation, standings.ranks
-    average = standings.average_ranks.reindex(mean.columns)
+    mean = standings.mean
     rows = [[name, *cells] for name, cells in zip(mean.index, _cells(standings), strict=True)]
-    if several := len(rows) > 1:
+    if standings.is_of_several:
+        average = standings.average_ranks.reindex(mean.columns)
         rows.append(["Average rank", *(number(rank, 2) for rank in average)])
-        ranks = pd.concat([ranks, average.to_frame("Average rank").T])
-    frames = {"mean": mean, "sd": deviation, "rank": ranks, "splits": standings.splits}
-    frames["standing"] = standings.places
-    data = {
-        f"{method} {kind}": pd.Series(frame[method].to_numpy())
-        for method in mean.columns
-        for kind, frame in frames.items()
-    }
     return ReportTable(
         slug=standings.metric.name,
         title=standings.metric.heading,
-        note=_metric_note(standings),
+        note=_note([standings]),
         header=["Data set", *mean.columns],
         rows=rows,
-        data=pd.DataFrame(
-            {
-                "dataset": pd.Series(ranks.index),
-                **data,
-                "planned splits": standings.planned.reset_index(drop=True),
-            }
-        ),
+        data=comparison_points(standings),
         context=standings.context,
         bold=_leading(standings.places),
-        summary=several,
+        summary=standings.is_of_several,
     )
+
+
+def paper_table(standings: Standings) -> ReportTable:
+    """``metric_table``, with the methods down if that makes it narrower."""
+    table = metric_table(standings)
+    better = "higher" if standings.metric.higher_is_better else "lower"
+    table = replace(table, title=f"{standings.metric.title} ({better} is better)")
+    return table.turned("Method") if len(table.rows) < len(table.header) - 1 else table
 
 
 def overview_table(per_metric: Sequence[Standings]) -> ReportTable:
     """Metrics down and methods across: the average ranks, or one data set's own values."""
-    return _rank_table(per_metric) if len(per_metric[0].mean) > 1 else _values_table(per_metric)
+    return _rank_table(per_metric) if per_metric[0].is_of_several else _values_table(per_metric)
 
 
 def _values_table(per_metric: Sequence[Standings]) -> ReportTable:
-    means = pd.concat(standings.mean for standings in per_metric)
-    splits = pd.concat(standings.splits for standings in per_metric).add_suffix(" splits")
-    places = pd.concat(standings.places for standings in per_metric)
-    data = pd.concat([means, splits, places.add_suffix(" standing")], axis=1).assign(
-        **{"planned splits": per_metric[0].planned.iloc[0]}
-    )
+    first = per_metric[0]
     return ReportTable(
         slug="all_metrics",
-        title=f"All metrics on {means.index[0]}",
-        note="The arrow points in the better direction. The rank is in brackets. "
-        + (_TIES if per_metric[0].planned.max() > 1 else _ONE_SPLIT)
-        + f" {_UNRANKED}" * any(map(_has_unranked, per_metric)),
-        context=per_metric[0].context,
-        header=["Metric", *means.columns],
+        title=f"All metrics on {first.mean.index[0]}",
+        note=_note(per_metric),
+        context=first.context,
+        header=["Metric", *first.mean.columns],
         rows=[[standings.metric.heading, *_cells(standings)[0]] for standings in per_metric],
-        data=data.set_axis([s.metric.name for s in per_metric]).reset_index(
-            names="metric", allow_duplicates=True
-        ),
-        bold=_leading(places),
+        data=pd.concat(map(comparison_points, per_metric)),
+        bold=_leading(pd.concat(standings.places for standings in per_metric)),
     )
 
 
@@ -150,23 +132,25 @@ def _leading(places: pd.DataFrame) -> set[tuple[int, int]]:
     return {(int(row), int(column) + 1) for row, column in zip(rows, columns, strict=True)}
 
 
-def _has_unranked(standings: Standings) -> bool:
-    return bool((standings.mean.notna() & standings.ranks.isna()).any(axis=None))
-
-
-def _metric_note(standings: Standings) -> str:
-    splits = standings.splits.max(axis=1)
-    most = int(splits.max())
-    better = "Higher" if standings.metric.higher_is_better else "Lower"
-    shown = (
-        f"Mean ± standard deviation over {most} splits" if most > 1 else "The value on one split"
-    )
-    sentences = [f"{shown}, with the rank in brackets. {better} is better."]
-    sentences.append(_TIES if standings.planned.max() > 1 else _ONE_SPLIT)
-    if fewer := [f"{name} ({count:.0f})" for name, count in splits.items() if 0 < count < most]:
-        sentences.append(f"Fewer splits: {', '.join(fewer)}.")
-    if _has_unranked(standings):
-        sentences.append(_UNRANKED)
-    if (complete := len(standings.complete_ranks)) < len(splits) and len(splits) > 1:
-        sentences.append(f"Average ranks are over the {counted(complete, 'data set')} with no gap.")
+def _note(per_metric: Sequence[Standings]) -> str:
+    """A line or two. It explains only the marks that the table has."""
+    first = per_metric[0]
+    places = {place for standings in per_metric for place in standings.places.to_numpy().flat}
+    counts = sorted({int(count) for count in first.splits.to_numpy().flat if count})
+    if first.planned.max() == 1:
+        sentences = [f"Score (rank) on {first.protocol.describe()}."]
+    elif counts == [first.protocol.n_splits]:
+        sentences = [f"Mean ± standard deviation (rank) over {first.protocol.describe()}."]
+    else:
+        span = f"{counts[0]} to {counts[-1]}" if len(counts) > 1 else counts[0]
+        sentences = [f"Mean ± standard deviation (rank) over {span} splits."]
+    if places.intersection(LEADING):
+        sentences.append("Bold: no other method is clearly better.")
+    elif UNTESTED in places and first.mean.shape[1] > 1:
+        sentences.append("One split cannot tell a lead from luck.")
+    if UNFINISHED in places:
+        sentences.append("† or – lacks splits, and is not ranked.")
+    if first.is_of_several and len(first.complete_ranks) < len(first.planned):
+        complete = counted(len(first.complete_ranks), "data set")
+        sentences.append(f"Average ranks are over the {complete} with no gap.")
     return " ".join(sentences)

@@ -1,15 +1,19 @@
-"""A table as Markdown, booktabs LaTeX and HTML. Names stay text in each."""
+"""A table as booktabs LaTeX and as HTML. Names stay text in both."""
 
-import html
 import re
 import unicodedata
-from collections.abc import Callable
+from collections.abc import Collection, Sequence
 
-from mlcore.data.spreadsheet import spreadsheet_csv
+from mlcore.plots.markup import Markup, tag
 from mlcore.reports.exhibits import ReportTable
 
-# Characters across a page of 10-point type. A wider table gets small type and two-line cells.
-_PAGE_WIDTH = 80
+# The type for a table of up to so many characters across, in the text of a 10-point article.
+_SIZES = {
+    66: "",
+    74: r"\small\setlength{\tabcolsep}{4pt}",
+    88: r"\scriptsize\setlength{\tabcolsep}{2pt}",
+}
+_SMALLEST = r"\fontsize{6}{7}\selectfont\setlength{\tabcolsep}{1.5pt}"
 _GREEK = {"α": "alpha", "β": "beta", "γ": "gamma", "λ": "lambda", "ρ": "rho", "σ": "sigma"}
 _MATHS = _GREEK | {"τ": "tau", "χ": "chi", "±": "pm", "×": "times", "∞": "infty", "≻": "succ"}
 _MATHS |= {"≥": "geq", "≤": "leq", "→": "rightarrow", "μ": "mu", "δ": "delta", "ε": "epsilon"}
@@ -24,84 +28,92 @@ _LATEX = str.maketrans(
 )
 # Plain pdflatex stops at any other character, so its code stands in for it.
 _UNSET = re.compile("[^ -~¡£§©®°µ·¿À-ÏÑ-Ýß-ïñ-ýÿĀ-ăĆ-ďĒ-ėĚ-ĥĨ-ĭİıĹ-ľŁ-ňŌ-ťŨ-űŴ-ž–—‘’“”…€]")
-_MARKDOWN = re.compile(r"[\\`*_\[\]<>|$~&#]")
-
-
-def as_markdown(table: ReportTable) -> str:
-    def escape(text: str) -> str:
-        return _MARKDOWN.sub(r"\\\g<0>", _one_line(text))
-
-    rule = [":--"] * table.names + ["--:"] * (len(table.header) - table.names)
-    rows = [list(map(escape, table.header)), rule, *_cells(table, escape, "**{}**")]
-    lines = "\n".join(f"| {' | '.join(row)} |" for row in rows)
-    return f"**{escape(table.title)}**\n\n{lines}\n\n{escape(table.caption)}\n"
 
 
 def as_latex(table: ReportTable) -> str:
-    """A ``table`` environment, which needs only the booktabs package."""
-    width = sum(max(map(len, column)) + 2 for column in zip(table.header, *table.rows, strict=True))
-    wide = width > _PAGE_WIDTH
+    """A ``table`` environment, which needs only the booktabs package.
 
-    def cell(text: str) -> str:
-        # A deviation goes under its mean and rank, and a remark in brackets under its name.
-        parts = re.fullmatch(r"(\S+) (± \S+) (\(\S+\))", text)
-        lines = (
-            [f"{parts[1]} {parts[3]}", parts[2]]
-            if parts
-            else re.split(r"(?<=\D) (?=\()", text, maxsplit=1)
-        )
-        if not wide or len(lines) == 1:
-            return latex_text(text)
-        stacked = r"\\".join(map(latex_text, lines))
-        return f"\\begin{{tabular}}[t]{{@{{}}l@{{}}}}{stacked}\\end{{tabular}}"
-
-    context = latex_text(table.context.whole)
-    end = r" \\[2pt]" if wide else r" \\"
-    body = [" & ".join(row) + end for row in _cells(table, cell, r"\textbf{{\boldmath {}}}")]
-    if table.summary:
-        body.insert(-1, r"\midrule")
-    return "\n".join(
-        [
-            r"% Needs \usepackage{booktabs}",
-            r"\begin{table}[htbp]",
-            r"\centering",
-            f"\\caption{{{latex_text(table.title)}. {latex_text(table.note)}}}",
-            f"\\label{{tab:{table.slug}}}\\smallskip",
-            *[r"\scriptsize\setlength{\tabcolsep}{3pt}"] * wide,
-            f"\\begin{{tabular}}{{{'l' * table.names}{'c' * (len(table.header) - table.names)}}}",
-            r"\toprule",
-            " & ".join(map(cell, table.header)) + r" \\",
-            r"\midrule",
-            *body,
-            r"\bottomrule",
-            r"\end{tabular}",
-            f"\\par\\smallskip{{\\footnotesize\\raggedright {context}\\par}}",
-            "\\end{table}\n",
-        ]
-    )
+    What was run, and any caveat, stand above it as comments, so that the caption stays short.
+    """
+    header, rows = [list(table.header)], [[list(row)] for row in table.rows]
+    if _width([table.header, *table.rows]) > max(_SIZES):
+        header, rows = _on_two_rows(table.header), [_on_two_rows(row) for row in table.rows]
+    width = _width([*header, *(line for lines in rows for line in lines)])
+    size = next((size for most, size in _SIZES.items() if width <= most), _SMALLEST)
+    body = []
+    for number, lines in enumerate(rows):
+        if table.summary and number == len(rows) - 1:
+            body.append(r"\midrule")
+        bold = {column for row, column in table.bold if row == number}
+        body += [_latex_row(line, bold) for line in lines]
+    remarks = [r"Needs \usepackage{booktabs}.", table.context.protocol, *table.context.caveats]
+    columns = "l" * table.names + "c" * (len(table.header) - table.names)
+    lines_of_file = [
+        *(f"% {_typeable(_one_line(remark))}" for remark in remarks),
+        r"\begin{table}[htbp]",
+        f"\\caption{{{latex_text(table.title)}. {latex_text(table.note)}}}",
+        f"\\label{{tab:{table.slug}}}",
+        rf"\smallskip\centering{size}",
+        f"\\begin{{tabular}}{{{columns}}}",
+        r"\toprule",
+        *(_latex_row(line, set()) for line in header),
+        r"\midrule",
+        *body,
+        r"\bottomrule",
+        r"\end{tabular}",
+        r"\end{table}",
+    ]
+    return "\n".join(lines_of_file) + "\n"
 
 
-def as_html(table: ReportTable) -> str:
+def _width(rows: Sequence[Sequence[str]]) -> int:
+    return sum(max(map(len, column)) + 2 for column in zip(*rows, strict=True))
+
+
+def _on_two_rows(row: Sequence[str]) -> list[list[str]]:
+    """A deviation goes under its mean and rank, and a remark in brackets under its name."""
+    upper, lower = [], []
+    for text in row:
+        numbers = re.fullmatch(r"(\S+) (± \S+) (\(\S+\))", text)
+        if numbers:
+            first, second = f"{numbers[1]} {numbers[3]}", [numbers[2]]
+        else:
+            first, *second = re.split(r"(?<=\D) (?=\()", text, maxsplit=1)
+        upper.append(first)
+        lower.append("".join(second))
+    return [upper, lower] if any(lower) else [upper]
+
+
+def _latex_row(texts: Sequence[str], bold: Collection[int]) -> str:
+    cells = [
+        rf"\textbf{{{latex_text(text)}}}" if text and column in bold else latex_text(text)
+        for column, text in enumerate(texts)
+    ]
+    return " & ".join(cells) + r" \\"
+
+
+def as_html(table: ReportTable) -> Markup:
     """The table alone, for ``TABLE_STYLE``."""
 
-    def cell(text: str) -> str:
+    def cell(text: str, row: int, column: int) -> Markup:
         # A narrow column then breaks between a mean and its deviation, and nowhere else.
-        mean, sign, rest = html.escape(text).partition(" ±")
-        return f"{mean} <span>±{rest}</span>" if sign else mean
+        mean, sign, rest = text.partition(" ±")
+        content = [f"{mean} ", tag("span", f"±{rest}")] if sign else text
+        shown = tag("b", content) if (row, column) in table.bold else content
+        return tag("td", shown, class_="name" if column < table.names else None)
 
-    def row(cells: list[str], tag: str) -> str:
-        kinds = [' class="name"'] * table.names + [""] * len(cells)
-        tagged = (f"<{tag}{kind}>{text}</{tag}>" for kind, text in zip(kinds, cells, strict=False))
-        return f"<tr>{''.join(tagged)}</tr>"
-
-    body = [row(cells, "td") for cells in _cells(table, cell, "<b>{}</b>")]
-    foot = f"<tfoot>{body.pop()}</tfoot>" if table.summary else ""
-    return (
-        f'<div class="results{" crowded" * (len(table.header) > 6)}"><table>'
-        f"<caption>{html.escape(table.title)}</caption>"
-        f"<thead>{row(list(map(html.escape, table.header)), 'th')}</thead>"
-        f"<tbody>{''.join(body)}</tbody>{foot}</table></div>"
-    )
+    headings = [
+        tag("th", text, class_="name" if column < table.names else None)
+        for column, text in enumerate(table.header)
+    ]
+    body = [
+        tag("tr", (cell(text, row, column) for column, text in enumerate(texts)))
+        for row, texts in enumerate(table.rows)
+    ]
+    foot = tag("tfoot", body.pop()) if table.summary else None
+    parts = [tag("caption", table.title), tag("thead", tag("tr", headings)), tag("tbody", body)]
+    kind = "results crowded" if len(table.header) > 6 else "results"
+    return tag("div", tag("table", parts, foot), class_=kind)
 
 
 TABLE_STYLE = """
@@ -117,34 +129,20 @@ TABLE_STYLE = """
 .results.crowded td {line-height: 1.3}
 .results thead, .results tfoot {border-block: 1.5px solid #888}
 .results tbody tr {border-bottom: 1px solid #8884}
-.results td:has(b) {background: #56b4e933}
+.results td:has(b) {background: var(--accent-soft, #56b4e933)}
 """
-
-# By file suffix.
-FORMATS: dict[str, Callable[[ReportTable], bytes]] = {
-    "csv": lambda table: spreadsheet_csv(table.data),
-    "md": lambda table: as_markdown(table).encode(),
-    "tex": lambda table: as_latex(table).encode(),
-}
-
-
-def _cells(table: ReportTable, escape: Callable[[str], str], bold: str) -> list[list[str]]:
-    return [
-        [
-            bold.format(escape(text)) if (row, column) in table.bold else escape(text)
-            for column, text in enumerate(texts)
-        ]
-        for row, texts in enumerate(table.rows)
-    ]
 
 
 def latex_text(text: str) -> str:
-    escaped = unicodedata.normalize("NFC", _one_line(text)).translate(_LATEX)
-    escaped = _UNSET.sub(lambda sign: f"{{[U+{ord(sign[0]):04X}]}}", escaped)
+    escaped = _typeable(unicodedata.normalize("NFC", _one_line(text)).translate(_LATEX))
     if re.fullmatch(r"-[\d.]+", escaped):
         return f"$-${escaped[1:]}"
     # Doubled hyphens and apostrophes would be set as dashes and quotation marks.
     return re.sub(r"([-'])(?=\1)", r"\1{}", escaped).replace("–", "--")
+
+
+def _typeable(text: str) -> str:
+    return _UNSET.sub(lambda sign: f"{{[U+{ord(sign[0]):04X}]}}", text)
 
 
 def _one_line(text: str) -> str:

@@ -1,24 +1,25 @@
 """A methods paragraph and its BibTeX, made from what was run.
 
-A reference has only the fields that a method's docstring or the catalogue gives, which for most
-are the authors and the year.
+A work is cited if ``references.bib`` has it in full. Any other is named by its authors and year.
 """
 
-import inspect
 import re
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+import unicodedata
+from dataclasses import replace
+from importlib.resources import files
 
-from mlcore.data.errors import counted
 from mlcore.data.sources import catalogue
+from mlcore.engine.recipe import Recipe
+from mlcore.engine.tuning import why_idle
 from mlcore.engine.units import INNER_FOLDS
 from mlcore.evaluation.differences import LEVEL
 from mlcore.evaluation.metrics import KNOWN_METRICS
 from mlcore.evaluation.significance import MIN_DATASETS
-from mlcore.experiments.experiment import Variant
+from mlcore.experiments.experiment import DataEntry
 from mlcore.experiments.results import Results
 from mlcore.methods.registry import METHODS
 from mlcore.reports.table_formats import latex_text
+from mlcore.wording import applying, counted, joined
 
 TEXT_FILE, LATEX_FILE, BIBTEX_FILE = "methods.txt", "methods.tex", "references.bib"
 _RULES = {
@@ -26,160 +27,115 @@ _RULES = {
     "cardinality": "one threshold, matched to the label cardinality on inner folds",
     "per-label": "a threshold for each label, of best F1 on inner folds",
 }
-
-
-@dataclass(frozen=True)
-class Reference:
-    authors: str
-    year: str = ""
-    more: Mapping[str, str] = field(default_factory=dict)
-
-    @property
-    def key(self) -> str:
-        return re.sub("[^a-z]", "", self.authors.replace(",", " ").split()[0].lower()) + self.year
-
-    def bibtex(self, subject: str) -> str:
-        authors = re.sub(", | and ", " and ", self.authors).replace(" et al.", " and others")
-        fields = {"author": authors, "year": self.year, **self.more}
-        if "title" not in fields:
-            fields["note"] = f"The source of {subject}. Add the title and venue"
-        lines = [f"  {name} = {{{latex_text(text)}}},\n" for name, text in fields.items() if text]
-        return f"@{'article' if 'journal' in fields else 'misc'}{{{self.key},\n{''.join(lines)}}}\n"
-
-
-_IN_FULL = {
-    "lc-rakel": Reference(
-        "Jin, Zhang and Zhou",
-        "2016",
-        {
-            "title": "An improved RAKEL method for multilabel classification",
-            "journal": "Journal of Zhejiang Normal University",
-            "doi": "10.16218/j.issn.1001-5051.2016.04.005",
-        },
-    ),
-    "mll-bct": Reference(
-        "Wang, Yu, Sun and Deng",
-        more={"title": "Multi-label learning based on boosting clustering trees"},
-    ),
-    "reel": Reference(
-        "Chen and Zhang",
-        "2019",
-        {"title": "Multi-Label Learning with Regularization Enriched Label-Specific Features"},
-    ),
-    "lf-lplc": Reference(
-        "Weng, Lin, Wu, Li and Kang",
-        "2018",
-        {
-            "title": "Multi-label learning based on label-specific features and local pairwise "
-            "label correlation"
-        },
-    ),
+# By a method's name, or by what else is cited.
+_CREDITS = {
+    "lc-rakel": "Jin, Zhang and Zhou 2016",
+    "rakel": "Tsoumakas and Vlahavas 2007",
+    "rakeld": "Tsoumakas, Katakis and Vlahavas 2011",
+    "cc": "Read, Pfahringer, Holmes and Frank 2009",
+    "ecc": "Read, Pfahringer, Holmes and Frank 2011",
+    "pruned-sets": "Read, Pfahringer and Holmes 2008",
+    "homer": "Tsoumakas, Katakis and Vlahavas 2008",
+    "ml-knn": "Zhang and Zhou 2007",
+    "br-random-forest": "Breiman 2001",
+    "mll-bct": "Wang, Yu, Sun and Deng",
+    "lift": "Zhang and Wu 2015",
+    "reel": "Chen and Zhang 2019",
+    "llsf": "Huang, Li, Huang and Wu 2015",
+    "llsf-dl": "Huang, Li, Huang and Wu 2016",
+    "lf-lplc": "Weng, Lin, Wu, Li and Kang 2018",
+    "stratification": "Sechidis, Tsoumakas and Vlahavas 2011",
+    "t-test": "Nadeau and Bengio 2003",
+    "ranks": "Demšar 2006",
 }
-_T_TEST = Reference("Nadeau and Bengio", "2003")
-_STRATIFYING = Reference("Sechidis, Tsoumakas and Vlahavas", "2011")
-_RANKS = Reference(
-    "Demšar",
-    "2006",
-    {
-        "title": "Statistical comparisons of classifiers over multiple data sets",
-        "journal": "JMLR",
-        "volume": "7",
-    },
-)
-
-
-@dataclass(frozen=True)
-class _Cited:
-    subject: str
-    references: list[Reference]
 
 
 def write_up_files(results: Results) -> dict[str, bytes]:
-    pieces = _pieces(results)
-    cited = [piece for piece in pieces if isinstance(piece, _Cited) and piece.references]
-    entries = {one.key: one.bibtex(piece.subject) for piece in cited for one in piece.references}
-
-    def plain(piece: _Cited) -> str:
-        named = "; ".join(f"{one.authors}, {one.year}".strip(", ") for one in piece.references)
-        return f" [{named}]" if named else ""
-
-    def latex(piece: _Cited) -> str:
-        keys = ",".join(one.key for one in piece.references)
-        return f"~\\cite{{{keys}}}" if keys else ""
-
-    def escaped(text: str) -> str:
-        return " " * text.startswith(" ") + latex_text(text) + " " * text.endswith(" ")
-
-    texts = {
-        TEXT_FILE: "".join(p if isinstance(p, str) else plain(p) for p in pieces) + "\n",
-        LATEX_FILE: "".join(escaped(p) if isinstance(p, str) else latex(p) for p in pieces) + "\n",
-        BIBTEX_FILE: "\n".join(entries.values()),
-    }
+    source = files(__package__).joinpath(BIBTEX_FILE).read_text("utf-8")
+    entries = {key: entry for entry, key in re.findall(r"(@\w+{(\w+),.*?\n}\n)", source, re.S)}
+    paragraph = _paragraph(results)
+    latex, cited = latex_text(paragraph), []
+    for credit in [*_CREDITS.values(), *filter(None, map(_credit_of, results.experiment.datasets))]:
+        key, mention = _bibtex_key(credit), f" ({latex_text(credit)})"
+        if key in entries and mention in latex:
+            latex = latex.replace(mention, f"~\\cite{{{key}}}")
+            cited.append(entries[key])
+    texts = {TEXT_FILE: f"{paragraph}\n", LATEX_FILE: f"{latex}\n", BIBTEX_FILE: "\n".join(cited)}
     return {name: text.encode() for name, text in texts.items()}
 
 
-def method_references(name: str) -> list[Reference]:
-    if name in _IN_FULL:
-        return [_IN_FULL[name]]
-    # Its own docstring alone, as a subclass may be another paper's method.
-    docstring = inspect.cleandoc(METHODS[name].estimator.__doc__ or "")
-    section = docstring.partition("References\n----------\n")[2].partition("\n\n")[0]
-    found = re.findall(r"(\w[^;()]*) \((\d{4})\)", " ".join(section.split()))
-    return [Reference(*one) for one in found]
+def _bibtex_key(credit: str) -> str:
+    """From "Demšar 2006" to "demsar2006": the first author and the year."""
+    first, *_, year = credit.replace(",", "").split()
+    return unicodedata.normalize("NFKD", first.lower()).encode("ascii", "ignore").decode() + year
 
 
-def _pieces(results: Results) -> list[str | _Cited]:
-    experiment, protocol = results.experiment, results.experiment.protocol
-    pieces: list[str | _Cited] = ["We compared "]
-    for at, entry in enumerate(experiment.methods):
-        variant = Variant(entry, entry.settings)
-        swept = "".join(f" at several values of {variant.letters.get(n, n)}" for n in entry.sweep)
-        references = method_references(entry.method) if entry.method else []
-        subject = METHODS[entry.method].title if entry.method else ""
-        pieces += [_joint(at, len(experiment.methods)) + variant.title + swept]
-        pieces.append(_Cited(subject, references))
-    for at, (listed, row) in enumerate(
-        zip(experiment.datasets, results.datasets.to_dict("records"), strict=True)
-    ):
-        known = None if listed.path else catalogue.entries().get(str(listed.name))
-        credit = re.findall(r"^(.+) (\d{4})\b", known.credit) if known else []
-        size = f"{row['rows']:,.0f} rows, {row['labels']:,.0f} labels"
-        joint = _joint(at, len(experiment.datasets)) or " on "
-        pieces.append(f"{joint}{row['dataset']} ({size})")
-        pieces.append(_Cited(f"the data set {listed.name}", [Reference(*one) for one in credit]))
-    pieces.append(f". The splits were shared: {results.splits_run() or protocol.describe()}")
-    pieces.append(_Cited("iterative stratification", [_STRATIFYING] * protocol.stratified))
-    pieces.append(f", with seed {experiment.seed}. {_learning(results)}")
-    titles = [KNOWN_METRICS[name].title for name in experiment.metrics]
-    pieces.append(f" We report {_listed(titles)}.")
-    if len(experiment.variants()) > 1:
-        pieces.append(" On each data set, pairs of methods were compared by ")
-        if results.planned.max() > 1:
-            pieces += ["the corrected resampled t-test", _Cited("the corrected t-test", [_T_TEST])]
-        if results.planned.min() == 1:
-            pieces.append(
-                " or by " * bool(results.planned.max() > 1) + "a paired bootstrap of the test rows"
-            )
-        pieces.append(f", with {LEVEL:.0%} intervals and Bonferroni's correction for the pairs.")
-        if len(experiment.datasets) >= MIN_DATASETS:
-            pieces.append(" Across data sets we used Friedman's test and its post-hoc tests")
-            pieces += [_Cited("", [_RANKS]), ", with permutation p-values."]
-    closing = " ".join([*results.context.caveats, results.context.software]).strip()
-    return pieces + [f" {closing}"] * bool(closing)
+def _credit_of(listed: DataEntry) -> str | None:
+    """The authors and the year of a set from the catalogue, if it names them."""
+    known = None if listed.path else catalogue.entries().get(str(listed.name))
+    found = re.match(r".+ \d{4}\b", known.credit) if known else None
+    return found[0] if found else None
+
+
+def _credited(text: str, credit: str | None) -> str:
+    return f"{text} ({credit})" if credit else text
+
+
+def _paragraph(results: Results) -> str:
+    experiment, methods, datasets = results.experiment, [], []
+    for entry in experiment.methods:
+        swept = "".join(f" at several values of {entry.letters.get(n, n)}" for n in entry.sweep)
+        methods.append(_credited(entry.title + swept, _CREDITS.get(entry.method)))
+    for listed, size in zip(experiment.datasets, results.datasets.to_dict("records"), strict=True):
+        name = f"{size['dataset']} ({size['rows']:,.0f} rows, {size['labels']:,.0f} labels)"
+        datasets.append(_credited(name, _credit_of(listed)))
+    splits = results.splits_run() or experiment.protocol.describe()
+    if experiment.protocol.stratified:
+        splits = _credited(splits, _CREDITS["stratification"])
+    sentences = [
+        f"We compared {joined(methods)} on {joined(datasets)}.",
+        f"All methods had the same splits: {splits}, with seed {experiment.seed}.",
+        _learning(results),
+        f"We report {joined(KNOWN_METRICS[name].title for name in experiment.metrics)}.",
+        _testing(results) if len(experiment.columns()) > 1 else "",
+        *results.context.caveats,
+        results.context.software,
+    ]
+    return " ".join(filter(None, sentences))
+
+
+def _testing(results: Results) -> str:
+    ways = {
+        f"by the corrected resampled t-test ({_CREDITS['t-test']})": results.planned.max() > 1,
+        "by a paired bootstrap of the test rows": results.planned.min() == 1,
+    }
+    on_each = (
+        f"On each data set, pairs of methods were compared {' or '.join(applying(ways))}, with "
+        f"{LEVEL:.0%} intervals and Bonferroni's correction for the pairs."
+    )
+    if len(results.planned) < MIN_DATASETS:
+        return on_each
+    return (
+        f"{on_each} Across data sets we used Friedman's test and its post-hoc tests "
+        f"({_CREDITS['ranks']}), with permutation p-values."
+    )
 
 
 def _learning(results: Results) -> str:
     experiment = results.experiment
     budgets: dict[tuple[str, int], list[str]] = {}
-    untuned = []
+    untuned, as_given = [], []
     for entry in experiment.methods:
-        variant = Variant(entry, entry.settings)
-        if entry.tune:
-            varied = entry.tune.varied(METHODS[str(entry.method)], entry.variants()[0].settings)
-            own = f"{_listed([p.short for p in varied])} for {METHODS[str(entry.method)].title}"
+        varied = _tuned_parameters(entry, entry.threshold_rule or experiment.threshold_rule)
+        if entry.tune and varied:
+            name = replace(entry, tune=None).title if entry.estimator else entry.declared.title
+            own = f"{joined(varied)} for {name}"
             budgets.setdefault((entry.tune.metric, entry.tune.trials), []).append(own)
+        elif entry.estimator:
+            # It may hold a search of its own, which the notes then name.
+            as_given.append(entry.title)
         else:
-            untuned.append(variant.title)
+            untuned.append(entry.title)
     sentences = [
         f"Within each split, {INNER_FOLDS}-fold cross-validation on the training rows alone chose "
         f"the best {KNOWN_METRICS[metric].title} among at most {counted(trials, 'setting')}, "
@@ -187,21 +143,25 @@ def _learning(results: Results) -> str:
         for (metric, trials), varied in budgets.items()
     ]
     if untuned:
-        sentences.append(f"Not tuned: {_listed(untuned)}." if budgets else "Nothing was tuned.")
+        is_all = not budgets and not as_given
+        sentences.append("Nothing was tuned." if is_all else f"Not tuned: {joined(untuned)}.")
+    if as_given:
+        sentences.append(f"Fitted as given: {joined(as_given)}.")
     if any(METHODS[e.method].defaults(2).get("learner") for e in experiment.methods if e.method):
         sentences.append("Unless another is named, the base learner was a linear SVM.")
-    named = ", unless another rule is named" * any(e.threshold_rule for e in experiment.methods)
-    tuned = " (tuned too, where it is listed above)" * bool(
-        budgets and experiment.threshold_rule == "fixed"
-    )
-    return " ".join(
-        [*sentences, f"Scores became labels by {_RULES[experiment.threshold_rule]}{tuned}{named}."]
-    )
+    rule = _RULES[experiment.threshold_rule]
+    if budgets and experiment.threshold_rule == "fixed":
+        rule += " (where it is listed above, all its values were tried with each setting)"
+    if any(entry.threshold_rule for entry in experiment.methods):
+        rule += ", unless another rule is named"
+    return " ".join([*sentences, f"Scores became labels by {rule}."])
 
 
-def _joint(at: int, count: int) -> str:
-    return "" if at == 0 else " and " if at == count - 1 else ", "
-
-
-def _listed(names: list[str]) -> str:
-    return "".join(_joint(at, len(names)) + name for at, name in enumerate(names))
+def _tuned_parameters(entry: Recipe, rule: str) -> list[str]:
+    """Those that tuning really varied. An estimator's come with their values."""
+    if entry.tune is None:
+        return []
+    if entry.estimator:
+        return [f"{p.name} ({', '.join(map(str, entry.space[p.name]))})" for p in entry.tuned]
+    metric = KNOWN_METRICS[entry.tune.metric]
+    return [p.short for p in entry.tuned if not why_idle(entry.declared, p.name, rule, metric)]

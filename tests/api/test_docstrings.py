@@ -14,6 +14,7 @@ MADE_BY_US = {
     "Comparison",
     "Dependence",
     "Sweep",
+    "Tagging",
     "Tuning",
     "TrainedModel",
     "Dataset",

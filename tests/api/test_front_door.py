@@ -6,7 +6,6 @@ from importlib import import_module
 
 import numpy as np
 import pandas as pd
-import plotly.graph_objects as go
 import pytest
 from sklearn.base import BaseEstimator, clone
 from sklearn.linear_model import LogisticRegression
@@ -18,6 +17,7 @@ from sklearn.preprocessing import FunctionTransformer, StandardScaler
 import mlcore
 from mlcore.cli import main
 from mlcore.evaluation.splits import Protocol
+from mlcore.methods.registry import METHODS
 from tests.models.walks import FEATURES, LABELS, walks
 
 DATA = mlcore.load_dataset("photos").sample(120)
@@ -114,16 +114,17 @@ def test_a_sweep_tries_every_combination_with_the_numbers_of_compare():
     assert (len(frame), set(frame.method)) == (2 * 2 * 2 * 2, {"lc-rakel"})
     alone = mlcore.compare(DATA, {"method": "lc-rakel", "settings": {"k": 2, "t": 0.3}}, **QUICK)
     assert frame.value[2, 0.3, "micro_f1"].tolist() == values(alone, alone.frame().method[0])
-    curves = [trace for trace in result.plot("micro_f1").data if "lines" in trace.mode]
-    assert [list(curve.x) for curve in curves] == [[2, 3], [2, 3]]
-    assert curves[0].y[0] == pytest.approx(frame.value[2, 0.3, "micro_f1"].mean())
+    drawn = result.plot("micro_f1")
+    assert drawn.frame()["labelset_size"].tolist() == [2, 3, 2, 3]
+    assert drawn.frame()["mean"][0] == pytest.approx(frame.value[2, 0.3, "micro_f1"].mean())
+    assert "LC-RAKEL (t = 0.3)" in drawn.svg()
 
 
 def test_an_estimator_of_your_own_can_be_swept():
     result = mlcore.sweep(DATA, Cautious(), {"power": [1, 2]}, **QUICK)
     frame = result.frame().query("power == 2 and metric == 'micro_f1'")
     assert frame.value.tolist() == pytest.approx(by_hand(Cautious(2)))
-    assert isinstance(result.plot(), go.Figure)
+    assert result.plot().frame()["metric"].tolist() == ["micro_f1"] * 2
 
 
 def test_a_saved_result_replays_elsewhere_with_its_data_and_estimator(tmp_path):
@@ -161,8 +162,20 @@ def test_a_search_is_measured_against_the_real_default():
     result = mlcore.tune(DATA, crippled, trials=3)
     assert result.default_score == values(mlcore.compare(DATA, "lc-rakel"), "lc-rakel")[0]
     assert result.test_score < result.default_score
-    assert result.best_settings.keys() == {"threshold", "n_models", "labelset_size"}
-    assert list(result.frame()) == ["attempt", "labelset_size", "tuning score", "spread"]
+    assert result.best_settings.keys() == {"threshold", "n_models", "labelset_size", "cost"}
+    assert list(result.frame()) == ["attempt", "labelset_size", "cost", "tuning score"]
+    assert result.plot().frame().equals(result.frame())
+    assert f"{result.test_score:.3f}" in result.plot().svg()
+
+
+def test_an_estimator_with_a_space_gets_the_choice_that_its_built_in_twin_gets():
+    tried = METHODS["ml-knn"].parameter("n_neighbors").sweep_for(12)
+    mine = {"estimator": mlcore.MLkNN(), "name": "Mine", "space": {"n_neighbors": tried}}
+    result = mlcore.compare(DATA, [mine, "ml-knn"], tune="micro_f1", **QUICK)
+    own, twin = (rows.drop(columns="method") for _, rows in result.choices().groupby("method"))
+    assert own.to_numpy().tolist() == twin.to_numpy().tolist()
+    searched = mlcore.tune(DATA, mine, folds=2)
+    assert searched.best_settings == {"n_neighbors": own["n_neighbors"].iloc[0]}
 
 
 def test_results_show_as_short_tables_in_which_names_stay_text():
@@ -175,14 +188,18 @@ def test_results_show_as_short_tables_in_which_names_stay_text():
         assert 100 < len(repr(result)) < 2500
         assert "<table" in result._repr_html_()
         assert "<b>" not in result._repr_html_()
-        assert result.plot().data
+        assert "<b>" not in result.plot().svg()
+        assert len(result.plot().frame()) >= 2
 
 
 def test_score_agrees_with_scikit_learn():
     scores = np.random.RandomState(0).rand(*DATA.Y.shape)
     found = mlcore.score(pd.DataFrame(DATA.Y), scores > 0.5, scores)
     assert found["hamming_loss"] == pytest.approx(hamming_loss(DATA.Y, scores > 0.5))
-    assert found["ranking_loss"] == pytest.approx(label_ranking_loss(DATA.Y, scores))
+    tagged = DATA.Y.any(axis=1)
+    assert found["ranking_loss"] == pytest.approx(
+        label_ranking_loss(DATA.Y[tagged], scores[tagged])
+    )
     assert (len(found), len(mlcore.score(DATA.Y, DATA.Y))) == (12, 8)
 
 
@@ -226,7 +243,8 @@ def test_your_own_estimator_predicts_a_frame_and_says_why_it_cannot_be_saved(tmp
         (lambda: mlcore.tune(DATA, "majority"), "no parameter to tune"),
         (lambda: mlcore.tune(DATA, "rakel", metric="f1"), "Choose from"),
         (lambda: mlcore.tune(DATA, "rakel", trials=0), "at least 1"),
-        (lambda: mlcore.tune(DATA, Cautious()), "give it to sweep"),
+        (lambda: mlcore.tune(DATA, Cautious()), "say which values to try"),
+        (lambda: mlcore.tune(DATA, "rakel", parameters="t", metric="coverage"), "no effect"),
         (lambda: mlcore.score(DATA.Y, DATA.Y / 2), "as scores"),
         (lambda: mlcore.score(DATA.Y, DATA.Y[:3]), "must match"),
         (lambda: mlcore.score([["a"], ["a", "b"]], DATA.Y), "MultiLabelBinarizer"),

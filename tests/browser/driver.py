@@ -22,7 +22,7 @@ PHONE = {
     "user_agent": "Mozilla/5.0 (Linux; Android 15) AppleWebKit/537.36 Chrome/140.0 Mobile",
 }
 # What the app draws itself, as against Streamlit's own controls.
-OURS = ".drawing, .chart, [data-testid=stHtml], [data-testid=stMarkdown], [data-testid=stHeading]"
+OURS = ".drawing, [data-testid=stHtml], [data-testid=stMarkdown], [data-testid=stHeading]"
 expect.set_options(timeout=TIMEOUT_MS)
 
 
@@ -107,9 +107,9 @@ class Visitor:
 
     def open(self, path, wait=True):
         self.page.goto(self.server.url + path)
-        self.page.get_by_test_id("stSidebarUserContent").get_by_text("Seed").wait_for(
-            state="attached"
-        )
+        self.page.get_by_test_id("stSidebarUserContent").get_by_text(
+            "Data set", exact=True
+        ).wait_for(state="attached")
         return self.settle() if wait else self
 
     def settle(self):
@@ -135,12 +135,7 @@ class Visitor:
         return self.settle() if wait else self
 
     def view(self, title):
-        """One of the page's views, in front or under More."""
-        bar = self.page.locator(".st-key-views")
-        if bar.get_by_role("radio", name=title, exact=True).count():
-            return self.click(title)
-        self.press(bar.get_by_role("button", name="More"))
-        self.press(self.page.get_by_role("menuitem", name=title, exact=True))
+        self.press(self.page.locator(".st-key-views").get_by_role("radio", name=title, exact=True))
         return self.settle()
 
     def unfold(self, key):
@@ -224,32 +219,6 @@ class Visitor:
         self.page.locator("input[type=file]").first.set_input_files(list(map(str, paths)))
         return self.settle()
 
-    def chart(self, key):
-        return self.page.locator(f".st-key-chart-{key} .js-plotly-plot")
-
-    def traces(self, key):
-        """The traces that a chart has drawn, with their arrays as lists."""
-        return self.point_at(key).evaluate(_TRACES)
-
-    def point_at(self, key):
-        """The chart, once Plotly has caught up with marks that were drawn without it."""
-        self.chart(key).dispatch_event("pointerenter")
-        return self.chart(key)
-
-    def click_point(self, key, trace, point):
-        """Click a marker of a scatter trace, as a mouse would."""
-        self.chart(key).scroll_into_view_if_needed()
-        x, y = self.point_at(key).evaluate(_POINT, [trace, point])
-        if self.phone:
-            self.page.touchscreen.tap(x, y)
-            return self.settle()
-        self.page.mouse.move(x, y)
-        # Plotly clicks what it has last seen hovered, and looks only every 50 ms.
-        self.page.wait_for_timeout(300)
-        self.page.mouse.down()
-        self.page.mouse.up()
-        return self.settle()
-
     def rows(self, key):
         """A table's rows in view, headers first, as the texts of their cells."""
         table = self.page.locator(f".st-key-table-{key}")
@@ -301,18 +270,4 @@ _OVERFLOW = """main => {
     .filter(e => !e.matches('.stSlider input'))  // Clipped away; the handle is what shows.
     .filter(e => beyond(e) && !beyond(e.parentElement))
     .map(e => `${e.localName}: ${e.textContent.slice(0, 60)}`);
-}"""
-
-_POINT = """(chart, [trace, point]) => {
-  const t = chart._fullData[trace], box = chart.getBoundingClientRect();
-  const [x, y] = [t.xaxis, t.yaxis].map(id => chart._fullLayout[id[0] + 'axis' + id.slice(1)]);
-  return [box.left + x._offset + x.d2p(t.x[point]), box.top + y._offset + y.d2p(t.y[point])];
-}"""
-
-_TRACES = """chart => {
-  const list = v => ArrayBuffer.isView(v) || Array.isArray(v) ? Array.from(v, list) : v;
-  const fields = ['type', 'name', 'mode', 'x', 'y', 'z', 'text', 'hovertext', 'customdata', 'ids',
-                  'labels', 'parents', 'values', 'xaxis'];
-  return chart._fullData.map(t => Object.fromEntries(
-    fields.filter(f => t[f] !== undefined).map(f => [f, list(t[f])])));
 }"""

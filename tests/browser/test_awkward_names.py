@@ -11,12 +11,10 @@ _TEXT = """main => {
 }"""
 # Between them: headings, captions, options, tables of both kinds, and ticks, marks and heatmaps.
 VIEWS = {
-    "data?view=co-occurrence": awkward.LABELS,
+    "data?view=labels": awkward.LABELS,
     "data?view=columns": awkward.FEATURES,
     "label-clusters?view=ballot": awkward.LABELS,
-    "boosted-features?view=draws": awkward.FEATURES,
     "compare?view=results&metric=micro_f1": [awkward.FILE],
-    "predict?view=labels": awkward.LABELS,
 }
 
 

@@ -30,7 +30,7 @@ def test_by_touch_nothing_is_covered_and_a_swipe_over_a_chart_scrolls(new_visito
     visitor.press(visitor.main.get_by_role("link", name="Tune a method"))
     assert visitor.settle().scrolled() == 0
     expect(visitor.go_to("Data").sidebar).not_to_be_in_viewport()
-    chart = visitor.main.locator(".js-plotly-plot").first
+    chart = visitor.main.locator(".drawing").first
     chart.scroll_into_view_if_needed()
     before = visitor.scrolled()
     assert visitor.swipe(chart, down=-120).scrolled() > before

@@ -65,7 +65,7 @@ def test_the_app_and_the_command_line_work_anywhere(tmp_path, new_visitor):
     with Server(tmp_path / "home", OUTSIDE, command=[mlcore, "app"], cwd=tmp_path) as server:
         visitor = new_visitor(server).open("/label-clusters?data=digits")
         assert visitor.drawing("shelves").locator("[data-shelf='3']").count() > 0
-        assert visitor.open("/label-clusters?view=distances").traces("label-distances")
+        assert visitor.open("/cf-tree?view=phases").drawing("four-phases").inner_html()
         assert len(visitor.open("/compare?study=lc-rakel").rows("board")) > 3
         visitor.page.close()
     assert "URL: http://127.0.0.1:" in server.log.read_text()

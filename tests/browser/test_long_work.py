@@ -68,9 +68,8 @@ def test_a_long_comparison_fills_in_outlives_a_reload_and_can_be_cancelled(visit
 
 def test_ten_visitors_at_once_get_their_pages(own_server, new_visitor):
     server = own_server()
-    charts = {"/tune?metrics=micro_f1": "sweep", "/boosted-features": "spaces"}
-    charts |= {"/cf-tree?view=map": "row-map"}
-    visits = [(new_visitor(server), list(charts)[number % 3]) for number in range(10)]
+    charts = {"/tune?sweep=threshold": "sweep", "/cf-tree?view=phases": "four-phases"}
+    visits = [(new_visitor(server), list(charts)[number % 2]) for number in range(10)]
     for visitor, page in visits:
         # Ten browsers draw on the cores that the server has too.
         visitor.context.set_default_timeout(3 * TIMEOUT_MS)
@@ -78,7 +77,7 @@ def test_ten_visitors_at_once_get_their_pages(own_server, new_visitor):
         visitor.page.goto(f"{server.url}{page}{joint}sample=100&splits=2", wait_until="commit")
     drawn = {}
     for visitor, page in visits:
-        visitor.chart(charts[page]).wait_for()
-        traces = visitor.settle().traces(charts[page])
-        assert traces == drawn.setdefault(page, traces)
+        visitor.drawing(charts[page]).wait_for()
+        markup = visitor.settle().drawing(charts[page]).inner_html()
+        assert "<path" in markup and markup == drawn.setdefault(page, markup)
     assert "Traceback" not in server.log.read_text()

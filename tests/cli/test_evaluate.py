@@ -52,8 +52,8 @@ def test_notes_go_to_standard_error(capsys):
         ([PHOTOS, "--method", "rakel", "--set", "k=many"], "give a number"),
         ([PHOTOS, "--method", "rakel", "--set", "k=13"], "from 1 to 12"),
         ([PHOTOS, "--method", "rakel", "--set", "t=2"], "threshold is 2"),
-        ([PHOTOS, "--method", "rakel", "--seed", "-1"], "from 0 to"),
-        ([PHOTOS, "--method", "br", "--test-share", "0.3"], "goes with --repeats"),
+        ([PHOTOS, "--method", "rakel", "--seed", "-1"], "--seed: it is -1"),
+        ([PHOTOS, "--method", "br", "--test-share", "0.3"], "--test-share: it needs repeats"),
         (["absent.arff", "--method", "br"], "absent.arff"),
     ],
 )

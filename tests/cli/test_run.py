@@ -11,7 +11,7 @@ from mlcore.cli import main
 from mlcore.engine.runner import run_trials
 from mlcore.evaluation.splits import Protocol
 from mlcore.experiments.experiment_file import parse_experiment
-from mlcore.experiments.preparation import checked_trials, load_datasets
+from mlcore.experiments.preparation import checked_trials, load
 from mlcore.locations import app_root
 
 OWN_MODULE = """
@@ -69,9 +69,9 @@ def test_the_written_experiment_replays_to_the_same_bytes_and_notices_other_data
     replay = ["run", str(project / "out" / "experiment.toml"), "--out", str(project / "again")]
     assert main(replay) == 0
     assert "Warning" not in capsys.readouterr().err
-    for name in ("results.csv", "experiment.toml", "report.html", "figures/macro_f1.svg"):
+    for name in ("results.csv", "experiment.toml", "report.html", "summary.csv"):
         assert (project / "again" / name).read_bytes() == (project / "out" / name).read_bytes()
-    assert "| RAkEL (k = 2) | =Mine |" in (project / "out/tables/macro_f1.md").read_text("utf-8")
+    assert "=Mine &" in (project / "out/tables/macro_f1.tex").read_text("utf-8")
 
     arff = project / "my" / "own.arff"
     arff.write_text(arff.read_text().rstrip().rpartition("\n")[0])
@@ -100,7 +100,7 @@ def test_ctrl_c_keeps_what_is_done(project, capsys, monkeypatch):
         raise KeyboardInterrupt
 
     with monkeypatch.context() as patch:
-        patch.setattr("mlcore.engine.progress.run_trials", interrupted)
+        patch.setattr("mlcore.api.plans.run_trials", interrupted)
         assert run(project, '"majority"') == 130
     assert run(project, '"majority"') == 0
     assert "1 stored, 2 to do" in capsys.readouterr().err
@@ -165,7 +165,7 @@ def test_a_full_disk_leaves_the_earlier_run_as_it_was(project, capsys):
     finally:
         resource.setrlimit(resource.RLIMIT_FSIZE, limits)
     assert status != 0
-    assert re.search(r"Could not write .*macro_f1\.svg", capsys.readouterr().err)
+    assert re.search(r"Could not write .*macro_f1\.pdf", capsys.readouterr().err)
     assert files() == before
 
 
@@ -181,7 +181,16 @@ def test_tables_of_an_earlier_run_go_and_the_users_files_stay(project):
     (project / "out" / "tables" / "mine.tex").touch()
     run(project, '"majority"', 'metrics = ["macro_f1"]')
     left = {file.stem for file in (project / "out" / "tables").iterdir()}
-    assert left == {"mine", "macro_f1", "all_metrics", "datasets", "labels_1"}
+    assert left == {"mine", "macro_f1"}
+
+
+def test_beside_the_users_files_a_run_replaces_its_own_until_one_is_edited(project, capsys):
+    for _ in range(2):
+        assert run(project, '"MODULE:Tree"', out=".") == 0
+    assert f"{project.name}.py" not in (project / "record.json").read_text()
+    (project / "methods.txt").write_text("In my own words.")
+    assert run(project, '"majority"', out=".") == 2
+    assert "methods.txt: no run wrote that as it stands" in capsys.readouterr().err
 
 
 def test_the_users_own_experiment_file_is_not_overwritten(project, capsys):
@@ -191,9 +200,8 @@ def test_the_users_own_experiment_file_is_not_overwritten(project, capsys):
     assert (project / "experiment.toml").read_text() == "# mine"
 
 
-@pytest.mark.parametrize("number", range(2))
-def test_the_manuals_examples_pass_every_check(number):
+def test_the_manuals_example_passes_every_check():
     manual = (app_root() / "docs" / "how-to" / "experiments.md").read_text("utf-8")
-    experiment = parse_experiment(re.findall(r"```toml\n(.*?)```", manual, re.S)[number].encode())
-    trials = checked_trials(experiment, load_datasets(experiment))
-    assert len(trials) == (2 * 3 * 5, 2 * 7 * 3)[number]
+    experiment = parse_experiment(re.search(r"```toml\n(.*?)```", manual, re.S)[1].encode())
+    trials = checked_trials(*load(experiment))
+    assert len(trials) == 2 * 7 * 3

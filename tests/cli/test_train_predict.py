@@ -36,6 +36,21 @@ def test_notes_go_to_standard_error_and_the_table_to_its_file(capsys):
     assert pd.read_csv("out.csv", dtype=str)["id"].tolist() == [f"0010{row}" for row in range(5)]
 
 
+def test_a_long_file_comes_back_line_for_line_in_its_own_dialect(tmp_path, monkeypatch):
+    monkeypatch.setattr("mlcore.data.formats.reading._CHUNK_ROWS", 7)
+    new = walks(30, seed=1).drop(columns=LABELS)
+    new["id"] = ["-5", "+4412", "1.10", "12E3", *new["id"][4:]]
+    new.to_csv("long.csv", sep=";", decimal=",", index=False)
+    assert main(["predict", "m.mlcore", "long.csv", "--top", "2", "--out", "out.csv"]) == 0
+    given, back = ((tmp_path / name).read_text().splitlines() for name in ("long.csv", "out.csv"))
+    assert all(line.startswith(f"{own};") for own, line in zip(given, back, strict=True))
+    table = pd.read_csv("out.csv", sep=";", decimal=",")
+    assert table["row"].tolist() == list(range(30))
+    assert (table.filter(like="predicted:").sum(axis=1) == 2).all()
+    whole = load_model("m.mlcore").predict("long.csv")
+    np.testing.assert_allclose(table.filter(like="score:"), whole.filter(like="score:"))
+
+
 def test_a_named_set_trains_under_a_learned_rule():
     rule = ["--threshold-rule", "cardinality"]
     assert main(["train", "photos", "--method", "llsf", *rule, "--out", "photos.mlcore"]) == 0

@@ -25,41 +25,45 @@ def raise_a_number(path, pattern):
     return text[start:end]
 
 
-def test_the_manuals_tuned_comparison_compiles_and_verifies_until_it_is_edited(tmp_path, capsys):
+def test_the_manuals_own_tuned_estimator_compiles_and_verifies(tmp_path, monkeypatch):
     manual = (app_root() / "docs/how-to/fair-comparison.md").read_text("utf-8")
-    study, out = re.search(r"```toml\n(.*?)```", manual, re.S)[1], tmp_path / "out"
-    assert len(study.splitlines()) <= 15
-    (tmp_path / "study.toml").write_text(study)
-    assert main(["run", str(tmp_path / "study.toml"), "--out", str(out)]) == 0
-    chosen = pd.read_csv(out / "tables/chosen_settings.csv")
+    example, *further = re.findall(r"```python\n(.*?)```", manual, re.S)
+    assert len(example.splitlines()) <= 10
+    monkeypatch.chdir(tmp_path)
+    # Small samples are quicker, and their long names make the table as wide as it gets.
+    few_rows = '[{"name": name, "rows": 40} for name in sets], methods'
+    example = example.replace("sets, methods", few_rows).replace("folds=3", "folds=2")
+    names, out = {}, tmp_path / "results"
+    exec("\n".join([example, *further]), names)
+    chosen = names["result"].choices()
     assert (chosen["dataset"].nunique(), chosen["method"].nunique()) == (3, 6)
-    intervals = pd.read_csv(out / "tables/intervals_micro_f1.csv")
+    assert set(chosen["settings tried"]) == {3}
+    mine = set(chosen.query("method == 'Mine'")["alpha"])
+    assert mine <= {1, 10, 1000} and mine != {1}
+    paragraph = (out / "methods.txt").read_text("utf-8")
+    assert "alpha (10, 1000) for Mine" in paragraph and "Not tuned" not in paragraph
+    assert len(contents(out)) <= 30 and len(list(out.glob("tables/*"))) == 12
+    intervals = pd.read_csv(out / "tests.csv").query("metric == 'micro_f1'")
     assert (intervals["low"] <= intervals["high"]).sum() == 3 * 15
-    assert (out / "figures/micro_f1.pdf").read_bytes().startswith(b"%PDF")
+    assert (tmp_path / "ranks.pdf").read_bytes().startswith(b"%PDF")
     cited = re.findall(r"\\cite{(.*?)}", (out / "methods.tex").read_text("utf-8"))
     listed = re.findall(r"@\w+{(\w+),", (out / "references.bib").read_text("utf-8"))
     assert {"jin2016", "zhang2007", "nadeau2003"} <= set(",".join(cited).split(",")) == set(listed)
     if shutil.which("pdflatex"):
-        parts = [
-            f"\\input{{out/tables/{path.name}}}\\clearpage" for path in out.glob("tables/*.tex")
-        ]
         (tmp_path / "paper.tex").write_text(
-            r"\documentclass{article}\usepackage{booktabs,graphicx}\begin{document}\input{out/methods}"
-            + "".join(parts)
-            + r"\includegraphics{out/figures/micro_f1.pdf}\end{document}"
+            r"\documentclass{article}\usepackage{booktabs,graphicx}\begin{document}"
+            + names["result"].to_latex("micro_f1")
+            + r"\noindent\includegraphics[width=\linewidth]{ranks.pdf}\par"
+            + r"{\sloppy\input{results/methods}\par}\end{document}"
         )
         command = ["pdflatex", "-interaction=nonstopmode", "-halt-on-error", "paper.tex"]
         done = subprocess.run(command, cwd=tmp_path, capture_output=True, timeout=120)
         assert done.returncode == 0, done.stdout.decode(errors="replace")[-1000:]
+        assert b"Overfull" not in done.stdout
 
     before = contents(out)
     assert main(["verify", str(out)]) == 0
     assert contents(out) == before
-    was = raise_a_number(out / "results.csv", r"micro_f1,(0\.\d+)")
-    capsys.readouterr()
-    assert main(["verify", str(out)]) == 1
-    printed = capsys.readouterr().out
-    assert re.search(rf"results.csv, photos.* / 0 / micro_f1, value: .* gives {was}\n", printed)
 
 
 @pytest.fixture(scope="module")
@@ -94,15 +98,20 @@ def test_a_folder_holds_its_data_and_a_changed_version_alone_does_not_fail_it(se
     assert main(["verify", str(sent)]) == 0
 
 
-def test_every_edited_number_is_named(sent, capsys):
-    names = ["tables/micro_f1.tex", "tables/micro_f1.md", "tables/intervals_micro_f1.csv"]
-    names += ["figures/micro_f1.csv", "scores-1.csv", "report.html"]
-    patterns = {"report.html": r"<td>(?:<b>)?(0\.\d{3})"}
-    numbers = [raise_a_number(sent / n, patterns.get(n, r"(0\.\d{2,})")) for n in names]
+def test_every_edited_number_is_named_and_other_words_do_no_harm(sent, capsys):
+    for name in ("tables/micro_f1.tex", "tests.csv", "methods.txt"):
+        text = (sent / name).read_text("utf-8")
+        (sent / name).write_text(re.sub("better|We compared", "reworded", text), "utf-8")
+    assert main(["verify", str(sent)]) == 0
+    raise_a_number(sent / "tables/micro_f1.tex", r"(0\.\d{3})")
+    names = ["results.csv", "tests.csv", "summary.csv", "scores-1.csv"]
+    numbers = [raise_a_number(sent / name, r"(0\.\d{2,})") for name in names]
     assert main(["verify", str(sent)]) == 1
     printed = capsys.readouterr().out
     for name, was in zip(names, numbers, strict=True):
-        assert re.search(rf"{name}, line \d+.* gives -?{was}\n", printed)
+        assert re.search(rf"{name}, .* gives -?{was}\n", printed)
+    assert "tables/micro_f1.tex, the folder has 0." in printed
+    # The checksum of results.csv is the sixth.
     assert "Not verified: 6 differences." in printed
 
 

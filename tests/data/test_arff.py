@@ -3,8 +3,9 @@ import pytest
 
 from mlcore import DatasetError, load_dataset
 from mlcore.arrays import dense
-from mlcore.data.columns.label_choice import LabelsNeeded, parse_labels
-from mlcore.data.formats.arff_dialect import Rewriter
+from mlcore.data.formats.reading import read_sheet
+from mlcore.data.formats.source import Source
+from mlcore.data.labels.choice import LabelsNeeded, parse_labels
 
 LABELS = "@attribute a {0,1}\n@attribute b {0,1}\n"
 HEADER = f"@relation 'r: -C 2'\n{LABELS}@attribute x numeric\n"
@@ -12,18 +13,29 @@ XML = '<labels><label name="a"/><label name="b"/></labels>'
 
 
 @pytest.mark.parametrize(
-    ("weka", "rewritten"),
+    ("line", "name", "kind"),
     [
-        ("\t@Attribute\tx\tInteger [0,9] % age", "@ATTRIBUTE 'x' NUMERIC"),
-        ("@attribute x{a 'b c',}", r"@ATTRIBUTE 'x' {'a','b\u0020c'}"),
-        (r"@attribute 'it\'s' date 'yyyy'", r"@ATTRIBUTE 'it\u0027s' STRING"),
-        (r"@attribute it\'s real", r"@ATTRIBUTE 'it\u005c\u0027s' NUMERIC"),
-        ("@data\n1\t2 , ?, '?', {0.5} % heavy", "1,2,?,'?'"),
-        ("@data\n{ 0  1 , 3\t'50\\%' }, {2}", r"{0 1,3 '50\u0025'}"),
+        ("\t@Attribute\tx\tInteger [0,9] % age", "x", "number"),
+        ("@attribute x{a 'b c',}", "x", ("a", "b c")),
+        (r"@attribute 'it\'s' date 'yyyy'", "it's", "date"),
+        (r"@attribute it\'s real", r"it\'s", "number"),
     ],
 )
-def test_wekas_dialect_is_rewritten_for_liac_arff(weka, rewritten):
-    assert list(Rewriter(weka.splitlines(), sparse=False))[-1] == rewritten
+def test_an_attribute_is_read_as_weka_reads_it(line, name, kind):
+    sheet = read_sheet(Source("a.arff", f"{line}\n@data\n?".encode()))
+    assert (sheet.names, sheet.declared.get(name, "number")) == ([name], kind)
+
+
+def test_rows_lose_their_comments_and_weights_but_no_awkward_character():
+    columns = "@attribute x real\n@attribute s string\n@data\n"
+    rows = ["1\t'?', {0.5} % heavy", "% none", "{ 0  2 , 1\t'50\\%, {a}' }, {2}", "? , ?"]
+    sheet = read_sheet(Source("a.arff", (columns + "\n".join(rows)).encode()))
+    assert sheet.frame.fillna({"x": -1, "s": "gap"}).values.tolist() == [
+        [1, "?"],
+        [2, "50%, {a}"],
+        [-1, "gap"],
+    ]
+    assert sheet.origins[0].lines.tolist() == [4, 6, 7]
 
 
 @pytest.mark.parametrize(
@@ -38,15 +50,18 @@ def test_wekas_dialect_is_rewritten_for_liac_arff(weka, rewritten):
         ("@data\n0,1,'2", "line 6: a quote is never closed"),
         ("@data\n0,1,inf", "line 6: “inf” in the column “x” is too large"),
         ("@data\n{0 1}\n{2 1e39}", "line 7: “1e\\+39” in the column “x” is too large"),
-        ("@data\n{0 1}\n{3 1}", "line 7: there is no position 3"),
-        ("@data\n{2 1,2 5}", "line 6: a position is given twice"),
-        ("@data\n{0 1}\n{2 1", "line 7: the braces do not match"),
+        ("@data\n{0 1}\n{3 1}", "line 7: the position 3 .* from 0 to 2"),
+        ("@data\n{2 1,2 5}", "line 6: the position 2 is given twice"),
+        ("@data\n{0 1}\n{2 1", "line 7: a sparse row .* in braces"),
         ("@attribute x real\n@data\n", "line 5: “x” is declared twice"),
-        ("@attribute my name numeric\n@data\n", "line 5: .*name with spaces in quotes"),
-        ("@attribute bag relational\n@end bag\n@data\n", "line 5: “bag” is a relational attribute"),
+        ("@attribute my name numeric\n@data\n", "line 5: .*with spaces in quotes"),
+        (
+            "@attribute bag relational\n@end bag\n@data\n",
+            "line 5: “bag” .* “relational”.* multi-instance",
+        ),
         ("@data\n", "no rows"),
-        ("0,1,2", "no @data line"),
-        ("@data\n?,1,2", "No row .* has a value for every label"),
+        ("% 0,1,2", "no @data line"),
+        ("@data\n?,?,2", "No row .* has a known label"),
     ],
 )
 def test_an_error_gives_the_line_and_the_cause(write, rest, message):
@@ -89,7 +104,7 @@ def test_an_xml_list_keeps_its_own_encoding(write):
     ("xml", "message"),
     [
         ('<!DOCTYPE l [<!ENTITY e "a">]><labels><label name="&e;"/></labels>', "entities"),
-        ('\n<labels>\n<label name="a&b"/></labels>', "line 3: this is not valid XML"),
+        ('\n<labels>\n<label name="a&b"/></labels>', "as XML .*line 3"),
         ("<pom><name/></pom>", "not a Mulan label list"),
     ],
 )
@@ -123,7 +138,7 @@ def test_attribute_weights_are_ignored_with_a_note(write):
     text = "@relation r\n" + "".join(f"@attribute {column}\n" for column in columns)
     data = load_dataset(write("a.arff", text + "@data\n0,1,v,2,w\n1,0,u,3,w"), 2)
     assert data.X.tolist() == [[1, 2, 1], [0, 3, 1]]
-    assert data.notes[0] == "Attribute weights in a.arff were ignored: “a”, “c”, “d”."
+    assert "weights in a.arff, from line 2 on, were ignored" in data.notes[0]
 
 
 @pytest.mark.parametrize(

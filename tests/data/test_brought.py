@@ -6,7 +6,7 @@ import pytest
 
 from mlcore.data.errors import DatasetError
 from mlcore.data.sources import uploads
-from mlcore.data.sources.brought import Brought
+from mlcore.data.sources.made import Brought
 from mlcore.evaluation.splits import Protocol
 from mlcore.experiments.own_scores import read_measured
 
@@ -49,4 +49,13 @@ def test_the_sample_of_version_1_opens():
     kept.path.parent.mkdir(parents=True)
     shutil.copy(Path(__file__).parents[1] / "formats" / "brought-1.zip", kept.path)
     measured = read_measured(kept.read()["My method"])
-    assert measured == {("ab12", Protocol("folds", 2), 3, 1): {"micro_f1": 0.75}}
+    assert measured == {
+        ("ab12", Protocol("folds", 2, convention="mulan"), 3, 1): {"micro_f1": 0.75}
+    }
+
+
+def test_the_sample_of_scores_of_version_2_opens():
+    sample = Path(__file__).parents[1] / "formats" / "scores-2.json"
+    assert read_measured(sample.read_bytes()) == {
+        ("ab12", Protocol("folds", 2, split_by="copies"), 3, 1): {"micro_f1": 0.75}
+    }

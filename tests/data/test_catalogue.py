@@ -42,15 +42,6 @@ def test_a_set_is_downloaded_once_and_then_listed(tiny, serve):
     assert (listed_sets()[-1].name, listed_sets()[-1].origin) == ("tiny", "catalogue")
 
 
-def test_progress_rises_to_the_whole_file_and_no_further(tiny, serve):
-    serve(FILES)
-    reports = []
-    catalogue.download(tiny, lambda name, share: reports.append((name, share)))
-    shares = [share for name, share in reports if name == "tiny.arff"]
-    assert shares == sorted(shares)
-    assert shares[0] < 0.1 < shares[-1] == 1
-
-
 @pytest.mark.parametrize(
     ("how", "cause"),
     [

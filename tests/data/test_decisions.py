@@ -1,61 +1,65 @@
+import gzip
 import shutil
-from pathlib import Path
 
 import pandas as pd
 import pytest
 
 from mlcore import DatasetError, load_dataset
-from mlcore.data.sources.decisions import Decisions, change_list, corrected_labels
+from mlcore.data.sources.decisions import Decided, Decisions
+from mlcore.data.sources.uploads import UploadStore
+from tests.real_data import ROOT
 
-WALKS = pd.DataFrame({"id": ["w1", "w2", "w3"], "km": [1, 2, 9], "tags": ["a", "a; b", "b"]})
-VERDICTS = {(2, 0): True, (0, 1): False, (1, 1): True}
-
-
-def walks(**options):
-    return load_dataset(WALKS, "tags", **{"columns": {"id": "id"}, **options})
-
-
-def decided():
-    decisions = Decisions("me", walks())
-    for pair, accepted in VERDICTS.items():
-        decisions.decide(*pair, accepted)
-    return decisions
+WALKS = pd.DataFrame({"km": [1, 5, 2, 9], "tags": ["a", "?", "a; b", "b"]})
+SUSPECTS = {(3, "a"): True, (0, "b"): False, (2, "b"): True}
+DECIDED = Decided(SUSPECTS, {1: ["b"]}, {"a": "flat"})
 
 
-def test_decisions_last_for_their_owner_and_table_until_they_are_undone():
-    decisions = decided()
-    assert Decisions("me", walks(columns={"km": "category"})).read() == VERDICTS
-    assert Decisions("you", walks()).read() == Decisions("me", walks().take([0, 1])).read() == {}
-    assert corrected_labels(walks(), VERDICTS).tolist() == [[1, 0], [1, 0], [1, 1]]
-    changes = change_list(walks(), VERDICTS).to_numpy().tolist()
-    assert changes == [[1, "w2", "b", "removed"], [2, "w3", "a", "added"]]
-    for pair in VERDICTS:
-        decisions.decide(*pair, None)
-    assert not decisions.kept.path.exists()
+def decisions(owner="me", **options):
+    data = load_dataset(WALKS, "tags", label_values={"?": "unknown"}, **options)
+    return Decisions(owner, "walks", data)
+
+
+def stored():
+    with decisions().changing() as decided:
+        vars(decided).update(vars(DECIDED))
+    return decisions().path
+
+
+def test_decisions_last_for_their_owner_whatever_the_roles():
+    stored()
+    assert decisions(columns={"km": "category"}).read() == DECIDED
+    assert decisions("you").read() == Decided()
 
 
 def test_damage_to_any_byte_is_noticed_or_harmless():
-    decisions = decided()
-    whole = decisions.kept.path.read_bytes()
+    path, mine = stored(), decisions()
+    whole = path.read_bytes()
     for at in range(len(whole)):
-        decisions.kept.path.write_bytes(whole[:at] + bytes([whole[at] ^ 1]) + whole[at + 1 :])
+        path.write_bytes(whole[:at] + bytes([whole[at] ^ 1]) + whole[at + 1 :])
         try:
-            assert decisions.read() == VERDICTS
+            assert mine.read() == DECIDED
         except DatasetError as error:
             assert "damaged" in str(error)
 
 
 def test_a_newer_file_is_left_as_it_is():
-    decisions = Decisions("me", walks())
-    decisions.kept.write(newer := {"decisions.json": b'{"version": 2}'})
-    with pytest.raises(DatasetError, match="newer"):
-        decisions.decide(0, 0, True)
-    assert decisions.kept.read() == newer
+    path, newer = stored(), gzip.compress(b'{"version": 3}')
+    path.write_bytes(newer)
+    with pytest.raises(DatasetError, match="newer"), decisions().changing():
+        pass
+    assert path.read_bytes() == newer
 
 
-def test_the_sample_of_version_1_opens():
-    decisions = Decisions("me", walks())
-    decisions.kept.path.parent.mkdir(parents=True)
-    samples = Path(__file__).parents[1] / "formats" / "decisions-1"
-    shutil.copytree(samples, decisions.kept.path.parent, dirs_exist_ok=True)
-    assert list(decisions.read().items()) == list(VERDICTS.items())
+def test_the_sample_of_version_1_opens_with_its_rows_and_moves_in_with_its_data():
+    folder = UploadStore().owner_folder("me")
+    shutil.copytree(ROOT / "tests/formats/decisions-1", folder)
+    assert list(decisions().read().suspects.items()) == list(SUSPECTS.items())
+    with decisions().changing() as decided:
+        decided.answers[1] = []
+    assert decisions().read() == Decided(SUSPECTS, {1: []})
+    assert not list(folder.glob("*.zip"))
+
+
+def test_the_sample_of_version_2_opens():
+    shutil.copytree(ROOT / "tests/formats/decisions-2", decisions().path.parent)
+    assert decisions().read() == DECIDED

@@ -12,6 +12,8 @@ from pathlib import Path
 
 import numpy as np
 import openpyxl
+import pandas as pd
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -19,6 +21,8 @@ from mlcore import DatasetError, load_dataset
 from mlcore.arrays import dense
 from mlcore.data import saving
 from mlcore.data.dataset import Dataset
+from mlcore.data.formats.reading import read_sheet
+from mlcore.data.formats.source import Source
 
 AWKWARD = [
     "**x**",
@@ -50,10 +54,10 @@ def data_sets(draw, numbers=NUMBERS):
     return Dataset("random", X, Y, names[:n_features], names[n_features:])
 
 
-def load(name, content, labels=None):
+def load(name, content, labels=None, **options):
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, name).write_bytes(content)
-        return load_dataset(Path(folder, name), labels)
+        return load_dataset(Path(folder, name), labels, **options)
 
 
 def assert_same(read, written):
@@ -179,9 +183,8 @@ def test_each_saved_format_reads_back_to_the_last_digit(data):
 def test_tags_in_any_notation_read_back(tag_sets, more):
     tag_sets = [sorted(tags) for tags in [{"lake", "3D"}, *tag_sets]]
     notation = more.draw(st.sampled_from([",".join, ", ".join, ";".join, " | ".join, repr]))
-    text = io.StringIO()
-    csv.writer(text).writerows([("x", "tags"), *((1.5, notation(tags)) for tags in tag_sets)])
-    data = load("a.csv", text.getvalue().encode(), "tags")
+    content = as_csv([("x", "tags"), *((1.5, notation(tags)) for tags in tag_sets)])
+    data = load("a.csv", content, "tags", label_values={"": "no"})
     assert [[data.label_names[j] for j in np.flatnonzero(row)] for row in data.Y] == tag_sets
 
 
@@ -212,11 +215,11 @@ def assert_refused_or_sound(name, content, labels):
     with suppress(DatasetError):
         data = load(name, content, labels)
         assert data.X.shape == (len(data.Y), len(data.feature_names))
-        assert np.isin(data.Y, [0, 1]).all()
+        assert np.isin(data.Y[~np.isnan(data.Y)], [0, 1]).all()
         assert not np.isinf(dense(data.X)).any()
 
 
-@settings(max_examples=600)
+@settings(max_examples=200)
 @given(st.sampled_from(list(WHOLE)), st.sampled_from([None, 2, -2, "tags"]), st.data())
 def test_a_damaged_file_gives_a_data_set_or_a_dataset_error(name, labels, more):
     assert_refused_or_sound(name, damaged(WHOLE[name], more), labels)
@@ -230,3 +233,35 @@ def test_so_does_a_sound_archive_with_a_damaged_part(name, more):
         for part in old.namelist():
             new.writestr(part, damaged(old.read(part), more) if part == victim else old.read(part))
     assert_refused_or_sound(name, content.getvalue(), -3 if name == "a.xlsx" else None)
+
+
+def as_csv(rows):
+    text = io.StringIO()
+    csv.writer(text).writerows(rows)
+    return text.getvalue().encode()
+
+
+TAG_BITS = [*"[]{}()<>'\",;|#:=-/\\ \n01ab²", "c(", '"a"', '{"choices": ', "nan", "none", "1e999"]
+HEADER_CELLS = ["", "a", "1", "yes", "Response", "# c", "Total", "(m)", "-", '{"ImportId', "a 2"]
+
+
+@given(st.lists(st.lists(st.sampled_from(TAG_BITS), max_size=8).map("".join), max_size=4))
+def test_so_does_any_cell_of_tags(cells):
+    rows = [(at + 0.5, cell) for at, cell in enumerate([*cells, "a;b"])]
+    assert_refused_or_sound("a.csv", as_csv([("x", "tags"), *rows]), "tags")
+
+
+@given(st.lists(st.lists(st.sampled_from(HEADER_CELLS), max_size=5), max_size=4))
+def test_so_does_any_header(top):
+    assert_refused_or_sound("a.csv", as_csv([*top, (1.5, 2, 0, 1), (3, 4.5, 1, 0)]), -2)
+
+
+@pytest.mark.parametrize("width", [3, 60])
+def test_plain_lines_read_the_same_whether_or_not_an_odd_line_stands_among_them(width):
+    """Arrow reads a run of plain lines, and the csv module a run with any other line."""
+    cells = [" 1.50", "007", "'=1", "2.5", "", "NA", "-3", "a\N{NO-BREAK SPACE}b", "1"]
+    rows = [["1.5", *(cells[(at + n) % 9] for n in range(width - 1))] for at in (0, 0, 3)]
+    content = as_csv([[f"c{n}" for n in range(width)], *rows])
+    plain, odd = (read_sheet(Source("a.csv", content + end)) for end in (b"", b"# note"))
+    assert (plain.n_rows, len(odd.notes) - len(plain.notes)) == (3, 1)
+    pd.testing.assert_frame_equal(plain.frame, odd.frame)

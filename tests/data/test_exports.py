@@ -10,8 +10,8 @@ import pytest
 
 from mlcore import DatasetError, load_dataset
 from mlcore.arrays import dense
-from mlcore.data.columns.label_choice import LabelsNeeded
 from mlcore.data.formats.bundle import find_pair
+from mlcore.data.labels.choice import LabelsNeeded
 
 LABELS = ["sweet", "très sour"]
 FRAME = pd.DataFrame(
@@ -118,10 +118,10 @@ def test_apostrophes_are_no_quotes_unless_all_of_them_are(write):
 @pytest.mark.parametrize(
     ("text", "labels", "said"),
     [
-        ("x,a,b\nred,0,1\nred.,1,0\nblue,1,1", -2, "stay apart: “x” (“red”, “red.”)"),
-        ("x,tags\n1,café\n2,cafe\u0301;b", "tags", "tags are spelled almost alike"),
+        ("x,a,b\nred,0,1\nred.,1,0\nblue,1,1", -2, "“red”, “red.” are almost alike"),
+        ("x,tags\n1,café\n2,café.;b", "tags", "tags are spelled almost alike"),
         ("x,tags\n1,a/b\n2,b", "tags", "No row has more than one tag"),
-        ("x,y,a,b\n1,,0,1\n2,,1,0", -2, "No row of t.csv has a value for “y”"),
+        ("x,y,a,b" + "\n1,,0,1\n2,,1,0" * 5, -2, "Not learned from: “y”. It is empty"),
     ],
 )
 def test_a_likely_slip_gets_a_note(write, text, labels, said):

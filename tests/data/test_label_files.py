@@ -17,7 +17,7 @@ def test_what_comes_with_the_labels_is_learned_from_only_if_asked(load):
     files = "id,km\n1,2.5\n2,7\n3,4\n", "id,tags,count\n3,hill;lake,2\n1,hill,1\n2,a;hill;lake,3\n"
     data = load(*files)
     assert data.feature_names == ["km"]
-    assert any("give them away: “count”" in note for note in data.notes)
+    assert any("“count”. It came with the labels" in note for note in data.notes)
     assert load(*files, columns={"count": "number"}).X[:, 1].tolist() == [1, 3, 2]
 
 

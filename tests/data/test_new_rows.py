@@ -45,35 +45,31 @@ def test_arff_values_declared_in_another_order_mean_the_same(write):
 
 
 def test_a_mismatch_names_the_columns(write, train):
-    test = write("test.csv", "width,frame,wifi,a\n1,wood,no,1")
-    with pytest.raises(DatasetError, match=r"lacks .*“size”, “b”. It has “width” instead"):
+    test = write("test.csv", "width,frame,wifi,a,b\n1,wood,no,1,0")
+    with pytest.raises(DatasetError, match=r"lacks .*“size”. It has “width” instead"):
         load_dataset(train, -2, test=test)
 
 
-def test_tags_come_from_the_training_file(write):
-    train = write("train.csv", "x,tags\n1,a;b\n2,b")
-    pair = load_dataset(train, "tags", test=write("test.csv", "x,tags\n3,b;c"))
-    assert (pair.label_names, pair.Y[2].tolist()) == (["a", "b"], [0, 1])
-    assert "were left out: “c”" in pair.notes[-1]
-
-
 def test_new_rows_need_no_labels_and_the_schema_survives_json(train):
-    schema = load_dataset(train, -2).schema
+    data = load_dataset(train, -2)
+    schema = data.schema
     stored = Schema.from_dict(json.loads(json.dumps(schema.to_dict())))
-    rows = load_rows(Source.from_bytes("new.csv", b"id,wifi,frame,size\n007,perhaps,,2"), stored)
+    rows = load_rows(Source("new.csv", b"id,wifi,frame,size\n007,perhaps,,2"), stored, data.columns)
     assert stored == schema
     np.testing.assert_array_equal(rows.X, [[2, np.nan, np.nan, np.nan, np.nan]])
-    assert (rows.Y, list(rows.identifiers["id"])) == (None, ["007"])
-    assert "(“perhaps”) in 1 row. They were read as missing" in rows.notes[0]
+    assert (np.isnan(rows.Y).all(), list(rows.identifiers["id"])) == (True, ["007"])
+    assert "(“perhaps”) in 1 row (first: new.csv, line 2)" in rows.notes[-1]
 
 
 def test_a_new_row_with_an_unknown_label_is_kept_and_marked(write, train):
+    data = load_dataset(train, -2)
     new = write("new.csv", "size,frame,wifi,a,b\n1,wood,no,1,0\n2,wood,no,?,1")
-    rows = load_rows(new, load_dataset(train, -2).schema)
-    assert (rows.X[:, 0].tolist(), rows.labelled.tolist()) == ([1, 2], [True, False])
+    rows = load_rows(new, data.schema, data.columns)
+    assert (rows.X[:, 0].tolist(), (rows.Y >= 0).all(axis=1).tolist()) == ([1, 2], [True, False])
 
 
 def test_text_where_training_had_numbers_is_refused(write, train):
+    data = load_dataset(train, -2)
     new = write("new.csv", "size,frame,wifi\nlarge,wood,no")
     with pytest.raises(DatasetError, match="line 2: “large” in the column “size” is not a number"):
-        load_rows(new, load_dataset(train, -2).schema)
+        load_rows(new, data.schema, data.columns)

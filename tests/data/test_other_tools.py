@@ -4,8 +4,6 @@ import gzip
 import io
 import json
 import random
-import runpy
-import sys
 import zipfile
 from contextlib import suppress
 from dataclasses import replace
@@ -24,14 +22,13 @@ from mlcore.arrays import dense
 from mlcore.cli import main
 from mlcore.data import limits, saving
 from mlcore.data.columns.schema import Schema
+from mlcore.data.formats.reading import read_sheet
+from mlcore.data.formats.sheet import Hints
+from mlcore.data.formats.source import Source
 from mlcore.data.loading import load_rows
 from mlcore.data.options import ReadingOptions
 from mlcore.data.sources.library import listed_sets
 from mlcore.data.sources.uploads import UploadStore
-from mlcore.engine.units import Trial
-from mlcore.methods.registry import METHODS
-from mlcore.models.script import Reading, rebuild_script
-from mlcore.models.trained import final_split
 from tests.real_data import material
 
 INPUTS = Path(__file__).parent / "inputs" / "other-tools"
@@ -50,6 +47,8 @@ def stored(schema):
 def test_a_file_gives_its_known_figures_also_as_test_rows_and_new_rows(case):
     path = INPUTS / case["file"]
     pair = load_dataset(path, case["labels"], test=path, **case.get("options", {}))
+    # The figures count the rows whose labels are all known.
+    pair = pair.take(~np.isnan(pair.Y).any(axis=1))
     data = pair.take(np.arange(pair.n_train))
     assert (data.n_rows, pair.n_rows) == (case["rows"], 2 * case["rows"])
     assert case["label_names"] in (None, data.label_names)
@@ -58,7 +57,7 @@ def test_a_file_gives_its_known_figures_also_as_test_rows_and_new_rows(case):
     if case["feature_sum"] is not None:
         assert np.nansum(dense(data.X)) == pytest.approx(case["feature_sum"])
     assert stored(data.schema) == data.schema
-    assert load_rows(path, stored(data.schema)).X.shape[1] == data.X.shape[1]
+    assert load_rows(path, stored(data.schema), data.columns).X.shape[1] == data.X.shape[1]
 
 
 def written(save, *arguments, **keywords):
@@ -163,7 +162,7 @@ def test_every_tool_gives_the_same_data_set(write, name):
     path = write(name, SAME[name][0])
     data = load_dataset(path, SAME[name][1])
     assert (dense(data.X).tolist(), data.Y.tolist()) == (X.tolist(), Y.tolist())
-    assert dense(load_rows(path, stored(data.schema)).X)[0].tolist() == X[0].tolist()
+    assert dense(load_rows(path, stored(data.schema), data.columns).X)[0].tolist() == X[0].tolist()
 
 
 @pytest.mark.parametrize("name", ["studio.json", "hub.parquet", "zero.txt", "unnamed.npz"])
@@ -198,7 +197,7 @@ def huge_npy():
         ("a.mat", written(savemat, {"p": X, "q": X}), "unclear .* “p: 4 × 2”"),
         ("a.npz", written(np.savez, X=X, Y=np.ones((5, 3))), "same number of rows"),
         ("a.npy", written(np.save, np.array([{}])), "Python objects"),
-        ("a.npy", huge_npy(), "stored values"),
+        ("a.npy", huge_npy(), "cannot be read as a NumPy file"),
         ("a.pkl", b"\x80\x04N.", "a pickle"),
         ("a.csv", 'x,tags\n1,"[0, 1, 1]"\n2,"[1, 0]"\n3,"[0, 0, 1]"', "line 3: .* vector of 3"),
     ],
@@ -231,7 +230,7 @@ def test_matrices_may_hold_a_pair_and_names_and_new_rows_only_features(write):
     data = load_dataset(write("a.mat", written(savemat, parts)))
     assert (data.n_train, data.n_rows, data.label_names) == (4, 5, ["a", "b", "c"])
     for name, content in (("n.npy", written(np.save, X)), ("n.csv", "1.5,0\n0,2\n3,4\n5,6.5")):
-        assert load_rows(write(name, content), data.schema).X.tolist() == X.tolist()
+        assert load_rows(write(name, content), data.schema, data.columns).X.tolist() == X.tolist()
 
 
 def test_a_libsvm_test_file_is_not_shifted_by_the_indices_that_it_lacks(write):
@@ -239,7 +238,7 @@ def test_a_libsvm_test_file_is_not_shifted_by_the_indices_that_it_lacks(write):
     pair = load_dataset(train, test=write("b.txt", "1 1:5 9:1"))
     assert dense(pair.X)[2].tolist() == [0, 5, 0]
     assert "Left out 1 feature of b.txt" in " ".join(pair.notes)
-    assert not load_rows(write("c.txt", "1:5\n2:1"), pair.schema).labelled.any()
+    assert np.isnan(load_rows(write("c.txt", "1:5\n2:1"), pair.schema, pair.columns).Y).all()
 
 
 def test_new_rows_for_fasttext_may_be_plain_lines(write):
@@ -248,7 +247,7 @@ def test_new_rows_for_fasttext_may_be_plain_lines(write):
     data = load_dataset(write("a.train", train))
     assert (data.Y.tolist(), list(data.identifiers["text"])) == ([[1, 0], [0, 1], [1, 1]], texts)
     for new in ("Hello, fox\nbarn, door", 'text\n"Hello, fox"\n"barn, door"'):
-        rows = load_rows(write("new.txt", new), stored(data.schema))
+        rows = load_rows(write("new.txt", new), stored(data.schema), data.columns)
         assert list(rows.identifiers["text"]) == ["Hello, fox", "barn, door"]
 
 
@@ -259,9 +258,9 @@ def test_without_a_header_new_rows_may_leave_out_the_labels(write):
     assert data.label_names == ["calm", "glad", "sad"]
     assert data.Y.tolist() == [[0, 0, 1], [1, 1, 0], [0, 1, 0]]
     for new in ("any\t4.5", "any\t2\t4.5", "4.5", "column 3\n4.5"):
-        assert load_rows(write("new.tsv", new), data.schema).X.tolist() == [[4.5]]
+        assert load_rows(write("new.tsv", new), data.schema, data.columns).X.tolist() == [[4.5]]
     with pytest.raises(DatasetError, match="has 4 columns and no header"):
-        load_rows(write("new.tsv", "a\tb\t1\t2"), data.schema)
+        load_rows(write("new.tsv", "a\tb\t1\t2"), data.schema, data.columns)
 
 
 @pytest.mark.parametrize(
@@ -276,7 +275,7 @@ def test_without_a_header_new_rows_may_leave_out_the_labels(write):
         (
             "x,a,b\n1,1.0,\n2,-1.0,0\n3,,2",
             {"label_values": {-1: "unknown", "": "no", 2: "yes"}},
-            [[1, 0], [0, 1]],
+            [[1, 0], [np.nan, 0], [0, 1]],
         ),
         ("p,q,r\nx,a,b\n1,0,1", {"header": 2}, [[0, 1]]),
         ("red,a;b\nblue,b", {"header": False}, [[1, 1], [0, 1]]),
@@ -287,7 +286,7 @@ def test_without_a_header_new_rows_may_leave_out_the_labels(write):
 def test_a_reading_can_be_corrected(write, text, options, Y):
     path = write("t.csv", text)
     data = load_dataset(path, -text.partition("\n")[0].count(","), **options)
-    assert data.Y.tolist() == Y
+    np.testing.assert_array_equal(data.Y, Y)
 
 
 @pytest.mark.parametrize(
@@ -299,10 +298,12 @@ def test_a_wrong_option_is_named(write, options):
 
 
 def test_a_unit_is_remembered_for_new_rows(write):
-    schema = load_dataset(INPUTS / "unit_suffix.csv", "tags").schema
-    assert load_rows(write("n.csv", "weight,age\n1,040Y\n2,7"), schema).X[:, 1].tolist() == [40, 7]
-    with pytest.raises(DatasetError, match="“006M” in the column “age” is not a number"):
-        load_rows(write("n.csv", "weight,age\n1,006M"), schema)
+    data = load_dataset(INPUTS / "unit_suffix.csv", "tags")
+    assert load_rows(write("n.csv", "weight,age\n1,040Y\n2,7"), data.schema, data.columns).X[
+        :, 1
+    ].tolist() == [40, 7]
+    with pytest.raises(DatasetError, match="“006M” in the column “age” is not a number in “Y”"):
+        load_rows(write("n.csv", "weight,age\n1,006M"), data.schema, data.columns)
 
 
 ROWS_CSV = "id,u,v\np,1.5,0\nq,0,2\nr,3,4\ns,5,6.5"
@@ -336,7 +337,7 @@ def test_a_pair_may_have_two_files_of_labels(write, tmp_path):
     paths = [write(f"{name}.npy", written(np.save, own)) for name, own in arrays.items()]
     pair = load_dataset(*paths[:2], test=paths[2], test_labels=paths[3])
     assert (pair.n_train, pair.Y[4:].tolist()) == (4, Y[:2].tolist())
-    assert load_rows(paths[2], pair.schema).X.tolist() == X[:2].tolist()
+    assert load_rows(paths[2], pair.schema, pair.columns).X.tolist() == X[:2].tolist()
     with zipfile.ZipFile(tmp_path / "all.zip", "w") as archive:
         for path in paths:
             archive.write(path, path.name)
@@ -367,22 +368,14 @@ def test_rows_that_a_stray_quote_may_have_swallowed_get_a_note(write):
     assert "cell on line 2 of t.tsv runs on" in load_dataset(write("t.tsv", text), -2).notes[0]
 
 
-def test_the_command_line_and_the_script_read_as_they_are_told(write, tmp_path, monkeypatch):
+def test_the_command_line_reads_as_it_is_told(write, tmp_path):
     rows = "".join(f"{n}.5;{n % 2}/{2 + n % 3 // 2}\n" for n in range(12))
     train, names = write("t.csv", f"{rows}7;-1"), write("names.txt", "a\nb\nc\nd")
     flags = ["--no-header", "--tag-separator", "/", "--label-value", "-1=unknown"]
     flags += ["--labels", "-1", "--label-names", str(names), "--column", "column 1=number"]
     assert main(["train", str(train), *flags, "--method", "br", "--out", f"{tmp_path}/m"]) == 0
-    own = load_model(tmp_path / "m").predict(train, out=tmp_path / "own.csv")
+    own = load_model(tmp_path / "m").predict(train)
     assert own["true labels"].tolist()[-2:] == ["b; d", "?"]
-
-    options = ReadingOptions(-1, header=False, tag_separator="/", label_values={"-1": "unknown"})
-    data = load_dataset(train, label_names=names, **options.given())
-    trial = Trial(data, METHODS["br"], {}, final_split(data), 0)
-    script = write("again.py", rebuild_script(trial, Reading(options)))
-    monkeypatch.setattr(sys, "argv", list(map(str, [script, train, train, tmp_path / "new.csv"])))
-    runpy.run_path(str(script))
-    assert (tmp_path / "new.csv").read_bytes() == (tmp_path / "own.csv").read_bytes()
 
 
 GRAPH = """@relation go
@@ -435,3 +428,11 @@ def test_real_sets_load_with_their_counts(train, test, labels, counts):
     data = load_dataset(path, labels, test=test and path.with_name(test))
     n = data.n_train
     assert (n, data.n_rows - n, data.n_labels, data.Y[:n].sum(), data.Y[n:].sum()) == counts
+
+
+def test_prodigys_verdicts_keep_their_column_where_lines_are_not_joined():
+    """Stored uploads and models are read so, and may have learned from it."""
+    rows = [{"text": "a", "_task_hash": 1, "answer": answer} for answer in ("accept", "reject")]
+    source = Source("a.jsonl", lines(rows).encode())
+    assert "accept" not in read_sheet(source).names
+    assert read_sheet(source, Hints(skip_rules=["repeats"])).texts("accept").tolist() == ["", "?"]

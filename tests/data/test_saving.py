@@ -6,10 +6,11 @@ import pytest
 
 from mlcore import load_dataset
 from mlcore.data import saving
-from mlcore.data.spreadsheet import spreadsheet_csv, unguard
+from mlcore.data.formats.formulas import unguard
+from mlcore.data.writing import spreadsheet_csv
 from tests.real_data import mulan_pair
 
-RISKY = ["=1+1", "+x", "-x", "@SUM(A1)", " =1", "\t=1", "593.70", "1e5", "'=1+1"]
+RISKY = ["=1+1", "+x", "-x", "@SUM(A1)", " =1", "\t=1", "+44 20", "-1+1", "'=1+1"]
 
 
 def cells(frame):
@@ -18,7 +19,7 @@ def cells(frame):
 
 @pytest.mark.parametrize("dtype", [object, "str", "category"])
 @pytest.mark.parametrize("text", RISKY)
-def test_text_that_a_spreadsheet_would_change_is_marked_as_text(text, dtype):
+def test_text_that_a_spreadsheet_would_run_is_marked_as_text(text, dtype):
     frame = pd.DataFrame({text: pd.Series([text], dtype=dtype)})
     assert cells(frame) == [[f"'{text}"], [f"'{text}"]]
     assert (frame.iloc[0, 0], unguard(f"'{text}")) == (text, text)

@@ -2,13 +2,13 @@ import numpy as np
 import pytest
 
 from mlcore.data.dataset import Dataset
-from mlcore.data.statistics import cooccurrence, imbalance_ratios, labelset_counts, summarise
+from mlcore.data.statistics import imbalance_ratios, labelset_counts
 
 Y = np.array([[1, 0, 0, 0], [1, 1, 0, 0], [1, 0, 1, 0], [1, 1, 0, 0], [0, 0, 0, 0]])
 
 
 def summary_of(Y):
-    return summarise(Dataset("d", np.zeros((len(Y), 1)), Y, ["x"], list("abcd")))
+    return Dataset("d", np.zeros((len(Y), 1)), Y, ["x"], list("abcd")).describe()
 
 
 def test_a_summary_worked_by_hand():
@@ -20,10 +20,9 @@ def test_a_summary_worked_by_hand():
     assert summary.scumble == pytest.approx((2 * (1 - 2**0.5 / 1.5) + (1 - 2 / 2.5)) / 5)
 
 
-def test_counts_of_labelsets_and_pairs():
+def test_counts_of_labelsets():
     labelsets, counts = labelset_counts(Y)
     assert (labelsets[0].tolist(), counts.tolist()) == ([1, 1, 0, 0], [2, 1, 1, 1])
-    assert cooccurrence(Y)[0].tolist() == [4, 2, 1, 0]
 
 
 def test_rows_without_any_label_have_no_imbalance():

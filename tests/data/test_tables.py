@@ -6,7 +6,7 @@ import openpyxl
 import pytest
 
 from mlcore import DatasetError, load_dataset
-from mlcore.data.columns.label_choice import LabelsNeeded
+from mlcore.data.labels.choice import LabelsNeeded
 
 
 def with_column(write, cells, separator=",", name="x"):
@@ -27,7 +27,7 @@ def with_column(write, cells, separator=",", name="x"):
         (["50%", "7.5 %"], ",", [0.5, 0.075], "percentages"),
         (["$3", "(4)", "-€5"], ",", [3, -4, -5], ""),
         (["1", "-", "NA", "?", "", "#DIV/0!"], ",", [1, *[np.nan] * 5], "5 feature values"),
-        (["Yes", "NO", "true"], ",", [1, 0, 1], "Two values"),
+        (["Yes", "NO", "true"], ",", [1, 0, 1], ""),
     ],
 )
 def test_numbers_as_people_write_them(write, cells, separator, numbers, said):
@@ -90,17 +90,20 @@ def test_a_real_feature_is_not_taken_for_an_identifier(write, name, cells, featu
     ("text", "said"),
     [
         ("Survey, spring, 2024 edition\n\nx,y,a,b\n1,2,0,1\n3,4,1,0\n", "above line 3"),
+        ("Survey\n\n,x,y,a,b\n0,1,2,0,1\n1,3,4,1,0\n", "above line 3"),
+        ("x,y,a,b\n-,-,,\n1,2,0,1\n3,4,1,0\n", "1 line under the header"),
+        ('"x""",y,a,b\n1,2,0,1\n"x""",y,a,b\n3,4,1,0\n', "header again"),
         ("sep=;\nx;y;a;b\n1;2;0;1\n3;4;1;0\n", "above line 2"),
         ("# made by hand\nx,y,a,b\n1,2,0,1\n# more\n3,4,1,0\n", "first on line 4"),
         ("x,y,a,b\n1,2,0,1\nx,y,a,b\n3,4,1,0\n", "header again"),
         ("x,y,a,b\n1,2,0,1\n3,4,1,0\nTotal,6,1,1\n", "a total"),
         ("1,2,0,1\n3,4,1,0\n", "no header"),
         ("0,1,2,3\n1,2,0,1\n3,4,1,0\n", "taken as the header"),
-        ('"x" "y" "a" "b"\n"1" 1 2 0 1\n"2" 3 4 1 0\n', "identifier"),
+        ('"x" "y" "a" "b"\n"1" 1 2 0 1\n"2" 3 4 1 0\n', "tells the rows apart"),
         ("x,y,a,b,\n1,2,0,1,\n3,4,1,0,\n", ""),
         ("x,y,a,b\n1,2,-1,1\n3,4,1,-1\n", "-1 was read as no"),
         ("x,y,a,b\n1,2,,x\n3,4,1,\n", "empty cell was read as no"),
-        ("x,y,a,b\n1,2,0,1\n5,6,,1\n3,4,1,0\n7,8,1,NA", "Left out 2 rows"),
+        ("x,y,a,b\n1,2,0,1\n5,6,,\n3,4,1,0\n7,8,?,NA", "No label is known in 2 rows"),
     ],
 )
 def test_what_surrounds_the_rows_changes_nothing_but_the_notes(write, text, said):
@@ -118,11 +121,10 @@ def test_what_surrounds_the_rows_changes_nothing_but_the_notes(write, text, said
         ('x,a,b\n"1\n",0,1\n2,1\n3,0,0', "line 4: found 2 cells"),
         ("x,a,b\n1,0,1\n2,5,1,0\n3,0,0", "line 3: found 4 cells"),
         ('x,a,b\n1,0,1\n2,0,"1\n3,0,0', "line 3: a quote is never closed"),
-        ("x,a,a\n1,0,1", "“a” more than once"),
         ("id,a,b\np,0,1\nq,0,1\nr,1,1", "no feature left"),
         ("", "is empty"),
         (b"\xd0\xcf\x11\xe0\xa1\xb1", "old or password-protected Excel"),
-        ("x,a,b\n1,0,1".encode("utf-16-le"), "line 1: a zero byte"),
+        (b"x,a,b\n1,0,1\n2,\0,1", "a zero byte"),
     ],
 )
 def test_a_bad_table_is_refused_with_its_cause(write, content, message):
@@ -133,7 +135,7 @@ def test_a_bad_table_is_refused_with_its_cause(write, content, message):
 def test_an_ignored_column_may_hold_anything(write):
     path = write("t.csv", "x,y,a,b\n1,1.5,0,1\n2,oops,1,0\n3,2.5,1,1")
     data = load_dataset(path, -2, ignore=["y"])
-    assert (data.feature_names, data.notes) == (["x"], ["Ignored, as asked: “y”."])
+    assert (data.feature_names, data.roles["y"], data.notes) == (["x"], "ignore", [])
 
 
 @pytest.mark.parametrize(
@@ -168,7 +170,7 @@ def test_the_usual_encodings_need_no_naming(write, name, encoding):
 def test_another_encoding_can_be_named(write):
     path = write("t.csv", "цена,a,b\n1,0,1".encode("cp1251"))
     assert load_dataset(path, -2, encoding="cp1251").feature_names == ["цена"]
-    for wrong, message in (("utf-8", "is not utf-8 text"), ("hex", "not a text encoding")):
+    for wrong, message in (("utf-8", "is not utf-8 text"), ("hex", "Give a text encoding")):
         with pytest.raises(DatasetError, match=message):
             load_dataset(path, -2, encoding=wrong)
 
@@ -182,7 +184,7 @@ def test_a_workbook_is_read_from_its_first_sheet_with_a_table(tmp_path):
     book.save(tmp_path / "t.xlsx")
     data = load_dataset(tmp_path / "t.xlsx", "tags")
     assert (data.X.tolist(), data.Y.tolist()) == ([[1.125], [2.375], [3]], [[1, 1], [0, 0], [0, 1]])
-    assert data.notes[0] == "The sheet “Rows” of t.xlsx was read, not “Sheet”."
+    assert data.notes[0] == "From t.xlsx, “Rows” was read, not “Sheet”."
 
 
 def zipped(files):
@@ -219,3 +221,8 @@ def test_a_long_cell_is_read_whole(write, cell):
     rows = "".join(f"{n % 2},note {n},0,1\n" for n in range(5))
     data = load_dataset(write("t.csv", f'x,text,a,b\n3,"{cell}.",1,0\n{rows}'), -2)
     assert (data.feature_names, data.identifiers["text"][0]) == (["x"], f"{cell}.")
+
+
+def test_an_index_may_stand_before_one_that_was_saved_earlier(write):
+    data = load_dataset(write("t.csv", ",(index),x,a,b\n0,7,1.5,0,1\n1,9,3,1,0"), -2)
+    assert list(data.roles) == ["(index)", "(index) 2", "x", "a", "b"]

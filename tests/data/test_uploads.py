@@ -1,5 +1,6 @@
 import io
 import json
+import os
 import random
 import shutil
 import zipfile
@@ -8,12 +9,15 @@ from pathlib import Path
 
 import pytest
 
-from mlcore import DatasetError
+from mlcore import DatasetError, load_dataset
 from mlcore.data import limits
-from mlcore.data.columns.label_choice import LabelsNeeded
+from mlcore.data.columns import guessing
+from mlcore.data.labels import reading
+from mlcore.data.labels.choice import LabelsNeeded
 from mlcore.data.options import ReadingOptions
 from mlcore.data.sources import uploads
 from mlcore.data.sources.uploads import UploadStore
+from mlcore.upgrades.upload import VERSION
 
 TABLE = ("walks.csv", b"km,hours,a,b\n1,5,0,1\n2,7,1,0")
 XML = ("walks.xml", b'<labels><label name="a"/><label name="b"/></labels>')
@@ -109,12 +113,25 @@ def test_an_uploads_files_count_together(store, monkeypatch):
         store.save("ann", [("a-train.csv", b"0" * 500_000), ("a-test.csv", b"0" * 500_001)])
 
 
+def test_what_a_killed_upload_left_takes_no_room_and_is_cleared_away(store, monkeypatch):
+    folder = store.folder("ann", "a" * 32)
+    folder.mkdir(parents=True)
+    (folder / "0").write_bytes(b"0")
+    (folder / ".1234.draft").write_bytes(b"0" * 100_000)
+    monkeypatch.setattr(uploads, "OWNER_MEGABYTES", 0.05)
+    usable(store)
+    assert folder.exists(), "Another server may still be writing it."
+    os.utime(folder / ".1234.draft", (0, 0))
+    usable(store)
+    assert not folder.exists()
+
+
 def test_a_folder_that_cannot_be_written_gets_a_message(write):
-    with pytest.raises(DatasetError, match="could not be stored"):
+    with pytest.raises(DatasetError, match=r"could not be stored.*a place that can be written"):
         UploadStore(write("a-file", "") / "uploads").save("ann", [TABLE])
 
 
-@pytest.fixture(params=["upload-1", "upload-2", "upload-3"])
+@pytest.fixture(params=["upload-1", "upload-2", "upload-3", "upload-4"])
 def stored_sample(store, request):
     """The id and folder of an upload whose content is a format's sample."""
     upload = store.save("ann", [TABLE])
@@ -131,17 +148,50 @@ def test_every_format_opens_and_takes_new_choices(store, stored_sample):
     assert (data.Y.tolist(), data.n_train) == ([[1, 1], [0, 1], [1, 0]], 2)
 
 
-def test_the_lowest_format_that_holds_the_choices_is_written(store):
-    upload = store.save("ann", [TABLE])
-    for choices, version in ((replace(LABELS, header=1), 3), (LABELS, 2)):
-        store.choose("ann", upload.id, choices)
-        assert json.loads(next(store.root.rglob("*.json")).read_text())["version"] == version
-        assert store.get("ann", upload.id).choices == choices
+@pytest.mark.parametrize(
+    ("sample", "name"), [("upload-3-defaults", "desk"), ("upload-2-unknown", "train + test")]
+)
+def test_an_upload_that_leans_on_earlier_defaults_gives_what_it_gave(store, sample, name):
+    """The files are generated. gave.json has what the release that stored them read."""
+    folder = shutil.copytree(FORMATS / sample, store.folder("ann", "a" * 32))
+    for _ in ("upgraded", "from the new manifest"):
+        data = store.load("ann", folder.name)
+        assert data.name == name
+        assert json.loads((folder / "gave.json").read_text()) == {
+            "labels": data.label_names,
+            "rows": ["".join(map(str, row)) for row in data.Y.tolist()],
+            "n_train": data.n_train,
+            "roles": {column: role for column, role in data.roles.items() if role != "label"},
+            "features": data.feature_names,
+            "ids": list(data.identifiers["id"]),
+        }
+        assert json.loads((folder / "manifest.json").read_text())["version"] == VERSION
+
+
+def test_an_upload_is_read_as_by_python_and_no_later_guess_changes_it(store, monkeypatch, write):
+    lines = (FORMATS / "upload-3-defaults" / "0").read_text().splitlines()[:30]
+    path = write("desk.csv", "\n".join(lines))
+    upload = store.save("ann", [(path.name, path.read_bytes())])
+    store.choose("ann", upload.id, ReadingOptions(["tags"]))
+    first, direct = store.load("ann", upload.id), load_dataset(path, "tags")
+    assert (first.columns, first.notes) == (direct.columns, direct.notes)
+
+    def assert_unchanged():
+        later = store.load("ann", upload.id)
+        assert (later.roles, later.fingerprint) == (first.roles, first.fingerprint)
+
+    monkeypatch.setattr(guessing, "_FEWEST_BLOCKS", 1000)
+    assert load_dataset(path, "tags").roles != first.roles
+    assert_unchanged()
+    monkeypatch.setattr(reading, "_SHORTEST_BLOCK", 1)
+    with pytest.raises(DatasetError, match="not tagged yet"):
+        load_dataset(path, "tags")
+    assert_unchanged()
 
 
 def test_a_newer_format_gets_a_message(store, stored_sample):
     upload_id, folder = stored_sample
-    (folder / "manifest.json").write_text(json.dumps({"version": uploads.FORMAT_VERSION + 1}))
+    (folder / "manifest.json").write_text(json.dumps({"version": VERSION + 1}))
     assert store.list("ann") == []
     with pytest.raises(DatasetError, match="newer Multi-Label Lab"):
         store.load("ann", upload_id)

@@ -22,6 +22,8 @@ def load(case):
 @pytest.mark.parametrize("case", [c for c in CASES if "rows" in c], ids=lambda case: case["file"])
 def test_a_usable_file_gives_its_known_figures(case):
     data = load(case)
+    # The figures count the rows whose labels are all known.
+    data = data.take(~np.isnan(data.Y).any(axis=1))
     assert data.n_rows == data.X.shape[0] == case["rows"]
     assert data.label_names == case["label_names"]
     assert data.Y.sum(axis=0).tolist() == case["positives"]
@@ -57,9 +59,9 @@ def test_what_names_a_row_is_carried_and_is_no_feature(file, features, identifie
 @pytest.mark.parametrize(
     ("file", "said"),
     [
-        ("missing_values.arff", "Left out 2 rows"),
-        ("missing_values.arff", "first on line 13"),
-        ("instance_weights.arff", "weights on 3 rows"),
+        ("missing_values.arff", "No label is known in 1 row"),
+        ("missing_values.arff", "1 label cell"),
+        ("instance_weights.arff", "from line 10 on, were ignored"),
         ("semicolon_decimal_comma.csv", "decimal marks"),
         ("title_row.csv", "above line 3"),
     ],

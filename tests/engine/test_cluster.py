@@ -137,6 +137,16 @@ def test_a_cluster_gives_the_numbers_of_threads_and_gets_each_data_set_once(
     assert list(sent.values()) == [1, 1]
 
 
+def test_an_own_estimator_is_tuned_on_a_cluster_as_on_threads(cluster, tmp_path):
+    mine = '{ estimator = "sklearn.linear_model:RidgeClassifier", space = { alpha = [1e5, 10] } }'
+    tuned = ONE_SET.format(methods=mine) + '\ntune = { metric = "micro_f1", trials = 3 }'
+    (tmp_path / "study.toml").write_text(tuned)
+    on_cluster = results(tmp_path, "cluster", "--scheduler", cluster.scheduler_address)
+    assert on_cluster == results(tmp_path, "threads")
+    choices = (tmp_path / "cluster" / "choices.csv").read_text()
+    assert "alpha" in choices and choices == (tmp_path / "threads" / "choices.csv").read_text()
+
+
 def test_only_the_workers_need_what_an_estimator_imports(cluster, tmp_path, capsys, monkeypatch):
     package = "from sklearn.tree import DecisionTreeClassifier\n"
     (tmp_path / "ours").mkdir()

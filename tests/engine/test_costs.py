@@ -10,8 +10,8 @@ import mlcore
 from mlcore.cli import main
 from mlcore.data.dataset import Dataset
 from mlcore.engine import estimates, memory
-from mlcore.engine.estimates import Forecast, estimate_seconds
-from mlcore.engine.jobs import Job
+from mlcore.engine.estimates import Forecast
+from mlcore.engine.jobs import Plan
 from mlcore.engine.memory import TooLarge, needed_bytes, threads_that_fit
 from mlcore.engine.pipeline import ColumnEncoder
 from mlcore.engine.recipe import Recipe, plan
@@ -27,17 +27,19 @@ PHOTOS = mlcore.load_dataset("photos")
 
 
 def units_of(method, data=PHOTOS, setting=None):
-    trials = plan([data], [Recipe("it", method, setting or {})], Protocol("folds", 4), 0)
+    trials = plan(
+        [data], [Recipe(settings=setting or {}, name="it", own=method)], Protocol("folds", 4), 0
+    )
     return trials, [trial.units[0] for trial in trials]
 
 
 def test_a_finished_fit_corrects_the_estimate_and_a_running_job(monkeypatch):
     monkeypatch.setattr(estimates, "_REFRESH_SECONDS", -1)
     trials, units = units_of(replace(PROBE, cost=Cost(seconds=1e5)))
-    job = Job("run", len(trials), 1e5, forecast=Forecast(units))
-    declared = job.seconds_left
+    work = Plan("key", "run", list, 1e5, len(trials), forecast=Forecast(units))
+    declared = work.seconds_left(0, 0)
     list(run_trials(trials[:1], ResultStore()))
-    assert max(job.seconds_left, estimate_seconds(units)) < declared / 100
+    assert max(work.seconds_left(0, 0), Forecast(units).seconds()) < declared / 100
 
 
 def test_the_most_similar_timing_counts_most(monkeypatch):
@@ -96,6 +98,22 @@ def test_fits_that_have_room_only_one_at_a_time_take_turns(monkeypatch):
         assert threads_that_fit(units) == threads
 
 
+def test_mll_bcts_grown_columns_count_towards_its_memory(large, monkeypatch):
+    monkeypatch.setattr(memory, "available_bytes", lambda: 2e9)
+    rows = Split(np.arange(large.n_rows), np.arange(0))
+    assert threads_that_fit([Unit(large, get_method("mll-bct"), {}, rows, 0)]) >= 1
+    with pytest.raises(TooLarge):
+        threads_that_fit([Unit(large, get_method("mll-bct"), {"n_trees": 10_000}, rows, 0)])
+
+
+def test_free_memory_is_known_where_swap_cannot_be_read(monkeypatch):
+    def as_on_some_windows_machines():
+        raise RuntimeError("Performance counters may be disabled.")
+
+    monkeypatch.setattr(memory.psutil, "swap_memory", as_on_some_windows_machines)
+    assert memory.available_bytes() > 1e6
+
+
 @pytest.mark.parametrize(
     ("own", "file"), [("0::/a/b", "a/memory.max"), ("4:memory:/a", "memory/memory.limit_in_bytes")]
 )
@@ -115,7 +133,7 @@ def test_past_the_exact_solver_label_powerset_costs_an_svm_for_each_combination(
     X, Y = random.random((8000, 2)), random.integers(2, size=(8000, 30))
     many = Dataset("many", X, Y, ["x", "y"], list(map(str, range(30))))
     few = replace(many, Y=Y[np.arange(8000) % 60])
-    dear, cheap = (estimate_seconds(units_of(get_method("lp"), data)[1]) for data in (many, few))
+    dear, cheap = (Forecast(units_of(get_method("lp"), data)[1]).seconds() for data in (many, few))
     assert dear / cheap == pytest.approx(6000 / 60, rel=0.02)
 
 

@@ -9,14 +9,13 @@ import mlcore
 from mlcore.engine.fitting import fit_trial
 from mlcore.engine.recipe import Recipe, plan
 from mlcore.evaluation.splits import Protocol
-from mlcore.methods.registry import METHODS
 
 # A child comes before its parent, and one has two parents.
 PAIRS = (("d", "c"), ("c", "a"), ("c", "b"))
 RANDOM = np.random.RandomState(0)
 FRAME = pd.DataFrame(RANDOM.rand(80, 3), columns=list("xyz"))
 FLAT = mlcore.load_dataset(FRAME.assign(**{n: RANDOM.rand(80) < 0.5 for n in "dcba"}), list("dcba"))
-DATA = replace(FLAT, schema=replace(FLAT.schema, hierarchy=PAIRS))
+DATA = replace(FLAT, links=PAIRS)
 
 
 def violations(table):
@@ -38,7 +37,7 @@ def test_an_outside_estimator_obeys_it():
 
 
 def test_it_shares_the_fit_and_is_what_gets_scored():
-    recipes = [Recipe(str(on), METHODS["ml-knn"], {}, "per-label", on) for on in (False, True)]
+    recipes = [Recipe("ml-knn", threshold_rule="per-label", hierarchy=on) for on in (False, True)]
     off, on = plan([DATA], recipes, Protocol("repeats", 1), 0)
     assert off.key == replace(off, data=FLAT).key != on.key
     assert off.units[0].key == on.units[0].key

@@ -1,7 +1,7 @@
 from functools import partial
 
 from mlcore.data.sources.library import load_named
-from mlcore.engine.jobs import Job, JobBoard
+from mlcore.engine.jobs import Job, JobBoard, Plan
 from mlcore.engine.recipe import Recipe, plan
 from mlcore.engine.runner import run_trials
 from mlcore.engine.store import ResultStore
@@ -12,9 +12,11 @@ PATIENCE = 60
 
 
 def start(board, owner, levels, seed=0):
-    trials = plan([load_named("photos")], [Recipe("p", PROBE)], Protocol(), seed, {"level": levels})
-    job = Job("sweep", len(trials), seconds=1)
-    return board.start(owner, "key", job, partial(run_trials, trials, ResultStore()))
+    trials = plan(
+        [load_named("photos")], [Recipe("probe", own=PROBE)], Protocol(), seed, {"level": levels}
+    )
+    run = partial(run_trials, trials, ResultStore())
+    return board.start(owner, Job(Plan("key", "sweep", run, 1, len(trials)), ResultStore()))
 
 
 def test_a_long_run_blocks_nobody_and_only_its_owner_can_stop_it():
@@ -32,6 +34,14 @@ def test_a_long_run_blocks_nobody_and_only_its_owner_can_stop_it():
     assert {outcome.trial.tags["level"] for outcome in long.items} == {1}
 
 
+def test_a_wait_ends_with_the_results_that_it_asks_for():
+    board = JobBoard()
+    job = start(board, "first", [1, ENDLESS])
+    job.wait(PATIENCE, for_results=1)
+    assert job.items and job.running
+    board.stop_all(PATIENCE)
+
+
 def test_running_work_is_not_started_twice_and_shutdown_stops_it():
     board = JobBoard()
     job = start(board, "first", [ENDLESS])
@@ -45,6 +55,6 @@ def test_a_failing_job_keeps_its_items_and_its_reason():
         yield 1
         raise ValueError("no more")
 
-    job = JobBoard().start("first", "key", Job("failing", 2, seconds=1), produce)
+    job = JobBoard().start("first", Job(Plan("key", "failing", produce, 1, 2), ResultStore()))
     assert job.ended.wait(PATIENCE)
     assert (job.items, job.error) == ([1], "no more")

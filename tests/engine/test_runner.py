@@ -6,13 +6,12 @@ import pandas as pd
 import pytest
 
 from mlcore.data.sources.library import load_named
-from mlcore.engine import threads
+from mlcore.engine import memory, threads
 from mlcore.engine.fitting import fit_trial
 from mlcore.engine.recipe import Recipe, plan, results_table
 from mlcore.engine.runner import run_trials
 from mlcore.engine.store import ResultStore
 from mlcore.evaluation.splits import Protocol
-from mlcore.methods.registry import get_method
 from tests.engine.probe import FAILS, FITS, PROBE
 
 PHOTOS = load_named("photos")
@@ -25,7 +24,13 @@ def no_fits_yet():
 
 
 def sweep(levels, setting=None, rule="fixed", data=PHOTOS, seed=0):
-    return plan([data], [Recipe("probe", PROBE, setting or {}, rule)], TWO, seed, {"level": levels})
+    return plan(
+        [data],
+        [Recipe("probe", setting or {}, "probe", threshold_rule=rule, own=PROBE)],
+        TWO,
+        seed,
+        {"level": levels},
+    )
 
 
 def table(outcomes):
@@ -63,7 +68,7 @@ def test_a_units_key_follows_what_decides_its_scores_and_nothing_else():
 
 
 def test_a_sweep_of_the_threshold_is_one_fit_per_split():
-    trials = plan([PHOTOS], [Recipe("probe", PROBE)], TWO, 0, {"threshold": [0.2, 0.5, 0.8]})
+    trials = plan([PHOTOS], [Recipe("probe", own=PROBE)], TWO, 0, {"threshold": [0.2, 0.5, 0.8]})
     results = results_table(run_trials(trials))
     recall = results[results.metric == "example_recall"].groupby("threshold").value.mean()
     assert len(FITS) == 2
@@ -103,10 +108,11 @@ def test_one_failed_unit_gives_its_reason_and_loses_no_other():
     ],
 )
 def test_shared_separate_and_stored_runs_agree_on_any_number_of_cores(name, grid, monkeypatch):
-    trials = plan([PHOTOS], [Recipe(name, get_method(name))], TWO, 3, grid)
-    monkeypatch.setattr(threads, "core_count", lambda: 5)
+    trials = plan([PHOTOS], [Recipe(name)], TWO, 3, grid)
+    for module in (memory, threads):
+        monkeypatch.setattr(module, "core_count", lambda: 5)
     shared = table(run_trials(trials, ResultStore()))
-    monkeypatch.setattr(threads, "core_count", lambda: 1)
+    monkeypatch.setattr(memory, "core_count", lambda: 1)
     separate = table(outcome for trial in trials for outcome in run_trials([trial]))
     pd.testing.assert_frame_equal(shared, separate, check_exact=True)
     stored = ResultStore().finished(trials[0].units[0]).scores

@@ -4,7 +4,6 @@ import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
-from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -14,7 +13,7 @@ from mlcore.cli import main
 from mlcore.data.dataset import Dataset
 from mlcore.engine import store as store_module
 from mlcore.engine.runner import run_trials
-from mlcore.engine.store import UNKNOWN_VERSIONS, ResultStore, Timing
+from mlcore.engine.store import ResultStore, Timing
 from mlcore.engine.units import Trial, Unit, UnitResult
 from mlcore.evaluation.splits import Split
 from mlcore.methods.registry import Method
@@ -84,7 +83,6 @@ def test_a_visitor_sees_and_clears_only_their_own_and_public_results():
     assert held(store("second"), [1]) == []
     assert held(store("second", public=True), [1, 2]) == [2]
     store("second").clear()
-    store("first").clear(replace(DATA, X=DATA.X + 1))
     assert store("first").usage()[0] == 2
     store("first").clear()
     assert store("first").usage() == (0, 0)
@@ -165,19 +163,31 @@ def format_sample_trial():
     """No estimator has such a setting, so only the store can answer it."""
     split = Split(np.arange(3), np.array([3, 4]))
     method = Method("gone", "Gone", "", MLkNN)
-    return Trial(DATA.take(np.arange(5)), method, {"depth": 2, "ratio": 0.5}, split, 7)
+    return Trial(
+        DATA.take(np.arange(5)), method, {"depth": 2, "ratio": 0.5}, split, 7, convention="mulan"
+    )
 
 
-@pytest.mark.parametrize(("version", "caveats"), [(1, [UNKNOWN_VERSIONS]), (2, [])])
-def test_each_format_opens_whole(version, caveats, tmp_path, monkeypatch):
+@pytest.mark.parametrize("version", [1, 2, 3])
+def test_each_format_opens_whole(version, tmp_path, monkeypatch):
     monkeypatch.setattr(store_module, "library_versions", lambda: "those of the sample")
     path = shutil.copy(ROOT / f"tests/formats/results-{version}.sqlite", tmp_path / "copy.sqlite")
     store, trial = ResultStore(path, visitor="visitor"), format_sample_trial()
     assert store.finished(trial.units[0]).scores.tolist() == [[0.1, 0.9], [0.4, 0.7]]
     (outcome,) = store.outcomes([trial])
-    assert (outcome.metrics["hamming_loss"], outcome.notes) == (0.5, ("A note.", *caveats))
+    assert (outcome.metrics["hamming_loss"], outcome.notes[0]) == (0.5, "A note.")
+    assert ("did not record its libraries' versions" in outcome.notes[-1]) == (version == 1)
     assert store.is_open_run("run")
-    assert store.timings() == [Timing("gone", (1, 2, 3, 4, 5), 6)] * (version - 1)
+    assert store.timings() == [Timing("gone", (1, 2, 3, 4, 5), 6)] * (version > 1)
+
+
+def test_another_programs_database_is_left_as_it_is(tmp_path):
+    with closing(sqlite3.connect(tmp_path / "store.sqlite")) as database:
+        database.execute("CREATE TABLE mine (cell)")
+    before, store = (tmp_path / "store.sqlite").read_bytes(), ResultStore(tmp_path / "store.sqlite")
+    keep(store, [0])
+    assert "another program's database" in store.problem
+    assert store.path.read_bytes() == before
 
 
 def test_a_reader_blocks_no_writer_and_an_idle_store_is_one_file(monkeypatch):

@@ -20,7 +20,7 @@ PHOTOS = load_named("photos").sample(120)
 
 
 def tuned(name, rule="fixed", data=PHOTOS, trials=4, **setting):
-    recipe = Recipe(name, METHODS[name], setting, rule, tune=Tune("micro_f1", trials))
+    recipe = Recipe(name, setting, threshold_rule=rule, tune=Tune("micro_f1", trials))
     return plan([data], [recipe], Protocol("folds", 2), 0)[0]
 
 

@@ -9,10 +9,9 @@ from mlcore.cli import main
 from mlcore.engine.fitting import fit_trial
 from mlcore.engine.recipe import Recipe, plan
 from mlcore.evaluation.splits import Protocol
-from mlcore.folds import Blocks, keeping
+from mlcore.folds import Blocks
 from mlcore.methods.boosting.kernel_ridge import KernelRidge
 from mlcore.methods.learners import platt
-from mlcore.methods.registry import METHODS
 
 
 def visits(n_rows=120, roles=None):
@@ -75,7 +74,7 @@ def test_by_row_the_splits_are_those_of_a_set_without_groups():
 def test_the_methods_own_folds_obey_it(by, monkeypatch):
     data, seen = visits(), []
     protocol = Protocol("repeats", 1, 0.2, split_by=by)
-    crossed = Recipe("x", METHODS["mll-bct-cross-fitted"], {"n_trees": 2})
+    crossed = Recipe("mll-bct-cross-fitted", {"n_trees": 2})
     (trial,) = plan([data], [crossed], protocol, 0)
     codes = data.blocks[by].codes[trial.split.train]
     homes = fit_trial(trial).model.fold_trees_[0].folds
@@ -90,7 +89,8 @@ def test_the_methods_own_folds_obey_it(by, monkeypatch):
     lift = {"method": "lift", "settings": {"calibration": "held-out"}}
     mlcore.compare(data, lift, repeats=1, test_share=0.2, split_by=by)
     assert len(seen) == 10
-    assert all(obeys(by, codes, np.flatnonzero(rows), np.flatnonzero(~rows)) for rows in seen)
+    every_row = np.arange(len(codes))
+    assert all(obeys(by, codes, rows, np.setdiff1d(every_row, rows)) for rows in seen)
 
 
 def test_the_ridge_cannot_copy_a_label_from_the_same_group():
@@ -103,8 +103,8 @@ def test_the_ridge_cannot_copy_a_label_from_the_same_group():
 
 
 def test_a_sigmoid_is_not_held_out_within_one_group():
-    with keeping(Blocks("group", np.zeros(20, dtype=int))):
-        assert platt.held_out_margins(None, np.eye(20), np.arange(20) % 2, 0) is None
+    one_group = Blocks("group", np.zeros(20, dtype=int))
+    assert platt.held_out_margins(None, np.eye(20), np.arange(20) % 2, 0, one_group) is None
 
 
 @pytest.mark.parametrize(

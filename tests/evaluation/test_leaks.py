@@ -6,10 +6,7 @@ import pytest
 from scipy import sparse
 
 import mlcore
-from mlcore.engine.fitting import fit_trial
-from mlcore.engine.recipe import Recipe, plan_grouping
 from mlcore.evaluation.leaks import find_leaks
-from mlcore.methods.registry import METHODS
 from tests.real_data import ROOT, mulan_pair
 
 RANDOM = np.random.RandomState(0)
@@ -30,22 +27,25 @@ def found(data):
     ("frame", "expected"),
     [
         (CLEAN, []),
-        (pd.concat([CLEAN, CLEAN[:30]], ignore_index=True), [("duplicates", None)]),
+        (pd.concat([CLEAN, CLEAN[:30]], ignore_index=True), []),
+        (CLEAN[["kind", "a", "b"]], [("duplicates", None)]),
         (CLEAN.assign(paid=(1 - CLEAN.a) * (1 + CLEAN.y)), [("giveaway", "paid")]),
         (CLEAN.assign(serial=np.arange(300) + 500), [("id", "serial")]),
-        (CLEAN.assign(order_no=CLEAN.price), [("id", "order_no")]),
     ],
 )
 def test_each_planted_leak_is_found_in_dense_and_in_sparse_data(frame, expected):
     data = mlcore.load_dataset(frame, ["a", "b"])
     assert found(data) == expected
     assert found(replace(data, X=sparse.csr_matrix(data.X))) == expected
+    hidden = np.random.RandomState(0).rand(*data.Y.shape) < 0.3
+    assert found(replace(data, Y=np.where(hidden, np.nan, data.Y))) == expected
 
 
 @pytest.mark.parametrize("column", [{"site": SITES.map("s{}".format)}, {"patient_id": SITES}])
 def test_a_column_that_clusters_the_rows_is_found_until_it_is_the_group(column):
     (name,), frame = column, CLEAN.assign(**column)
-    assert ("clusters", name) in found(mlcore.load_dataset(frame, ["a", "b"]))
+    as_feature = mlcore.load_dataset(frame, ["a", "b"], columns={name: "category"})
+    assert ("clusters", name) in found(as_feature)
     assert found(mlcore.load_dataset(frame, ["a", "b"], columns={name: "group"})) == []
 
 
@@ -64,10 +64,12 @@ def test_emotions_is_clean():
 
 
 def test_keeping_customers_together_shows_what_they_gave_away():
-    data = mlcore.load_dataset(ROOT / "sample_data/tickets.csv", "tags")
-    assert found(data) == [("clusters", "customer")]
-    scores = {}
-    for trial in plan_grouping(data, "customer", Recipe("br", METHODS["br"]), folds=2):
-        fit = fit_trial(trial)
-        scores[trial.tags["split_by"]] = mlcore.score(fit.truth, fit.predicted)["micro_f1"]
-    assert scores["row"] > 0.5 > 0.1 > scores["group"]
+    data = mlcore.load_dataset(ROOT / "sample_data/tickets.csv", "tags", simple_columns=True)
+    assert ("clusters", "customer") in found(data)
+    grouped = mlcore.load_dataset(ROOT / "sample_data/tickets.csv", "tags")
+    assert ("clusters", "customer") not in found(grouped)
+    dealt, together = (
+        mlcore.compare(grouped, "br", folds=2, split_by=by, metrics=["micro_f1"]).frame()["value"]
+        for by in ("row", "group")
+    )
+    assert dealt.min() > together.max()

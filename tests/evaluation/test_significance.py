@@ -7,9 +7,8 @@ from hypothesis.extra.numpy import arrays
 from scipy import stats
 
 from mlcore.evaluation import significance
-from mlcore.evaluation.context import Context
 from mlcore.evaluation.metrics import METRICS
-from mlcore.evaluation.ranking import standings
+from mlcore.evaluation.ranking import Context, standings
 from mlcore.evaluation.splits import Protocol
 
 # Demšar, "Statistical comparisons of classifiers over multiple data sets", JMLR 7 (2006), table 6:
@@ -69,8 +68,11 @@ def test_post_hoc_tests_give_demsars_figures():
     assert significance.critical_difference(RANKS) == pytest.approx(1.25, abs=0.05)
     assert (significance.nemenyi(RANKS) > 0.05).all(axis=None)
     holm = significance.holm(RANKS, "C4.5")
+    standard_error = (4 * 5 / (6 * 14)) ** 0.5
     assert list(holm.index) == ["+m+cf", "+m", "+cf"]
-    assert (-holm["z"]).tolist() == pytest.approx([2.416, 2.342, 0.512], abs=1e-3)
+    assert (-holm["gap"] / standard_error).tolist() == pytest.approx(
+        [2.416, 2.342, 0.512], abs=1e-3
+    )
     assert holm["p"].tolist() == pytest.approx([0.016, 0.019, 0.607], rel=0.3)
     assert (holm["adjusted_p"] < 0.05).tolist() == [True, True, False]
 

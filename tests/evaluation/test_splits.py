@@ -5,6 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+import mlcore
 from mlcore.data.sources.library import load_named
 from mlcore.evaluation.splits import Protocol
 
@@ -31,6 +32,15 @@ def test_more_repeats_keep_the_earlier_ones_and_a_seed_changes_them(stratified):
 
     assert keys(5, 1)[:2] == keys(2, 1)
     assert len({*keys(5, 1), *keys(5, 2)}) == 10
+
+
+def test_stratifying_spreads_the_known_yeses_and_not_the_unknown_cells():
+    Y = np.zeros((60, 1))
+    Y[:5], Y[5:40] = 1, np.nan
+    data = mlcore.Dataset("gaps", np.zeros((60, 1)), Y, ["x"], ["rare"])
+    for seed in range(3):
+        splits = Protocol(stratified=True).splits(data, seed)
+        assert [np.nansum(Y[split.test]) for split in splits] == [1] * 5
 
 
 def test_the_test_share_is_held_out():

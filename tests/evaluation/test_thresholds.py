@@ -4,8 +4,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.metrics import precision_recall_curve
 
-from mlcore.evaluation.metrics import METRICS, f1
-from mlcore.evaluation.thresholds import Thresholds, best_cutoffs, learn_thresholds
+from mlcore.evaluation.metrics import f1
+from mlcore.evaluation.thresholds import Thresholds, learn_thresholds
 
 
 def scored(seed, decimals):
@@ -47,22 +47,10 @@ def test_a_tie_is_yes_unless_strict():
     assert Thresholds(np.array([0.5]), strict=True).apply(np.array([[0.5]])) == 0
 
 
-def test_the_cutoff_for_a_metric_is_where_theory_puts_it():
-    """Of true probabilities: half the best F1 (Lipton et al., 2014), and 0.5 for Hamming loss."""
-    random = np.random.default_rng(0)
-    chances = random.random((8000, 2)) ** [1, 8]
-    truth, never = (random.random(chances.shape) < chances).astype(int), Thresholds(np.ones(2))
-
-    def best(name):
-        return best_cutoffs(METRICS[name], truth, chances, never)
-
-    said = chances >= best("micro_f1")
-    assert best("micro_f1")[0] == pytest.approx(
-        f1((said * truth).sum(), truth.sum(), said.sum()) / 2, abs=0.05
-    )
-    said = chances >= best("macro_f1")
-    halves = f1((said * truth).sum(axis=0), truth.sum(axis=0), said.sum(axis=0)) / 2
-    assert best("macro_f1") == pytest.approx(halves, abs=0.05)
-    assert best("hamming_loss")[0] == pytest.approx(0.5, abs=0.05)
-    assert best("ranking_loss") == ()
-    assert best_cutoffs(METRICS["micro_f1"], truth, truth * 1.0, Thresholds(np.full(2, 0.3))) == ()
+def test_unknown_cells_count_for_nothing():
+    truth, scores = scored(0, 12)
+    hidden, fixed = np.vstack([truth, np.full((40, 3), np.nan)]), Thresholds(np.zeros(3))
+    for rule in ("cardinality", "per-label"):
+        learned = learn_thresholds(rule, hidden, np.vstack([scores, scores[:40] + 1]), fixed)
+        expected = learn_thresholds(rule, truth, scores, fixed)
+        np.testing.assert_array_equal(learned.cutoffs, expected.cutoffs)

@@ -12,7 +12,7 @@ from mlcore.experiments import dependence
 
 @pytest.fixture(autouse=True)
 def small_forests(monkeypatch):
-    control = replace(dependence._CONTROL, setting={"n_trees": 8})
+    control = replace(dependence._CONTROL, settings={"n_trees": 8})
     monkeypatch.setattr(dependence, "_CONTROL", control)
 
 
@@ -29,6 +29,14 @@ def test_labels_that_go_together_only_through_the_features_give_no():
     Y = X @ (1 + 0.3 * random.normal(size=(3, 4))) + random.logistic(size=(400, 4)) > 0
     assert np.corrcoef(Y.T).min() > 0.1
     assert set(answer(X, Y)["answer"]) == {"no"}
+
+
+def test_a_test_files_rows_take_no_part():
+    whole = mlcore.load_dataset("photos").sample(80)
+    paired = mlcore.label_dependence(replace(whole, n_train=50), folds=2)
+    alone = mlcore.label_dependence(whole.take(np.arange(50)), folds=2)
+    pd.testing.assert_frame_equal(paired.frame(), alone.frame())
+    assert "the training rows of photos" in paired.notes[0]
 
 
 def test_labels_that_share_a_hidden_cause_give_yes_for_whole_rows_only():

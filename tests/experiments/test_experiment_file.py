@@ -5,7 +5,7 @@ import pytest
 from mlcore.engine.tuning import Tune
 from mlcore.evaluation.splits import Protocol
 from mlcore.experiments.experiment_file import experiment_text, parse_experiment
-from mlcore.experiments.preparation import checked_trials, load_datasets
+from mlcore.experiments.preparation import checked_trials, load
 
 SAMPLE = Path(__file__).parents[1] / "formats" / "experiment-1.toml"
 
@@ -16,18 +16,19 @@ def text(more="", datasets='"photos"', methods='"br"'):
 
 def trials_of(content, folder=Path()):
     experiment = parse_experiment(content.encode(), folder)
-    return checked_trials(experiment, load_datasets(experiment))
+    return checked_trials(*load(experiment))
 
 
 def test_the_sample_of_version_1_opens():
     experiment = parse_experiment(SAMPLE.read_bytes(), Path("here"))
-    assert experiment.protocol == Protocol("repeats", 3, 0.4, stratified=True)
+    assert experiment.protocol == Protocol("repeats", 3, 0.4, True, "row", convention="mulan")
+    assert not experiment.hierarchy
     assert (experiment.seed, experiment.threshold_rule) == (7, "cardinality")
     named, bare, full = experiment.datasets
     assert (named.name, bare.path) == ("photos", Path("here/my/own.arff"))
     assert (full.test, full.labels) == (Path("here/test.csv"), ["a", "b"])
     assert (full.ignore, full.encoding, full.rows, full.splits) == (["id"], "cp1252", 100, 2)
-    assert [column.name for column in experiment.variants()] == [
+    assert [recipe.column for recipe in experiment.columns()] == [
         "br",
         "lc-rakel (labelset_size = 4, per-label threshold)",
         "mll-bct (n_trees = 40)",
@@ -55,7 +56,7 @@ def test_the_sample_of_version_3_opens():
 def test_the_sample_of_version_4_opens():
     experiment = parse_experiment(SAMPLE.with_name("experiment-4.toml").read_bytes())
     assert (experiment.protocol.n_splits, experiment.metrics[-1]) == (10, "macro_auc")
-    assert [(variant.name, variant.entry.tune) for variant in experiment.variants()] == [
+    assert [(recipe.column, recipe.tune) for recipe in experiment.columns()] == [
         ("br (learner = logistic, tuned)", Tune("micro_f1", 8)),
         ("lc-rakel (as in the paper, tuned)", Tune("macro_f1", 20, ("labelset_size",))),
         ("cc", None),
@@ -64,13 +65,34 @@ def test_the_sample_of_version_4_opens():
     assert experiment.methods[1].settings == {"strict": True}
 
 
-@pytest.mark.parametrize("version", [1, 2, 3, 4])
-def test_what_is_written_reads_back_the_same_in_the_lowest_version(tmp_path, version):
+def test_the_sample_of_version_5_opens():
+    experiment = parse_experiment(SAMPLE.with_name("experiment-5.toml").read_bytes())
+    assert experiment.protocol == Protocol(count=3, split_by="copies", keeps_tests=True)
+    assert list(experiment.titles().items()) == [
+        ("br", "BR"),
+        ("br (no hierarchy)", "BR (no hierarchy)"),
+        ("Mine", "Mine (tuned)"),
+    ]
+    assert experiment.methods[-1].space == {"max_depth": [2, "None"]}
+
+
+@pytest.mark.parametrize(
+    ("datasets", "split_by"),
+    [('"photos"', "row"), ('"photos", {path = "a.csv", columns = {who = "group"}}', "column")],
+)
+def test_only_a_file_that_states_an_earlier_version_gets_its_defaults(datasets, split_by):
+    earlier = parse_experiment(text("version = 4", datasets).encode())
+    assert earlier.protocol == Protocol(split_by=split_by, convention="mulan")
+    assert parse_experiment(text("", datasets).encode()).protocol == Protocol(keeps_tests=True)
+
+
+@pytest.mark.parametrize("version", [1, 2, 3, 4, 5])
+def test_what_is_written_reads_back_the_same_in_the_newest_version(tmp_path, version):
     sample = SAMPLE.with_name(f"experiment-{version}.toml")
     experiment = parse_experiment(sample.read_bytes(), tmp_path)
     written = experiment_text(experiment, tmp_path)
     assert parse_experiment(written.encode(), tmp_path) == experiment
-    assert f"\nversion = {version}\n" in written
+    assert "\nversion = 5\n" in written
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
@@ -93,7 +115,13 @@ def test_a_file_from_windows_reads_the_same(encoding):
         (text("tune = { trials = 0 }"), "tune.trials: it is 0; choose 1 or more"),
         (text(methods='{method = "br", learner = "forest"}'), "methods[1].learner: there is no"),
         (text(methods='{method = "ml-knn", learner = "svm"}'), "methods[1].learner: ml-knn wraps"),
-        (text("repeats = 2\ntest_share = 50"), "test_share: test_share is 50"),
+        (text(methods='{method = "br", space = {cost = [1]}}'), "methods[1].space: it is only"),
+        (text(methods='{method = "br", own = 1}'), "methods[1].own: there is no such key"),
+        (
+            text(methods='{estimator = "mlcore:MLkNN", space = {size = [1]}}'),
+            "methods[1].estimator: its space has size, which it lacks",
+        ),
+        (text("repeats = 2\ntest_share = 50"), "test_share: it is 50"),
         (text("test_share = 0.5"), "test_share: it needs repeats"),
         (text("given_test = true"), "given_test: photos has no test file"),
         (text("seed = -1"), "seed: "),
@@ -135,7 +163,7 @@ def test_a_mistake_is_reported_by_its_key(content, message):
 
 def test_the_papers_letters_name_parameters_too():
     lettered = '{method = "lc-rakel", settings = {k = 4}, sweep = {t = [0.3]}}'
-    (column,) = parse_experiment(text(methods=lettered).encode()).variants()
+    (column,) = parse_experiment(text(methods=lettered).encode()).columns()
     assert column.settings == {"labelset_size": 4, "threshold": 0.3}
 
 

@@ -9,7 +9,7 @@ from mlcore.data.formats.source import Source
 from mlcore.engine.runner import run_trials
 from mlcore.experiments import own_scores
 from mlcore.experiments.experiment_file import parse_experiment
-from mlcore.experiments.preparation import checked_trials, load_datasets
+from mlcore.experiments.preparation import checked_trials, load
 from mlcore.experiments.provenance import stamped
 from mlcore.experiments.results import results_of
 
@@ -23,7 +23,7 @@ folds = 2
 @pytest.fixture(scope="module")
 def study():
     experiment = parse_experiment(STUDY)
-    datasets = load_datasets(experiment)
+    experiment, datasets = load(experiment)
     outcomes = list(run_trials(checked_trials(experiment, datasets)))
     experiment = stamped(experiment, datasets)
     results = results_of(experiment, datasets, outcomes)
@@ -50,7 +50,7 @@ def filled(study, tmp_path_factory):
 
 
 def measure(study, *tables, tasks=slice(None), **dialect):
-    files = [Source.from_bytes("s.csv", t.to_csv(index=False, **dialect).encode()) for t in tables]
+    files = [Source("s.csv", t.to_csv(index=False, **dialect).encode()) for t in tables]
     return own_scores.measure_scores(files, study[0].experiment, study[1][tasks], 0.5)[0]
 
 
@@ -73,7 +73,7 @@ def test_order_dialect_and_packing_do_not_matter(study, filled):
     # A workbook keeps 16 digits, which could make ties of scores that differ in the 17th.
     workbook, rounded = io.BytesIO(), filled[0].round(12)
     rounded.to_excel(workbook, index=False)
-    source = Source.from_bytes("s.xlsx", workbook.getvalue())
+    source = Source("s.xlsx", workbook.getvalue())
     found, _ = own_scores.measure_scores([source], study[0].experiment, study[1], 0.5)
     assert found == measure(study, rounded)
 

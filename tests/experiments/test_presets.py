@@ -5,7 +5,7 @@ import pytest
 from mlcore.data.sources import catalogue
 from mlcore.engine.runner import run_trials
 from mlcore.evaluation.splits import Protocol
-from mlcore.experiments.preparation import checked_trials, load_datasets
+from mlcore.experiments.preparation import checked_trials, load
 from mlcore.experiments.presets import FOLLOW_UPS, QUICK, STUDIES, load_preset, recorded_folder
 from mlcore.experiments.provenance import stamped
 from mlcore.experiments.results import results_of
@@ -14,14 +14,14 @@ from tests.real_data import material
 
 
 def names(experiment):
-    return [column.name for column in experiment.variants()]
+    return [recipe.column for recipe in experiment.columns()]
 
 
 @pytest.mark.parametrize("study", STUDIES)
 def test_a_preset_has_its_papers_protocol_and_a_smaller_quick_form(study):
     full, quick = load_preset(study), load_preset(study + QUICK)
     papers = Protocol("folds", 5) if study == "lc-rakel" else Protocol("repeats", 10, 0.5)
-    assert full.protocol == papers
+    assert full.protocol == replace(papers, split_by="row", convention="mulan")
     assert (names(quick), quick.metrics) == (names(full), full.metrics)
     sets = [{entry.name for entry in form.datasets} for form in (quick, full)]
     assert sets[0] < sets[1] <= set(catalogue.entries())
@@ -66,7 +66,7 @@ def test_the_first_recorded_split_replays(study, monkeypatch):
     recorded = read_folder(recorded_folder(study))
     first = replace(recorded.experiment.datasets[0], splits=1)
     experiment = replace(recorded.experiment, datasets=[first])
-    datasets = load_datasets(experiment)
+    experiment, datasets = load(experiment)
     assert datasets[0].fingerprint == first.sha256
     values = results_of(
         experiment, datasets, list(run_trials(checked_trials(experiment, datasets)))

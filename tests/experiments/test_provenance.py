@@ -24,6 +24,6 @@ def test_every_imported_library_is_declared():
     code = "".join(path.read_text(encoding="utf-8") for path in (ROOT / "mlcore").rglob("*.py"))
     found = re.findall(r"^ *(?:from (\w+)[\w.]* import |import (\w+)[\w. ]*$)", code, re.MULTILINE)
     imported = {"".join(name) for name in found} - sys.stdlib_module_names - {"mlcore"}
-    named_otherwise = {"sklearn", "arff", "iterstrat"}
+    named_otherwise = {"sklearn", "arff", "iterstrat", "vl_convert", "markdown_it"}
     assert "starlette" in imported
     assert imported - declared - named_otherwise == set()

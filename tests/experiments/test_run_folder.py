@@ -11,12 +11,16 @@ from mlcore.experiments.run_folder import (
     folder_files,
     read_files,
     read_folder,
-    read_uploaded,
+    run_files,
 )
-from mlcore.reports.archive import zipped
+from mlcore.files import zipped
 from tests.reports.made_up import AWKWARD, made_up
 
 SAMPLE = Path(__file__).parents[1] / "formats" / "run-1"
+
+
+def read_uploaded(uploads):
+    return read_files(run_files(uploads))
 
 
 def sample(**changes):
@@ -83,15 +87,12 @@ def test_damaged_bytes_give_the_right_result_or_a_message_that_names_the_file():
     assert outcomes == [True] * 800
 
 
-def test_a_mixed_folder_or_a_lost_record_is_noticed_and_an_edited_number_can_still_be_found(
-    tmp_path,
-):
+def test_a_mixed_folder_or_a_lost_record_is_noticed(tmp_path):
     files, other = (folder_files(made_up(["A", "B"], ["x"], lead)) for lead in (0.1, 0.2))
     for name, content in (files | {"results.csv": other["results.csv"]}).items():
         (tmp_path / name).write_bytes(content)
     with pytest.raises(ValueError, match=r"results\.csv.*not of the same run"):
         read_folder(tmp_path)
-    assert read_folder(tmp_path, checked=False).values.equals(read_files(other).values)
     (tmp_path / "record.json").unlink()
     with pytest.raises(ValueError, match=r"lacks “record\.json”"):
         read_folder(tmp_path)

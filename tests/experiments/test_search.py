@@ -1,82 +1,60 @@
 from dataclasses import replace
 
-import numpy as np
 import pytest
 
 from mlcore.data.sources.library import load_named
-from mlcore.engine.fitting import fit_thresholds
+from mlcore.engine.fitting import fit_choice
+from mlcore.engine.tuning import Tune
 from mlcore.engine.units import Trial
-from mlcore.evaluation.differences import Difference
-from mlcore.evaluation.metrics import METRICS
 from mlcore.evaluation.splits import Protocol
-from mlcore.experiments.cautions import baseline_caution, edge_caution, noise_caution
-from mlcore.experiments.search import Search
-from mlcore.experiments.sweeps import sweep_values
+from mlcore.experiments.search import RANDOM_STARTS, search
+from mlcore.experiments.sweeps import edge_caution, sweep_values
 from mlcore.methods.registry import METHODS, get_method
 
-PHOTOS = load_named("photos")
-SPLIT = Protocol().splits(PHOTOS, 0)[0]
+SONGS = load_named("songs").sample(120)
+SPLIT = Protocol().splits(SONGS, 0)[0]
 LC_RAKEL = get_method("lc-rakel")
 
 
-def search(data, metric="micro_f1", names=("labelset_size", "threshold"), budget=8):
-    *attempts, verdict = Search(
-        Trial(data, LC_RAKEL, {}, SPLIT, 0, "fixed"), names, METRICS[metric], budget
-    ).run()
-    return attempts, verdict
+def tuned(metric="micro_f1", trials=9, names=(), data=SONGS, rule="fixed"):
+    return Trial(data, LC_RAKEL, {}, SPLIT, 0, rule, tune=Tune(metric, trials, names))
 
 
-@pytest.mark.parametrize("rule", ["cardinality", "per-label"])
-def test_the_test_rows_labels_change_neither_the_choice_nor_the_thresholds(rule):
-    few = PHOTOS.take(np.arange(150), "few")
-    split = Protocol().splits(few, 0)[0]
+def attempts(trial):
+    return [attempt.choice for attempt in search(trial)]
 
-    def trial(flipped, setting):
-        Y = few.Y.copy()
-        Y[flipped] = 1 - Y[flipped]
-        return Trial(replace(few, Y=Y), LC_RAKEL, {"n_models": 12, **setting}, split, 0, rule)
 
-    def cutoffs(flipped, setting):
-        return fit_thresholds(trial(flipped, setting)).cutoffs.tolist()
+def test_the_test_rows_labels_change_no_attempt():
+    def flipped(rows):
+        Y = SONGS.Y.copy()
+        Y[rows] = 1 - Y[rows]
+        return attempts(tuned(trials=RANDOM_STARTS + 1, data=replace(SONGS, Y=Y), rule="per-label"))
 
-    def learned(flipped):
-        *attempts, verdict = Search(
-            trial(flipped, {}), ["labelset_size"], METRICS["micro_f1"], 3
-        ).run()
-        return (
-            attempts,
-            verdict.chosen,
-            cutoffs(flipped, verdict.chosen.setting),
-        ), verdict.chosen_test
+    assert flipped(SPLIT.test) == flipped([]) != flipped(SPLIT.train[:30])
 
-    (honest, score), (tampered, tampered_score) = learned([]), learned(split.test)
-    assert tampered == honest
-    assert tampered_score < score - 0.4
-    assert cutoffs(split.train[:60], honest[1].setting) != honest[2]
+
+def test_it_fills_its_budget_with_distinct_settings_of_the_one_space_from_the_default_on():
+    trial = tuned()
+    fitted = [{name: one.setting[name] for name in trial.space} for one in attempts(trial)]
+    assert fitted[0] == {"labelset_size": 3, "n_models": 10, "cost": 1.0}
+    assert fitted[:RANDOM_STARTS] == trial.candidates[:RANDOM_STARTS]
+    assert fitted != trial.candidates
+    assert len({tuple(setting.values()) for setting in fitted}) == 9
+    assert all(value in trial.space[name] for each in fitted for name, value in each.items())
 
 
 @pytest.mark.parametrize(("metric", "best"), [("micro_f1", max), ("hamming_loss", min)])
-def test_it_tries_distinct_settings_from_the_default_on_and_picks_the_best(metric, best):
-    attempts, verdict = search(PHOTOS, metric)
-    assert attempts[0].setting == verdict.default.setting == {"labelset_size": 3, "threshold": 0.5}
-    assert len({tuple(attempt.setting.values()) for attempt in attempts}) == 8
-    assert verdict.chosen.score == best(attempt.score for attempt in attempts)
-    assert best(verdict.chosen_test, verdict.baseline_test) == verdict.chosen_test
+def test_on_a_space_within_the_budget_it_chooses_as_tuning_within_a_split_does(metric, best):
+    trial = tuned(metric, 50, ("labelset_size", "threshold"))
+    tried, expected = attempts(trial), fit_choice(trial)
+    chosen = best(tried, key=lambda one: one.score)
+    assert (len(tried), chosen.setting, chosen.score) == (3, expected.setting, expected.score)
 
 
-def test_a_space_smaller_than_the_budget_ends_early():
-    attempts, _ = search(PHOTOS, names=["strict"], budget=50)
-    assert [attempt.setting for attempt in attempts] == [{"strict": False}, {"strict": True}]
-
-
-def test_each_caution_appears_only_when_it_applies():
-    k, f1, loss = LC_RAKEL.parameter("labelset_size"), METRICS["micro_f1"], METRICS["one_error"]
-    assert [len(edge_caution(k, best, [2, 3, 4], 12)) for best in (2, 3, 4)] == [1, 0, 1]
-    gaps = [Difference(mean, mean - 0.1, mean + 0.1) for mean in (-0.2, -0.05, 0, 0.05, 0.2)]
-    assert [len(noise_caution(f1, gap)) for gap in gaps] == [0, 0, 0, 1, 0]
-    assert [len(noise_caution(loss, gap)) for gap in gaps] == [0, 1, 0, 0, 0]
-    assert "One split" in noise_caution(f1, Difference(0.4, np.nan, np.nan))[0]
-    assert [len(baseline_caution(loss, value, 0.2)) for value in (0.1, 0.2, 0.3)] == [0, 1, 1]
+def test_an_edge_is_told_only_if_there_are_values_beyond_it():
+    k = LC_RAKEL.parameter("labelset_size")
+    assert [len(edge_caution(k, best, [3, 2, 4], 12)) for best in (2, 3, 4)] == [1, 0, 1]
+    assert not edge_caution(k, 4, [2, 3, 4], 4)
 
 
 @pytest.mark.parametrize("n_labels", [1, 2, 6, 374])

@@ -1,5 +1,4 @@
 import pickle
-from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -12,6 +11,7 @@ from sklearn.naive_bayes import GaussianNB
 import mlcore
 from mlcore.cli import main
 from mlcore.features.encoder import ColumnEncoder
+from mlcore.features.text import Vocabulary
 from mlcore.methods.registry import METHODS
 from tests.models.walks import quick
 
@@ -85,9 +85,7 @@ def test_new_rows_need_their_text_but_no_group_or_time(tickets):
 
 
 def test_what_a_worker_is_sent_has_the_same_fingerprint(tickets):
-    sent = pickle.loads(
-        pickle.dumps(replace(tickets, schema=None, columns=tickets.columns.for_fits()))
-    )
+    sent = pickle.loads(pickle.dumps(tickets.for_fits()))
     assert sent.fingerprint == tickets.fingerprint
 
 
@@ -101,3 +99,12 @@ def test_a_run_on_text_replays(tickets, tmp_path):
     assert (tmp_path / "again/results.csv").read_text() == (
         tmp_path / "first/results.csv"
     ).read_text()
+
+
+def test_runs_of_letters_are_weighed_as_by_scikit_learn():
+    learned = ["a parcel, a parcel", "late  parcel\nagain", "pay late"]
+    vocabulary, _ = Vocabulary.learn("text", "characters", learned, 1000, None, private=False)
+    plain = TfidfVectorizer(analyzer="char_wb", ngram_range=(2, 4), sublinear_tf=True).fit(learned)
+    for texts in ([*learned, "", "A LATE late\tpart"], ["", " "], ["zzz"]):
+        ours = vocabulary.transform({"text": texts})
+        np.testing.assert_array_equal(ours.toarray(), plain.transform(texts).toarray())

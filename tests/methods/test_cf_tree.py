@@ -40,7 +40,6 @@ def test_the_tree_keeps_its_invariants(points, threshold, branching):
         level = [child for number in level for child in tree.nodes[number].children]
     assert all(1 <= len(node.cfs) <= branching for node in tree.nodes)
     assert level == [n for n in tree.leaves() if not tree.nodes[n].children] == tree.leaves()
-    assert [tree.nodes[leaf].previous for leaf in level] == [None, *level[:-1]]
     assert [level[leaf] for leaf in tree.leaf_of(points)] == [tree.path(p)[-1][0] for p in points]
 
 
@@ -108,8 +107,8 @@ def test_the_four_phases_meet_their_limits(points, threshold, branching, max_ent
         n_clusters=n_clusters,
     )
     entries = found.tree.entries()
-    assert found.data_radius == pytest.approx(np.sqrt(points.var(axis=0).sum()), abs=1e-6)
-    assert found.rounds[0][0] == threshold * found.data_radius
+    data_radius = np.sqrt(points.var(axis=0).sum())
+    assert found.rounds[0][0] == pytest.approx(threshold * data_radius, abs=1e-6)
     assert all(n_entries > max_entries for _, n_entries in found.rounds[:-1])
     assert len(entries) <= max_entries
     assert count(entries).sum() == len(points)

@@ -219,14 +219,6 @@ def test_ranking_scorers_work(method, n_labels):
     assert 0 < get_scorer("average_precision")(model, X_TEST, truth) <= 1
 
 
-def test_the_labels_go_by_either_name(method):
-    for name in "yY":
-        model = build(method).fit(X, **{name: Y})
-        np.testing.assert_array_equal(model.predict(X), fitted(method.name).predict(X))
-    with pytest.raises(ValueError, match="only one"):
-        model.fit(X, y=Y, Y=Y)
-
-
 @pytest.mark.parametrize("lists", [[[0, 2], [1], []], [["a"], ["b"], ["a"]], [{0}, {1}, {0, 1}]])
 def test_lists_of_labels_get_the_way_out_and_leave_no_fitted_model(method, lists):
     model = deepcopy(fitted(method.name))

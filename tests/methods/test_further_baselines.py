@@ -53,7 +53,9 @@ def test_rakeld_is_an_svc_on_each_part_of_a_partition():
 
 
 def test_rakeld_equals_scikit_multilearns_on_the_same_labelsets():
-    peer = pytest.importorskip("skmultilearn.ensemble").RakelD(LINEAR, 3, [True, True]).fit(X, Y)
+    from skmultilearn import ensemble
+
+    peer = ensemble.RakelD(LINEAR, 3, [True, True]).fit(X, Y)
     labelsets = sorted(sorted(part) for part in peer.partition_)
     fits = (RakelD(random_state=seed).fit(X, Y) for seed in range(200))
     ours = next(fit for fit in fits if sorted(fit.labelsets_) == labelsets)

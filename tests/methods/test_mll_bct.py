@@ -18,6 +18,7 @@ from mlcore.methods.boosting.layout import MAX_BINS, BinnedRows
 from mlcore.methods.boosting.leaf_trees import LeafTrees, tree_tables
 from mlcore.methods.boosting.row_groups import RowGrouper
 from mlcore.methods.boosting.staged import remembered_grouper
+from tests.methods.small_data import learnable
 from tests.real_data import halves, mulan_pair
 
 
@@ -179,3 +180,23 @@ def test_average_precision_is_near_that_of_two_plain_xgboost_fits(name, plain):
     X, Y, X_test, Y_test = halves(mulan_pair(name))
     scores = MLLBCT(random_state=0).fit(X, Y).predict_proba(X_test)
     assert ranking_metrics(Y_test, scores)["average_precision"] == pytest.approx(plain, abs=0.02)
+
+
+def test_apply_and_label_features_take_rows_as_predict_does():
+    X, Y, X_test, _ = learnable()
+    X, X_test, Y = 1000 * X + 50, 1000 * X_test + 50, np.column_stack([Y, 0 * Y[:, 0]])
+    fitted = MLLBCT(n_trees=6, cluster_feature="leaf", random_state=0, n_jobs=1).fit(X, Y)
+    np.testing.assert_array_equal(fitted.apply(X), fitted.row_grouper_.groups_ + 1)
+    leaves = fitted.apply(X_test)
+    assert len(set(leaves)) > 2
+    np.testing.assert_array_equal(fitted.apply(sparse.csr_matrix(X_test)), leaves)
+
+    features, rows = fitted.label_features(X_test, 1), fitted.stage_rows(X_test).original
+    margins = fitted.label_models_[1].trees.booster.predict(rows, output_margin=True)
+    assert features.shape == (len(X_test), 6)
+    np.testing.assert_allclose(features.sum(axis=1) + logit(Y[:, 1].mean()), margins, atol=1e-5)
+    np.testing.assert_array_equal(fitted.label_features(X_test, 4), np.zeros_like(features))
+    with pytest.raises(ValueError, match="label is 5"):
+        fitted.label_features(X_test, 5)
+    with pytest.raises(ValueError, match="no leaves"):
+        MLLBCT(n_trees=1, clustering="none").fit(X, Y[:, :1]).apply(X)

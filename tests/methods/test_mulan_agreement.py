@@ -33,7 +33,7 @@ def as_mulan_saw_it(name):
 def ours(name, method, seed=0):
     X, Y, X_test, Y_test = as_mulan_saw_it(name)
     return pd.Series(
-        set_metrics(Y_test, get_method(method).build(seed=seed).fit(X, Y).predict(X_test))
+        set_metrics(Y_test, get_method(method).build(seed=seed).fit(X, Y).predict(X_test), "mulan")
     )
 
 
@@ -77,7 +77,9 @@ def test_ml_knn_counts_a_nominal_mismatch_once():
 def test_ml_knn_gives_all_twelve_figures(name):
     X, Y, X_test, Y_test = halves(mulan_pair(name))
     model = get_method("ml-knn").build().fit(X, Y)
-    values = all_metrics(Y_test, model.predict(X_test), model.predict_proba(X_test))
+    values = all_metrics(
+        Y_test, model.predict(X_test), model.predict_proba(X_test), convention="mulan"
+    )
     assert_within(pd.Series(values), mulan(name, "ml-knn"), 1e-6)
 
 

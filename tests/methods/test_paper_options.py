@@ -45,9 +45,17 @@ def test_every_row_is_in_the_tree_or_an_outlier(branching, absorption):
     entries = found.tree.entries()
     whole = np.vstack([entries, found.outliers]).sum(axis=0)
     np.testing.assert_allclose(whole, of_rows(CLOUD).sum(axis=0))
-    assert len(entries) <= 16 and found.reabsorbed.any() and len(found.outliers)
+    assert len(entries) <= 16 and len(found.outliers)
     assert count(entries).min() > 1
     assert count(earlier.birch_.grown.entries()).sum() == len(CLOUD)
+
+
+def test_a_stray_goes_back_if_a_condensed_entry_can_take_it():
+    points = np.array([[0.0]] * 20 + [[2.0]] * 20 + [[50.0]] * 20 + [[1.0]])
+    options = {"threshold": 0, "branching_factor": 8, "n_clusters": 2, "set_aside_outliers": True}
+    assert len(birch(points, **options, max_entries=3).outliers) == 1
+    found = birch(points, **options, max_entries=2)
+    assert count(found.tree.entries()).tolist() == [41, 20] and not len(found.outliers)
 
 
 @pytest.mark.parametrize("name", [name for name in METHODS if METHODS[name].paper])
@@ -60,8 +68,9 @@ def test_the_papers_setting_is_on_the_sliders(name):
 def test_the_papers_setting_reaches_the_tree():
     model = MLLBCT(n_trees=2, **METHODS["mll-bct"].paper).fit(X, Y[:, :1])
     found = model.row_grouper_.birch_
+    assert model.row_grouper_.set_aside_outliers
     assert max(len(node.cfs) for node in found.tree.nodes) == 2
-    assert found.tree.absorption == "diameter" and found.set_aside is not None
+    assert found.tree.absorption == "diameter"
 
 
 def test_lc_rakel_stops_after_its_passes():

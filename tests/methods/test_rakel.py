@@ -41,7 +41,7 @@ def test_labelsets_are_distinct_cut_to_those_that_exist_and_kept_as_m_grows(ense
 def test_drawing_does_not_list_the_combinations(ensemble):
     many = np.random.RandomState(0).randint(2, size=(20, 300))
     draw = ensemble(labelset_size=60, random_state=0).draw(many)
-    assert len(draw.labelsets) == 600 and draw.n_possible > 10**40
+    assert len(draw.labelsets) == 600
 
 
 @both

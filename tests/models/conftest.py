@@ -21,4 +21,4 @@ def data(training_file):
 
 @pytest.fixture(scope="session")
 def model(data):
-    return train_model(data, "llsf")
+    return train_model(data, "llsf", threshold_rule="fixed")

@@ -58,7 +58,8 @@ def main():
         word_counts(FOLDER / "rows.arff", 8, seed=1)
     with TemporaryDirectory() as scratch:
         sets = training_sets(Path(scratch))
-    samples = [(name, "plain", name, {}) for name in METHODS] + OTHERS
+    samples = [(name, "plain", name, {}) for name in METHODS if name != "kernel-ridge"]
+    samples += OTHERS
     for number, (name, kind, method, setting) in enumerate(samples):
         if not (FOLDER / f"{name}.mlcore").exists():
             rule = "fixed" if "strict" in setting else list(RULES)[number % len(RULES)]
@@ -70,42 +71,25 @@ def main():
 
 
 def text_samples():
-    """What only version 2 can hold."""
-    folder = FOLDER.with_name("model-2")
+    """Text in each of its forms, categories, lists of numbers and a hierarchy."""
+    folder = FOLDER.with_name("model-3")
     folder.mkdir(exist_ok=True)
     frame = pd.read_csv(ROOT / "sample_data" / "tickets.csv")[:24]
     frame["sizes"] = [[len(text), text.count(".")] for text in frame["text"]]
+    frame["via"] = ["mail", "mail;chat", "chat;phone", "phone;mail"] * 6
     if not (folder / "rows.csv").exists():
         written(frame[20:].drop(columns="tags"), folder / "rows.csv")
-    roles = {"customer": "group", "text": "text", "sizes": "number"}
-    data = load_dataset(frame[:20], "tags", columns=roles)
-    data = replace(data, schema=replace(data.schema, hierarchy=(("refund", "billing"),)))
-    for method in ("br", "br-xgboost", "llsf"):
+    data = replace(load_dataset(frame[:20], "tags"), links=(("refund", "billing"),))
+    # The sentence model is a table of random numbers for a few words, to keep its sample small.
+    meaning = {"text": "both", "sentence_model": "tests/models/tiny-sentence-model"}
+    for method, setting in {"br": {}, "llsf": {}, "kernel-ridge": meaning}.items():
         if not (folder / f"{method}.mlcore").exists():
-            model = train_model(data, {"method": method, "hierarchy": True}, quick(METHODS[method]))
+            setting = quick(METHODS[method]) | setting
+            model = train_model(data, {"method": method, "hierarchy": True}, setting)
             model.save(folder / f"{method}.mlcore")
             model.predict(folder / "rows.csv", out=folder / f"{method}.csv")
-
-
-def notation_sample():
-    """Version 2 with a file's notation: no header, its separator, a unit, and the day first."""
-    folder = FOLDER.with_name("model-2-notation")
-    if folder.exists():
-        return
-    folder.mkdir()
-    lines = [f"{km} km;{km + 9}/04/2024;{['easy', 'long,hill'][km > 8]}\n" for km in range(16)]
-    (folder / "rows.csv").write_text("2 km;01/05/2024\n15;02/05/2024\n")
-    with TemporaryDirectory() as scratch:
-        (path := Path(scratch) / "walks.csv").write_text("".join(lines))
-        data = load_dataset(path, "column 3", header=False, columns={"column 2": "time"})
-    model = train_model(data, "br")
-    assert model.schema.notation.separator
-    assert model.schema.notation.units
-    model.save(folder / "br.mlcore")
-    model.predict(folder / "rows.csv", out=folder / "br.csv")
 
 
 if __name__ == "__main__":
     main()
     text_samples()
-    notation_sample()

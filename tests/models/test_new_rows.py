@@ -7,8 +7,8 @@ from pandas.testing import assert_frame_equal
 
 from mlcore import LLSF, DatasetError, load_dataset, train_model
 from mlcore.data.loading import load_rows
-from mlcore.data.spreadsheet import spreadsheet_csv
-from mlcore.models.example import example_rows
+from mlcore.data.writing import spreadsheet_csv
+from mlcore.ui.predict.new_rows import example_rows
 from tests.models.walks import FEATURES, LABELS, walks, written
 
 NEW = walks(15, seed=1)
@@ -20,7 +20,8 @@ def scores(table):
 
 def test_the_table_holds_the_estimators_own_answers(model, data, training_file):
     table, estimator = model.predict(training_file), LLSF().fit(data.X, data.Y)
-    assert list(table)[:5] == ["row", "id", "predicted labels", "true labels", "predicted:steep"]
+    own = [*walks().columns, "row", "predicted labels", "true labels", "predicted:steep"]
+    assert list(table)[: len(own)] == own
     np.testing.assert_allclose(scores(table), estimator.decision_function(data.X))
     for column, Y in (("predicted labels", estimator.predict(data.X)), ("true labels", data.Y)):
         assert table[column].tolist() == ["; ".join(np.array(LABELS)[row == 1]) for row in Y]
@@ -52,7 +53,7 @@ FORMS = {
 def test_every_format_and_column_order_gives_the_same_table(name, model, new_file, tmp_path):
     FORMS[name](NEW.drop(columns=LABELS), tmp_path / name)
     table = model.predict(tmp_path / name)
-    assert_frame_equal(table, model.predict(new_file))
+    assert_frame_equal(table.loc[:, "row":], model.predict(new_file).loc[:, "row":])
     assert table["id"].tolist() == NEW["id"].tolist()
 
 
@@ -64,9 +65,39 @@ def test_a_row_scores_the_same_alone_as_among_others(model, new_file, tmp_path):
         assert alone["id"].tolist() == [NEW["id"][row]]
 
 
+def test_dicts_are_rows_and_come_back_with_their_answers(model, new_file):
+    rows, expected = NEW.drop(columns=LABELS).to_dict("records"), model.predict(new_file)
+    table = model.predict(rows)
+    assert list(table) == list(expected) and table["id"].tolist() == NEW["id"].tolist()
+    np.testing.assert_allclose(scores(table), scores(expected))
+    np.testing.assert_allclose(scores(model.predict(rows[4])), scores(expected)[[4]])
+    assert_frame_equal(model.explain(rows[0], "steep"), model.explain(NEW[:1], "steep"))
+    with pytest.raises(DatasetError, match="“climb”"):
+        model.predict({"km": 3})
+    with pytest.raises(DatasetError, match="far"):
+        model.predict(rows[0] | {"km": "far"})
+
+
+def test_a_threshold_and_a_top_replace_the_models_own_rule(data):
+    model = train_model(data, "br")
+    chances = scores(model.predict(NEW))
+
+    def said(**rule):
+        return model.predict(NEW, **rule).filter(like="predicted:").to_numpy()
+
+    best_two = chances >= np.sort(chances)[:, [-2]]
+    np.testing.assert_array_equal(said(threshold=0.7), chances >= 0.7)
+    np.testing.assert_array_equal(said(top=2), best_two)
+    np.testing.assert_array_equal(said(top=2, threshold=0.7), best_two & (chances >= 0.7))
+    assert said(top=99).all()
+    for wrong in ({"threshold": 70}, {"top": 0}):
+        with pytest.raises(ValueError, match=f"{next(iter(wrong))} is"):
+            said(**wrong)
+
+
 def test_labels_change_no_score_and_unknown_ones_lose_no_row(model, new_file, tmp_path):
-    frame = NEW.astype({"steep": "Int64"})
-    frame.loc[2, "steep"] = None
+    frame = NEW.astype(dict.fromkeys(model.labels, "Int64"))
+    frame.loc[2, list(model.labels)] = None
     table = model.predict(written(frame, tmp_path / "some.csv"))
     np.testing.assert_array_equal(scores(table), scores(model.predict(new_file)))
     assert np.flatnonzero(table["true labels"] == "?").tolist() == [2]
@@ -106,10 +137,10 @@ def test_the_example_file_reads_back_as_its_rows(tmp_path):
     frame = walks()
     frame.loc[57, "ground"] = frame.loc[55, "dogs"] = None
     data = load_dataset(written(frame, tmp_path / "gaps.csv"), LABELS)
-    (tmp_path / "example.csv").write_bytes(spreadsheet_csv(example_rows(data, data.schema)))
-    rows = load_rows(tmp_path / "example.csv", data.schema)
+    (tmp_path / "example.csv").write_bytes(spreadsheet_csv(example_rows(data)))
+    rows = load_rows(tmp_path / "example.csv", data.schema, data.columns)
     np.testing.assert_array_equal(rows.X, data.X[-10:])
-    assert rows.Y is None
+    assert np.isnan(rows.Y).all()
 
 
 def test_a_given_test_file_stays_unseen(training_file, new_file, tmp_path):

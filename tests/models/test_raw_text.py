@@ -35,7 +35,7 @@ def test_answers_line_up_with_a_shuffled_frame_and_an_empty_text_is_named(model)
     table = model.predict(new)
     assert new.assign(tags=table["predicted labels"])["tags"].tolist()[:2] == ANSWERS
     assert len(new.merge(table, on="id")) == 3
-    assert "no text in 1 row of the DataFrame, the first on row 7" in table.attrs["notes"][-1]
+    assert "empty in 1 row (first: the DataFrame, row 7)" in table.attrs["notes"][-1]
 
 
 def test_the_manuals_five_lines_score_unseen_customers_and_join_on_the_id(tmp_path, monkeypatch):

@@ -36,6 +36,14 @@ def test_planted_mistakes_come_first_and_the_data_stays_as_it_was():
     pd.testing.assert_frame_equal(found, Search(data).run(with_reasons=True).table)
 
 
+def test_an_unknown_cell_is_never_suspect_and_hides_no_mistake():
+    data = loaded()
+    Y = data.Y.astype(float)
+    Y[1::5, 0] = Y[::7, 2] = Y[5, 1] = np.nan
+    found = suspect_labels(replace(data, Y=Y))
+    assert set(zip(found["row"], found["label"], strict=True)) == PLANTED
+
+
 def test_the_reasons_name_the_column_or_the_label_that_gives_it_away():
     frame = table().assign(twin=lambda own: own["b"], y=0.0)
     frame.loc[7, "twin"] ^= 1

@@ -118,7 +118,7 @@ def test_an_estimator_with_nothing_to_show_and_a_score_held_down_by_a_parent_are
 @pytest.mark.parametrize("kind", ["words", "characters"])
 def test_every_term_of_a_text_is_shared_out_among_its_words(kind):
     text = "I don't want it,  DON'T!!! 退款 a Straße 😀 x-ray"
-    vocabulary, X = Vocabulary.learn("note", kind, [text], 10_000)
+    vocabulary, X = Vocabulary.learn("note", kind, [text], 10_000, None, private=False)
     shares = word_shares(text, kind, {term: at for at, term in enumerate(vocabulary.terms)})
     totals = pd.DataFrame(shares).sum(axis=1)
     np.testing.assert_allclose(totals.reindex(range(X.shape[1])), 1)
@@ -132,13 +132,13 @@ def test_a_released_model_of_any_method_explains_itself(path, monkeypatch):
     model = load_model(path)
     if rows.suffix == ".csv" and "notation" not in path.parent.name:
         rows = pd.read_csv(rows).head(2)
-    label = model.schema.labels[-1]
+    label = model.labels[-1]
     table = model.explain(rows, label)
     assert_adds_up(model, rows, label, table)
     assert set(table["column"]) <= {
         "",
-        *model.schema.texts,
-        *(f.name for f in model.schema.features),
+        *model.encoder.text_columns_,
+        *(f.name for f in model.encoder.features_),
     }
 
 

@@ -30,8 +30,9 @@ def test_a_full_disk_destroys_no_model_and_no_predictions(training_file, tmp_pat
     commands = [
         ["train", str(training_file), "--labels", ",".join(LABELS), "--method=br", "--out", model],
         ["predict", model, str(training_file), "--out", table],
+        ["predict", model, str(training_file), "--out", f"{table}.xlsx"],
     ]
-    assert list(map(main, commands)) == [0, 0]
+    assert list(map(main, commands)) == [0, 0, 0]
     before = {file: file.read_bytes() for file in folder.iterdir()}
     for command in commands:
         with full_disk():

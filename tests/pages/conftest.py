@@ -1,5 +1,6 @@
 import pytest
 
+from mlcore.api.plans import Recipe
 from tests.data.mirror import mirror
 from tests.pages.driver import Visitor
 from tests.real_data import material
@@ -23,3 +24,11 @@ def offer(monkeypatch):
         monkeypatch.setenv("MLCORE_MIRROR", address)
         monkeypatch.setenv("no_proxy", "127.0.0.1")
         yield add
+
+
+@pytest.fixture
+def quick_race(monkeypatch):
+    """Only the usual answer and a linear SVM enter, and neither is tuned."""
+    listed = [[Recipe(name)] for name in ("majority", "br")]
+    monkeypatch.setattr("mlcore.models.best.race.short_list", lambda data, metric: listed)
+    monkeypatch.setattr("mlcore.models.best.race.neighbours", lambda trial: [])

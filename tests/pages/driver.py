@@ -1,23 +1,22 @@
 """Using the app without a browser. Only this file knows which elements the pages are made of."""
 
-import base64
 import html
 import json
 import re
 import secrets
 import sys
 import tempfile
+from contextlib import nullcontext
 from pathlib import Path
 from unittest.mock import patch
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
-import numpy as np
 import pyarrow
 import streamlit as st
 from streamlit.components.v2.bidi_component.main import _make_trigger_id
 from streamlit.testing.v1 import AppTest
 
-from mlcore.ui.shell import address
+from mlcore.ui.shell import address, background
 from mlcore.ui.shell.background import BOARD
 
 ENTRY = Path(__file__).with_name("entry.py")
@@ -37,6 +36,8 @@ class Visitor:
 
     def __init__(self):
         self._secret, self._downloads = secrets.token_hex(8), {}
+        # Unseen work would go on into the next test.
+        self.uses_idle_time = False
 
     def open(self, link):
         """Load an address such as ``/tune?view=heatmap`` afresh, as a reload does."""
@@ -62,10 +63,7 @@ class Visitor:
 
     def set(self, key, value):
         """Set the control that has this key in the address."""
-        if key == "view" and value in self._folded_views():
-            self.keyed("more-views").click(value)
-        else:
-            self.control(key).set_value(value)
+        self.control(key).set_value(value)
         return self.settle()
 
     def pick(self, key, value):
@@ -101,15 +99,6 @@ class Visitor:
         self._run(states)
         return self
 
-    def _folded_views(self):
-        """The wordings under More, by name."""
-        if not self.keys("more-views"):
-            return {}
-        menu = self.keyed("more-views")
-        folded = {menu.click_index(i).value: text for i, text in enumerate(menu.options)}
-        menu.set_value(None)
-        return folded
-
     def fill(self, label, value):
         """Set a control that is not in the address."""
         self.labelled(label).set_value(value)
@@ -143,10 +132,6 @@ class Visitor:
             if position:
                 self.set("view", title)
             yield title
-        for name, title in self._folded_views().items():
-            if title not in titles:
-                self.set("view", name)
-                yield title
 
     def run_if_asked(self):
         """Whether work waits for a click depends on the cores, so a test must allow for both."""
@@ -159,19 +144,21 @@ class Visitor:
         self._run()
         while self.keys("progress-"):
             for job in BOARD.running(self.app.session_state["_owner"]).values():
-                assert job.ended.wait(TIMEOUT), job.title
+                assert job.ended.wait(TIMEOUT), job.plan.title
             self._run()
         return self
 
     def _run(self, states=None):
         draw, main = st.download_button, sys.modules["__main__"]
 
+        idle = nullcontext() if self.uses_idle_time else patch.object(background, "when_idle")
+
         def remember(label, data, *more, **named):
             self._downloads[named["key"]] = data
             return draw(label, data, *more, **named)
 
         try:
-            with patch.object(st, "download_button", remember), patch(_DISCOVERY):
+            with patch.object(st, "download_button", remember), patch(_DISCOVERY), idle:
                 self.app._run(states) if states else self.app.run()
         finally:
             # Streamlit leaves the app there, and a later test's child process would run it.
@@ -263,16 +250,6 @@ class Visitor:
             for row in re.findall(r"<tr\b.*?</tr>", self.html(f"table-{key}"), re.S)
         ]
 
-    def figures(self):
-        """Each chart's ``data`` and ``layout`` by its key, with arrays as lists."""
-        return {
-            element.key.removeprefix("chart-"): json.loads(
-                json.loads(element.proto.json)["figure"], object_hook=_array_as_list
-            )
-            for element in self.elements("bidi_component")
-            if element.key.startswith("chart-")
-        }
-
     def drawings(self, within=None):
         """Each drawing's markup by its key. ``plain`` gives its words."""
         return {
@@ -284,16 +261,6 @@ class Visitor:
     def answer(self):
         """The headline under the page's question."""
         return self.text(within="answer").partition("\n")[0]
-
-    def traces(self, key):
-        return self.figures()[key]["data"]
-
-    def named_traces(self, key):
-        return {trace.get("name"): trace for trace in self.traces(key)}
-
-    def chart_text(self, key):
-        """Every string in a chart."""
-        return "\n".join(strings(self.figures()[key]))
 
     def has_picture(self, within=None):
         drawn = self.elements("bidi_component", "dataframe", "table", within=within)
@@ -313,21 +280,6 @@ def plain(markup):
     return html.unescape(re.sub(r"<style>.*?</style>|<[^>]*>", "", markup, flags=re.S)).strip()
 
 
-def strings(value):
-    if isinstance(value, dict | list):
-        for part in value.values() if isinstance(value, dict) else value:
-            yield from strings(part)
-    elif isinstance(value, str):
-        yield value
-
-
 def _label(element):
     label = getattr(element.proto, "label", None)
     return label if isinstance(label, str) else None
-
-
-def _array_as_list(value):
-    if "bdata" not in value:
-        return value
-    array = np.frombuffer(base64.b64decode(value["bdata"]), value["dtype"])
-    return array.reshape([int(n) for n in str(value.get("shape", -1)).split(",")]).tolist()

@@ -10,7 +10,7 @@ from mlcore.ui.shell import elements, page
 from mlcore.ui.shell.stepper import stepper
 
 page.question("Which?")
-view = page.views({"a": "First", "b": "Second"}, {"c": "Third", "d": "Fourth"})
+view = page.views({"a": "First", "b": "Second"})
 figure, controls = page.figure_and_controls()
 with figure:
     elements.drawing(lambda width: svg(width, 400), key="box", alt="A box", data={"x": [1]})
@@ -28,12 +28,10 @@ def bare_page(monkeypatch, tmp_path):
     monkeypatch.setattr(address, "page_file", lambda to: str(path) if to == "tune" else usual(to))
 
 
-def test_a_folded_view_opens_by_its_address_or_from_more(visitor):
-    assert visitor.open("/tune?view=d").app.session_state["address-view"] == "d"
-    assert visitor.control("view").options == ["First", "Second", "Fourth"]
-    assert visitor.set("view", "c").query == {"view": "c"}
-    assert visitor.set("view", "a").control("view").options == ["First", "Second"]
-    assert [visitor.answer() for _ in visitor.views()] == ["*a*", "*b*", "*c*", "*d*"]
+def test_a_view_opens_by_its_address_and_an_unknown_one_opens_the_first(visitor):
+    assert visitor.open("/tune?view=b").answer() == "*b*"
+    assert visitor.open("/tune?view=gone").answer() == "*a*"
+    assert [visitor.answer() for _ in visitor.views()] == ["*a*", "*b*"]
     assert visitor.labelled("Next: Compare")
 
 
@@ -45,3 +43,12 @@ def test_a_drawing_is_made_for_its_width_and_exported_so(visitor):
 def test_play_does_not_resume_on_coming_back(visitor):
     assert visitor.open("/tune?view=b").click("Play").settle().labelled("Pause")
     assert visitor.set("view", "a").set("view", "b").labelled("Play")
+
+
+def test_pause_from_a_browser_that_is_behind_stays_on_the_servers_move(visitor):
+    pause = visitor.open("/tune?view=b").click("Play").labelled("Pause").click()
+    behind = visitor.app._tree.get_widget_states()
+    pause.set_value(False)
+    visitor.app.session_state["_address/tune"]["move"] = "3"
+    visitor.settle()._run(behind)
+    assert visitor.labelled("Play") and visitor.query["move"] == "3"

@@ -5,8 +5,8 @@ import pandas as pd
 import pytest
 
 from mlcore import load_dataset
+from mlcore.lessons.scene import scene
 from mlcore.ui.home import picture
-from mlcore.ui.home.scene import scene
 
 
 def test_the_scene_the_bars_and_the_headline_agree_as_row_and_threshold_change(visitor):
@@ -21,7 +21,7 @@ def test_the_scene_the_bars_and_the_headline_agree_as_row_and_threshold_change(v
         counts = [(true & said).sum(), (true & ~said).sum(), (~true & said).sum()]
         assert [drawn.count(sign) for sign in ("✓ hit", "○ miss", "✕ false alarm")] == counts
         assert visitor.answer() == picture.headline(table["outcome"].to_numpy(), "photo")
-    assert visitor.follow("Label new rows").control("view").value == "new-rows"
+    assert visitor.follow("Group the rows").page == "cf-tree"
 
 
 @pytest.mark.parametrize(
@@ -31,7 +31,8 @@ def test_the_scene_the_bars_and_the_headline_agree_as_row_and_threshold_change(v
         ([1, 1, 0], [0.9, 0.5, 0.6], "finds 1 of this row’s 2 labels, with 1 false alarm."),
         ([1, 1], [0.1, 0.1], "finds none of this row’s 2 labels, with no false alarm."),
         ([1, 0], [0.1, 0.1], "misses this row’s one label, with no false alarm."),
-        ([0, 0], [0.9, 0.9], "has no label, and the model raises 2 false alarms."),
+        ([1, np.nan], [0.9, 0.9], "finds this row’s one label, with no false alarm."),
+        ([0, 0], [0.9, 0.9], "has no label, and the model gives 2 false alarms."),
     ],
 )
 def test_the_headline_says_what_happened(truth, scores, words):
@@ -47,7 +48,9 @@ def test_any_number_of_labels_fits_and_a_missed_one_is_never_hidden(n_labels):
     drawn = picture.playground(data, [0, 1], 0, np.linspace(0, 1, n_labels), 0.5)
     assert drawn.count("<i ") == min(n_labels, picture.MOST_BARS)
     assert drawn.count("○ miss") == 1
-    assert ("288 labels, with 0 hits, 0 misses and 139 false alarms" in drawn) == (n_labels == 300)
+    assert ("288 more labels, with 0 hits, 0 misses and 139 false alarms" in drawn) == (
+        n_labels == 300
+    )
 
 
 def test_every_label_of_the_photos_changes_the_scene():

@@ -12,18 +12,18 @@ from tests.real_data import ROOT, material
 def swept(visitor, name):
     """The sweep's means of micro-F1, by a parameter's value."""
     table = pd.read_csv(visitor.run_if_asked().download("Sweep (CSV)"))
-    return table.query("metric == 'micro_f1'").set_index(name)["mean"].sort_index()
+    return table.query("parameter == @name").set_index(name)["mean"].sort_index()
 
 
 def walk(visitor, files, n_rows, n_labels):
     visitor.open("/data?splits=2").upload(*files)
 
-    visitor.follow("Group the labels").set("lc-rakel.labelset_size", 2)
+    visitor.follow("Label clusters").set("lc-rakel.labelset_size", 2)
     shelves = re.findall(r'data-key="label-\d+" data-shelf="(\d+)"', visitor.drawings()["shelves"])
     assert list(Counter(shelves).values()) == [n_labels // 2] * 2
     visitor.set("lc-rakel.labelset_size", 3)
 
-    visitor.follow("Group the rows")
+    visitor.follow("CF-Tree")
     rows = pd.read_csv(visitor.download("Each row's leaf and cluster"))
     assert len(rows) == n_rows
     assert rows["leaf"].nunique() > 1

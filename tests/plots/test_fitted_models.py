@@ -1,13 +1,12 @@
-import subprocess
-import sys
+import re
+from collections import Counter
 
 import numpy as np
 import pytest
 
 import mlcore
 from mlcore.data.sources.library import load_named
-from mlcore.plots.cf_tree import plot_cf_tree
-from mlcore.plots.label_clusters import plot_label_clusters
+from mlcore.plots.fitted import plot_cf_tree, plot_label_clusters
 
 PHOTOS = load_named("photos")
 FEW = PHOTOS.take(np.arange(60))
@@ -17,37 +16,34 @@ def fit(model):
     return model.fit(FEW.X, FEW.Y)
 
 
-def trace(figure, name):
-    return next(figure.select_traces({"name": name}))
-
-
 def test_the_clusters_are_the_models_own_also_with_more_rows():
     model = fit(mlcore.LCRakel(n_models=4, random_state=0))
-    figure = plot_label_clusters(model, PHOTOS)
-    seats = trace(figure, "Labels")
-    assert dict(zip(seats.hovertext, seats.customdata, strict=True)) == {
-        PHOTOS.label_names[label]: f"Cluster {number}"
-        for number, labels in enumerate(model.label_clusters_, 1)
-        for label in labels
-    }
-    assert "shel" in figure.layout.title.subtitle.text
+    picture = plot_label_clusters(model, PHOTOS)
+    homes = {j: n for n, labels in enumerate(model.label_clusters_, 1) for j in labels}
+    drawn = re.findall(r'data-key="label-(\d+)" data-shelf="(\d+)"', picture.svg())
+    assert {int(label): int(shelf) for label, shelf in drawn} == homes
+    assert picture.frame()["cluster"].to_dict() == homes
 
 
 @pytest.mark.parametrize("kind", ["MLLBCT", "CrossFittedMLLBCT"])
 def test_the_tree_is_the_models_own_also_with_more_rows(kind):
-    figure = plot_cf_tree(fit(getattr(mlcore, kind)(n_trees=2)), PHOTOS)
-    assert figure.layout.title.text == "CF-Tree of 60 training rows"
-    assert "Yes" in figure.layout.title.subtitle.text
-    sizes = [int(text.split()[-2]) for text in trace(figure, "leaves").hovertext]
-    assert sum(sizes) == PHOTOS.n_rows
-    sea = figure.layout.yaxis2.ticktext.index("sea")
-    in_all = PHOTOS.Y[:, PHOTOS.label_names.index("sea")].sum()
-    assert np.dot(trace(figure, "labels").z[sea], sizes) == pytest.approx(in_all)
+    picture = plot_cf_tree(fit(getattr(mlcore, kind)(n_trees=2)), PHOTOS)
+    assert "CF-Tree of 60 training rows. Does it find themes? Yes" in picture.svg()
+    sea = picture.frame().query("label == 'sea'")
+    assert sea["rows"] @ sea["share"] == pytest.approx(
+        PHOTOS.Y[:, PHOTOS.label_names.index("sea")].sum()
+    )
+
+
+def test_the_picture_numbers_the_leaves_as_apply_does():
+    model = fit(mlcore.MLLBCT(n_trees=2))
+    drawn = re.findall(r"Leaf (\d+) \(.+?\) holds (\d+) row", plot_cf_tree(model, PHOTOS).svg())
+    assert Counter({int(leaf): int(n) for leaf, n in drawn}) == Counter(model.apply(PHOTOS.X))
 
 
 def test_a_trained_model_is_drawn():
     model = mlcore.train_model(FEW, "lc-rakel")
-    assert len(trace(plot_label_clusters(model, PHOTOS), "Labels").x) == PHOTOS.n_labels
+    assert plot_label_clusters(model, PHOTOS).svg().count("data-shelf") == PHOTOS.n_labels
 
 
 def test_a_wrong_argument_is_told_the_way_out():
@@ -64,8 +60,3 @@ def test_a_wrong_argument_is_told_the_way_out():
     ]:
         with pytest.raises(error, match=advice):
             plot(model, data)
-
-
-def test_importing_the_plots_leaves_plotlys_template_alone():
-    code = "import plotly.io as p; t = p.templates.default; import mlcore.plots.label_clusters; "
-    subprocess.run([sys.executable, "-c", code + "assert p.templates.default == t"], check=True)

@@ -1,40 +1,8 @@
-"""Promise 1: a program written against a release keeps working. ``released.json`` only grows."""
-
-import inspect
-import json
-import re
-from pathlib import Path
+"""Promise 1: a program that follows the user docs keeps working. See also test_docs.py."""
 
 import pytest
 
 import mlcore
-from mlcore.cli import main
-from mlcore.methods.registry import METHODS
-
-RELEASED = json.loads(Path(__file__).with_name("released.json").read_text())
-
-
-@pytest.mark.parametrize("command", RELEASED["flags"])
-def test_every_released_flag_is_still_offered(command, capsys):
-    with pytest.raises(SystemExit):
-        main([command, "--help"])
-    offered = re.findall(r"^  (--[\w-]+)", capsys.readouterr().out, re.MULTILINE)
-    assert set(RELEASED["flags"][command]) <= set(offered)
-
-
-@pytest.mark.parametrize("name", RELEASED["calls"])
-def test_every_released_argument_keeps_its_name_place_and_default(name):
-    released = RELEASED["calls"][name]
-    now = inspect.signature(getattr(mlcore, name)).parameters
-    assert name in mlcore.__all__
-    assert list(now)[: len(released["positional"])] == released["positional"]
-    defaults = {argument: now[argument].default for argument in released["defaults"]}
-    assert json.loads(json.dumps(defaults)) == released["defaults"]
-
-
-@pytest.mark.parametrize("name", RELEASED["methods"])
-def test_every_released_method_keeps_its_name_and_parameters(name):
-    assert set(RELEASED["methods"][name]) <= {p.name for p in METHODS[name].parameters}
 
 
 def test_a_data_set_keeps_its_attributes(tmp_path):

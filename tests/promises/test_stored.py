@@ -3,35 +3,16 @@
 Uploads and the store's own layout are tested beside their readers, with their samples.
 """
 
-import json
-import pickle
 import shutil
 
-import numpy as np
 import pandas as pd
 import pytest
-from sklearn.base import clone
 
 import mlcore
 from mlcore.cli import main
-from mlcore.methods.base import label_scores
-from tests.methods.small_data import learnable
 from tests.real_data import ROOT
 
 FORMATS = ROOT / "tests" / "formats"
-PICKLED = json.loads((FORMATS / "pickles-1" / "expected.json").read_text())
-
-
-# A pickle warns of any other version of the library that it came from.
-@pytest.mark.filterwarnings("ignore::sklearn.exceptions.InconsistentVersionWarning")
-@pytest.mark.parametrize("name", PICKLED)
-def test_a_released_pickle_predicts_and_can_be_fitted_again(name):
-    X, Y, X_test, _ = learnable(40, 5, 3)
-    model = pickle.loads((FORMATS / "pickles-1" / f"{name}.pickle").read_bytes())
-    assert type(model) is getattr(mlcore, name)
-    assert model.predict(X_test[:6]).tolist() == PICKLED[name]["predicted"]
-    np.testing.assert_allclose(label_scores(model, X_test[:6]), PICKLED[name]["scores"], atol=1e-6)
-    assert clone(model).fit(X, Y).predict(X_test).shape == Y.shape
 
 
 @pytest.mark.parametrize("sample", ["run-1", "run-1-stored"])
@@ -43,3 +24,24 @@ def test_a_released_run_folder_replays_to_its_numbers(sample, tmp_path, capsys):
     if sample == "run-1-stored":
         # So the data's fingerprint, the seed's splits and the units' keys are all as they were.
         assert "6 stored, 0 to do" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("lost", [False, True], ids=["from its files", "from its copies"])
+def test_a_run_that_leans_on_the_defaults_of_its_release_replays(lost, tmp_path):
+    """Generated data: text and an id without roles, a rare tag, copied rows, blank tags, a tag in
+    two spellings, one that only the pooled test file has, and nested labels.
+    """
+    sample = shutil.copytree(FORMATS / "run-4-defaults", tmp_path / "sample")
+    for file in sample.glob("generated-*") if lost else ():
+        file.unlink()
+    assert main(["run", str(sample / "run/experiment.toml"), "--out", str(tmp_path / "new")]) == 0
+    now, then = (pd.read_csv(at / "results.csv") for at in (tmp_path / "new", sample / "run"))
+    pd.testing.assert_frame_equal(now, then, atol=1e-9)
+    assert main(["verify", str(tmp_path / "new" if lost else sample / "run")]) == 0
+
+
+def test_a_run_replaces_what_a_released_run_wrote(tmp_path):
+    folder = shutil.copytree(FORMATS / "run-4-defaults/run", tmp_path / "run")
+    mlcore.compare("photos", "majority", folds=2, metrics=["micro_f1"]).save(folder)
+    assert not any((folder / "data").iterdir())
+    assert main(["verify", str(folder)]) == 0

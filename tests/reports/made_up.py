@@ -5,8 +5,9 @@ from xml.etree import ElementTree
 import numpy as np
 import pandas as pd
 
+from mlcore.engine.recipe import Recipe
 from mlcore.evaluation.splits import Protocol
-from mlcore.experiments.experiment import DataEntry, Experiment, MethodEntry
+from mlcore.experiments.experiment import DataEntry, Experiment
 from mlcore.experiments.results import KEY_COLUMNS, STATISTICS, Results
 
 AWKWARD = ["**x** $a$", "<b>&_#%^~\\{", "![](x)|", "593.70", "=1+1", "[a]--'' \"é\""]
@@ -24,7 +25,7 @@ def made_up(methods, datasets, lead=0.05, metrics=("micro_f1",)):
     ]
     experiment = Experiment(
         [DataEntry(name) for name in datasets],
-        [MethodEntry("br", name=name) for name in methods],
+        [Recipe("br", name=name) for name in methods],
         Protocol("folds", 2),
         metrics=list(metrics),
         title="<script>x</script>",
@@ -34,7 +35,9 @@ def made_up(methods, datasets, lead=0.05, metrics=("micro_f1",)):
 
 
 def svg_texts(content):
-    return [element.text for element in ElementTree.fromstring(content).findall(".//{*}text")]
+    """A name that takes two lines is whole in its title."""
+    texts = ElementTree.fromstring(content).findall(".//{*}text")
+    return [text.text or text.findtext("{*}title") for text in texts]
 
 
 def standings_of(results):

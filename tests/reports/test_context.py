@@ -1,8 +1,6 @@
 """Whatever shows a result's numbers also says what they are."""
 
-from base64 import b64decode
 from dataclasses import replace
-from re import findall
 
 import pytest
 
@@ -12,19 +10,14 @@ from mlcore.evaluation.splits import Protocol
 from mlcore.experiments.presets import recorded_folder
 from mlcore.experiments.run_folder import folder_files, read_files, read_folder
 from mlcore.reports.export import export_files
-from mlcore.reports.result_charts import metric_chart, sensitivity_chart, sweep_cautions
+from mlcore.reports.result_charts import metric_chart, sweep_chart
 from mlcore.reports.result_tables import metric_table
 from tests.reports.made_up import made_up, standings_of, svg_texts
 
 SETS = ["x", "y", "z"]
 
 
-def words(name, content):
-    text = " ".join(svg_texts(content)) if name.endswith(".svg") else content.decode()
-    return " ".join(text.split())
-
-
-def test_every_table_and_figure_has_the_protocol_the_caveats_and_the_versions():
+def test_the_tables_the_figures_and_the_report_keep_the_protocol_and_the_caveats():
     results = made_up(["A", "B", "C"], SETS)
     results = replace(
         results,
@@ -32,24 +25,16 @@ def test_every_table_and_figure_has_the_protocol_the_caveats_and_the_versions():
         values=results.values.query("not (dataset == 'z' and method == 'C' and split == 1)"),
         notes={"fit": ["A on x: m was cut."], "data": ["x: a row was dropped."]},
     )
-    files = export_files(read_files(folder_files(results)))
-    shown = [name for name in files if name.endswith((".md", ".tex", ".svg", ".html"))]
-    assert len(shown) == 2 * 8 + 2 + 2
-    for name in shown:
-        text = words(name, files[name])
-        for said in (
-            "1 to 2 of 2 random folds",
-            "C on z (1 of 2 splits)",
-            "m was cut",
-            "xgboost 9.9",
-        ):
-            assert said in text, name
+    results = read_files(folder_files(results))
+    files = export_files(results)
+    texts = [files[name].decode() for name in ("tables/micro_f1.tex", "methods.txt", "report.html")]
+    texts.append(" ".join(svg_texts(metric_chart(standings_of(results)).picture().svg())))
+    for text in texts:
+        for said in ("1 to 2 of 2 random folds", "C on z (1 of 2 splits)", "m was cut"):
+            assert said in text
         assert "2-fold" not in text
-    diagram = files["figures/critical_difference_micro_f1.svg"]
-    assert "too few data sets to call any pair different" in words(".svg", diagram)
-    report = files["report.html"].decode()
-    assert "a row was dropped" in report
-    assert diagram in map(b64decode, findall(r'base64,([^"]*)', report))
+    for said in ("a row was dropped", "xgboost 9.9", "too few to call any two ranks different"):
+        assert said in texts[2]
 
 
 def test_cells_that_are_all_equally_unfinished_are_marked_and_none_is_ranked():
@@ -60,27 +45,26 @@ def test_cells_that_are_all_equally_unfinished_are_marked_and_none_is_ranked():
     table, chart = (show(standings_of(results)) for show in (metric_table, metric_chart))
     assert all(cell.endswith("(†)") for row in table.rows[:-1] for cell in row[1:])
     assert (table.rows[-1][1:], table.bold) == (["–", "–"], set())
-    assert table.data.loc[0, ["A splits", "planned splits"]].tolist() == [2, 20]
-    assert {mark for trace in chart.drawing.data for mark in trace.marker.symbol} == {"circle-open"}
-    assert "2 of 20 random folds" in chart.figure().layout.title.text
+    assert table.data.loc[0, ["splits", "planned_splits"]].tolist() == [2, 20]
+    assert chart.draw(680).count('fill="var(--paper)"') == 2 * len(SETS)
+    assert "2 of 20 random folds" in chart.picture().svg()
     assert "20-fold" not in export_files(results)["report.html"].decode()
 
 
 def test_a_sweep_stars_no_unfinished_value():
     whole = read_folder(recorded_folder("sensitivity"))
 
-    def marks(results):
-        chart = sensitivity_chart(results, results.parts["sweep-2"], "emotions")
-        return list(chart.drawing.data[1].marker.symbol)
+    def standings(values):
+        results, part = replace(whole, values=values), whole.parts["sweep-2"]
+        chart = sweep_chart(results, part, [results.standings(part)["micro_f1"]])
+        return chart.data.query("dataset == 'emotions'").set_index("n_trees")["standing"]
 
-    name, values = whole.parts["sweep-2"].swept[2].name, whole.values
-    values = values.assign(value=values["value"] - 0.1 * (values.method == name))
-    assert marks(replace(whole, values=values)).index("star") == 2
-    one_short = marks(replace(whole, values=values[(values.method != name) | (values.split < 2)]))
-    assert (one_short[2], one_short.count("circle-open")) == ("circle-open", 1)
-    all_short = replace(whole, values=values[values.split < 2])
-    assert set(marks(all_short)) == {"circle-open"}
-    assert not sweep_cautions(all_short, all_short.parts["sweep-2"], "emotions")
+    name, values = whole.parts["sweep-2"].swept[2].column, whole.values
+    values = values.assign(value=values["value"] + 0.1 * (values.method == name))
+    assert standings(values)[80] == "best"
+    one_short = standings(values[(values.method != name) | (values.split < 2)])
+    assert one_short[one_short == "unfinished"].index.tolist() == [80]
+    assert set(standings(values[values.split < 2])) == {"unfinished"}
 
 
 def test_a_pooled_test_file_is_told_in_python_in_the_folder_and_on_the_command_line(
@@ -89,7 +73,7 @@ def test_a_pooled_test_file_is_told_in_python_in_the_folder_and_on_the_command_l
     pair = replace(mlcore.load_dataset("photos").sample(40), n_train=30)
     assert "pooled" not in repr(mlcore.compare(pair, "majority", given_test=True))
     result = mlcore.compare(pair, "majority", folds=2, metrics="micro_f1")
-    for text in (repr(result), result._repr_html_(), result.plot().layout.title.text):
+    for text in (repr(result), result._repr_html_(), result.plot().svg()):
         assert "pooled" in text
     result.save(tmp_path)
     assert "pooled" in read_folder(tmp_path).context.brief

@@ -10,14 +10,15 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
+import mlcore
+from mlcore.evaluation.metrics import METRICS
 from mlcore.experiments.presets import recorded_folder
 from mlcore.experiments.run_folder import read_folder
-from mlcore.plots.vector import as_svg
-from mlcore.reports.exhibits import ReportTable
-from mlcore.reports.export import export_files, exported_paths, sections
-from mlcore.reports.result_charts import sensitivity_chart
+from mlcore.reports.export import export_files, table_files
+from mlcore.reports.result_charts import difference_chart, metric_chart, sweep_chart
+from mlcore.reports.result_tables import paper_table
 from mlcore.reports.table_formats import as_latex
-from tests.reports.made_up import AWKWARD, made_up, svg_texts
+from tests.reports.made_up import AWKWARD, made_up, standings_of, svg_texts
 
 
 @pytest.fixture(scope="module")
@@ -25,45 +26,53 @@ def files():
     return export_files(made_up(AWKWARD, AWKWARD))
 
 
-def test_every_table_has_three_formats_and_every_figure_its_data(files):
-    tests = [f"{test}_micro_f1" for test in ("intervals", "holm", "nemenyi", "wilcoxon")]
-    tables = ["datasets", "average_ranks", "friedman", "wilcoxon_scores", "micro_f1", *tests]
-    figures = ["micro_f1", "critical_difference_micro_f1"]
-    expected = {f"tables/{name}.{kind}" for name in tables for kind in ("csv", "md", "tex")}
-    expected |= {f"figures/{name}.{kind}" for name in figures for kind in ("svg", "pdf", "csv")}
-    assert expected <= set(exported_paths(files["report.html"].decode()))
-    assert set(files) - expected == {
-        "report.html",
-        "experiment.toml",
-        "results.csv",
-        "datasets.csv",
-        "record.json",
+def test_twelve_metrics_take_a_table_each_and_a_dozen_other_files():
+    files = export_files(made_up(["A", "B"], ["x", "y"], metrics=METRICS))
+    assert set(files) == {
+        *(f"tables/{metric}.tex" for metric in METRICS),
+        *("figures/micro_f1.pdf", "figures/critical_difference_micro_f1.pdf"),
+        *("experiment.toml", "results.csv", "datasets.csv", "record.json"),
+        *("summary.csv", "tests.csv", "report.html"),
         *("methods.txt", "methods.tex", "references.bib"),
     }
 
 
+def test_a_work_is_cited_in_full_or_else_named_in_the_text():
+    files = export_files(read_folder(recorded_folder("forest-rival")))
+    paragraph, entries = files["methods.tex"].decode(), files["references.bib"].decode()
+    assert "(Breiman 2001)" in paragraph
+    assert set(re.findall(r"cite{(\w+)}", paragraph)) == set(re.findall(r"@\w+{(\w+)", entries))
+    everything = (Path(mlcore.__file__).parent / "reports/references.bib").read_text("utf-8")
+    for entry in everything.split("\n\n"):
+        fields = set(re.findall(r"(\w+) = ", entry))
+        assert {"author", "title", "year"} <= fields and fields & {"journal", "booktitle"}
+
+
 def test_the_report_needs_nothing_else_and_keeps_names_as_text(files):
     report = files["report.html"].decode()
-    assert {link[:5] for link in re.findall(r'(?:src|href)="([^"]*)', report)} == {"data:", "#sect"}
+    assert {link[:5] for link in re.findall(r'(?:src|href)="([^"]*)', report)} == {"#sect"}
     assert "<script" not in report
-    assert all(f"<th>{escape(name)}</th>" in report for name in AWKWARD)
+    assert all(f"<th>{escape(name, quote=False)}</th>" in report for name in AWKWARD)
 
 
-def test_names_stay_text_in_figures_markdown_and_spreadsheets(files):
-    assert set(AWKWARD) <= set(svg_texts(files["figures/micro_f1.svg"]))
-    assert "=1+1 (5.00)" in svg_texts(files["figures/critical_difference_micro_f1.svg"])
-    markdown = files["tables/micro_f1.md"].decode()
-    assert r"| \*\*x\*\* \$a\$ | \<b\>\&\_\#%^\~\\{ | !\[\](x)\| |" in markdown
-    names = pd.read_csv(io.BytesIO(files["tables/micro_f1.csv"]), dtype=str)["dataset"]
-    assert list(names[3:5]) == ["'593.70", "'=1+1"]
+def test_names_stay_text_in_figures_and_spreadsheets(files):
+    standings = standings_of(made_up(AWKWARD, AWKWARD))
+    assert set(AWKWARD) <= set(svg_texts(metric_chart(standings).picture().svg()))
+    assert "=1+1 (5.00)" in svg_texts(difference_chart(standings).picture().svg())
+    names = pd.read_csv(io.BytesIO(files["summary.csv"]), dtype=str)["method"]
+    assert names[4] == "'=1+1"
 
 
-def test_latex_is_booktabs_with_the_best_in_bold(files):
-    latex = files["tables/average_ranks.tex"].decode()
+def test_latex_is_one_plain_booktabs_table_with_a_short_caption(files):
+    latex = files["tables/micro_f1.tex"].decode()
     assert re.findall(r"\\(\w+)rule", latex) == ["top", "mid", "mid", "bottom"]
-    assert "Micro-F1 & 1.00 & 2.00" in latex
-    assert r"& \textbf{\boldmath better}" in files["tables/intervals_micro_f1.tex"].decode()
+    assert latex.count(r"\begin{tabular}") == 1
+    assert len(re.search(r"\\caption{(.*)}", latex)[1]) < 160
     assert r"\textless{}b\textgreater{}\&\_\#\%\textasciicircum{}" in latex
+    turned = as_latex(paper_table(standings_of(made_up(["A", "B", "C"], ["x"], lead=0.2))))
+    assert re.search(
+        r"Method & x .*\nA & \\textbf{0\.900 \$\\pm\$ 0\.000 \(1\)}.*\nB & 0", turned, re.S
+    )
 
 
 def test_every_latex_table_compiles(files, tmp_path):
@@ -72,12 +81,11 @@ def test_every_latex_table_compiles(files, tmp_path):
     letters = "".join(map(chr, range(1, 0x180))) + "αβ 数据 Жук 🙂 e\u0301 “≥” … — €"
     one_set = replace(made_up(["Łódź «x»", "模型"], ["[1]*"]), notes={"fit": [letters, *AWKWARD]})
     sweep = read_folder(Path(__file__).parents[1] / "formats" / "run-1")
-    more = [
-        item for results in (one_set, sweep) for part in sections(results) for item in part.items
-    ]
-    texts = [as_latex(item).encode() for item in more if isinstance(item, ReportTable)]
-    texts += [text for name, text in files.items() if name.endswith(".tex")]
-    assert "Łódź".encode() in texts[1]
+    wide = read_folder(recorded_folder("mll-bct"))
+    written = [*table_files(one_set).items(), *table_files(sweep).items(), *files.items()]
+    texts = [text for name, text in written if name.endswith(".tex")]
+    texts.append(as_latex(paper_table(standings_of(wide))).encode())
+    assert "Łódź".encode() in texts[0]
     tables = b"\\clearpage\n".join(texts)
     start = rb"\documentclass{article}\usepackage{booktabs}\begin{document}"
     (tmp_path / "paper.tex").write_bytes(start + tables + rb"\end{document}")
@@ -88,8 +96,8 @@ def test_every_latex_table_compiles(files, tmp_path):
 
 def test_a_sweep_is_drawn_in_the_order_of_its_values():
     results = read_folder(recorded_folder("sensitivity"))
-    chart = sensitivity_chart(results, results.parts["sweep-2"], "emotions")
-    assert list(chart.drawing.data[1].x) == [40, 60, 80, 100, 120, 140]
-    assert {"T", "Hamming loss ↓", "Micro-F1 ↑"} <= set(
-        svg_texts(as_svg(chart.drawing, chart.caption))
-    )
+    part = results.parts["sweep-2"]
+    chart = sweep_chart(results, part, [results.standings(part)["micro_f1"]])
+    drawn = chart.picture().svg()
+    assert re.findall(r"<title>T = (\d+)", drawn)[:6] == ["40", "60", "80", "100", "120", "140"]
+    assert "Micro-F1 ↑ on emotions" in svg_texts(drawn)

@@ -1,25 +1,16 @@
-"""The pictures of stages 2 and 3, on data that leaves the trees little to do."""
+"""The pictures of stage 2, on data that leaves the trees little to do."""
+
+import re
 
 import numpy as np
 import pytest
 from scipy import sparse
 
 from mlcore.data.dataset import Dataset
-from mlcore.ui.boosted_features import draws, redundancy, reliance, residuals, tree
-from mlcore.ui.boosted_features import part_figures as parts
-from mlcore.ui.boosted_features.draws import feature_draws
-from mlcore.ui.boosted_features.final_stage import (
-    column_gains,
-    kind_shares,
-    row_score,
-    widened_rows,
-)
-from mlcore.ui.boosted_features.leak import leak_answer, margin_histogram
-from mlcore.ui.boosted_features.redundancy import redundancy as measure_redundancy
-from mlcore.ui.boosted_features.row import leaf_values_figure
-from mlcore.ui.boosted_features.spaces import new_space, original_space, spaces_answer
-from mlcore.ui.boosted_features.study import opening_label
-from mlcore.ui.boosted_features.tree import node_table, row_path
+from mlcore.plots.boosted_tree import columns_picture, node_table, row_path, tree_picture
+from mlcore.plots.label_study import HELD_OUT, TRAINING, opening_label
+from mlcore.plots.strips import strips_picture
+from mlcore.ui.boosted_features.separation import leak_answer, old_scores, space_answer
 from tests.teaching.test_boosted_features import N_ROWS, N_TREES, SPLIT, study_of
 
 X = np.random.RandomState(0).normal(size=(N_ROWS, 4))
@@ -39,64 +30,53 @@ def named(X, y, name="<b>x</b>"):
     return study_of(Dataset("set", X, y[:, None].astype(int), [name] * X.shape[1], ["y"]), 0)
 
 
-def figures(study):
-    gains, margins, found = column_gains(study), study.margins[:, -1], measure_redundancy(study)
-    yield draws.draws_figure(feature_draws(study))
-    yield residuals.loss_figure(study.losses, 3)
-    yield leaf_values_figure(study.columns[0], study.margins[0])
-    yield parts.space_figure({"old": original_space(study), "new": new_space(study)})
-    yield parts.histogram_figure({"ours": (margin_histogram(study, margins), study.auc(margins))})
-    yield reliance.kinds_figure(kind_shares(gains))
-    yield reliance.top_columns_figure(gains)
-    if found:
-        yield redundancy.variance_figure(found)
-        yield redundancy.correlation_figure(found, study.stages.kept[:1])
-
-
 @pytest.mark.filterwarnings("error::RuntimeWarning")
 @pytest.mark.parametrize("case", AWKWARD)
 def test_every_picture_has_finite_marks_and_names_as_typed(case):
     study = named(*AWKWARD[case])
-    for figure in figures(study):
-        for trace in figure.data:
-            if trace.name is not None:
-                assert np.isfinite(np.array([trace.x, trace.y], dtype=float)).all()
-        assert "<b>x" not in str(figure.to_dict())
-        assert not any("nan" in note.text for note in figure.layout.annotations)
-    assert "<b>x" not in tree.tree_picture(node_table(study, 0), row_path(study, 0, 0))
-    assert "nan" not in " ".join([*spaces_answer(study), *leak_answer(study)])
-    assert 0 < row_score(study, 0).score < 1
-    assert widened_rows(study, 4, 3).columns.is_unique
+    panels = {"old": (old_scores(study), HELD_OUT), "new": (study.margins[:, -1], TRAINING)}
+    shown = [
+        tree_picture(node_table(study, 0), row_path(study, 0, 0)),
+        columns_picture(study, N_TREES - 1, N_ROWS - 1),
+        strips_picture(study, panels, 358),
+        space_answer(study),
+        leak(study),
+    ]
+    assert not re.search(r"<b>x|\b(nan|inf)\b", " ".join(shown))
+
+
+def leak(study):
+    return leak_answer(study, study.margins[:, -1])
 
 
 def test_trees_without_a_split_are_one_leaf_each():
     study = named(*AWKWARD["constant features"])
-    assert node_table(study, N_TREES - 1)[["node", "rows"]].values.tolist() == [[0, 200]]
-    assert measure_redundancy(study) is None
-    assert not feature_draws(study).used.any()
+    assert node_table(study, N_TREES - 1)[["node", "question"]].values.tolist() == [[0, ""]]
 
 
-def test_the_shaded_way_ends_on_the_rows_leaf_value():
+def test_the_blue_way_ends_on_the_value_in_the_rows_new_column():
     study = named(X, X.sum(axis=1) > 0)
     for row in range(5):
-        path = row_path(study, 2, row)
-        shaded = tree.tree_picture(node_table(study, 2), path).split('<div class="on">')[1:]
-        assert len(shaded) == len(path)
-        assert f"{study.columns[row, 2]:+.3f}" in shaded[-1].partition("</p>")[0]
+        path, value = row_path(study, 2, row), f"{study.columns[row, 2]:+z.2f}"
+        blue = tree_picture(node_table(study, 2), path).split('<div class="node on">')[1:]
+        assert len(blue) == len(path)
+        assert blue[-1].partition("</p>")[0].endswith(value)
+        line = columns_picture(study, 2, row).partition('<tr class="on">')[2]
+        assert line.partition("</td></tr>")[0].endswith(value)
 
 
 def test_the_headlines_say_gain_tie_and_loss():
     wide = np.random.RandomState(1).normal(size=(N_ROWS, 12))
     ring, slope = named(wide[:, :1], abs(wide[:, 0]) > 0.7), named(wide, wide.sum(axis=1) > 0)
     plain = named(*AWKWARD["one yes-or-no feature"])
-    assert spaces_answer(ring)[0].startswith("Yes")
-    assert "tie" in spaces_answer(plain)[0]
-    assert spaces_answer(slope)[0].startswith("No:")
-    assert spaces_answer(named(*AWKWARD["no held-out positive"]))[0].startswith("Too few")
-    assert leak_answer(named(wide, y))[0].startswith("They leak")
-    assert "within the noise" in leak_answer(plain)[0]
+    assert space_answer(ring).startswith("Yes")
+    assert "equally well" in space_answer(plain)
+    assert space_answer(slope).startswith("No: the old features separate")
+    assert "too few" in space_answer(named(*AWKWARD["no held-out positive"]))
+    assert leak(named(wide, y)).startswith("Yes")
+    assert leak(plain).startswith("Not clearly")
     noisy_training = np.where(np.isin(np.arange(N_ROWS), SPLIT.train[::3]), ~y, y)
-    assert "held-out rows do better" in leak_answer(named(y[:, None] * 1.0, noisy_training))[0]
+    assert "better on the held-out rows" in leak(named(y[:, None] * 1.0, noisy_training))
 
 
 def test_the_page_opens_on_the_hardest_label_that_has_enough_rows():

@@ -1,21 +1,21 @@
 """On scores made to have a gain, a tie and a loss, Tune and Compare say each."""
 
 import numpy as np
+import pandas as pd
 import pytest
 
+from mlcore.evaluation.differences import BEHIND, BEST, TIED, UNTESTED, placing
 from mlcore.evaluation.metrics import METRICS
+from mlcore.evaluation.ranking import Context, standings
 from mlcore.evaluation.splits import Protocol
-from mlcore.evaluation.ties import BEHIND, BEST, TIED, UNTESTED, on_splits, placing
-from mlcore.experiments.search import Candidate, Verdict
 from mlcore.methods.registry import METHODS
-from mlcore.plots.parameter_grid import Cell
-from mlcore.plots.scoreboard import Line, board_reading, scoreboard
+from mlcore.plots.scoreboard import board_reading, scoreboard
 from mlcore.plots.sweep import Curve
 from mlcore.reports.verdicts import board_verdict
 from mlcore.ui.tune import headlines
 
 F1, LOSS, FOLDS = METRICS["micro_f1"], METRICS["hamming_loss"], Protocol()
-K = Curve(METHODS["lc-rakel"].parameter("labelset_size"), [2, 3, 4], [1, 0, 2], 3, 3)
+K = METHODS["lc-rakel"].parameter("labelset_size")
 
 
 def scores(*means, splits=5):
@@ -28,6 +28,13 @@ def placed(values, metric=F1):
     return placing(values, np.ones(len(values), bool), metric, FOLDS)
 
 
+def standings_of(values, metric=F1):
+    methods = list("ABCD"[: len(values)])
+    rows = pd.DataFrame(values.T, columns=methods).melt(var_name="method", ignore_index=False)
+    rows = rows.reset_index(names="split").assign(dataset="x")
+    return standings(rows, metric, pd.Series({"x": values.shape[1]}), methods, Context(""), FOLDS)
+
+
 @pytest.mark.parametrize(
     ("means", "splits", "sweep", "heatmap", "board"),
     [
@@ -36,18 +43,30 @@ def placed(values, metric=F1):
             5,
             "k = 2 beats your setting by 0.10",
             "B beats the default",
-            "B is best",
+            "B is clearly the best",
         ),
         (
             (0.7, 0.7, 0.7),
             5,
-            "All these settings tie",
-            "All these settings tie",
+            "These settings tie",
+            "These settings tie",
             "Too close to call",
         ),
-        ((0.8, 0.7, 0.7), 5, "Your setting beats every other", "do worse", "A is best on Micro-F1"),
-        ((0.8, 0.8, 0.7), 5, "does worse: k = 4.", "do worse", "A and B are each best or tied"),
-        ((0.7, 0.8, 0.7), 1, *["One split cannot tell"] * 3),
+        (
+            (0.8, 0.7, 0.7),
+            5,
+            "Your setting beats every other",
+            "The default beats every other",
+            "A is clearly the best on Micro-F1",
+        ),
+        (
+            (0.8, 0.8, 0.7),
+            5,
+            "Clearly worse: k = 4. Too close to call: 1 other setting.",
+            "some are worse",
+            "but not clearly. Clearly beaten on Micro-F1: C.",
+        ),
+        ((0.7, 0.8, 0.7), 1, "too few to tell", "too few to tell", "One split cannot tell"),
     ],
 )
 def test_each_view_says_what_the_scores_were_made_to_show(means, splits, sweep, heatmap, board):
@@ -56,28 +75,25 @@ def test_each_view_says_what_the_scores_were_made_to_show(means, splits, sweep, 
         (LOSS, 1 - scores(*means, splits=splits)),
     ):
         found = placed(values, metric)
-        gaps = [on_splits(row, values[0], metric, FOLDS) for row in values]
-        cells = [Cell(0, metric.gain(gap.mean), gap.word) for gap in gaps]
-        assert sweep in " ".join(headlines.of_sweep([K], found, metric))
-        assert heatmap in " ".join(headlines.of_heatmap(cells, "ABC", metric))
-        lines = [Line(metric, [found])]
-        told = " ".join(board_verdict(list("ABC"), lines))
+        gaps = {"B": found.difference(1, 0), "C": found.difference(2, 0)}
+        curve = Curve(K, [2, 3, 4], found, [1, 0, 2], 3, 3)
+        assert sweep in " ".join(headlines.of_sweep([curve], [], 0.7, metric))
+        assert heatmap in " ".join(headlines.of_heatmap(gaps, [], metric))
+        per_metric = [standings_of(values, metric)]
+        told = " ".join(board_verdict(per_metric))
         assert board.replace("Micro-F1", metric.title) in told
-        drawn, reading = scoreboard("ABC", lines), board_reading(lines)
+        drawn, reading = scoreboard(per_metric), board_reading(per_metric)
         assert ("★" in drawn, 'class="leading"' in drawn) == ("★" in reading, "Bold" in reading)
 
 
-@pytest.mark.parametrize(("tested", "said"), [(0.8, "better"), (0.7, "ties"), (0.6, "worse")])
-def test_a_search_is_judged_on_held_out_rows(tested, said):
-    verdict = Verdict(Candidate({}, 0.9, 0), Candidate({}, 0.7, 0), tested, 0.7, 0, [])
-    assert said in headlines.of_search(verdict, F1)[0]
-
-
-def test_a_better_mean_never_stands_behind_a_worse_one():
+def test_a_noisy_setting_hides_no_clear_loss_and_never_leads_the_headline():
     best = scores(0.8)[0]
-    wild = best - 0.02 + np.array([-0.1, 0.1, 0, -0.1, 0.1])
-    found = placed(np.array([best, best - 0.001, wild, best - 0.2]))
-    assert found.standings == [TIED, TIED, TIED, BEHIND]
+    wild = best - 0.3 + np.array([-0.3, 0.3, 0, -0.3, 0.3])
+    values = np.array([best, best - 0.001, wild, best - 0.2])
+    found = placed(values)
+    assert found.standings == [TIED, BEHIND, TIED, BEHIND]
+    assert found.band == (found.means[0], found.means[0])
+    assert board_verdict([standings_of(values)])[0].startswith("A scores best")
     assert placed(scores(0.8)).standings == [UNTESTED]
 
 

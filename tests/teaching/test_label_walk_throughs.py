@@ -5,16 +5,15 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from mlcore import LCRakel, Rakel
+from mlcore import LCRakel
 from mlcore.data.sources.library import load_named
 from mlcore.engine.fitting import fit_trial
 from mlcore.engine.units import Trial
 from mlcore.evaluation.splits import Protocol
 from mlcore.methods.labelsets.balanced_kmeans import cluster_cap
 from mlcore.methods.registry import METHODS
-from mlcore.plots.labelset_tables import rows_in_common
-from mlcore.ui.label_clusters.ballot import row_ballot
-from mlcore.ui.label_clusters.steps import Replay
+from mlcore.plots.ballot import row_ballot
+from mlcore.plots.kmeans_replay import Replay
 
 PHOTOS = load_named("photos")
 
@@ -38,29 +37,23 @@ def test_each_move_does_what_its_words_say(n_labels, k, n_rows, seed):
         before, now = replay.at(move - 1), replay.at(move)
         words = " ".join(replay.tell(now, names))
         if now.step is None:
-            assert "the centres move" in words and not any(now.clusters)
+            assert "new centres" in words and not any(now.clusters)
             assert before.clusters == passes[now.round].centres
             continue
         kind, label, cluster = now.step
-        assert f"shelf {cluster + 1}" in words.lower() and f" {names[label]}" in words
+        assert f"shelf {cluster + 1}" in words.lower() and f"“{names[label]}”" in words
         assert (label in now.clusters[cluster]) == (kind != "evict")
-        assert ("evicted" in words) == (replay.next_eviction(move - 1) == move)
-        assert ("evicted" in words) == (len(before.clusters[cluster]) > replay.cap)
+        assert ("is evicted" in words) == (replay.next_eviction(move - 1) == move)
+        assert ("is evicted" in words) == (len(before.clusters[cluster]) > replay.cap)
     assert replay.at(replay.last - 1).clusters == passes[-1].clusters
 
 
-@pytest.mark.parametrize("method", ["lc-rakel", "rakel"])
 @pytest.mark.parametrize("setting", [{}, {"strict": True}, {"n_models": 2, "threshold": 0.3}])
-def test_the_ballot_gives_the_models_scores_and_answers(method, setting):
+def test_the_ballot_gives_the_models_scores_and_answers(setting):
     train, test = split = Protocol("folds", 10).splits(PHOTOS, 0)[0]
-    fit = fit_trial(Trial(PHOTOS, METHODS[method], setting, split, 0))
-    model = {"lc-rakel": LCRakel, "rakel": Rakel}[method](**setting, random_state=0)
+    fit = fit_trial(Trial(PHOTOS, METHODS["lc-rakel"], setting, split, 0))
+    model = LCRakel(**setting, random_state=0)
     model.fit(PHOTOS.X[train], PHOTOS.Y[train])
-    tallies = [row_ballot(fit.model, PHOTOS, row, fit.thresholds).tally for row in test]
+    tallies = [row_ballot(fit, row) for row in test]
     assert np.array_equal([t["share"] for t in tallies], model.predict_proba(PHOTOS.X[test]))
     assert np.array_equal([t["predicted"] for t in tallies], model.predict(PHOTOS.X[test]))
-
-
-def test_rows_in_common_is_the_mean_over_pairs_within_labelsets():
-    Y = np.array([[1, 1, 0], [1, 1, 1], [0, 1, 1], [1, 1, 0]])
-    assert rows_in_common([[0, 1], [0, 2]], Y) == (3 + 1) / 2

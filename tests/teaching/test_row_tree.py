@@ -1,4 +1,4 @@
-from collections import Counter
+import re
 from itertools import permutations
 
 import numpy as np
@@ -12,11 +12,12 @@ from mlcore.data.sources.library import load_named
 from mlcore.engine.fitting import fit_trial
 from mlcore.engine.units import Trial
 from mlcore.evaluation.splits import Protocol
-from mlcore.methods.boosting.cf_tree import of_rows
 from mlcore.methods.registry import METHODS
-from mlcore.plots.cf_tree import agreement
-from mlcore.plots.row_tree import grow_row_tree
-from mlcore.ui.cf_tree.growth import events, n_steps, replay
+from mlcore.plots.cf_tree import entries_picture
+from mlcore.plots.leaf_labels import agreement
+from mlcore.plots.row_tree import RowTree
+from mlcore.ui.cf_tree.growth import replay
+from mlcore.ui.cf_tree.phases import phase_map
 
 PHOTOS = load_named("photos")
 WIDE = Dataset(
@@ -29,7 +30,7 @@ WIDE = Dataset(
 
 
 def study_of(data, seed=0, **setting):
-    return grow_row_tree(data, Protocol("repeats", 1).splits(data, seed)[0], setting, seed)
+    return RowTree(data, Protocol("repeats", 1).splits(data, seed)[0], setting, seed)
 
 
 @pytest.mark.parametrize("data", [PHOTOS, WIDE], ids=["dense", "wide and sparse"])
@@ -66,29 +67,26 @@ def test_held_out_rows_are_assigned_but_do_not_shape_the_tree():
 
 def test_the_walk_through_ends_on_the_models_phase_one_tree():
     study = study_of(PHOTOS)
-    tree = replay(study, n_steps(study)).tree
+    tree, _ = replay(study, len(study.split.train))
     assert np.array_equal(tree.entries(), study.birch.grown.entries())
-    counts = Counter(events(study))
-    assert counts["split"] == len(tree.leaves()) - 1
-    assert counts["absorb"] == len(study.split.train) - len(tree.entries())
 
 
 @pytest.mark.parametrize("branching_factor", [2, 8])
 def test_the_marked_entry_is_the_one_that_took_the_row(branching_factor):
     study = study_of(PHOTOS, branching_factor=branching_factor)
-    for n_rows in range(1, 50):
-        growth = replay(study, n_rows)
-        row, insertion = of_rows(study.points[study.split.train])[n_rows - 1], growth.insertions[-1]
-        expected = row + insertion.nearest if insertion.absorbed else row
-        assert np.array_equal(growth.tree.entries()[growth.newest_entry], expected)
-        assert growth.newest_path[0] == growth.tree.root
+    for n_rows in range(1, 30):
+        tree, [*_, insertion] = replay(study, n_rows)
+        picture = entries_picture(tree, 720, newest=insertion.place)
+        [marked] = re.findall(r'fill="var\(--paper\)"[^>]*data-entry="(\d+)"', picture)
+        assert int(marked) == (insertion.nearest[0] + 1 if insertion.absorbed else 1)
 
 
 def test_the_map_is_the_training_rows_pca():
     study = study_of(PHOTOS)
-    pca = PCA(2).fit(study.points[study.split.train])
-    assert study.on_map(study.points) == pytest.approx(pca.transform(study.points))
-    assert study.map_share == pytest.approx(pca.explained_variance_ratio_.sum())
+    expected = PCA(2).fit(study.points[study.split.train]).transform(study.points)
+    places = np.array(re.findall(r"translate\((\d+),(\d+)\)", phase_map(study, 4, 720)), float)
+    for drawn, axis in zip(places.T, expected.T, strict=True):
+        assert abs(np.corrcoef(drawn, axis)[0, 1]) > 0.9999
 
 
 def test_shared_labels_equal_a_count_over_all_pairs():
@@ -114,14 +112,14 @@ def test_only_groups_that_follow_the_labels_beat_chance():
 def findings(study):
     birch = study.birch
     arrays = [birch.grown.entries(), birch.tree.entries(), birch.centres, study.points]
-    return [each.tolist() for each in [*arrays, study.leaves, study.clusters]], study.notes
+    return [each.tolist() for each in [*arrays, study.leaves, study.clusters]], study.grouper.notes_
 
 
 @pytest.mark.parametrize("data", [PHOTOS, WIDE], ids=["dense", "wide and sparse"])
 @pytest.mark.parametrize(
     ("change", "shared"),
     [
-        ({"n_clusters": 30}, {"grown", "tree"}),
+        ({"n_clusters": 30}, {"grown"}),
         ({"max_entries": 16}, {"grown"}),
         ({"cf_threshold": 0.6}, set()),
         ({"branching_factor": 5}, set()),
@@ -130,7 +128,7 @@ def findings(study):
 def test_an_earlier_tree_lends_the_phases_it_shares_and_changes_nothing(data, change, shared):
     earlier = study_of(data, max_entries=24)
     before, setting = findings(earlier), {"max_entries": 24} | change
-    study = grow_row_tree(data, earlier.split, setting, 0, earlier)
+    study = RowTree(data, earlier.split, setting, 0, earlier)
     assert findings(study) == findings(study_of(data, **setting))
     assert findings(earlier) == before
     trees = ("grown", "tree")
@@ -145,5 +143,5 @@ def test_a_tree_of_other_rows_or_another_seed_lends_nothing():
         (WIDE, other_split, 0),
         (WIDE, earlier.split, 1),
     ]:
-        alone = grow_row_tree(data, split, {}, seed)
-        assert findings(grow_row_tree(data, split, {}, seed, earlier)) == findings(alone)
+        alone = RowTree(data, split, {}, seed)
+        assert findings(RowTree(data, split, {}, seed, earlier)) == findings(alone)

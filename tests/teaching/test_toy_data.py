@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from sklearn.metrics import roc_auc_score
 
-from mlcore.ui.lessons.toy_photos import toy_photos
+from mlcore.lessons.toy_photos import toy_photos
 
 
 @pytest.mark.parametrize("correlation", [0, 0.5, 0.9])

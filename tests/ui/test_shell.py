@@ -7,9 +7,9 @@ from tests.pages.driver import ENTRY, Visitor
 FIRST_VISIT = f"""
 import sys
 from streamlit.testing.v1 import AppTest
-from mlcore.ui.shell import server
+from mlcore.ui.shell import startup
 
-server.load_engine = lambda: None
+startup.load_engine = lambda: None
 app = AppTest.from_file({str(ENTRY)!r}, default_timeout=60).run()
 assert app.title and app.sidebar.selectbox and not app.exception
 assert not {{"sklearn", "xgboost"}} & set(sys.modules)
@@ -21,7 +21,7 @@ def test_home_and_the_sidebar_wait_for_no_learning_library():
 
 
 def test_a_step_back_is_followed_where_streamlit_does_not_announce_it(monkeypatch):
-    monkeypatch.setattr("streamlit.runtime.scriptrunner.get_script_run_ctx", object)
+    monkeypatch.setattr(address, "get_script_run_ctx", object)
     assert address._is_history_step() is None
     app = Visitor().open("/?seed=3").app
     assert (

@@ -1,1 +1,1 @@
-"""What a table's columns are: their types, their roles, and the labels."""
+"""One column at a time: what its cells say, which role it has, and how it is encoded."""

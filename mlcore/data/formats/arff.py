@@ -1,233 +1,262 @@
-"""ARFF files, dense or sparse, and Clus's.
+"""ARFF files as Weka reads them, dense or sparse, and Clus's.
 
-liac-arff parses the header and sparse rows, and Arrow splits dense ones.
+Each row is first rewritten in one plain form, ``1,'a',?`` or ``{0 1,7 'a'}``: without comments,
+and with anything awkward inside a value as a ``\\uXXXX`` escape. Arrow then cuts it at its commas.
 """
 
-import csv
-from array import array
+import re
 from collections.abc import Iterator
-from dataclasses import replace
-from itertools import chain, takewhile
 from typing import Any
 
-import arff
 import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
-from mlcore.arrays import Floats, Matrix
 from mlcore.data import limits
-from mlcore.data.errors import DatasetError, counted, listing, quoted
-from mlcore.data.formats.arff_dialect import (
-    DialectError,
-    Rewriter,
-    protect,
-    restore,
-    trim,
-    wrong_length,
-)
-from mlcore.data.formats.clus import declare_classes
+from mlcore.data.errors import Caution, DatasetError
+from mlcore.data.formats.grid import as_numbers, batches, split_columns
+from mlcore.data.formats.label_list import declare_classes
+from mlcore.data.formats.sheet import Origin, Sheet, named_block
 from mlcore.data.formats.source import Source
-from mlcore.data.formats.splitting import Strings, as_array, as_numbers, batches, split_rows
-from mlcore.data.formats.table import Column, Table
+from mlcore.wording import counted, listing, quoted
 
-_TWICE = "a position is given twice. Keep one of the two values."
+# Weka takes commas and control characters as white space.
+_BLANKS = "".join(map(chr, range(33))) + ",\N{NO-BREAK SPACE}"
+_TOKEN = re.compile(r"""(?s)%.*|[{}]|'(?:[^'\\]++|\\.)*+'|"(?:[^"\\]++|\\.)*+"|['"]|[^\0- ,{}%]+""")
+_PLAIN_CHARACTERS = bytes(set(range(33, 127)) - set(b"{}%'\"\\"))
+_SPARSE_ROW = re.compile(r"\{(?:[0-9]{1,9} [^\0- ,{}%'\"]++(?:,(?!\})|(?=\})))*+\}")
+_ESCAPE = re.compile(r"(?s)\\([0-3][0-7]{2}|[0-7]{1,2}|u(?![dD][89a-fA-F])[0-9a-fA-F]{4}|.)")
+_CONTROLS = dict(zip("abfnrtv", "\a\b\f\n\r\t\v", strict=True))
+_KINDS = {
+    **dict.fromkeys(["numeric", "real", "integer"], "number"),
+    **dict.fromkeys(["string", "key", "hierarchical"], "string"),
+    "date": "date",
+}
+_BINARY = ("0", "1")
 
 
-def read_arff(source: Source) -> Table:
-    n_rows, sparse = _survey(source)
-    rewriter = Rewriter(source.lines(), sparse=sparse)
-    columns: list[Column] = []
-    try:
-        rewritten = iter(rewriter)
-        header = chain(takewhile("@DATA".__ne__, rewritten), ["@DATA"])
-        parsed = arff.load(
-            chain(header, rewritten) if sparse else header,
-            encode_nominal=True,
-            return_type=arff.LOD_GEN,
-        )
-        columns = [_column(restore(name), kind, rewriter) for name, kind in parsed["attributes"]]
-        # Code 0 is kept for the empty text that an omitted sparse value stands for.
-        texts: dict[int, dict[str, int]] = {
-            at: {"": 0} for at, column in enumerate(columns) if column.kind in ("string", "date")
-        }
-        lines: list[int] = []
-        if sparse:
-            rows = _numbered(parsed["data"], texts, rewriter, lines)
-            values = _sparse(rows, len(columns), source.name)
+def read_arff(source: Source) -> Iterator[Sheet]:
+    """The first row decides whether the table is sparse."""
+    arff, is_sparse = _Arff(source), None
+    rows = arff.rows()
+    # Whether a hierarchy is a tree or a graph shows only in all its rows.
+    for batch in filter(None, [dict(rows)] if arff.classes else batches(rows, len(arff.kinds))):
+        has_braces = [row[0] == "{" for row in batch.values()]
+        is_sparse = has_braces[0] if is_sparse is None else is_sparse
+        sheet = arff.sparse(batch, is_sparse) if is_sparse or any(has_braces) else arff.dense(batch)
+        sheet.origins = [Origin(source.name, np.array(list(batch)))]
+        sheet.declared = {name: kind for name, kind in arff.kinds.items() if kind != "number"}
+        sheet.relation, sheet.gap = arff.relation, "?"
+        if arff.weighted:
+            said = f"The weights in {source.name}, from line {arff.weighted[0]} on, were ignored"
+            sheet.notes.append(Caution(f"{said}: every row and column counts once."))
+        for name, classes in arff.classes.items():
+            declare_classes(sheet, name, classes)
+        yield sheet
+
+
+class _Arff:
+    """A file whose header has been read.
+
+    Attributes
+    ----------
+    kinds : for each attribute, "number", "string", "date", or its nominal values.
+    classes : for a hierarchical attribute, its classes as they are declared.
+    weighted : the lines that end in a weight.
+    """
+
+    def __init__(self, source: Source) -> None:
+        self.file, self.lines, self.relation = source.name, enumerate(source.lines(), 1), ""
+        self.kinds: dict[str, Any] = {}
+        self.classes: dict[str, list[str]] = {}
+        self.weighted: list[int] = []
+        for line, text in self.lines:
+            keyword, *words = self._tokens(line, text, fewest=3) or [""]
+            match keyword.lower(), words:
+                case "@relation", _:
+                    self.relation = " ".join(map(_unquote, words))
+                case "@attribute", [name, kind, *rest]:
+                    self._declare(line, _unquote(name), _unquote(kind).lower(), rest)
+                case "@data", [] if self.kinds:
+                    return
+                case _ if keyword:
+                    raise self._fault(
+                        line,
+                        "expected @relation, each @attribute with a name and a type, then @data "
+                        f"on a line of its own, not {quoted(text.strip())}.",
+                    )
+        raise DatasetError(f"{self.file} has no @data line. Put one before the first row.")
+
+    def rows(self) -> Iterator[tuple[int, str]]:
+        """Each row's line, and the row in the plain form."""
+        for line, text in self.lines:
+            row = text.strip(_BLANKS)
+            is_plain = not row.encode().translate(None, _PLAIN_CHARACTERS) and ",," not in row
+            if not (is_plain or _SPARSE_ROW.fullmatch(row)):
+                row = self._plain_row(line, self._tokens(line, row, fewest=1))
+            if row[:1] not in "{" and row.count(",") + 1 != len(self.kinds):
+                raise self._fault(
+                    line,
+                    f"expected {counted(len(self.kinds), 'value')}, one for each attribute, but "
+                    f"found {row.count(',') + 1:,}. Write ? for a missing value, and put values "
+                    "with spaces or commas in quotes.",
+                )
+            if row:
+                yield line, row
+
+    def dense(self, rows: dict[int, str]) -> Sheet:
+        lines, text = list(rows), "\n".join([*rows.values(), ""])
+        are_floats = [kind == "number" for kind in self.kinds.values()]
+        columns = zip(self.kinds, split_columns(text, ",", are_floats, ["?"]), strict=True)
+        return Sheet(pd.DataFrame({n: self._column(n, texts, lines) for n, texts in columns}), [])
+
+    def sparse(self, rows: dict[int, str], has_block: bool) -> Sheet:
+        """With ``has_block``, the numbers and {0,1} attributes are kept in a sparse block."""
+        from scipy.sparse import csr_matrix
+
+        names, lines = np.array(list(self.kinds), object), np.array(list(rows))
+        pairs = pc.split_pattern(pa.array(map(_as_pairs, rows.values()), pa.string()), ",")
+        owners = pc.list_parent_indices(pairs).to_numpy()
+        halves = pc.split_pattern(pairs.flatten(), " ")
+        places = pc.list_element(halves, 0).cast("int64").to_numpy()
+        texts = pc.list_element(halves, 1)
+        is_wrong = pd.Index(owners * 10**9 + places).duplicated() | (places >= len(names))
+        if is_wrong.any():
+            raise self._fault(
+                lines[owners[is_wrong][0]],
+                f"the position {places[is_wrong][0]} is given twice, or there is none such. Give "
+                f"each at most once, from 0 to {len(names) - 1}.",
+            )
+        is_binary = np.array([kind == _BINARY for kind in self.kinds.values()])
+        in_block = has_block & (is_binary | [kind == "number" for kind in self.kinds.values()])
+        limits.CELLS.check(len(rows) * (~in_block).sum(), self.file)
+        columns = {}
+        for at in np.flatnonzero(~in_block):
+            # What a row leaves out is 0, the first of the declared values, or no text.
+            kind = self.kinds[names[at]]
+            omitted = kind[0] if isinstance(kind, tuple) else {"number": "0"}.get(kind, "")
+            cells = np.full(len(rows), _protect(omitted), object)
+            cells[owners[places == at]] = texts.filter(places == at).to_pylist()
+            columns[names[at]] = self._column(names[at], pa.array(cells, pa.string()), lines)
+        stored = in_block[places]
+        owners, places, texts = owners[stored], places[stored], texts.filter(stored)
+        values, is_wrong = _numbers(texts, is_binary[places])
+        if is_wrong.any():
+            at = is_wrong.argmax()
+            raise self._bad_value(lines[owners[at]], names[places[at]], texts[at])
+        matrix = csr_matrix((values, (owners, places)), (len(rows), len(names)), float)
+        block = named_block(matrix[:, in_block], names[in_block]) if has_block else None
+        return Sheet(pd.DataFrame(columns, range(len(rows))), [], block=block, order=list(names))
+
+    def _column(self, name: str, texts: Any, lines: Any) -> Any:
+        """An attribute's values as numbers, categories or text."""
+        kind = self.kinds[name]
+        if kind in ("number", _BINARY):
+            column, is_wrong = _numbers(texts, kind == _BINARY)
         else:
-            whole = _whole_rows(rewritten, columns, rewriter, lines)
-            values = _dense(whole, n_rows, columns, texts, lines, source.name)
-    except (DialectError, arff.ArffException, csv.Error) as error:
-        cause = str(error) if isinstance(error, DialectError) else _cause(rewriter.row, columns)
-        raise DatasetError(f"{source.name}, line {rewriter.line_number}: {cause}") from None
-    for at, seen in texts.items():
-        columns[at] = replace(columns[at], categories=tuple(seen))
-    table = Table(source.name, columns, values, np.array(lines), restore(parsed["relation"]))
-    if len(rewriter.hierarchies) > 1:
-        raise DatasetError(
-            f"{source.name} has several hierarchies: {listing(rewriter.hierarchies)}. Keep one."
-        )
-    for name, classes in rewriter.hierarchies.items():
-        declare_classes(table, name, classes)
-    if rewriter.weighted_rows:
-        table.notes.append(
-            f"Instance weights on {counted(rewriter.weighted_rows, 'row')} of {source.name} were "
-            "ignored: every row counts once."
-        )
-    if rewriter.weighted_columns:
-        table.notes.append(
-            f"Attribute weights in {source.name} were ignored: "
-            f"{listing(rewriter.weighted_columns)}."
-        )
-    return table
+            codes, values = _distinct(texts)
+            if kind in ("string", "date"):
+                return pd.array(values, "str")[codes]
+            places = {None: -1} | {value: at for at, value in enumerate(kind)}
+            codes = np.array([places.get(value, -2) for value in values])[codes]
+            column, is_wrong = pd.Categorical.from_codes(np.maximum(codes, -1), kind), codes == -2
+        if is_wrong.any():
+            raise self._bad_value(lines[is_wrong.argmax()], name, texts[is_wrong.argmax()])
+        return column
+
+    def _declare(self, line: int, name: str, kind: str, rest: list[str]) -> None:
+        limits.FEATURES.check(len(self.kinds) - limits.LABELS.most, self.file)
+        if name in self.kinds:
+            raise self._fault(line, f"{quoted(name)} is declared twice. Rename one of the two.")
+        values = [_unquote(token) for token in rest if token not in ("{", "}")]
+        if kind == "{" and rest[-1:] == ["}"] and 0 < len(set(values)) == len(rest) - 1:
+            self.kinds[name] = tuple(values)
+            return
+        self.kinds[name] = _KINDS.get(re.split(r"[\[(]", kind)[0])
+        if kind == "hierarchical" and values and not self.classes:
+            self.classes[name] = values
+        elif kind == "hierarchical" or not self.kinds[name]:
+            raise self._fault(
+                line,
+                f"{quoted(name)} cannot have the type {quoted(' '.join([kind, *rest]))}. Use "
+                "numeric, string, date, or {a,b,c} with each value once. Put names and values with "
+                "spaces in quotes. Flatten multi-instance data to a row for each example.",
+            )
+
+    def _tokens(self, line: int, text: str, fewest: int) -> list[str]:
+        """Without any comment, and without any weight that follows the ``fewest`` tokens."""
+        tokens = [token for token in _TOKEN.findall(text.strip(_BLANKS)) if token[0] != "%"]
+        if "'" in tokens or '"' in tokens:
+            raise self._fault(line, "a quote is never closed. Close it, or escape it with \\.")
+        if tokens[fewest:][-3::2] == ["{", "}"]:
+            self.weighted.append(line)
+            return tokens[:-3]
+        return tokens
+
+    def _plain_row(self, line: int, tokens: list[str]) -> str:
+        is_sparse = tokens[:1] + tokens[-1:] == ["{", "}"]
+        tokens = tokens[1:-1] if is_sparse else tokens
+        values = [_protect(_unquote(t)) if "'" in t or '"' in t else t for t in tokens]
+        is_paired = len(tokens) % 2 == 0 and all(re.fullmatch("[0-9]{1,9}", t) for t in tokens[::2])
+        if "{" in tokens or "}" in tokens or (is_sparse and not is_paired):
+            raise self._fault(
+                line, "a sparse row holds pairs of a position and a value, in braces: {0 1, 7 2.5}."
+            )
+        pairs = map(" ".join, zip(values[::2], values[1::2], strict=False))
+        return "{" + ",".join(pairs) + "}" if is_sparse else ",".join(values)
+
+    def _bad_value(self, line: int, name: str, text: Any) -> DatasetError:
+        subject = f"{quoted(_unquote(text.as_py()))} in the column {quoted(name)}"
+        kind = self.kinds[name]
+        wanted = "a number" if kind == "number" else f"among its declared values: {listing(kind)}"
+        return self._fault(line, f"{subject} is not {wanted}. Write ? for a missing value.")
+
+    def _fault(self, line: int, complaint: str) -> DatasetError:
+        return DatasetError(f"{self.file}, line {line}: {complaint}")
 
 
-def _survey(source: Source) -> tuple[int, bool]:
-    """At most how many rows there are, and whether they are sparse. Refuses a huge shape early."""
-    lines = (line for text in source.lines() if (line := trim(text)) and line[0] != "%")
-    n_columns = 0
-    for line in lines:
-        if line[:5].lower() == "@data":
-            break
-        n_columns += line[0] == "@"
-        limits.FEATURES.check(n_columns - limits.LABELS.most, source.name)
-    else:
-        raise DatasetError(f"{source.name} has no @data line. Put one before the first row.")
-    n_rows, n_cells, sparse = 0, 0, False
-    for n_rows, line in enumerate(lines, 1):
-        sparse = sparse or (n_rows == 1 and line[0] == "{")
-        n_cells += line.count(",") + 1 if sparse else n_columns - 1
-        limits.ROWS.check(n_rows, source.name)
-        limits.CELLS.check(n_cells, source.name)
-    return n_rows, sparse
+def _as_pairs(row: str) -> str | None:
+    """Any plain row as the pairs of a sparse one, or None if it has none."""
+    if row[0] == "{":
+        return row[1:-1] or None
+    return ",".join(f"{at} {value}" for at, value in enumerate(row.split(",")))
 
 
-def _column(name: str, kind: str | list[str], rewriter: Rewriter) -> Column:
-    if isinstance(kind, list):
-        return Column(name, "nominal", tuple(kind))
-    if kind == "NUMERIC":
-        return Column(name, "number")
-    return Column(name, "date" if name in rewriter.dates else "string")
+def _numbers(texts: Any, is_binary: Any) -> tuple[Any, Any]:
+    """The values, and which are no numbers, or neither 0 nor 1 where they must be."""
+    try:
+        values, is_wrong = np.asarray(as_numbers(texts, ["?"])), np.zeros(len(texts), bool)
+    except pa.ArrowInvalid:
+        codes, found = _distinct(texts)
+        words = pd.Series(found, dtype=object).iloc[codes]
+        values = pd.to_numeric(words, errors="coerce").to_numpy(float)
+        is_wrong = np.isnan(values) & words.notna().to_numpy()
+    if np.any(is_binary):
+        is_wrong |= is_binary & (values != 0) & (values != 1) & ~np.isnan(values)
+    return values, is_wrong
 
 
-def _numbered(
-    rows: Iterator[Any], texts: dict[int, dict[str, int]], rewriter: Rewriter, lines: list[int]
-) -> Iterator[Any]:
-    """The rows with their strings turned into codes. Fills ``texts`` and ``lines``."""
-    for row in rows:
-        if row and len(row) != rewriter.row.count(",") + 1:
-            raise DialectError(_TWICE)
-        for at in texts.keys() & row.keys():
-            if row[at] is not None:
-                row[at] = texts[at].setdefault(row[at], len(texts[at]))
-        lines.append(rewriter.line_number)
-        yield row
+def _distinct(texts: Any) -> tuple[Any, list[str | None]]:
+    """Each token's place among the different values, and those as the user meant them."""
+    encoded = texts.dictionary_encode()
+    values = [None if text == "?" else _unquote(text) for text in encoded.dictionary.to_pylist()]
+    return encoded.indices.to_numpy(), values
 
 
-def _whole_rows(
-    rows: Iterator[str], columns: list[Column], rewriter: Rewriter, lines: list[int]
-) -> Iterator[str]:
-    """Rows with a value for each column, even a sparse one among dense ones. Fills ``lines``."""
-    omitted = ["0" if c.kind == "number" else protect([*c.categories, ""][0]) for c in columns]
-    for row in rows:
-        if row.startswith("{"):
-            pairs = _pairs(row)
-            given = dict(pairs)
-            if len(given) < len(pairs):
-                raise DialectError(_TWICE)
-            if max(given, default=0) >= len(columns):
-                raise DialectError(_cause(row, columns))
-            row = ",".join(given.get(at, value) for at, value in enumerate(omitted))
-        elif row.count(",") != len(columns) - 1:
-            raise DialectError(wrong_length(row.count(",") + 1, len(columns)))
-        lines.append(rewriter.line_number)
-        yield row
+def _unquote(token: str) -> str:
+    """A backslash escapes only inside quotes."""
+    return _ESCAPE.sub(_unescape, token[1:-1]) if token[0] in "'\"" else token
 
 
-def _dense(
-    rows: Iterator[str],
-    most_rows: int,
-    columns: list[Column],
-    texts: dict[int, dict[str, int]],
-    lines: list[int],
-    file: str,
-) -> Matrix:
-    values = np.empty((most_rows, len(columns)), order="F")
-    start = 0
-    for batch in batches(rows, len(columns)):
-        first_wrong = len(batch)
-        for at, strings in enumerate(split_rows(batch, len(columns), ",")):
-            numbers = as_numbers(strings, ["?"]) if columns[at].kind == "number" else None
-            if numbers is None:
-                numbers, wrong = _decoded(strings, columns[at], texts.get(at))
-                first_wrong = min(first_wrong, wrong)
-            values[start : start + len(batch), at] = numbers
-        if first_wrong < len(batch):
-            cause = _cause(batch[first_wrong], columns)
-            raise DatasetError(f"{file}, line {lines[start + first_wrong]}: {cause}")
-        start += len(batch)
-    return values[:start]
+def _unescape(match: re.Match[str]) -> str:
+    code = match[1]
+    if code[0] in "01234567":
+        return chr(int(code, 8))
+    return chr(int(code[1:], 16)) if code[1:] else _CONTROLS.get(code, code)
 
 
-def _decoded(strings: Strings, column: Column, seen: dict[str, int] | None) -> tuple[Floats, int]:
-    """The values, and the first row whose value the column cannot hold, or else their number."""
-    encoded = strings.dictionary_encode()
-    codes, distinct = as_array(encoded.indices), encoded.dictionary.to_pylist()
-    declared = {category: code for code, category in enumerate(column.categories)}
-    values = np.full(len(distinct), np.nan)
-    for at, text in enumerate(distinct):
-        value = _value(text)
-        try:
-            if text == "?":
-                continue
-            if seen is not None:
-                values[at] = seen.setdefault(value, len(seen))
-            else:
-                values[at] = declared[value] if column.kind == "nominal" else float(value)
-        except (KeyError, ValueError):
-            return values[codes], int(np.argmax(codes == at))
-    return values[codes], len(codes)
-
-
-def _value(text: str) -> str:
-    return restore(text[1:-1]) if text[0] == "'" else text
-
-
-def _pairs(row: str) -> list[tuple[int, str]]:
-    return [(int(at), text) for at, text in map(str.split, filter(None, row[1:-1].split(",")))]
-
-
-def _sparse(rows: Iterator[dict[int, Any]], n_columns: int, file: str) -> Matrix:
-    from scipy.sparse import csr_matrix
-
-    values, positions, ends = array("d"), array("i"), array("i", [0])
-    for row in rows:
-        positions.extend(row)
-        values.extend([np.nan if value is None else value for value in row.values()])
-        ends.append(len(values))
-        limits.CELLS.check(len(values), file)
-    return csr_matrix((values, positions, ends), shape=(len(ends) - 1, n_columns)).tocsc()
-
-
-def _cause(row: str, columns: list[Column]) -> str:
-    """Why a rewritten line was refused. liac-arff's own messages name no column."""
-    if not columns:
-        return "the header must be one @relation line, then the @attribute lines, then @data."
-    if row.startswith("{"):
-        cells = _pairs(row)
-    else:
-        cells = list(enumerate(row.split(",")))
-        if len(cells) != len(columns):
-            return wrong_length(len(cells), len(columns))
-    for at, text in cells:
-        if at >= len(columns):
-            return f"there is no position {at}: they run from 0 to {len(columns) - 1}."
-        column, value = columns[at], _value(text)
-        subject = f"{quoted(value)} in the column {quoted(column.name)}"
-        if text != "?" and column.kind == "nominal" and value not in column.categories:
-            return f"{subject} is not among its declared values: {listing(column.categories)}."
-        if text != "?" and column.kind == "number":
-            try:
-                float(value)
-            except ValueError:
-                return f"{subject} is not a number. Write ? for a missing value."
-    return "a value is too long to read. Shorten it."
+def _protect(value: str) -> str:
+    """A value as a token of a plain row."""
+    escaped = re.sub(r"""[\0- ,{}%'"\\]""", lambda match: f"\\u{ord(match[0]):04x}", value)
+    return value if re.fullmatch(r"[\w.+-]+", value) else f"'{escaped}'"

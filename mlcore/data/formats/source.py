@@ -1,178 +1,192 @@
-"""Files as bytes and as lines of text, whatever they are packed in."""
+"""Files as bytes and as text, whatever they are packed in."""
 
 import bz2
+import codecs
 import gzip
 import io
 import lzma
 import re
-import zipfile
-import zlib
-from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import IO, Any
+from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile, ZipInfo
 
-import charset_normalizer
+import chardet
 
 from mlcore.data import limits
-from mlcore.data.errors import DatasetError, quoted
+from mlcore.data.errors import DatasetError
 
-_DECOMPRESSORS: dict[bytes, Callable[[IO[bytes]], Any]] = {
-    b"\x1f\x8b": gzip.open,
-    **{b"BZh%d1AY" % level: bz2.open for level in range(1, 10)},
-    b"\xfd7zXZ\x00": lzma.open,
-}
-# zipfile raises RuntimeError for a password, and lzma MemoryError for a huge dictionary.
-_DAMAGE = (OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, RuntimeError)
-_ENCODINGS = ["utf_8", "utf_16", "cp1252", "gb18030"]
-_ENCODING_SAMPLE = 32 * limits.MEGABYTE
-_BLOCK_CHARACTERS = 2**16
-_SUFFIXES = re.compile(
-    r"(\.(arff|csv|tsv|tab|txt|xlsx|xml|jsonl?|ndjson|parquet|mat|np[yz]|(lib)?svm|gz|bz2|xz|zip))+$",
-    re.IGNORECASE,
+# One name, or several to choose among.
+Encoding = str | Sequence[str] | None
+
+TABLE_ENDINGS = "arff|csv|tsv|xlsx"
+# Files that end so are often something else, and so count only where there is no table.
+OTHER_ENDINGS = "json|jsonl|ndjson|parquet|mat|npz|npy|svm|libsvm|txt"
+
+_PACKERS: dict[bytes, Any] = {rb"\x1f\x8b": gzip, rb"BZh\d1AY": bz2, rb"\xfd7zXZ\0": lzma}
+_UNICODE = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be")
+# What spreadsheets save CSV in, around the world.
+_CODE_PAGES = (
+    *("cp1252", "cp1250", "cp1251", "cp1253", "cp1254", "cp1255", "cp1256"),
+    *("cp932", "cp949", "gb18030", "big5hkscs"),
 )
+# A few accents fit several code pages about equally well, and this one is by far the commonest.
+_HEAD_START = {"Windows-1252": 1.3}
 
 
 def stem(file_name: str) -> str:
     """A file's name without its format and compression endings."""
-    return _SUFFIXES.sub("", file_name) or file_name
+    endings = rf"(?i)(\.({TABLE_ENDINGS}|{OTHER_ENDINGS}|tab|xml|gz|bz2|xz|zip))+$"
+    return re.sub(endings, "", file_name) or file_name
+
+
+@contextmanager
+def reading_as(
+    kind: str,
+    file: str,
+    way_out: str = "It may be damaged, cut short or locked: save or download it again.",
+) -> Iterator[None]:
+    """Turns whatever a library raises for a bad file into a ``DatasetError``."""
+    try:
+        yield
+    except DatasetError:
+        raise
+    except Exception as error:
+        raise DatasetError(
+            f"{file} cannot be read as {kind} ({str(error)[:100]}). {way_out}"
+        ) from error
 
 
 @dataclass(frozen=True)
 class Source:
-    """A file that can be read again and again. Its name is only ever shown, never opened."""
+    """A file that can be read again and again. Its name is only ever shown, never opened.
+
+    ``content`` is a path, the bytes, or the zip that has it as its ``member``.
+    """
 
     name: str
-    opener: Callable[[], AbstractContextManager[IO[bytes]]]
-    encoding: str | None = None
+    content: "Path | bytes | Source" = field(repr=False)
+    encoding: Encoding = None
+    member: ZipInfo | str = ""
 
     @classmethod
     def from_path(cls, path: Path, name: str | None = None) -> "Source":
         if not path.is_file():
             raise DatasetError(f"There is no file at {path}. Check the path.")
-        return cls(name or path.name, lambda: path.open("rb"))
+        return cls(name or path.name, path.absolute())
 
-    @classmethod
-    def from_bytes(cls, name: str, content: bytes) -> "Source":
-        return cls(name, lambda: io.BytesIO(content))
+    @contextmanager
+    def opener(self) -> Iterator[IO[bytes]]:
+        """The bytes as they are stored."""
+        content = self.content
+        if isinstance(content, Source):
+            with content.open() as packed, ZipFile(packed) as archive:
+                yield archive.open(self.member)
+        else:
+            with content.open("rb") if isinstance(content, Path) else io.BytesIO(content) as stream:
+                yield stream
 
     @contextmanager
     def open(self) -> Iterator[IO[bytes]]:
         """The bytes, with gzip, bzip2 or xz undone."""
-        try:
-            with self.opener() as stream:
-                start = stream.read(8)
-                stream.seek(0)
-                unpack = next((f for m, f in _DECOMPRESSORS.items() if start.startswith(m)), None)
-                yield unpack(stream) if unpack else stream
-        except DatasetError:
-            raise
-        except (*_DAMAGE, ValueError, MemoryError) as error:
-            raise DatasetError(
-                f"{self.name} cannot be read ({error}). It may be damaged, cut short or locked: "
-                "save or download it again."
-            ) from error
+        with reading_as("it is", self.name), self.opener() as stream:
+            start = stream.read(8)
+            stream.seek(0)
+            packers = [packer for magic, packer in _PACKERS.items() if re.match(magic, start)]
+            yield packers[0].open(stream) if packers else stream
 
     def head(self, size: int) -> bytes:
+        """The first bytes, or with -1 all."""
         with self.open() as stream:
             return stream.read(size)
 
-    def megabytes(self) -> float:
-        """The unpacked size. Counting stops just past the limit, and keeps nothing."""
-        size = 0.0
+    @cached_property
+    def sizes(self) -> tuple[float, int, int]:
+        """Once unpacked: megabytes, lines, and about how many of those are not empty rows.
+
+        A file past the limit is refused.
+        """
+        size, n_lines, n_filled = 0.0, 0, 0
         with self.open() as stream:
-            while size <= limits.UNPACKED.most and (block := stream.read(limits.MEGABYTE)):
-                size += len(block) / limits.MEGABYTE
-        return size
+            while block := stream.read(limits.MEGABYTE):
+                n_feeds = block.count(b"\n")
+                size, n_lines = size + len(block) / limits.MEGABYTE, n_lines + n_feeds
+                # A spreadsheet may save a million empty rows below its table.
+                n_filled += n_feeds if block.strip(b",;\t\r\n") else 0
+                limits.UNPACKED.check(size, self.name)
+        return size, n_lines, n_filled
+
+    def check_size(self, limit: limits.Limit) -> None:
+        limit.check(self.sizes[0], self.name)
+
+    @property
+    def stamp(self) -> object:
+        """Changes when the file does."""
+        if isinstance(self.content, Path) and self.content.is_file():
+            return self.content.stat().st_size, self.content.stat().st_mtime_ns
+        return self.content.stamp if isinstance(self.content, Source) else None
 
     @cached_property
     def text_encoding(self) -> str:
         """The encoding that was named, or else the one that the bytes suggest."""
-        if self.encoding:
+        if isinstance(self.encoding, str):
+            return codecs.lookup(self.encoding).name
+        with self.open() as stream:
+            blocks = iter(lambda: stream.read(2**16) + stream.readline(2**16), b"")
+            # Plain ASCII says nothing about the encoding.
+            sample = next((block for block in blocks if not block.isascii()), self.head(2**10))
+        choices = (*_UNICODE, *(self.encoding or _CODE_PAGES))
+        guesses = chardet.detect_all(sample, ignore_threshold=True, include_encodings=choices)
+        best = max(guesses, key=lambda g: g["confidence"] * _HEAD_START.get(str(g["encoding"]), 1))
+        return codecs.lookup(best["encoding"] or "utf-8").name.replace("ascii", "utf-8")
+
+    @contextmanager
+    def _text(self) -> Iterator[IO[str]]:
+        with self.open() as stream:
             try:
-                "".encode(self.encoding)
-            except (LookupError, ValueError):
+                yield io.TextIOWrapper(stream, self.text_encoding)
+            except UnicodeError:
                 raise DatasetError(
-                    f"{quoted(self.encoding)} is not a text encoding. Try utf-8, cp1250, cp1251 "
-                    "or shift_jis."
+                    f"{self.name} is not {self.text_encoding} text. If it is a table in text, name "
+                    "its encoding; if not, save it as CSV or xlsx."
                 ) from None
-            return self.encoding
-        sample = self.head(_ENCODING_SAMPLE)
-        if len(sample) == _ENCODING_SAMPLE:
-            sample = sample.rpartition(b"\n")[0]
-        # Valid UTF-8 must stay in the running and win: ranked by looks, "xéé" loses to Chinese.
-        matches = charset_normalizer.from_bytes(sample, cp_isolation=_ENCODINGS, threshold=99)
-        match = min(matches, key=lambda match: match.encoding != "utf_8", default=None)
-        if match is None:
-            raise DatasetError(
-                f"{self.name} is not text in a usual encoding. If it is a table in text, name its "
-                "encoding; if not, save it as CSV, xlsx or Parquet."
-            )
-        return match.encoding
+
+    def start(self, size: int) -> str:
+        """The first characters, or with -1 all, whatever the length of the lines."""
+        with self._text() as text:
+            return text.read(size).lstrip("\ufeff")
 
     def lines(self) -> Iterator[str]:
-        """Each line, ending in a plain line feed, without any byte order mark."""
-        with self.open() as stream, io.TextIOWrapper(stream, self.text_encoding) as text:
-            n_lines = 0
-            try:
-                # Block by block, as checking each line would take longer than reading it.
-                while block := text.read(_BLOCK_CHARACTERS):
-                    block += text.readline(limits.LINE_LENGTH.most + 1)
-                    *ended, last = block.split("\n")
-                    if "\0" in block:
-                        number = n_lines + block.count("\n", 0, block.index("\0")) + 1
-                        raise DatasetError(
-                            f"{self.name}, line {number}: a zero byte shows that this is not "
-                            f"{self.text_encoding} text. Save it as UTF-8, or name its encoding."
-                        )
-                    limits.LINES.check(n_lines := n_lines + len(ended) + bool(last), self.name)
-                    limits.LINE_LENGTH.check(max(map(len, [*ended[-1:], last])), self.name)
-                    yield from [line.lstrip("\ufeff") + "\n" for line in ended]
-                    if last:
-                        yield last.lstrip("\ufeff")
-            except UnicodeError:
-                raise self._not_text() from None
+        """The lines, with plain line feeds and no byte order marks."""
+        with self._text() as text:
+            while line := text.readline(limits.LINE_LENGTH.most + 1):
+                limits.LINE_LENGTH.check(len(line), self.name)
+                if "\0" in line:
+                    raise DatasetError(
+                        f"{self.name} holds a zero byte, which text does not. Take it out, or name "
+                        "the file's encoding. If it is no text, save its table as CSV or xlsx."
+                    )
+                yield line.replace("\ufeff", "")
 
-    def text(self, size: int = -1) -> str:
-        """The text, or its first characters, whatever the length of its lines."""
-        with self.open() as stream, io.TextIOWrapper(stream, self.text_encoding) as text:
-            try:
-                return text.read(size).lstrip("\ufeff")
-            except UnicodeError:
-                raise self._not_text() from None
-
-    def _not_text(self) -> DatasetError:
-        return DatasetError(
-            f"{self.name} is not {self.text_encoding} text. Save it as UTF-8, or name its encoding."
-        )
-
-    def is_numpy_zip(self) -> bool:
-        names = [member.filename for member in self.members()] if self.is_zip() else []
-        is_named = self.name.lower().endswith(".zip")
-        return bool(names) and not is_named and all(name.endswith(".npy") for name in names)
-
-    def is_zip(self) -> bool:
-        """True for an xlsx workbook too."""
-        return self.head(4) in (b"PK\x03\x04", b"PK\x05\x06")
-
-    def members(self) -> list[zipfile.ZipInfo]:
-        """The files of a zip, once their declared sizes, which zipfile enforces, have passed."""
-        with self.open() as stream, zipfile.ZipFile(stream) as archive:
-            members = [member for member in archive.infolist() if not member.filename.endswith("/")]
-        limits.UNPACKED.check(sum(m.file_size for m in members) / limits.MEGABYTE, self.name)
-        # zipfile unpacks the other methods without a bound on memory.
-        if any(m.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED) for m in members):
+    @cached_property
+    def members(self) -> "dict[str, Source]":
+        """The files in a zip, an xlsx or an npz file, by their paths. Any other file has none."""
+        if not self.head(4).startswith((b"PK\3\4", b"PK\5\6")):
+            return {}
+        # Inside a gzip, the search for a zip's index unpacks everything.
+        self.check_size(limits.UNPACKED)
+        with self.open() as stream, ZipFile(stream) as archive:
+            files = [file for file in archive.infolist() if not file.filename.endswith("/")]
+        # zipfile enforces the declared sizes, but only these methods have a bound on memory.
+        limits.UNPACKED.check(sum(file.file_size for file in files) / limits.MEGABYTE, self.name)
+        if any(file.compress_type not in (ZIP_STORED, ZIP_DEFLATED) for file in files):
             raise DatasetError(f"{self.name} uses an unusual zip method. Pack it as a plain zip.")
-        return members
-
-    def member(self, member: zipfile.ZipInfo) -> "Source":
-        """One file of a zip, read in place."""
-
-        @contextmanager
-        def opener() -> Iterator[IO[bytes]]:
-            with self.open() as stream, zipfile.ZipFile(stream) as z, z.open(member) as inner:
-                yield inner
-
-        return replace(self, name=re.split(r"[/\\]", member.filename)[-1], opener=opener)
+        return {
+            file.filename: replace(
+                self, name=re.split(r"[/\\]", file.filename)[-1], content=self, member=file
+            )
+            for file in files
+        }

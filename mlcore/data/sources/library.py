@@ -1,23 +1,20 @@
 """Data sets that go by a name: the samples, those in MLCORE_DATA, and the catalogue's."""
 
 import os
-import re
-from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import lru_cache
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 from mlcore.data.assembly import load_bundle
-from mlcore.data.columns.label_values import NotYesOrNo
 from mlcore.data.dataset import Dataset
-from mlcore.data.errors import DatasetError, listing, quoted
+from mlcore.data.errors import DatasetError
 from mlcore.data.formats.bundle import (
     Bundle,
     bundle_at,
     data_files,
     find_pair,
+    is_label_list,
     set_name,
     single_file,
 )
@@ -26,137 +23,112 @@ from mlcore.data.formats.source import Source, stem
 from mlcore.data.options import ReadingOptions
 from mlcore.data.sources import catalogue
 from mlcore.locations import app_root
-
-Origin = Literal["sample", "folder", "catalogue"]
+from mlcore.wording import listing, quoted
 
 _SAMPLES = {
-    "photos": "Generated data: made-up holiday photos, tagged with what they show.",
-    "digits": "Real handwritten digits of 8 × 8 pixels, labelled even, prime, has a loop and more.",
+    "photos.arff": "Generated data: made-up holiday photos, tagged with what they show.",
+    "songs.arff": "Generated data: made-up songs and their playlists, on which settings matter.",
+    "digits.arff": "Real handwritten digits of 8 × 8 pixels, labelled even, prime, has a loop and "
+    "more.",
+    "tickets.csv": "Generated data: made-up support tickets, each with a customer, a date, text "
+    "and tags.",
+    "feedback.csv": "Generated data: made-up comments of hotel guests, a fifth of them tagged.",
 }
-_TICKETS = "Generated data: made-up support tickets, each with a customer, a date, text and tags."
-_TICKET_ROLES = {"id": "id", "customer": "group", "date": "time", "text": "text"}
+# What a sample's file cannot say for itself.
+_SAMPLE_OPTIONS: dict[str, dict[str, Any]] = {
+    "tickets": {"labels": "tags"},
+    "feedback": {"labels": "themes", "label_values": {"": "unknown"}},
+}
 
 
 @dataclass(frozen=True)
 class ListedSet:
+    """``paths`` has its one file, or a training file and a test file."""
+
     name: str
-    origin: Origin
-    description: str
-    path: Path
-    test: Path | None = None
+    origin: Literal["sample", "folder", "catalogue"]
+    paths: list[Path]
+
+    @property
+    def description(self) -> str:
+        if self.origin == "sample":
+            return _SAMPLES[self.paths[0].name]
+        entry = catalogue.entries().get(self.name)
+        return f"{entry.subject} Credit: {entry.credit}." if entry else "From the data folder."
 
 
 def listed_sets() -> list[ListedSet]:
-    """Every set that can be loaded without a download."""
-    return [s for s in _local_sets() if s.origin != "folder" or not _is_multi_target(s.path)]
-
-
-def is_named(name: str) -> bool:
-    return name in catalogue.entries() or any(found.name == name for found in _local_sets())
-
-
-def _local_sets() -> list[ListedSet]:
-    samples = app_root() / "sample_data"
-    found = [ListedSet(n, "sample", text, samples / f"{n}.arff") for n, text in _SAMPLES.items()]
-    if folder := os.environ.get("MLCORE_DATA"):
+    """Every set that needs no download. One in MLCORE_DATA takes the place of its namesake."""
+    samples, folder = app_root() / "sample_data", os.environ.get("MLCORE_DATA")
+    found = [ListedSet(stem(file), "sample", [samples / file]) for file in _SAMPLES]
+    for entry in catalogue.entries().values():
+        if all((entry.folder / name).is_file() for name in entry.files):
+            names = data_files(list(entry.files))
+            paths = [entry.folder / name for name in find_pair(names) or names]
+            found.append(ListedSet(entry.name, "catalogue", paths))
+    if folder:
         found += _sets_in(Path(folder).expanduser())
-    # After the folder's, so that a set of the user's own keeps this name.
-    found.append(ListedSet("tickets", "sample", _TICKETS, samples / "tickets.csv"))
-    found += [_downloaded(entry) for entry in catalogue.entries().values() if entry.is_downloaded]
-    by_name: dict[str, ListedSet] = {}
-    for listed in found:
-        by_name.setdefault(listed.name, listed)
-    return list(by_name.values())
+    return list({listed.name: listed for listed in found}.values())
 
 
 def known_names() -> list[str]:
     return list(dict.fromkeys([*(listed.name for listed in listed_sets()), *catalogue.entries()]))
 
 
-def named_files(name: str, encoding: str | None = None) -> Bundle:
-    """The files of a listed set, or else of a catalogue set after downloading it."""
-    found = next((listed for listed in _local_sets() if listed.name == name), None)
-    if found is None:
-        if name not in catalogue.entries():
-            known = listing(known_names(), 30)
-            raise DatasetError(f"No data set is called {quoted(name)}. Try {known}.")
+def named_files(name: str, given: ReadingOptions) -> tuple[Bundle, ReadingOptions]:
+    """A known set's files, downloaded if need be, and ``given`` with what they cannot say."""
+    if name not in known_names():
+        raise DatasetError(
+            f"No data set is called {quoted(name)}. Try {listing(known_names(), 30)}."
+        )
+    if name not in {listed.name for listed in listed_sets()}:
         catalogue.download(catalogue.entries()[name])
-        found = _downloaded(catalogue.entries()[name])
-    bundle = bundle_at(found.path, encoding, find_list=True)
-    test = single_file(Source.from_path(found.test), encoding) if found.test else bundle.test
-    return replace(bundle, test=test)
-
-
-def named_options(name: str, given: ReadingOptions) -> ReadingOptions:
-    """With what the set's file cannot say for itself."""
-    if name != "tickets" or next(s for s in _local_sets() if s.name == name).origin != "sample":
-        return given
-    labels = "tags" if given.labels is None else given.labels
-    roles = {column: role for column, role in _TICKET_ROLES.items() if column != labels}
-    return replace(given, labels=labels, columns=roles | given.columns)
+    found = next(listed for listed in listed_sets() if listed.name == name)
+    bundle = bundle_at(found.paths[0], given.encoding, find_list=True)
+    if len(found.paths) > 1:
+        bundle = replace(bundle, test=single_file(Source.from_path(found.paths[1]), given.encoding))
+    own = _SAMPLE_OPTIONS.get(name, {}) if found.origin == "sample" else {}
+    return bundle, ReadingOptions(**own | given.given())
 
 
 def load_named(name: str) -> Dataset:
     """A set by its name. Unlike ``load_dataset``, this never takes a visitor's word for a path."""
-    return replace(load_bundle(named_files(name), named_options(name, ReadingOptions())), name=name)
-
-
-def _is_multi_target(path: Path) -> bool:
-    with suppress(OSError):
-        return _has_many_valued_label(path, path.stat().st_mtime_ns)
-    return False
-
-
-@lru_cache(maxsize=1024)
-def _has_many_valued_label(path: Path, changed: int) -> bool:
-    """Only a MEKA file whose header says so is read, and only once until it has ``changed``."""
-    try:
-        head = Source.from_path(path).head(2**16)
-        option = re.search(rb"(?i:@relation).*-C\s*(-?\d{1,9})", head)
-        count = int(option[1]) if option else 0
-        declared = re.findall(rb"(?i)@attribute.*", head)
-        labels = declared[count:] if count < 0 else declared[:count]
-        if any(line.count(b",") > 1 for line in labels):
-            load_bundle(bundle_at(path, None, find_list=True), ReadingOptions())
-    except DatasetError as error:
-        return isinstance(error, NotYesOrNo)
-    return False
-
-
-def _downloaded(entry: catalogue.Entry) -> ListedSet:
-    names = data_files(list(entry.files))
-    paths = [entry.folder / name for name in find_pair(names) or names]
-    return ListedSet(entry.name, "catalogue", entry.description, *paths)
+    return replace(load_bundle(*named_files(name, ReadingOptions())), name=name)
 
 
 def _sets_in(root: Path) -> list[ListedSet]:
-    """Each pair or lone data file is a set. The only one in a subfolder takes the folder's name."""
-    found: dict[str, list[Path]] = {}
-    for folder in [root, *sorted(root.glob("[!.]*/"))]:
-        groups: dict[str, list[str]] = {}
-        names = [file.name for file in sorted(folder.glob("*"))]
-        for file in data_files(names, all_kinds=folder == root):
-            if ".txt" not in file.lower() or _has_labelled_lines(folder / file):
-                groups.setdefault(set_name(file), []).append(file)
-        sets: dict[str, Sequence[str]] = {}
-        for name, files in groups.items():
-            pair = find_pair(files)
-            sets |= {name: pair} if pair else {stem(file): [file] for file in files}
-        for name, chosen in sets.items():
-            if folder != root:
-                name = folder.name if len(sets) == 1 else f"{folder.name}/{name}"
-            found[name] = [folder / file for file in chosen]
-    return [ListedSet(name, "folder", _describe(name), *paths) for name, paths in found.items()]
+    """The only set in a subfolder takes the folder's name."""
+    found = {path.stem: [path] for path in sorted(root.glob("[!.]*.zip")) if _is_data(path)}
+    found |= _paths_by_set(root, all_kinds=True)
+    for folder in sorted(root.glob("[!.]*/")):
+        sets = _paths_by_set(folder, all_kinds=False)
+        for name, paths in sets.items():
+            found[folder.name if len(sets) == 1 else f"{folder.name}/{name}"] = paths
+    return [ListedSet(name, "folder", paths) for name, paths in found.items()]
 
 
-def _has_labelled_lines(path: Path) -> bool:
-    """Most text files are no data set."""
+def _paths_by_set(folder: Path, *, all_kinds: bool) -> dict[str, list[Path]]:
+    """Each pair or lone data file in a folder is a set."""
+    groups: dict[str, list[str]] = {}
+    for file in data_files([file.name for file in sorted(folder.glob("*"))], all_kinds=all_kinds):
+        if ".txt" not in file.lower() or _is_data(folder / file):
+            groups.setdefault(set_name(file), []).append(file)
+    sets = {}
+    for name, files in groups.items():
+        pair = find_pair(files)
+        if pair:
+            sets[name or f"{stem(pair[0])} + test"] = [folder / file for file in pair]
+        else:
+            sets |= {stem(file): [folder / file] for file in files}
+    return sets
+
+
+def _is_data(path: Path) -> bool:
+    """Most archives and text files are no data set. The Data page's zip has an XML list."""
     with suppress(DatasetError):
-        sample = Source.from_path(path).head(2**16).decode(errors="replace").splitlines()[:20]
-        return is_fasttext(sample) or is_libsvm(sample)
+        source = Source.from_path(path)
+        if path.suffix == ".zip":
+            return any(is_label_list(member) for member in source.members)
+        lines = source.head(2**16).decode(errors="replace").splitlines()[:20]
+        return is_fasttext(lines) or is_libsvm(lines)
     return False
-
-
-def _describe(name: str) -> str:
-    entry = catalogue.entries().get(name)
-    return entry.description if entry else "From the local data folder."

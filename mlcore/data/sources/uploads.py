@@ -11,10 +11,12 @@ import re
 import secrets
 import shutil
 import threading
-from collections.abc import Iterator, Sequence
+import time
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
+from typing import Any
 
 from mlcore.data import limits
 from mlcore.data.assembly import load_bundle
@@ -23,25 +25,31 @@ from mlcore.data.errors import DatasetError
 from mlcore.data.formats.bundle import Bundle, is_label_list, sort_files, unpacked
 from mlcore.data.formats.source import Source, stem
 from mlcore.data.options import ReadingOptions
-from mlcore.files import write_files
+from mlcore.files import DRAFT, way_out, write_files
 from mlcore.locations import home
+from mlcore.upgrades.reading import SAMPLE_BYTES
+from mlcore.upgrades.upload import VERSION, has_seal, upgraded
 
-FORMAT_VERSION = 3
 OWNER_MEGABYTES = 1024
 STORE_MEGABYTES = 5 * 1024
 OWNER_UPLOADS = 50
 
 _MANIFEST = "manifest.json"
 _ID = re.compile(r"[0-9a-f]{32}")
+# A draft that has not grown for this long was left by a server that was killed.
+_ABANDONED_SECONDS = 600
 _writing = threading.Lock()
 
 
 @dataclass(frozen=True)
 class Upload:
-    """``usable`` says that it loaded when it was last given choices.
-
-    ``checksums`` has each file's SHA-256. Format 1 had none. Format 3 has more ``choices``, and is
-    written only if one of them is made.
+    """
+    Attributes
+    ----------
+    choices : what its owner said.
+    usable : whether it has loaded with them.
+    checksums : each file's SHA-256.
+    reading, roles : the arguments of ``load_dataset`` and the columns' roles that were resolved.
     """
 
     id: str
@@ -51,6 +59,8 @@ class Upload:
     usable: bool
     number: int
     checksums: list[str] = field(default_factory=list)
+    reading: dict[str, Any] = field(default_factory=dict)
+    roles: dict[str, str] = field(default_factory=dict)
 
 
 class UploadStore:
@@ -72,37 +82,70 @@ class UploadStore:
         return sorted((u for u in found if u.usable or unfinished), key=lambda u: u.number)
 
     def get(self, owner: str, upload_id: str) -> Upload:
+        folder = self.folder(owner, upload_id)
         try:
-            stored = json.loads((self._folder(owner, upload_id) / _MANIFEST).read_bytes())
-            is_sealed = stored["version"] != 1 or "checksums" in stored
-            if (
-                stored["version"] <= FORMAT_VERSION
-                and is_sealed
-                and stored.pop("seal") != _seal(stored)
-            ):
-                raise ValueError
-            version = stored.pop("version")
-            if version <= FORMAT_VERSION:
-                return Upload(
-                    upload_id, **{**stored, "choices": ReadingOptions(**stored["choices"])}
+            stored = json.loads((folder / _MANIFEST).read_bytes())
+            if stored["version"] <= VERSION:
+                if has_seal(stored) and stored.pop("seal") != _seal(stored):
+                    raise ValueError
+                is_old = stored.pop("version") < VERSION
+                if is_old:
+                    stored = upgraded(stored, folder, _samples(folder, stored["files"]))
+                upload = Upload(
+                    upload_id, **stored | {"choices": ReadingOptions(**stored["choices"])}
                 )
+                if is_old:
+                    with suppress(DatasetError):
+                        self.write(folder, _manifest(upload))
+                return upload
         except (OSError, ValueError, KeyError, TypeError, AttributeError):
             raise DatasetError(
                 f"This upload is gone, or its {_MANIFEST} is damaged. Upload the files again."
             ) from None
         raise DatasetError(
-            f"This upload's {_MANIFEST} is from a newer Multi-Label Lab (format {version}). "
-            "Upgrade, or upload the files again."
+            f"This upload's {_MANIFEST} is from a newer Multi-Label Lab (format "
+            f"{stored['version']}). Upgrade, or upload the files again."
         )
 
     def load(self, owner: str, upload_id: str) -> Dataset:
+        """With the reading and the roles that it first had, whatever would be guessed now."""
         upload = self.get(owner, upload_id)
-        bundle, choices = self.bundle(owner, upload), upload.choices
-        return replace(load_bundle(bundle, choices), name=upload.name)
+        if not (upload.reading or upload.roles):
+            data = self.read(owner, upload, upload.choices)
+            with suppress(DatasetError):
+                self._record(owner, upload, data)
+            return data
+        roles = upload.roles
+        # Where the guesses still agree they stand, with the notes and reasons that explain them.
+        with suppress(DatasetError):
+            data = self.read(owner, upload, upload.choices)
+            roles = dict(roles.items() - data.roles.items())
+            if data.reading == upload.reading and not roles:
+                return data
+        recorded = ReadingOptions(**upload.reading)
+        # Blank rows that nobody was asked about have no tag.
+        rules = recorded.skip_rules + ([] if "" in recorded.label_values else ["blanks"])
+        options = replace(recorded, columns=recorded.columns | roles, skip_rules=rules)
+        return self.read(owner, upload, options)
+
+    def read(self, owner: str, upload: Upload, choices: ReadingOptions) -> Dataset:
+        """What ``load_dataset`` gives for its files with these choices. Nothing is stored."""
+        data = load_bundle(self.bundle(owner, replace(upload, choices=choices)), choices)
+        return replace(data, name=upload.name, folder=self.folder(owner, upload.id))
 
     def bundle(self, owner: str, upload: Upload) -> Bundle:
-        sources = [self._source(owner, upload, at) for at in range(len(upload.files))]
-        return sort_files([replace(s, encoding=upload.choices.encoding) for s in sources])
+        encoding = upload.choices.encoding
+        return sort_files([replace(s, encoding=encoding) for s in self.sources(owner, upload)])
+
+    def sources(self, owner: str, upload: Upload) -> Iterator[Source]:
+        """Its files, as they came."""
+        for at, name in enumerate(upload.files):
+            path = self.folder(owner, upload.id) / str(at)
+            if _checksum(path) != upload.checksums[at]:
+                raise DatasetError(
+                    f"The stored copy of {name} is damaged or gone. Upload it again."
+                )
+            yield Source.from_path(path, name)
 
     def save(
         self, owner: str, files: Sequence[tuple[str, bytes]], joining: Upload | None = None
@@ -114,11 +157,8 @@ class UploadStore:
         """
         if joining:
             files = [*self._kept(owner, joining, files), *files]
-        size = sum(len(content) for _, content in files) / limits.MEGABYTE
-        limits.UPLOAD.check(
-            size * limits.MEGABYTE / limits.UPLOAD_MEGABYTE,
-            " with ".join(name for name, _ in files),
-        )
+        size = sum(len(content) for _, content in files)
+        limits.UPLOAD.check(size / limits.UPLOAD_MEGABYTE, " with ".join(name for name, _ in files))
         name = _set_name(files)
         with _writing:
             earlier = self.list(owner, unfinished=True)
@@ -134,8 +174,9 @@ class UploadStore:
                 number=earlier[-1].number + 1 if earlier else 1,
                 checksums=[hashlib.sha256(content).hexdigest() for _, content in files],
             )
+            contents = {str(at): content for at, (_, content) in enumerate(files)}
             try:
-                self._write(owner, upload, [content for _, content in files])
+                self.write(self.folder(owner, upload.id), contents | _manifest(upload), self.root)
             except DatasetError:
                 self.delete(owner, upload.id)
                 raise
@@ -144,58 +185,49 @@ class UploadStore:
     def choose(self, owner: str, upload_id: str, choices: ReadingOptions) -> Dataset:
         """Load it with these choices, and keep them if that works."""
         upload = replace(self.get(owner, upload_id), choices=choices, usable=True)
-        data = load_bundle(self.bundle(owner, upload), choices)
-        with _writing:
-            self._write(owner, upload)
-        return replace(data, name=upload.name)
+        data = self.read(owner, upload, choices)
+        self._record(owner, upload, data)
+        return data
 
     def delete(self, owner: str, upload_id: str) -> None:
-        shutil.rmtree(self._folder(owner, upload_id), ignore_errors=True)
+        """With all that was made from it, which lies in its folder."""
+        shutil.rmtree(self.folder(owner, upload_id), ignore_errors=True)
+
+    def parts(self, owner: str, upload: Upload) -> Sequence[str]:
+        """The names of its files, with those inside a zip in the zip's place."""
+        with suppress(DatasetError):
+            return [part.name for own in self.sources(owner, upload) for part in _contents(own)]
+        return upload.files
 
     def mends(self, owner: str, upload: Upload, names: Sequence[str]) -> bool:
         """Whether one of these is a new version of a data file in the upload, or in its zip."""
-        held = set(map(_identity, upload.files))
-        for at in range(len(upload.files)):
-            with suppress(DatasetError):
-                held |= _identities([self._source(owner, upload, at)])
+        held = set(map(_identity, [*upload.files, *self.parts(owner, upload)]))
         return any(_identity(name) in held for name in names if not is_label_list(name))
 
     def _kept(
         self, owner: str, upload: Upload, files: Sequence[tuple[str, bytes]]
     ) -> Iterator[tuple[str, bytes]]:
         """The upload's files that the new ones do not replace."""
-        new = _identities([Source.from_bytes(*file) for file in files])
-        new_names = {name for name, _ in files}
-        for at, name in enumerate(upload.files):
-            is_zip = name.lower().endswith(".zip")
-            if name in new_names or (not is_zip and _identity(name) in new):
-                continue
-            source = self._source(owner, upload, at)
-            is_mended = is_zip and not new.isdisjoint(_identities([source]))
-            for part in _contents(source) if is_mended else [source]:
-                if _identity(part.name) not in new:
-                    with part.opener() as stream:
-                        yield part.name, stream.read()
-
-    def _source(self, owner: str, upload: Upload, at: int) -> Source:
-        path, name = self._folder(owner, upload.id) / str(at), upload.files[at]
-        with suppress(OSError), path.open("rb") as stream:
-            if (
-                not upload.checksums
-                or hashlib.file_digest(stream, "sha256").hexdigest() == upload.checksums[at]
-            ):
-                return Source.from_path(path, name)
-        raise DatasetError(f"The stored copy of {name} is damaged or gone. Upload it again.")
+        sent = [part for file in files for part in _contents(Source(*file))]
+        new = {_identity(part.name) for part in sent}
+        for source in self.sources(owner, upload):
+            parts = [] if source.name in dict(files) else _contents(source)
+            kept = [part for part in parts if _identity(part.name) not in new]
+            # A zip stays packed, unless one of its files is replaced.
+            for part in [source] if kept and kept == parts else kept:
+                with part.opener() as stream:
+                    yield part.name, stream.read()
 
     def owner_folder(self, owner: str) -> Path:
         return self.root / hashlib.sha256(owner.encode()).hexdigest()
 
-    def _folder(self, owner: str, upload_id: str) -> Path:
+    def folder(self, owner: str, upload_id: str) -> Path:
         if not _ID.fullmatch(upload_id):
             raise DatasetError("There is no such upload. Choose another data set.")
         return self.owner_folder(owner) / upload_id
 
-    def check_room(self, owner: str, size: float, n_earlier: int) -> None:
+    def check_room(self, owner: str, n_bytes: int, n_earlier: int = 0) -> None:
+        size = n_bytes / limits.MEGABYTE
         if n_earlier >= OWNER_UPLOADS or _used(self.owner_folder(owner)) + size > OWNER_MEGABYTES:
             raise DatasetError(
                 f"A visitor may keep {OWNER_UPLOADS} uploads and {OWNER_MEGABYTES:,} MB. Delete "
@@ -207,27 +239,48 @@ class UploadStore:
                 "yours, or ask whoever runs it to clear old ones."
             )
 
-    def _write(self, owner: str, upload: Upload, contents: Sequence[bytes] = ()) -> None:
-        """The manifest comes last and at once, so an upload is whole or not listed."""
-        folder = self._folder(owner, upload.id)
-        version = 3 if upload.choices.needs_later_format else 2
-        manifest = {"version": version, **asdict(upload), "choices": upload.choices.given()}
-        del manifest["id"]
-        manifest["seal"] = _seal(manifest)
+    def write(self, folder: Path, files: Mapping[str, bytes], within: Path | None = None) -> None:
+        """All or none, and the last file last.
+
+        Folders are made only ``within`` one that exists, so a deleted upload never comes back.
+        """
         try:
-            if contents:
-                self.root.mkdir(mode=0o700, parents=True, exist_ok=True)
-                folder.mkdir(parents=True)
-            files = {folder / str(at): content for at, content in enumerate(contents)}
-            write_files(
-                files | {folder / _MANIFEST: f"{json.dumps(manifest, indent=2)}\n".encode()}
-            )
+            self.root.mkdir(mode=0o700, parents=True, exist_ok=True)
+            if within and within.is_dir():
+                folder.mkdir(parents=True, exist_ok=True)
+            write_files({folder / name: content for name, content in files.items()})
         except OSError as error:
-            cause = getattr(error.__cause__ or error, "strerror", error)
+            cause = error.__cause__ if isinstance(error.__cause__, OSError) else error
             raise DatasetError(
-                f"The upload {upload.name} could not be stored ({cause}). Free disk space, or set "
-                "MLCORE_HOME to a folder that can be written."
+                f"Your files could not be stored in MLCORE_HOME ({cause.strerror or cause}). "
+                f"{way_out(cause)}"
             ) from error
+
+    def _record(self, owner: str, upload: Upload, data: Dataset) -> None:
+        written = (column for column in data.columns if column.name in data.written)
+        roles = {column.name: str(column.role) for column in written if column.role != "label"}
+        upload = replace(upload, reading=data.reading, roles=roles)
+        self.write(self.folder(owner, upload.id), _manifest(upload))
+
+
+def _manifest(upload: Upload) -> dict[str, bytes]:
+    manifest = {"version": VERSION, **asdict(upload), "choices": upload.choices.given()}
+    del manifest["id"]
+    return {_MANIFEST: f"{json.dumps(manifest | {'seal': _seal(manifest)}, indent=2)}\n".encode()}
+
+
+def _samples(folder: Path, names: Sequence[str]) -> Iterator[bytes]:
+    """The first bytes of the files that hold rows or labels."""
+    with suppress(DatasetError):
+        found = sort_files([Source.from_path(folder / str(at), n) for at, n in enumerate(names)])
+        files = (found.data, found.test, found.label_file, found.test_label_file, found.label_names)
+        yield from (file.head(SAMPLE_BYTES) for file in files if file)
+
+
+def _checksum(path: Path) -> str | None:
+    with suppress(OSError), path.open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest()
+    return None
 
 
 def _seal(manifest: dict[str, object]) -> str:
@@ -236,12 +289,12 @@ def _seal(manifest: dict[str, object]) -> str:
 
 def _set_name(files: Sequence[tuple[str, bytes]]) -> str:
     try:
-        return sort_files([Source.from_bytes(*file) for file in files]).name
+        return sort_files([Source(*file) for file in files]).name
     except DatasetError:
         # If only some content is at fault, the other files wait for the mended one.
         if len(files) < 2 or any(name.lower().endswith(".zip") for name, _ in files):
             raise
-        return sort_files([Source.from_bytes(name, b"") for name, _ in files]).name
+        return sort_files([Source(name, b"") for name, _ in files]).name
 
 
 def _identity(name: str) -> str:
@@ -249,21 +302,21 @@ def _identity(name: str) -> str:
     return "/list" if is_label_list(name) else stem(name).casefold()
 
 
-def _identities(sources: Sequence[Source]) -> set[str]:
-    return {_identity(file.name) for source in sources for file in [source, *_contents(source)]}
-
-
 def _contents(source: Source) -> list[Source]:
     with suppress(DatasetError):
         return unpacked(source)
-    return []
+    return [source]
 
 
 def _used(folder: Path) -> float:
-    """Megabytes in a folder, which other visitors may be deleting from."""
+    """Megabytes in a folder, which others may be deleting from. Abandoned drafts are removed."""
     size = 0
-    for parent, _, names in os.walk(folder):
-        for name in names:
-            with suppress(FileNotFoundError):
-                size += Path(parent, name).stat().st_size
+    for path in (Path(parent, name) for parent, _, names in os.walk(folder) for name in names):
+        with suppress(OSError):
+            if not path.match(DRAFT):
+                size += path.stat().st_size
+            elif time.time() - path.stat().st_mtime > _ABANDONED_SECONDS:
+                path.unlink()
+                if _ID.fullmatch(path.parent.name) and not path.with_name(_MANIFEST).exists():
+                    shutil.rmtree(path.parent)
     return size / limits.MEGABYTE

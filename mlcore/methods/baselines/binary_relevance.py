@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 
 from mlcore.arrays import Floats, Labels, Matrix
-from mlcore.features.scaling import FeatureScaler
 from mlcore.methods.baselines.per_label import PerLabelEstimator
 from mlcore.methods.declaration import Cost, Method
 from mlcore.methods.learners.choice import ONLY_LEARNER_PARAMETERS
@@ -28,6 +27,8 @@ class BinaryRelevance(PerLabelEstimator):
     estimator : classifier or None, default=None
         Any scikit-learn classifier in place of ``learner``. Its own ``predict`` then decides. The
         model has ``decision_function`` if the classifier has only margins, else ``predict_proba``.
+    prescaled : (start, stop) or None, default=None
+        The last columns, if they need no scaling. The lab names those of TF-IDF here.
     random_state : int or None, default=None
         The seed. The same seed gives the same model.
     n_jobs : int or None, default=-1
@@ -50,15 +51,12 @@ class BinaryRelevance(PerLabelEstimator):
     (100, 6)
     """
 
+    takes_unknown_labels = True
+
     def _fit(self, X: Matrix, Y: Labels, weights: Floats | None) -> None:
-        self.scaler_ = FeatureScaler().fit(X, sample_weight=weights)
-        X = self.scaler_.transform(X)
-        learner = self._learner()
-        svms = learner.svms(X, weights)
-        self.models_ = parallel_map(
-            lambda y: self._fit_label(X, y, weights, learner, svms), Y.T, self.n_jobs
-        )
-        self.notes_ = svms.notes if svms else []
+        trainer = self._learner().trainer(self._fit_scaler(X, weights), weights)
+        self.models_ = parallel_map(lambda y: self._fit_label(trainer, y), Y.T, self.n_jobs)
+        self.notes_ = trainer.notes
 
     def _answers(self, X: Matrix, ask: Callable[[Any, Matrix], Any]) -> Any:
         return np.column_stack([ask(model, X) for model in self.models_])

@@ -9,13 +9,13 @@ from sklearn.utils import check_random_state
 
 from mlcore.arrays import Floats, Integers, Labels, Matrix
 from mlcore.checks import check_choice, check_number
-from mlcore.features.scaling import FeatureScaler
 from mlcore.methods.base import Cutoff, label_scores
 from mlcore.methods.baselines.classifier_chain import beside
-from mlcore.methods.baselines.per_label import Hyperplane, PerLabelEstimator
+from mlcore.methods.baselines.per_label import PerLabelEstimator
 from mlcore.methods.declaration import Cost, Method, Parameter, Span
 from mlcore.methods.learners.choice import LEARNER_PARAMETERS, Learner
 from mlcore.methods.learners.svm import solver_seconds, svm_bytes
+from mlcore.methods.learners.svm_models import Hyperplane
 from mlcore.parallel import parallel_map, stop_if_cancelled, thread_count
 from mlcore.savable import saved_as
 
@@ -37,6 +37,8 @@ class ChainEnsemble(PerLabelEstimator):
         The base learner's own settings, as in docs/explanation/learners.md.
     estimator : classifier or None, default=None
         Any scikit-learn classifier, in place of ``learner``.
+    prescaled : (start, stop) or None, default=None
+        The last columns, if they need no scaling. The lab names those of TF-IDF here.
     random_state : int or None, default=None
         The seed. The same seed gives the same model.
     n_jobs : int or None, default=-1
@@ -83,15 +85,14 @@ class ChainEnsemble(PerLabelEstimator):
         ]
 
     def _fit(self, X: Matrix, Y: Labels, weights: Floats | None) -> None:
-        self.scaler_ = FeatureScaler().fit(X, sample_weight=weights)
-        X, learner = self.scaler_.transform(X), self._learner()
-        shared, drawn = learner.svms(X, weights), self.draw(*Y.shape)
+        X, learner = self._fit_scaler(X, weights), self._learner()
+        shared, drawn = learner.trainer(X, weights), self.draw(*Y.shape)
         varies = Y.min(axis=0) < Y.max(axis=0)
 
         def fit_chain(chain: tuple[Integers, Integers]) -> list[Any]:
             order, rows = chain
             own = None if weights is None else weights[rows]
-            gram = None if shared is None else shared.gram
+            gram = shared.gram
             if gram is not None:
                 # To an SVM, the repeats of a row are one row with their number as its weight.
                 rows, counts = np.unique(rows, return_counts=True)
@@ -107,7 +108,7 @@ class ChainEnsemble(PerLabelEstimator):
         # Each thread holds a Gram matrix of its own.
         self.models_ = parallel_map(fit_chain, drawn, min(thread_count(self.n_jobs), 4))
         self.orders_ = [order for order, _ in drawn]
-        self.notes_ = shared.notes if shared else []
+        self.notes_ = shared.notes
 
     def _fit_links(
         self, X: Matrix, Y: Labels, weights: Floats | None, learner: Learner, gram: Floats | None
@@ -118,7 +119,7 @@ class ChainEnsemble(PerLabelEstimator):
             stop_if_cancelled()
             # With a Gram matrix the SVM sees only what is in that, so no columns need be copied.
             seen = widest[:, :width] if gram is None else widest
-            link = self._fit_label(seen, y, weights, learner, learner.svms(seen, weights, gram))
+            link = self._fit_label(learner.trainer(seen, weights, gram), y)
             if gram is not None:
                 if isinstance(link, Hyperplane):
                     link.weights = link.weights[:width]

@@ -7,7 +7,6 @@ import numpy as np
 from scipy import sparse
 
 from mlcore.arrays import Floats, Labels, Matrix
-from mlcore.features.scaling import FeatureScaler
 from mlcore.methods.baselines.per_label import PerLabelEstimator
 from mlcore.methods.declaration import Cost, Method
 from mlcore.methods.learners.choice import ONLY_LEARNER_PARAMETERS
@@ -31,6 +30,8 @@ class ClassifierChain(PerLabelEstimator):
     estimator : classifier or None, default=None
         Any scikit-learn classifier in place of ``learner``. Its own ``predict`` then decides. The
         model has ``decision_function`` if the classifier has only margins, else ``predict_proba``.
+    prescaled : (start, stop) or None, default=None
+        The last columns, if they need no scaling. The lab names those of TF-IDF here.
     random_state : int or None, default=None
         The seed. The same seed gives the same model.
     n_jobs : int or None, default=-1
@@ -58,25 +59,22 @@ class ClassifierChain(PerLabelEstimator):
     """
 
     def _fit(self, X: Matrix, Y: Labels, weights: Floats | None) -> None:
-        self.scaler_ = FeatureScaler().fit(X, sample_weight=weights)
-        X = self.scaler_.transform(X)
+        X = self._fit_scaler(X, weights)
         learner = self._learner()
-        shared = learner.svms(X, weights)
+        shared = learner.trainer(X, weights)
 
         def fit_link(label: int) -> Any:
             earlier = Y[:, :label].astype(np.float64)
-            widened = beside(X, earlier)
             gram = None
-            if shared and shared.gram is not None:
+            if shared.gram is not None:
                 gram = earlier @ earlier.T.copy()
                 gram += shared.gram
-            svms = learner.svms(widened, weights, gram)
-            return self._fit_label(widened, Y[:, label], weights, learner, svms)
+            return self._fit_label(learner.trainer(beside(X, earlier), weights, gram), Y[:, label])
 
         # Each thread holds a Gram matrix of its own.
         threads = min(thread_count(self.n_jobs), 4)
         self.models_ = parallel_map(fit_link, range(self.n_labels_), threads)
-        self.notes_ = shared.notes if shared else []
+        self.notes_ = shared.notes
 
     def _answers(self, X: Matrix, ask: Callable[[Any, Matrix], Any]) -> Any:
         answers, said = np.empty((2, X.shape[0], self.n_labels_))

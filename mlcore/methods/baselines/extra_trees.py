@@ -8,10 +8,9 @@ from sklearn.utils import check_random_state
 
 from mlcore.arrays import Floats, Labels, Matrix, dense
 from mlcore.checks import check_number
-from mlcore.features.scaling import FeatureScaler
 from mlcore.methods.base import Cutoff, WeightedEstimator
 from mlcore.methods.declaration import Cost, Method, Parameter, Span
-from mlcore.methods.learners.forest import SlimTree, by_column
+from mlcore.methods.learners.forest import Forest, SlimTree, by_column
 from mlcore.parallel import parallel_map
 from mlcore.savable import saved_as
 
@@ -25,6 +24,8 @@ class ExtraTrees(WeightedEstimator):
     For 0/1 labels a regression tree makes the splits of a Gini tree, in half the memory.
     Each split chooses among the square root of the number of features.
     """
+
+    cutoff = Cutoff(0.5, strict=True)
 
     def __init__(
         self,
@@ -44,8 +45,7 @@ class ExtraTrees(WeightedEstimator):
         check_number("min_samples_leaf", self.min_samples_leaf, 1, whole=True)
 
     def _fit(self, X: Matrix, Y: Labels, weights: Floats | None) -> None:
-        self.scaler_ = FeatureScaler().fit(X, sample_weight=weights)
-        X = by_column(self.scaler_.transform(X))
+        X = by_column(self._fit_scaler(X, weights))
         targets = np.ascontiguousarray(Y, dtype=np.float64)
 
         def grow(seed: int) -> SlimTree:
@@ -59,19 +59,10 @@ class ExtraTrees(WeightedEstimator):
 
     def predict_proba(self, X: Matrix) -> Floats:
         """Rows x labels probabilities."""
-        X = self._check_rows(X)
-        X = self.scaler_.transform(X).astype(np.float32)
+        X = self._scaled_rows(X).astype(np.float32)
         # Looking up single cells is many times slower in a sparse matrix.
         X = dense(X) if X.shape[0] * X.shape[1] <= _MOST_DENSE_CELLS else X
-        reached = parallel_map(lambda tree: tree.leaves(X), self.trees_, self.n_jobs)
-        total = np.zeros((X.shape[0], self.n_labels_))
-        for tree, leaves in zip(self.trees_, reached, strict=True):
-            total += tree.shares[leaves].toarray()
-        return total / len(self.trees_)
-
-    @property
-    def cutoff(self) -> Cutoff:
-        return Cutoff(0.5, strict=True)
+        return Forest(self.trees_).predict_proba(X)
 
 
 def _memory(Y: Labels, n_features: int, setting: Any) -> float:

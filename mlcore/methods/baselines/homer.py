@@ -9,7 +9,6 @@ from sklearn.utils import check_random_state
 
 from mlcore.arrays import Floats, Labels, Matrix
 from mlcore.checks import check_number
-from mlcore.features.scaling import FeatureScaler
 from mlcore.methods.baselines.per_label import PerLabelEstimator
 from mlcore.methods.declaration import Cost, Method, Parameter, Span
 from mlcore.methods.labelsets.balanced_kmeans import (
@@ -42,6 +41,8 @@ class HOMER(PerLabelEstimator):
         The base learner's own settings, as in docs/explanation/learners.md.
     estimator : classifier or None, default=None
         Any scikit-learn classifier, in place of ``learner``.
+    prescaled : (start, stop) or None, default=None
+        The last columns, if they need no scaling. The lab names those of TF-IDF here.
     random_state : int or None, default=None
         The seed. The same seed gives the same model.
     n_jobs : int or None, default=-1
@@ -75,27 +76,20 @@ class HOMER(PerLabelEstimator):
         check_number("branching_factor", self.branching_factor, 2, whole=True)
 
     def _fit(self, X: Matrix, Y: Labels, weights: Floats | None) -> None:
-        self.scaler_ = FeatureScaler().fit(X, sample_weight=weights)
-        X, learner = self.scaler_.transform(X), self._learner()
-        shared = learner.svms(X, weights)
+        shared = self._learner().trainer(self._fit_scaler(X, weights), weights)
         self.hierarchy_ = self._hierarchy(co_occurrence(Y, weights))
 
         def fit_node(children: Groups) -> list[Any]:
             targets = np.column_stack([Y[:, child].max(axis=1) for child in children])
-            seen, own, svms = X, weights, shared
+            trainer = shared
             # The root learns from all rows. So does a node that no row reaches: it says no.
             if children is not self.hierarchy_[0] and targets.any():
                 rows = np.flatnonzero(targets.any(axis=1))
-                seen, targets = X[rows], targets[rows]
-                own = None if weights is None else weights[rows]
-                gram = None if shared is None else shared.gram
-                svms = learner.svms(seen, own, None if gram is None else gram[np.ix_(rows, rows)])
-            return parallel_map(
-                lambda y: self._fit_label(seen, y, own, learner, svms), targets.T, self.n_jobs
-            )
+                trainer, targets = shared.take(rows), targets[rows]
+            return parallel_map(lambda y: self._fit_label(trainer, y), targets.T, self.n_jobs)
 
         self.models_ = [fit_node(children) for children in self.hierarchy_]
-        self.notes_ = shared.notes if shared else []
+        self.notes_ = shared.notes
 
     def _hierarchy(self, together: Floats) -> list[Groups]:
         random, k = check_random_state(self.random_state), self.branching_factor

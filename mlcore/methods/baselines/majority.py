@@ -5,6 +5,7 @@ import numpy as np
 from mlcore.arrays import Floats, Labels, Matrix
 from mlcore.methods.base import WeightedEstimator
 from mlcore.methods.declaration import Cost, Method
+from mlcore.methods.unknown import frequencies
 from mlcore.savable import saved_as
 
 
@@ -17,8 +18,10 @@ class Majority(WeightedEstimator):
     frequencies_ : each label's share of the training rows.
     """
 
+    takes_unknown_labels = True
+
     def _fit(self, X: Matrix, Y: Labels, weights: Floats | None) -> None:
-        self.frequencies_ = np.average(Y, axis=0, weights=weights)
+        self.frequencies_ = frequencies(Y, weights)
 
     def predict_proba(self, X: Matrix) -> Floats:
         """Rows x labels: the frequencies, the same for every row."""

@@ -8,7 +8,7 @@ from scipy import sparse
 
 from mlcore.arrays import Floats, Integers, Labels, Matrix, dense
 from mlcore.checks import check_number
-from mlcore.features.scaling import FeatureScaler
+from mlcore.folds import Blocks
 from mlcore.methods.base import MultiLabelEstimator
 from mlcore.methods.declaration import Cost, Method, Parameter, Span
 from mlcore.methods.learners.neighbours import nearest_rows
@@ -28,6 +28,8 @@ class MLkNN(MultiLabelEstimator):
         k. It is cut to one less than the training rows.
     smoothing : float, default=1.0
         s, added to every count.
+    prescaled : (start, stop) or None, default=None
+        The last columns, if they need no scaling. The lab names those of TF-IDF here.
     n_jobs : int or None, default=-1
         The most threads to use; -1 is all cores. It does not change the results.
 
@@ -53,10 +55,16 @@ class MLkNN(MultiLabelEstimator):
     """
 
     def __init__(
-        self, *, n_neighbors: int = 10, smoothing: float = 1.0, n_jobs: int | None = -1
+        self,
+        *,
+        n_neighbors: int = 10,
+        smoothing: float = 1.0,
+        prescaled: tuple[int, int] | None = None,
+        n_jobs: int | None = -1,
     ) -> None:
         self.n_neighbors = n_neighbors
         self.smoothing = smoothing
+        self.prescaled = prescaled
         self.n_jobs = n_jobs
 
     def _fit(self, X: Matrix, Y: Labels, weights: Floats | None) -> None:
@@ -65,21 +73,27 @@ class MLkNN(MultiLabelEstimator):
 
     def predict_proba(self, X: Matrix) -> Floats:
         """Rows x labels posterior probabilities."""
-        X = self._check_rows(X)
-        return self._scores(self._nearest(self._scaled(X), len(self.posterior_) - 1))
+        X = self._weighted(self._scaled_rows(X))
+        return self._scores(self._nearest(X, len(self.posterior_) - 1))
 
     @classmethod
     def score_variants(
-        cls, models: Sequence[Self], X: Matrix, Y: Labels, X_test: Matrix
+        cls,
+        models: Sequence[Self],
+        X: Matrix,
+        Y: Labels,
+        X_test: Matrix,
+        blocks: Blocks | None = None,
     ) -> Iterator[tuple[int, Floats]]:
         """One search for the largest k serves every setting."""
         first = models[0]
-        first._store(*first._check_training(X, Y))
+        given = first._check_training(X, Y)
+        first._store(given.X, given.Y)
         sizes = [model._checked_k(len(first.labels_)) for model in models]
         training = first._nearest(None, max(sizes))
-        test = first._nearest(first._scaled(first._check_rows(X_test)), max(sizes))
+        test = first._nearest(first._weighted(first._scaled_rows(X_test)), max(sizes))
         for position, (model, k) in enumerate(zip(models, sizes, strict=True)):
-            model.labels_ = first.labels_
+            model.labels_, model.notes_ = first.labels_, given.notes + model.notes_
             model._learn(training[:, :k])
             yield position, model._scores(test[:, :k])
 
@@ -92,14 +106,14 @@ class MLkNN(MultiLabelEstimator):
         return k
 
     def _store(self, X: Matrix, Y: Labels) -> None:
-        self.scaler_ = FeatureScaler().fit(X)
+        scaled = self._fit_scaler(X)
         # Two one-hot columns change when one nominal value does.
         self.column_weights_ = np.where(one_hot_columns(X), 0.5**0.5, 1.0)[self.scaler_.columns_]
-        self.rows_ = self._scaled(X)
+        self.rows_ = self._weighted(scaled)
         self.labels_ = Y.astype(np.int8)
 
-    def _scaled(self, X: Matrix) -> Matrix:
-        return self.scaler_.transform(X) @ sparse.diags(self.column_weights_, format="csr")
+    def _weighted(self, scaled: Matrix) -> Matrix:
+        return scaled @ sparse.diags(self.column_weights_, format="csr")
 
     def _nearest(self, X: Matrix | None, k: int) -> Integers:
         """Rows x k training rows, nearest first. None asks for each training row's *other* rows."""

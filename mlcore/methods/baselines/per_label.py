@@ -2,32 +2,19 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from sklearn.utils.metaestimators import available_if
 
 from mlcore.arrays import Floats, Integers, Labels, Matrix
-from mlcore.features.scaling import FeatureScaler
 from mlcore.methods.base import Cutoff, WeightedEstimator
-from mlcore.methods.learners.choice import Learner, WrapsLearner
-from mlcore.methods.learners.svm import SVMTrainer
+from mlcore.methods.learners.choice import Trainer, WrapsLearner
+from mlcore.methods.unknown import fewest_of_a_kind, known_rows, whole_if_known
 from mlcore.parallel import one_blas_thread
-from mlcore.savable import saved_as
 
 # Far outside an SVM's margin of 1, so a label that training never saw ranks below the others.
 _CERTAIN_MARGIN = 10.0
-
-
-@saved_as("hyperplane")
-@dataclass
-class Hyperplane:
-    weights: Floats
-    intercept: float
-
-    def decision_function(self, X: Matrix) -> Floats:
-        return X @ self.weights + self.intercept
 
 
 class PerLabelEstimator(WrapsLearner, WeightedEstimator, ABC):
@@ -36,16 +23,14 @@ class PerLabelEstimator(WrapsLearner, WeightedEstimator, ABC):
     A learner with only ``predict`` gives probabilities of 0 and 1.
     """
 
-    scaler_: FeatureScaler
-
     @abstractmethod
     def _answers(self, X: Matrix, ask: Callable[[Any, Matrix], Any]) -> Any:
         """Rows x labels: ``ask(model, its input)`` of each label, from scaled rows."""
 
     def _ask(self, X: Matrix, ask: Callable[[Any, Matrix], Any]) -> Any:
-        X = self._check_rows(X)
+        X = self._scaled_rows(X)
         with one_blas_thread:
-            return self._answers(self.scaler_.transform(X), ask)
+            return self._answers(X, ask)
 
     @property
     def _probabilistic(self) -> bool:
@@ -54,21 +39,15 @@ class PerLabelEstimator(WrapsLearner, WeightedEstimator, ABC):
         gives_margins = hasattr(self.estimator, "decision_function")
         return hasattr(self.estimator, "predict_proba") or not gives_margins
 
-    def _fit_label(
-        self,
-        X: Matrix,
-        target: Integers,
-        weights: Floats | None,
-        learner: Learner,
-        svms: SVMTrainer | None,
-    ) -> Any:
-        """A binary model, or just the score of a label that is constant in training."""
-        if target.min() == target.max():
-            present = float(target[0])
+    def _fit_label(self, trainer: Trainer, target: Integers) -> Any:
+        """A binary model of the known rows, or just the score of a label that never varies."""
+        if not fewest_of_a_kind(target):
+            present = float((target == 1).any())
             return present if self._probabilistic else _CERTAIN_MARGIN * (2 * present - 1)
-        if svms:
-            return Hyperplane(*svms.fit_binary(target))
-        return learner.fitted(X, target, weights)
+        rows = known_rows(target)
+        if len(rows) < len(target):
+            trainer, target = trainer.take(rows), target[rows]
+        return trainer.fit_binary(whole_if_known(target))
 
     def _score_label(self, model: Any, X: Matrix) -> Floats:
         if isinstance(model, float):

@@ -1,6 +1,6 @@
 """BIRCH's four phases: grow a CF-Tree, condense it, cluster its entries, assign the rows again."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -12,7 +12,6 @@ from mlcore.methods.boosting.cf_tree import (
     count,
     nearest_centroid,
     of_rows,
-    radius,
     squared_length,
 )
 from mlcore.parallel import stop_if_cancelled
@@ -30,41 +29,25 @@ class Birch:
 
     Attributes
     ----------
-    data_radius : the radius of all training rows together.
     grown : phase 1's tree. It can be as large as the data, so it is kept only on request.
     rounds : (threshold, number of entries) of phase 1's tree and of each rebuild in phase 2. A
         rebuild that only sets sparse entries aside keeps the threshold.
     tree : phase 2's tree.
     entry_clusters : phase 3's cluster of each of ``tree.entries()``.
     centres : the clusters' centroids, to which phase 4 assigns rows.
-    set_aside : the CFs of the sparse entries that were taken out; None unless that was asked for.
-    reabsorbed : for each of those, whether an entry of ``tree`` took it back at the end.
+    outliers : the CFs that stayed outside ``tree``. They shape no cluster, but their rows get one.
     """
 
-    data_radius: float
     grown: CFTree | None
     rounds: list[tuple[float, int]]
     tree: CFTree
     entry_clusters: Integers
     centres: Floats
-    set_aside: Floats | None = None
-    reabsorbed: np.ndarray | None = None
-
-    @property
-    def outliers(self) -> Floats:
-        """The CFs that stayed outside ``tree``. They shape no cluster, but their rows get one."""
-        if self.set_aside is None or self.reabsorbed is None:
-            return self.tree.entries()[:0]
-        return self.set_aside[~self.reabsorbed]
+    outliers: Floats
 
     def cluster_of(self, points: Floats) -> Integers:
         """Phase 4."""
         return nearest_centroid(points, self.centres)
-
-    def with_clusters(self, n_clusters: int) -> "Birch":
-        """Phase 3 again, on the same trees."""
-        clusters, centres = _clusters(self.tree, n_clusters)
-        return replace(self, entry_clusters=clusters, centres=centres)
 
 
 def birch(
@@ -84,8 +67,7 @@ def birch(
     ``grown`` is phase 1's tree, if these rows and settings have given one before.
     """
     rows = of_rows(points)
-    whole = rows.sum(axis=0)
-    scale = float(SPREADS[absorption](whole))
+    scale = float(SPREADS[absorption](rows.sum(axis=0)))
     tree = grown = grown or CFTree(threshold * scale, branching_factor, absorption).extend(rows)
     rounds, aside = [(tree.threshold, len(tree.entries()))], [rows[:0]]
     while True:
@@ -100,20 +82,13 @@ def birch(
         raised = _raised_threshold(tree, rounds[-1][1] / max_entries, scale)
         tree = CFTree(raised, branching_factor, absorption).extend(tree.entries())
         rounds.append((tree.threshold, len(tree.entries())))
-    set_aside = reabsorbed = None
-    if set_aside_outliers:
-        set_aside = np.vstack(aside)
-        reabsorbed = np.array([tree.absorb(cf) for cf in set_aside], dtype=bool)
-    kept, clusters = grown if keep_grown else None, _clusters(tree, n_clusters)
-    return Birch(float(radius(whole)), kept, rounds, tree, *clusters, set_aside, reabsorbed)
-
-
-def _clusters(tree: CFTree, n_clusters: int) -> tuple[Integers, Floats]:
-    """Each entry's cluster, and the clusters' centroids."""
+    set_aside = np.vstack(aside)
+    is_outlier = np.array([not tree.absorb(cf) for cf in set_aside], dtype=bool)
     entries = tree.entries()
     clusters = ward(entries, n_clusters)
     sums = np.array([entries[clusters == each].sum(axis=0) for each in range(clusters.max() + 1)])
-    return clusters, centroid(sums)
+    kept = grown if keep_grown else None
+    return Birch(kept, rounds, tree, clusters, centroid(sums), set_aside[is_outlier])
 
 
 def _raised_threshold(tree: CFTree, excess: float, scale: float) -> float:

@@ -19,6 +19,7 @@ from mlcore.methods.boosting.training import (
     unsplit_notes,
 )
 from mlcore.methods.declaration import Cost, Method, Parameter, Span
+from mlcore.methods.unknown import frequencies
 from mlcore.parallel import parallel_map
 from mlcore.savable import saved_as
 
@@ -32,6 +33,9 @@ class BRXGBoost(WeightedEstimator):
     boosters_ : one for each label; None where no tree could split.
     frequencies_ : each label's share of the training rows.
     """
+
+    takes_unknown_labels = True
+    cutoff = Cutoff(0.5, strict=True)
 
     def __init__(
         self,
@@ -61,13 +65,11 @@ class BRXGBoost(WeightedEstimator):
         def fit_label(y: Labels) -> xgboost.Booster | None:
             if not can_split(y):
                 return None
-            if weights is not None:
-                rows.matrix().set_weight(weights)
-            start = {"base_score": np.average(y, weights=weights)}
-            return boost(rows.matrix(), y, self.n_trees, label_seed(seed, y), options | start)
+            own = options | {"base_score": float(frequencies(y, weights))}
+            return boost(rows.matrix(), y, self.n_trees, label_seed(seed, y), own, weights=weights)
 
         self.boosters_ = parallel_map(fit_label, Y.T, self.n_jobs)
-        self.frequencies_ = np.average(Y, axis=0, weights=weights)
+        self.frequencies_ = frequencies(Y, weights)
         self.notes_ = unsplit_notes(Y)
 
     def predict_proba(self, X: Matrix) -> Floats:
@@ -77,15 +79,12 @@ class BRXGBoost(WeightedEstimator):
         scores = np.tile(self.frequencies_, (X.shape[0], 1))
 
         def score(label: int) -> None:
-            if (booster := self.boosters_[label]) is not None:
+            booster = self.boosters_[label]
+            if booster is not None:
                 scores[:, label] = booster.inplace_predict(X)
 
         parallel_map(score, range(self.n_labels_), self.n_jobs)
         return scores
-
-    @property
-    def cutoff(self) -> Cutoff:
-        return Cutoff(0.5, strict=True)
 
 
 METHOD = Method(

@@ -7,7 +7,6 @@ formulas take one CF, or a matrix with a CF in each row.
 
 import math
 from dataclasses import dataclass, field
-from itertools import pairwise
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -29,14 +28,6 @@ def count(cf: Floats) -> Floats:
     return cf[..., 0]
 
 
-def square_sum(cf: Floats) -> Floats:
-    return cf[..., 1]
-
-
-def linear_sum(cf: Floats) -> Floats:
-    return cf[..., 2:]
-
-
 def centroid(cf: Floats) -> Floats:
     """LS / N."""
     return cf[..., 2:] / cf[..., :1]
@@ -44,7 +35,7 @@ def centroid(cf: Floats) -> Floats:
 
 def radius(cf: Floats) -> Floats:
     """sqrt(SS / N - |LS / N|²): the root mean square distance of the rows from their centroid."""
-    mean_square = square_sum(cf) / count(cf)
+    mean_square = cf[..., 1] / count(cf)
     spread = mean_square - squared_length(centroid(cf))
     return np.sqrt(abs(spread) * (spread > _ROUNDING * mean_square))
 
@@ -81,13 +72,10 @@ class Node:
     """A leaf holds entries. An inner node holds one CF for each child: the sum of all below it.
 
     Links are positions in ``CFTree.nodes``, which keeps a saved tree flat and free of cycles.
-    ``previous`` and ``next`` chain the leaves from left to right.
     """
 
     cfs: Floats
     children: list[int] = field(default_factory=list)
-    previous: int | None = None
-    next: int | None = None
 
     def __post_init__(self) -> None:
         self.centroids = centroid(self.cfs)
@@ -113,13 +101,11 @@ class Insertion(NamedTuple):
 
     Attributes
     ----------
-    path : (node, position of its nearest CF) from the root to a leaf; empty for the first row.
     nearest : the nearest leaf entry as it was before; None for the first row.
     splits : (node, its new sibling) for each split, from the leaf upward.
     place : (leaf, position) of the entry that now holds it.
     """
 
-    path: list[tuple[int, int]]
     nearest: Floats | None
     absorbed: bool
     splits: list[tuple[int, int]]
@@ -132,9 +118,6 @@ class CFTree:
 
     ``absorption`` names the measure of width, one of ``SPREADS``.
     """
-
-    # For a tree that was saved before there was a choice.
-    absorption = "radius"
 
     def __init__(self, threshold: float, branching_factor: int, absorption: str = "radius") -> None:
         self.absorption = absorption
@@ -154,18 +137,17 @@ class CFTree:
         point = centroid(cf)
         if not self.nodes:
             self._insert(cf, point)
-            return Insertion([], None, False, [], (0, 0))
-        path = self.path(point)
-        number, position = path[-1]
+            return Insertion(None, False, [], (0, 0))
+        number, position = self.path(point)[-1]
         leaf = self.nodes[number]
         nearest = leaf.cfs[position].copy()
         splits = self._insert(cf, point)
         if splits is None:
-            return Insertion(path, nearest, True, [], path[-1])
+            return Insertion(nearest, True, [], (number, position))
         # A split keeps the entries' order, so the new one is the last of one of the halves.
         if splits and (leaf.cfs[-1] != cf).any():
             number = splits[0][1]
-        return Insertion(path, nearest, False, splits, (number, len(self.nodes[number].cfs) - 1))
+        return Insertion(nearest, False, splits, (number, len(self.nodes[number].cfs) - 1))
 
     def absorb(self, cf: Floats) -> bool:
         """Add the CF only if its nearest entry can take it, so that the tree does not grow."""
@@ -187,14 +169,8 @@ class CFTree:
             number = node.children[position]
 
     def leaves(self) -> list[int]:
-        """The leaves' node numbers, from left to right along their chain."""
-        first = self.root
-        while self.nodes[first].children:
-            first = self.nodes[first].children[0]
-        leaves = [first]
-        while (following := self.nodes[leaves[-1]].next) is not None:
-            leaves.append(following)
-        return leaves
+        """The leaves' node numbers, from left to right."""
+        return self.leaves_under(self.root)
 
     def leaves_under(self, number: int) -> list[int]:
         level = [number]
@@ -257,9 +233,7 @@ class CFTree:
 
     def _split(self, number: int) -> int:
         """Move one side of an overfull node to a new node, and return that node's number."""
-        node, new_number = self.nodes[number], len(self.nodes)
-        below = self.leaves_under(number)
-        before, after = self.nodes[below[0]].previous, self.nodes[below[-1]].next
+        node = self.nodes[number]
         moves = self._sides(node)
         sibling = Node(node.cfs[moves])
         self.nodes.append(sibling)
@@ -267,13 +241,7 @@ class CFTree:
         if node.children:
             children = np.array(node.children)
             node.children, sibling.children = children[~moves].tolist(), children[moves].tolist()
-        chain = [before, *self.leaves_under(number), *self.leaves_under(new_number), after]
-        for left, right in pairwise(chain):
-            if left is not None:
-                self.nodes[left].next = right
-            if right is not None:
-                self.nodes[right].previous = left
-        return new_number
+        return len(self.nodes) - 1
 
     def _sides(self, node: Node) -> np.ndarray:
         """The two farthest CFs are seeds, and the others join the nearer. True: with the second."""

@@ -11,13 +11,14 @@ from sklearn.linear_model import LogisticRegression
 
 from mlcore.arrays import Floats, Integers, Labels, Matrix
 from mlcore.checks import check_choice, check_number
-from mlcore.folds import Fold, training_folds
+from mlcore.folds import Fold
 from mlcore.methods.boosting.kernel_ridge import PENALTIES, KernelRidge, landmark_count
 from mlcore.methods.boosting.layout import BinnedRows, with_groups
 from mlcore.methods.boosting.staged import FEATURE_RATIO, N_TREES, SharedStages, StagedEstimator
 from mlcore.methods.boosting.training import boost, can_split, label_seed, model_seed
 from mlcore.methods.declaration import Cost, Method, Parameter, Span
-from mlcore.parallel import one_blas_thread, parallel_map
+from mlcore.methods.unknown import fewest_of_a_kind, frequencies
+from mlcore.parallel import parallel_map
 from mlcore.savable import saved_as
 
 _FINAL_ROUNDS = 30
@@ -34,11 +35,6 @@ _FINAL_TREES = {
 
 # XGBoost's own least child weight, 1, asks for 100 rows in a leaf of a label that 1% of rows have.
 _TREES = {"max_depth": 4, "learning_rate": 0.1, "subsample": 0.8, "min_child_weight": 0.05}
-
-
-def can_cross_fit(y: Integers) -> bool:
-    """Whether both classes remain, whichever fold is left out."""
-    return 2 <= y.sum() <= len(y) - 2
 
 
 def stratified_folds(y: Integers, n_folds: int, lots: Floats) -> Integers:
@@ -75,7 +71,7 @@ class FoldTrees:
             kept = [
                 (np.flatnonzero(drawn != k), np.flatnonzero(drawn == k)) for k in np.unique(drawn)
             ]
-        kept = [(train, test) for train, test in kept if np.ptp(y[train])]
+        kept = [(train, test) for train, test in kept if fewest_of_a_kind(y[train])]
         if sum(len(test) for _, test in kept) < len(y):
             # Otherwise no booster might learn from the latest rows.
             kept.append((np.arange(len(y)), np.arange(0)))
@@ -84,8 +80,9 @@ class FoldTrees:
         for fold, (train, test) in enumerate(kept):
             folds[test] = fold
             # A weight of 0 leaves a row out, and all folds can share one binned matrix.
-            matrix.set_weight(np.bincount(train, minlength=len(y)))
-            boosters.append(boost(matrix, y, n_trees, random.randint(2**31), options))
+            weights = np.bincount(train, minlength=len(y)).astype(np.float32)
+            own_seed = random.randint(2**31)
+            boosters.append(boost(matrix, y, n_trees, own_seed, options, weights=weights))
         return cls(boosters, folds)
 
     def first(self, n_trees: int) -> "FoldTrees":
@@ -96,7 +93,8 @@ class FoldTrees:
         """Each training row's margin from the booster that did not see it, or else ``usual``."""
         margins = np.full(len(self.folds), usual)
         for fold, booster in enumerate(self.boosters):
-            if len(rows := np.flatnonzero(self.folds == fold)):
+            rows = np.flatnonzero(self.folds == fold)
+            if len(rows):
                 margins[rows] = booster.inplace_predict(X[rows], predict_type="margin")
         return margins
 
@@ -107,6 +105,7 @@ class FoldTrees:
 
 
 @saved_as("mll-bct-cross-fitted")
+@dataclass(kw_only=True, eq=False, repr=False)
 class CrossFittedMLLBCT(StagedEstimator):
     """MLL-BCT whose last stage learns only from scores of rows that their makers had not seen.
 
@@ -152,22 +151,8 @@ class CrossFittedMLLBCT(StagedEstimator):
     (100, 6)
     """
 
-    def __init__(
-        self,
-        *,
-        feature_ratio: float = 0.3,
-        n_trees: int = 100,
-        n_folds: int = 5,
-        use_ridge: bool = True,
-        random_state: Any = None,
-        n_jobs: int | None = -1,
-    ) -> None:
-        self.feature_ratio = feature_ratio
-        self.n_trees = n_trees
-        self.n_folds = n_folds
-        self.use_ridge = use_ridge
-        self.random_state = random_state
-        self.n_jobs = n_jobs
+    n_folds: int = 5
+    use_ridge: bool = True
 
     def predict_proba(self, X: Matrix) -> Floats:
         """Rows x labels probabilities."""
@@ -186,15 +171,16 @@ class CrossFittedMLLBCT(StagedEstimator):
         scores = np.column_stack(parallel_map(score, range(self.n_labels_), self.n_jobs))
         return np.where(np.isin(self.frequencies_, (0, 1)), self.frequencies_, scores)
 
-    def _fit_stages(self, shared: SharedStages) -> Self:
+    def _fit_stages(self, shared: SharedStages) -> None:
         Y, seed = shared.Y, model_seed(self.random_state)
         self.scaler_, self.layout_ = shared.scaler, shared.layout
-        self.frequencies_ = Y.mean(axis=0)
-        self.log_odds_ = logit((Y.sum(axis=0) + 0.5) / (len(Y) + 1))
-        kept = training_folds(len(Y), self.n_folds, seed)
+        self.frequencies_, known = frequencies(Y), ~np.isnan(Y)
+        self.log_odds_ = logit(((Y == 1).sum(axis=0) + 0.5) / (known.sum(axis=0) + 1))
+        kept = shared.blocks.folds(self.n_folds, seed) if shared.blocks else None
 
         def grow(matrix: xgboost.DMatrix, y: Labels, n_trees: int) -> FoldTrees | None:
-            if not can_cross_fit(y):
+            # Both classes must remain, whichever fold is left out.
+            if fewest_of_a_kind(y) < 2:
                 return None
             own_seed = label_seed(seed, y)
             return FoldTrees.grow(
@@ -206,27 +192,30 @@ class CrossFittedMLLBCT(StagedEstimator):
         self.fold_trees_ = [each and each.first(self.n_trees) for each in grown]
         self.ridge_, left_out = None, None
         if self.use_ridge and len(Y) > 1:
+            # The ridge fits all labels at once. At its label's mean, an unknown cell says nothing.
+            targets = Y if known.all() else np.where(known, Y, self.frequencies_)
             self.ridge_, left_out = shared.once(
                 ("ridge", seed, len(kept or ())),
-                lambda: KernelRidge.fit(shared.scaled, Y, seed, kept),
+                lambda: KernelRidge.fit(shared.scaled, targets, seed, kept),
             )
         opinions = self._opinions(shared.X, left_out, training=True)
         self.blend_ = _fit_blend(opinions, Y)
         self.boosters_ = self._fit_corrections(self._blended(opinions), Y, seed)
         self.notes_ = list(self.row_grouper_.notes_)
-        if rare := self.fold_trees_.count(None):
+        rare = self.fold_trees_.count(None)
+        if rare:
             self.notes_.append(
                 f"{rare} of {self.n_labels_} labels had under two positive or negative training "
                 "rows, too few to cross-fit. Such a label gets no boosted trees."
             )
-        return self
 
     def _opinions(self, X: Matrix, ridge_scores: Floats | None, *, training: bool) -> Floats:
         """Rows x labels x what the blend weighs."""
         usual = np.tile(self.log_odds_, (X.shape[0], 1))
 
         def margins(label: int) -> Floats:
-            if (trees := self.fold_trees_[label]) is None:
+            trees = self.fold_trees_[label]
+            if trees is None:
                 return usual[:, label]
             return trees.out_of_fold(X, self.log_odds_[label]) if training else trees.margins(X)
 
@@ -266,22 +255,21 @@ class CrossFittedMLLBCT(StagedEstimator):
 
 def _fit_blend(opinions: Floats, Y: Labels) -> Floats:
     """One set of weights for all labels, so that the rare ones borrow from the common ones."""
-    varying = np.ptp(Y, axis=0) > 0
-    if not varying.any():
+    telling = ~np.isnan(Y) & (fewest_of_a_kind(Y) > 0)
+    if not telling.any():
         return np.zeros(1 + opinions.shape[-1])
     blend = LogisticRegression(solver="newton-cholesky")
     # scikit-learn 1.10 replaces C by its inverse, alpha.
     blend.set_params(**({"alpha": 0.1} if "alpha" in blend.get_params() else {"C": 10}))
-    with one_blas_thread:
-        blend.fit(opinions[:, varying].reshape(-1, opinions.shape[-1]), Y[:, varying].ravel())
+    blend.fit(opinions[telling], Y[telling])
     return np.r_[blend.intercept_, blend.coef_[0]]
 
 
 def _memory(Y: Labels, n_features: int, setting: Any) -> float:
     """The ridge's similarities and their centred copy, and its scores under each penalty."""
-    return (
-        8.0 * (2 * len(Y) * landmark_count(len(Y)) + len(PENALTIES) * Y.size) * setting["use_ridge"]
-    )
+    if not setting["use_ridge"]:
+        return 0.0
+    return 8.0 * (2 * len(Y) * landmark_count(len(Y)) + len(PENALTIES) * Y.size)
 
 
 METHOD = Method(

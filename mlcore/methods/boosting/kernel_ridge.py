@@ -51,13 +51,12 @@ class KernelRidge:
         # One over the mean squared distance between two rows.
         gamma = 1 / (2 * variances.sum() or 1)
         count = landmark_count(len(Y))
-        with one_blas_thread:
-            kernel = Nystroem(gamma=gamma, n_components=count, random_state=seed).fit(X)
-            stop_if_cancelled()
-            features = kernel.transform(X)
-            stop_if_cancelled()
-            ridge, left_out = _by_row(features, Y) if kept is None else _by_fold(features, Y, kept)
-            weights = kernel.normalization_.T @ ridge.coef_.reshape(Y.shape[1], -1).T
+        kernel = Nystroem(gamma=gamma, n_components=count, random_state=seed).fit(X)
+        stop_if_cancelled()
+        features = kernel.transform(X)
+        stop_if_cancelled()
+        ridge, left_out = _by_row(features, Y) if kept is None else _by_fold(features, Y, kept)
+        weights = kernel.normalization_.T @ ridge.coef_.reshape(Y.shape[1], -1).T
         return cls(kernel.components_, gamma, weights, ridge.intercept_), left_out
 
     def scores(self, X: Matrix) -> Floats:

@@ -65,13 +65,10 @@ class LabelModel:
         matrix = grouped.matrix_with(values[:, kept] - usual)
         return cls(trees, kept, usual, boost(matrix, y, FINAL_ROUNDS, seed, FINAL_TREES))
 
-    def final_input(self, rows: StageRows) -> Matrix:
-        """The features, the groups, then the kept columns."""
-        values = self.trees.values(self.trees.leaves(rows.original))
-        return with_columns(rows.grouped, values[:, self.kept] - self.usual)
-
     def probabilities(self, rows: StageRows) -> Floats:
-        return self.final.inplace_predict(self.final_input(rows)).astype(np.float64)
+        values = self.trees.values(self.trees.leaves(rows.original))
+        widened = with_columns(rows.grouped, values[:, self.kept] - self.usual)
+        return self.final.inplace_predict(widened).astype(np.float64)
 
 
 def least_redundant(columns: Floats, count: int) -> Integers:

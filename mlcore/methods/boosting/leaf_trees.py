@@ -1,6 +1,7 @@
 """MLL-BCT's stage 2: boosted trees whose leaf values are one label's new features."""
 
 import json
+import re
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -90,6 +91,8 @@ def tree_tables(booster: xgboost.Booster) -> list[dict[str, Any]]:
 
 def _node_values(booster: xgboost.Booster) -> Floats:
     table = np.zeros((booster.num_boosted_rounds(), 2 ** (DEPTH + 1) - 1), dtype=np.float32)
-    for row, tree in zip(table, tree_tables(booster), strict=True):
-        row[: len(tree["split_conditions"])] = tree["split_conditions"]
+    # Reading this one field is much quicker than all of ``tree_tables``.
+    found = re.findall(rb'"split_conditions":(\[[^\]]*\])', booster.save_raw("json"))
+    for row, values in zip(table, json.loads(b"[%b]" % b",".join(found)), strict=True):
+        row[: len(values)] = values
     return table

@@ -1,11 +1,12 @@
 """MLL-BCT: multi-label learning based on boosting clustering trees."""
 
-from typing import Any, Self
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import xgboost
 
-from mlcore.arrays import Floats, Labels, Matrix
+from mlcore.arrays import Floats, Integers, Labels, Matrix
 from mlcore.checks import check_number
 from mlcore.methods.boosting.label_model import LabelModel, StageRows
 from mlcore.methods.boosting.layout import BinnedRows
@@ -14,11 +15,13 @@ from mlcore.methods.boosting.row_groups import DEFAULT_THRESHOLD, RowGrouper
 from mlcore.methods.boosting.staged import FEATURE_RATIO, N_TREES, SharedStages, StagedEstimator
 from mlcore.methods.boosting.training import can_split, label_seed, model_seed, unsplit_notes
 from mlcore.methods.declaration import Cost, Method, Parameter, Span
+from mlcore.methods.unknown import frequencies
 from mlcore.parallel import parallel_map
 from mlcore.savable import saved_as
 
 
 @saved_as("mll-bct")
+@dataclass(kw_only=True, eq=False, repr=False)
 class MLLBCT(StagedEstimator):
     """Group the rows, grow features for each label with boosted trees, then classify.
 
@@ -84,40 +87,15 @@ class MLLBCT(StagedEstimator):
     (100, 6)
     """
 
-    # For a model that was pickled before these options.
-    absorption = "radius"
-    set_aside_outliers = False
-
-    def __init__(
-        self,
-        *,
-        feature_ratio: float = 0.3,
-        n_trees: int = 100,
-        kept_share: float = 1.0,
-        clustering: str = "cf-tree",
-        cluster_feature: str = "cluster",
-        cf_threshold: float = DEFAULT_THRESHOLD,
-        branching_factor: int = 8,
-        max_entries: int = 64,
-        n_clusters: int = 8,
-        absorption: str = "radius",
-        set_aside_outliers: bool = False,
-        random_state: Any = None,
-        n_jobs: int | None = -1,
-    ) -> None:
-        self.feature_ratio = feature_ratio
-        self.n_trees = n_trees
-        self.kept_share = kept_share
-        self.clustering = clustering
-        self.cluster_feature = cluster_feature
-        self.cf_threshold = cf_threshold
-        self.branching_factor = branching_factor
-        self.max_entries = max_entries
-        self.n_clusters = n_clusters
-        self.absorption = absorption
-        self.set_aside_outliers = set_aside_outliers
-        self.random_state = random_state
-        self.n_jobs = n_jobs
+    kept_share: float = 1.0
+    clustering: str = "cf-tree"
+    cluster_feature: str = "cluster"
+    cf_threshold: float = DEFAULT_THRESHOLD
+    branching_factor: int = 8
+    max_entries: int = 64
+    n_clusters: int = 8
+    absorption: str = "radius"
+    set_aside_outliers: bool = False
 
     def predict_proba(self, X: Matrix) -> Floats:
         """Rows x labels probabilities."""
@@ -125,11 +103,35 @@ class MLLBCT(StagedEstimator):
         scores = np.tile(self.frequencies_, (rows.original.num_row(), 1))
 
         def score(label: int) -> None:
-            if model := self.label_models_[label]:
+            model = self.label_models_[label]
+            if model is not None:
                 scores[:, label] = model.probabilities(rows)
 
         parallel_map(score, range(self.n_labels_), self.n_jobs)
         return scores
+
+    def apply(self, X: Matrix) -> Integers:
+        """Each row's leaf of the CF-Tree. As in the pictures, they count from 1, left to right."""
+        X = self._scaled_rows(X)
+        grouper = self.row_grouper_
+        if grouper.method != "cf-tree":
+            raise ValueError(
+                f"clustering is {grouper.method!r}, so this model has no leaves; choose 'cf-tree'."
+            )
+        return grouper.birch_.tree.leaf_of(grouper.points(X)) + 1
+
+    def label_features(self, X: Matrix, label: int) -> Floats:
+        """Rows x T: the features that stage 2 grew for the label in this column of Y.
+
+        Each is the value of the leaf that the row reaches in one tree. All are 0 for a label that
+        has too few rows for a tree to split.
+        """
+        rows = self.stage_rows(X).original
+        check_number("label", label, 0, self.n_labels_ - 1, whole=True)
+        model = self.label_models_[label]
+        if model is None:
+            return np.zeros((rows.num_row(), self.n_trees))
+        return model.trees.values(model.trees.leaves(rows)).astype(np.float64)
 
     def stage_rows(self, X: Matrix) -> StageRows:
         """New rows in the form that ``label_models_`` read."""
@@ -137,7 +139,7 @@ class MLLBCT(StagedEstimator):
         groups = self.row_grouper_.predict(self.scaler_.transform(X))
         return StageRows(self.layout_.transform(X), groups, self.row_grouper_.n_groups_)
 
-    def _fit_stages(self, shared: SharedStages) -> Self:
+    def _fit_stages(self, shared: SharedStages) -> None:
         seed = model_seed(self.random_state)
         self.scaler_, self.layout_ = shared.scaler, shared.layout
 
@@ -158,9 +160,8 @@ class MLLBCT(StagedEstimator):
             return LabelModel.fit(first, rows.original, grouped, y, self.kept_share, own_seed)
 
         self.label_models_ = parallel_map(fit_label, range(self.n_labels_), self.n_jobs)
-        self.frequencies_ = shared.Y.mean(axis=0)
+        self.frequencies_ = frequencies(shared.Y)
         self.notes_ = [*self.row_grouper_.notes_, *unsplit_notes(shared.Y)]
-        return self
 
     def _stage_1_options(self) -> dict[str, Any]:
         return {
@@ -262,13 +263,18 @@ STAGE_1 = (
 )
 
 
+def _memory(Y: Labels, n_features: int, setting: Any) -> float:
+    """One label's rows x T leaves, their places in the table of values, and those values."""
+    return (8 + 8 + 4) * len(Y) * setting["n_trees"]
+
+
 METHOD = Method(
     "mll-bct",
     "MLL-BCT",
     "Clusters the rows, makes features for each label from boosted trees, then runs XGBoost.",
     MLLBCT,
     (FEATURE_RATIO, N_TREES, KEPT_SHARE, *STAGE_1),
-    cost=Cost(2.4, (1, 0, 0.6, 0.8), ("n_trees",)),
+    cost=Cost(2.4, (1, 0, 0.6, 0.8), ("n_trees",), memory=_memory),
     text="words",
     paper={"branching_factor": 2, "absorption": "diameter", "set_aside_outliers": True},
     order=80,

@@ -71,6 +71,7 @@ REDUCED_WIDTH = 64
 
 
 @saved_as("row-grouper")
+@dataclass(kw_only=True, eq=False)
 class RowGrouper:
     """Group scaled rows with a CF-Tree, k-means or DBSCAN (docs/explanation/cf-tree.md).
 
@@ -90,32 +91,15 @@ class RowGrouper:
     birch_ : the CF-Tree's four phases. ``centres_`` (k-means) or ``regions_`` (DBSCAN) otherwise.
     """
 
-    # For a model that was pickled before these options.
-    absorption = "radius"
-    set_aside_outliers = False
-
-    def __init__(
-        self,
-        *,
-        method: str = "cf-tree",
-        feature: str = "cluster",
-        threshold: float = DEFAULT_THRESHOLD,
-        branching_factor: int = 8,
-        max_entries: int = 64,
-        n_clusters: int = 8,
-        absorption: str = "radius",
-        set_aside_outliers: bool = False,
-        random_state: Any = None,
-    ) -> None:
-        self.method = method
-        self.feature = feature
-        self.threshold = threshold
-        self.branching_factor = branching_factor
-        self.max_entries = max_entries
-        self.n_clusters = n_clusters
-        self.absorption = absorption
-        self.set_aside_outliers = set_aside_outliers
-        self.random_state = random_state
+    method: str = "cf-tree"
+    feature: str = "cluster"
+    threshold: float = DEFAULT_THRESHOLD
+    branching_factor: int = 8
+    max_entries: int = 64
+    n_clusters: int = 8
+    absorption: str = "radius"
+    set_aside_outliers: bool = False
+    random_state: Any = None
 
     def check(self) -> None:
         """Raise ``ValueError`` for an impossible setting, by the name that ``MLLBCT`` gives it."""
@@ -131,8 +115,8 @@ class RowGrouper:
     def fit(self, X: Matrix, *, keep_grown: bool = False, earlier: Self | None = None) -> Self:
         """``keep_grown`` keeps phase 1's tree in ``birch_.grown``, for drawing.
 
-        ``earlier`` has kept its tree of the same rows and seed. The phases that its settings share
-        with these are not run again.
+        ``earlier`` has kept its tree of the same rows and seed. Phase 1 is not run again if
+        its settings are the same.
         """
         self.check()
         self.notes_: list[str] = []
@@ -148,7 +132,8 @@ class RowGrouper:
         elif self.method == "k-means":
             self.n_groups_ = self._fit_k_means(points)
         else:
-            self.n_groups_ = self._fit_dbscan(points)
+            self.regions_ = dense_regions(points, self.random_state)
+            self.n_groups_ = self.regions_.noise + 1
         self.groups_ = self._group_of(points)
         return self
 
@@ -175,14 +160,11 @@ class RowGrouper:
             return self.birch_.tree.leaf_of(points)
         return self.birch_.cluster_of(points)
 
-    def _phases(self, points: Floats, keep_grown: bool, earlier: Self | None) -> Birch:
+    def _fit_tree(self, points: Floats, keep_grown: bool, earlier: Self | None) -> int:
         grown, growth = None, (self.threshold, self.branching_factor, self.absorption)
         if earlier and (earlier.threshold, earlier.branching_factor, earlier.absorption) == growth:
-            condensing = self.max_entries, self.set_aside_outliers
-            if (earlier.max_entries, earlier.set_aside_outliers) == condensing:
-                return earlier.birch_.with_clusters(self.n_clusters)
             grown = earlier.birch_.grown
-        return birch(
+        self.birch_: Birch = birch(
             points,
             threshold=self.threshold,
             branching_factor=self.branching_factor,
@@ -193,9 +175,6 @@ class RowGrouper:
             keep_grown=keep_grown,
             grown=grown,
         )
-
-    def _fit_tree(self, points: Floats, keep_grown: bool, earlier: Self | None) -> int:
-        self.birch_: Birch = self._phases(points, keep_grown, earlier)
         if self.feature == "leaf":
             return len(self.birch_.tree.leaves())
         found = len(self.birch_.centres)
@@ -217,10 +196,6 @@ class RowGrouper:
             k_means = KMeans(found, n_init=3, random_state=self.random_state).fit(points)
         self.centres_ = k_means.cluster_centers_
         return found
-
-    def _fit_dbscan(self, points: Floats) -> int:
-        self.regions_ = dense_regions(points, self.random_state)
-        return self.regions_.noise + 1
 
 
 def _main_directions(X: Matrix, random_state: Any) -> Floats:

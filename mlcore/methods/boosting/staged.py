@@ -5,6 +5,7 @@ import pickle
 import threading
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator, Sequence
+from dataclasses import dataclass
 from functools import partial
 from operator import call
 from typing import Any, Self, TypeVar
@@ -16,7 +17,8 @@ from sklearn.base import clone
 from mlcore.arrays import Floats, Labels, Matrix
 from mlcore.checks import check_number
 from mlcore.features.scaling import FeatureScaler
-from mlcore.methods.base import Cutoff, MultiLabelEstimator
+from mlcore.folds import Blocks
+from mlcore.methods.base import Cutoff, MultiLabelEstimator, Training
 from mlcore.methods.boosting.layout import BinnedRows, TreeLayout
 from mlcore.methods.boosting.row_groups import RowGrouper
 from mlcore.methods.boosting.training import MOST_TREES
@@ -26,40 +28,47 @@ from mlcore.parallel import one_blas_thread, parallel_map
 Result = TypeVar("Result")
 
 
+@dataclass(kw_only=True, eq=False, repr=False)
 class StagedEstimator(MultiLabelEstimator):
     """Row groups, then boosted trees for each label, then a final classifier for each."""
 
-    feature_ratio: float
-    n_trees: int
-    random_state: Any
-    n_jobs: int | None
+    feature_ratio: float = 0.3
+    n_trees: int = 100
+    random_state: Any = None
+    n_jobs: int | None = -1
 
-    def _fit(self, X: Matrix, Y: Labels, weights: Floats | None) -> None:
-        self._fit_stages(SharedStages(X, Y, [self]))
+    takes_unknown_labels = True
+    cutoff = Cutoff(0.5, strict=True)
 
-    @property
-    def cutoff(self) -> Cutoff:
-        return Cutoff(0.5, strict=True)
+    def _fit_training(self, training: Training) -> None:
+        self._fit_stages(SharedStages(training, [self]))
 
     @classmethod
     def score_variants(
-        cls, models: Sequence[Self], X: Matrix, Y: Labels, X_test: Matrix
+        cls,
+        models: Sequence[Self],
+        X: Matrix,
+        Y: Labels,
+        X_test: Matrix,
+        blocks: Blocks | None = None,
     ) -> Iterator[tuple[int, Floats]]:
         """Run stage 1 once for each of its settings, and stage 2 once for all values of T."""
         sharing = defaultdict(list)
         for position, model in enumerate(models):
             model._check_options()
             sharing[model._stage_2_key()].append(position)
-        shared = SharedStages(*cls()._check_training(X, Y), models, remember=True)
+        shared = SharedStages(cls()._check_training(X, Y, blocks=blocks), models, remember=True)
         for positions in sharing.values():
             for position in positions:
                 # A copy, so that a long sweep holds one fitted model at a time.
                 model = clone(models[position])
                 model._check_training(X, Y)
-                models[position].notes_ = model._fit_stages(shared).notes_
+                with one_blas_thread:
+                    model._fit_stages(shared)
+                models[position].notes_ = model.notes_
                 yield position, model.predict_proba(X_test)
 
-    def _fit_stages(self, shared: "SharedStages") -> Self:
+    def _fit_stages(self, shared: "SharedStages") -> None:
         raise NotImplementedError
 
     def _stage_2_key(self) -> tuple[Hashable, ...]:
@@ -91,11 +100,11 @@ class SharedStages:
     """
 
     def __init__(
-        self, X: Matrix, Y: Labels, models: Sequence[StagedEstimator], remember: bool = False
+        self, training: Training, models: Sequence[StagedEstimator], remember: bool = False
     ) -> None:
-        self.remember = remember
+        X, self.Y, self.blocks, self.remember = training.X, training.Y, training.blocks, remember
         self.scaler, self.layout = FeatureScaler().fit(X), TreeLayout().fit(X)
-        self.X, self.scaled, self.Y = self.layout.transform(X), self.scaler.transform(X), Y
+        self.X, self.scaled = self.layout.transform(X), self.scaler.transform(X)
         self._models = models
         self._made: dict[Hashable, Any] = {}
         self._latest_trees: dict[Hashable, list[Any]] = {}
@@ -123,10 +132,8 @@ class SharedStages:
 
             # Stage 1 is a Python loop on one core, so stage 2 starts on the others meanwhile.
             jobs: list[Any] = [group, *(partial(grow_label, y) for y in self.Y.T)]
-            with one_blas_thread:
-                self._latest_trees = {key: parallel_map(call, jobs, model.n_jobs)[1:]}
-        with one_blas_thread:
-            return group(), self._latest_trees[key]
+            self._latest_trees = {key: parallel_map(call, jobs, model.n_jobs)[1:]}
+        return group(), self._latest_trees[key]
 
     def _stage_1(self, grouping: dict[str, Any]) -> RowGrouper:
         if self.remember and isinstance(grouping["random_state"], int):

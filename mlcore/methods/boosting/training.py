@@ -8,8 +8,9 @@ import numpy as np
 import xgboost
 from sklearn.utils import check_random_state
 
-from mlcore.arrays import Integers, Labels
+from mlcore.arrays import Floats, Integers, Labels
 from mlcore.methods.boosting.layout import MAX_BINS
+from mlcore.methods.unknown import frequencies
 from mlcore.parallel import stop_if_cancelled
 
 MOST_TREES = 10_000
@@ -30,15 +31,20 @@ def boost(
     seed: int,
     options: dict[str, Any],
     before_round: Callable[[int], None] | None = None,
+    weights: Floats | None = None,
 ) -> xgboost.Booster:
-    """Boost on the log loss, starting from the label's frequency.
+    """Boost on the log loss, starting from the label's frequency. Unknown rows weigh nothing.
 
     XGBoost's random state belongs to the thread, and any booster that is set up there resets
     it. So a booster is grown in one go, and ``before_round`` must not use another.
     """
-    matrix.set_label(y)
+    matrix.set_label(y == 1)
+    # Always set, as the matrix still has the weights of the label before.
+    matrix.set_weight(np.where(np.isnan(y), 0, 1 if weights is None else weights))
     fixed = {"objective": "binary:logistic", "max_bin": MAX_BINS, "nthread": 1}
-    booster = _Booster({**fixed, "base_score": y.mean(), "seed": seed, **options}, [matrix])
+    booster = _Booster(
+        {**fixed, "base_score": float(frequencies(y)), "seed": seed, **options}, [matrix]
+    )
     for round_number in range(n_rounds):
         stop_if_cancelled()
         if before_round:
@@ -50,8 +56,8 @@ def boost(
 
 def can_split(y: Integers) -> bool:
     """Whether the rows' Hessians, p(1 - p) each, fill two children of weight 1."""
-    positives = int(y.sum())
-    return positives * (len(y) - positives) >= 2 * len(y)
+    positives, negatives = int((y == 1).sum()), int((y == 0).sum())
+    return positives * negatives >= 2 * max(1, positives + negatives)
 
 
 def unsplit_notes(Y: Labels) -> list[str]:
@@ -71,4 +77,4 @@ def model_seed(random_state: Any) -> int:
 
 def label_seed(seed: int, y: Integers) -> int:
     """A seed made from the label's values, so its model is the same alone as among others."""
-    return zlib.crc32(y.astype(np.uint8).tobytes(), seed)
+    return zlib.crc32(np.nan_to_num(y, nan=2).astype(np.uint8).tobytes(), seed)

@@ -5,9 +5,9 @@ from abc import ABC, abstractmethod
 import numpy as np
 from scipy import sparse
 
-from mlcore.arrays import Floats, Labels, Matrix, dense
-from mlcore.features.scaling import FeatureScaler
-from mlcore.methods.base import MultiLabelEstimator
+from mlcore.arrays import Floats, Matrix, dense
+from mlcore.methods.base import MultiLabelEstimator, Training
+from mlcore.methods.unknown import fewest_of_a_kind
 from mlcore.parallel import one_blas_thread
 
 # Below this share of non-zero cells, sparse products beat BLAS.
@@ -23,20 +23,19 @@ class LabelSpecificEstimator(MultiLabelEstimator, ABC):
     """
 
     @abstractmethod
-    def _fit_labels(self, X: Matrix, Y: Labels, weights: Floats | None) -> None:
+    def _fit_labels(self, training: Training) -> None:
         """Learn from scaled rows and one or more labels, none of them constant."""
 
     @abstractmethod
     def _score_labels(self, X: Matrix) -> Floats: ...
 
-    def _fit(self, X: Matrix, Y: Labels, weights: Floats | None) -> None:
-        self.scaler_ = FeatureScaler().fit(X, sample_weight=weights)
-        X = self.scaler_.transform(X)
+    def _fit_training(self, training: Training) -> None:
+        X, Y = self._fit_scaler(training.X, training.weights), training.Y
         self.sparse_ = bool((X != 0).sum() < SPARSE_BELOW * X.shape[0] * X.shape[1])
-        self.constants_ = Y.min(axis=0).astype(float)
-        self.modelled_ = np.flatnonzero(Y.max(axis=0) > self.constants_)
+        self.constants_ = ((Y == 1).any(axis=0) & ~(Y == 0).any(axis=0)).astype(float)
+        self.modelled_ = np.flatnonzero(fewest_of_a_kind(Y))
         if len(self.modelled_):
-            self._fit_labels(self._laid_out(X), Y[:, self.modelled_], weights)
+            self._fit_labels(training._replace(X=self._laid_out(X), Y=Y[:, self.modelled_]))
 
     def _scores(self, X: Matrix) -> Floats:
         X = self._check_rows(X)

@@ -45,6 +45,8 @@ class LFLPLC(LIFT):
     estimator : classifier or None, default=None
         A scikit-learn classifier that gives scores, in place of ``learner``. It is calibrated the
         same way unless it has ``predict_proba``.
+    prescaled : (start, stop) or None, default=None
+        The last columns, if they need no scaling. The lab names those of TF-IDF here.
     random_state : int or None, default=None
         The seed. The same seed gives the same model.
     n_jobs : int or None, default=-1
@@ -75,6 +77,9 @@ class LFLPLC(LIFT):
 
     n_neighbors: int = 10
     min_share: float = 0.8
+
+    # Its labels borrow from each other.
+    takes_unknown_labels = False
 
     def _check_options(self) -> None:
         super()._check_options()
@@ -147,7 +152,7 @@ _LF_LPLC = (
 
 
 def _memory(Y: Labels, n_features: int, setting: Any) -> float:
-    positives = int(Y.sum()) / Y.shape[1]
+    positives = int((Y == 1).sum()) / Y.shape[1]
     return distance_bytes(len(Y), min(positives, len(Y) - positives), setting["cluster_ratio"])
 
 

@@ -8,13 +8,16 @@ from sklearn.utils import check_random_state
 
 from mlcore.arrays import Floats, Integers, Labels, Matrix
 from mlcore.checks import check_choice, check_number
-from mlcore.methods.baselines.per_label import Hyperplane
+from mlcore.folds import Blocks
+from mlcore.methods.base import Training
 from mlcore.methods.declaration import Cost, Method, Parameter, Span
 from mlcore.methods.label_specific.estimator import LabelSpecificEstimator
 from mlcore.methods.label_specific.prototypes import centre_count, distances, find_prototypes
 from mlcore.methods.learners.choice import LEARNER_PARAMETERS, Learner, WrapsLearner
 from mlcore.methods.learners.interior_point import solve_svm
 from mlcore.methods.learners.platt import SigmoidModel, fit_sigmoid, held_out_margins
+from mlcore.methods.learners.svm_models import Hyperplane
+from mlcore.methods.unknown import fewest_of_a_kind, known_rows, whole_if_known
 from mlcore.parallel import parallel_map
 from mlcore.savable import saved_as
 
@@ -44,6 +47,8 @@ class LIFT(WrapsLearner, LabelSpecificEstimator):
     estimator : classifier or None, default=None
         A scikit-learn classifier that gives scores, in place of ``learner``. It is calibrated the
         same way unless it has ``predict_proba``.
+    prescaled : (start, stop) or None, default=None
+        The last columns, if they need no scaling. The lab names those of TF-IDF here.
     random_state : int or None, default=None
         The seed. The same seed gives the same model.
     n_jobs : int or None, default=-1
@@ -75,6 +80,8 @@ class LIFT(WrapsLearner, LabelSpecificEstimator):
     cluster_ratio: float = 0.1
     calibration: str = "held-out"
 
+    takes_unknown_labels = True
+
     def predict_proba(self, X: Matrix) -> Floats:
         """Rows x labels probabilities."""
         return self._scores(X)
@@ -89,7 +96,8 @@ class LIFT(WrapsLearner, LabelSpecificEstimator):
                 "estimator gives no scores; choose one with predict_proba or decision_function."
             )
 
-    def _fit_labels(self, X: Matrix, Y: Labels, weights: Floats | None) -> None:
+    def _fit_labels(self, training: Training) -> None:
+        X, Y = training.X, training.Y
         labels = range(Y.shape[1])
         seeds = check_random_state(self.random_state).randint(2**31 - 1, size=len(labels))
 
@@ -102,19 +110,25 @@ class LIFT(WrapsLearner, LabelSpecificEstimator):
         self.centres_ = parallel_map(cluster, labels, self.n_jobs)
         self._relate_labels(X, Y)
         learner = self._learner()
-        self.models_ = parallel_map(
-            lambda label: self._fit_classifier(
-                learner, *self._training_set(X, Y, label), seeds[label]
-            ),
-            labels,
-            self.n_jobs,
-        )
+
+        def fit_label(label: int) -> Any:
+            features, y = self._training_set(X, Y, label)
+            rows, blocks = known_rows(y), training.blocks
+            if len(y) > len(Y):
+                # Rows that were borrowed from other labels have no place in the blocks.
+                blocks = None
+            if len(rows) < len(y):
+                features, y = features[rows], y[rows]
+                blocks = blocks.take(rows) if blocks else None
+            return self._fit_classifier(learner, features, whole_if_known(y), seeds[label], blocks)
+
+        self.models_ = parallel_map(fit_label, labels, self.n_jobs)
 
     def _sides(
         self, Y: Labels, label: int, random: np.random.RandomState
     ) -> tuple[Integers, Integers]:
         """The positive and the negative rows to cluster."""
-        return np.flatnonzero(Y[:, label]), np.flatnonzero(Y[:, label] == 0)
+        return np.flatnonzero(Y[:, label] == 1), np.flatnonzero(Y[:, label] == 0)
 
     def _relate_labels(self, X: Matrix, Y: Labels) -> None:
         """LIFT's labels know nothing of each other. Its descendants borrow between them here."""
@@ -122,7 +136,9 @@ class LIFT(WrapsLearner, LabelSpecificEstimator):
     def _training_set(self, X: Matrix, Y: Labels, label: int) -> tuple[Floats, Labels]:
         return distances(X, self.centres_[label]), Y[:, label]
 
-    def _fit_classifier(self, learner: Learner, features: Floats, y: Labels, seed: int) -> Any:
+    def _fit_classifier(
+        self, learner: Learner, features: Floats, y: Labels, seed: int, blocks: Blocks | None
+    ) -> Any:
         model = self._fit_learner(learner, features, y)
         if hasattr(model, "predict_proba"):
             return model
@@ -134,6 +150,7 @@ class LIFT(WrapsLearner, LabelSpecificEstimator):
                 features,
                 y,
                 seed,
+                blocks,
             )
         return SigmoidModel(model, *fit_sigmoid(margins if held_out is None else held_out, y))
 
@@ -141,7 +158,7 @@ class LIFT(WrapsLearner, LabelSpecificEstimator):
         self, learner: Learner, features: Floats, y: Labels, guess: Floats | None = None
     ) -> Any:
         if learner.fit:
-            return learner.fitted(features, y)
+            return learner.trainer(features, None).fit_binary(y)
         weights = solve_svm(features, y, self.cost, guess)
         return Hyperplane(weights[:-1], float(weights[-1]))
 
@@ -175,19 +192,13 @@ LIFT_LEARNER = (
 )
 
 
-def smaller_sides(Y: Labels) -> Integers:
-    """For each label, the rows that have it or those that lack it, whichever are fewer."""
-    positives = Y.sum(axis=0)
-    return np.minimum(positives, len(Y) - positives)
-
-
 def distance_bytes(n_rows: int, smaller_side: float, ratio: float) -> float:
     """One label's rows x centres distances and their centred copy, and the SVM's hardest rows."""
     return 8 * (2 * ratio * smaller_side) * (2 * n_rows + 2.4 * min(n_rows, 4 * smaller_side))
 
 
 def _memory(Y: Labels, n_features: int, setting: Any) -> float:
-    return distance_bytes(len(Y), int(smaller_sides(Y).max()), setting["cluster_ratio"])
+    return distance_bytes(len(Y), int(fewest_of_a_kind(Y).max()), setting["cluster_ratio"])
 
 
 METHOD = Method(

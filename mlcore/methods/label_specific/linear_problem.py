@@ -70,11 +70,9 @@ class LinearProblem:
         self, current: Iterate, old: Iterate, momentum: float, moments: Floats, lipschitz: float
     ) -> Iterate:
         """One pass. The gradient is linear in W, so it is extrapolated rather than recomputed."""
-        moved = extrapolate(current.curvature, old.curvature, momentum)
-        moved -= moments
-        moved /= -lipschitz
-        moved += extrapolate(current.weights, old.weights, momentum)
-        return self._iterate(shrink(moved, self.beta / lipschitz))
+        ahead = extrapolate(current.weights, old.weights, momentum)
+        gradient = extrapolate(current.curvature, old.curvature, momentum) - moments
+        return self._iterate(shrink(ahead - gradient / lipschitz, self.beta / lipschitz))
 
     def loss(self, at: Iterate, moments: Floats) -> float:
         """‖XW − T‖² − ‖T‖² + α tr(R WᵀW) + β · non-zeros, for a target T with these XᵀT."""
@@ -111,10 +109,7 @@ def settled(loss: float, previous: float, tolerance: float) -> bool:
 
 
 def extrapolate(current: Floats, old: Floats, momentum: float) -> Floats:
-    ahead = current - old
-    ahead *= momentum
-    ahead += current
-    return ahead
+    return current + momentum * (current - old)
 
 
 def shrink(values: Floats, amount: float) -> Floats:

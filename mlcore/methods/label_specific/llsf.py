@@ -1,13 +1,13 @@
 """LLSF."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy import sparse
 
-from mlcore.arrays import Floats, Labels, Matrix
+from mlcore.arrays import Floats, Matrix
 from mlcore.checks import check_number
-from mlcore.methods.base import WeightedEstimator
+from mlcore.methods.base import Training, WeightedEstimator
 from mlcore.methods.declaration import Cost, Method, Parameter, powers
 from mlcore.methods.label_specific.estimator import LabelSpecificEstimator
 from mlcore.methods.label_specific.linear_problem import LinearProblem, design_matrix
@@ -15,6 +15,7 @@ from mlcore.savable import saved_as
 
 
 @saved_as("llsf")
+@dataclass(kw_only=True, eq=False, repr=False)
 class LLSF(LabelSpecificEstimator, WeightedEstimator):
     """A sparse linear model: a label's own features are those that it gives a weight.
 
@@ -29,6 +30,8 @@ class LLSF(LabelSpecificEstimator, WeightedEstimator):
         β, the lasso penalty.
     ridge : float, default=0.1
         ρ, the penalty of the ridge regression that the descent starts from.
+    prescaled : (start, stop) or None, default=None
+        The last columns, if they need no scaling. The lab names those of TF-IDF here.
 
     Attributes
     ----------
@@ -53,12 +56,10 @@ class LLSF(LabelSpecificEstimator, WeightedEstimator):
     (21, 6)
     """
 
-    def __init__(
-        self, *, correlation_penalty: float = 0.125, sparsity: float = 0.125, ridge: float = 0.1
-    ) -> None:
-        self.correlation_penalty = correlation_penalty
-        self.sparsity = sparsity
-        self.ridge = ridge
+    correlation_penalty: float = 0.125
+    sparsity: float = 0.125
+    ridge: float = 0.1
+    prescaled: tuple[int, int] | None = None
 
     def decision_function(self, X: Matrix) -> Floats:
         """Rows x labels least-squares scores, near 0 and 1 but not probabilities. 0.5 is a yes."""
@@ -69,16 +70,16 @@ class LLSF(LabelSpecificEstimator, WeightedEstimator):
         check_number("sparsity", self.sparsity, 0)
         check_number("ridge", self.ridge, 0, above_low=True)
 
-    def _problem(self, X: Matrix, Y: Labels, weights: Floats | None) -> LinearProblem:
+    def _problem(self, training: Training) -> LinearProblem:
         # Every term is a sum of products of two of a row's values, so each takes the root.
-        X = design_matrix(X)
-        if weights is not None:
-            roots = sparse.diags(np.sqrt(weights), format="csr")
+        X, Y = design_matrix(training.X), training.Y
+        if training.weights is not None:
+            roots = sparse.diags(np.sqrt(training.weights), format="csr")
             X, Y = roots @ X, roots @ Y
         return LinearProblem(X, Y, self.correlation_penalty, self.sparsity, self.ridge)
 
-    def _fit_labels(self, X: Matrix, Y: Labels, weights: Floats | None) -> None:
-        self.weights_ = self._problem(X, Y, weights).descend(absolute=1e-4)
+    def _fit_labels(self, training: Training) -> None:
+        self.weights_ = self._problem(training).descend(absolute=1e-4)
 
     def _score_labels(self, X: Matrix) -> Floats:
         return design_matrix(X) @ self.weights_

@@ -1,11 +1,12 @@
 """LLSF-DL."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from mlcore.arrays import Floats, Labels, Matrix
+from mlcore.arrays import Floats, Matrix
 from mlcore.checks import check_number
+from mlcore.methods.base import Training
 from mlcore.methods.declaration import Cost, Method, Parameter, powers
 from mlcore.methods.label_specific.linear_problem import (
     design_matrix,
@@ -22,6 +23,7 @@ _REFINEMENTS = 3
 
 
 @saved_as("llsf-dl")
+@dataclass(kw_only=True, eq=False, repr=False)
 class LLSFDL(LLSF):
     """LLSF with sparse weights from label to label, applied to a first guess by plain LLSF.
 
@@ -38,6 +40,8 @@ class LLSFDL(LLSF):
         scores mostly repeat the first 0/1 guess and rank poorly.
     ridge : float, default=0.1
         ρ, the penalty of the ridge regression that the descent starts from.
+    prescaled : (start, stop) or None, default=None
+        The last columns, if they need no scaling. The lab names those of TF-IDF here.
 
     Attributes
     ----------
@@ -64,25 +68,18 @@ class LLSFDL(LLSF):
     (6, 6)
     """
 
-    def __init__(
-        self,
-        *,
-        correlation_penalty: float = 0.25,
-        sparsity: float = 0.0625,
-        label_sparsity: float = 0.25,
-        ridge: float = 0.1,
-    ) -> None:
-        super().__init__(correlation_penalty=correlation_penalty, sparsity=sparsity, ridge=ridge)
-        self.label_sparsity = label_sparsity
+    correlation_penalty: float = 0.25
+    sparsity: float = 0.0625
+    label_sparsity: float = 0.25
 
     def _check_options(self) -> None:
         super()._check_options()
         check_number("label_sparsity", self.label_sparsity, 0)
 
-    def _fit_labels(self, X: Matrix, Y: Labels, weights: Floats | None) -> None:
-        problem = self._problem(X, Y, weights)
+    def _fit_labels(self, training: Training) -> None:
+        problem = self._problem(training)
         self.guess_weights_ = problem.descend(relative=_TOLERANCE)
-        H, K, identity = problem.moments, problem.label_gram, np.eye(Y.shape[1])
+        H, K, identity = problem.moments, problem.label_gram, np.eye(training.Y.shape[1])
         lipschitz = np.sqrt(
             3 * problem.squared_norms
             + 3 * np.linalg.norm(H.T @ H, 2)

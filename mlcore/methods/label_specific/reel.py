@@ -16,9 +16,9 @@ from mlcore.methods.label_specific.lift import (
     LIFT,
     LIFT_LEARNER,
     distance_bytes,
-    smaller_sides,
 )
 from mlcore.methods.label_specific.prototypes import distances, stack
+from mlcore.methods.unknown import fewest_of_a_kind
 from mlcore.parallel import parallel_map, stop_if_cancelled
 from mlcore.savable import saved_as
 
@@ -62,6 +62,8 @@ class REEL(LIFT):
     estimator : classifier or None, default=None
         A scikit-learn classifier that gives scores, in place of ``learner``. It is calibrated the
         same way unless it has ``predict_proba``.
+    prescaled : (start, stop) or None, default=None
+        The last columns, if they need no scaling. The lab names those of TF-IDF here.
     random_state : int or None, default=None
         The seed. The same seed gives the same model.
     n_jobs : int or None, default=-1
@@ -97,6 +99,9 @@ class REEL(LIFT):
     adjust_scores: bool = False
     min_correlation: float = 0.9
 
+    # Its labels borrow from each other.
+    takes_unknown_labels = False
+
     def _check_options(self) -> None:
         super()._check_options()
         check_number("lasso_penalty", self.lasso_penalty, 0, above_low=True)
@@ -107,7 +112,7 @@ class REEL(LIFT):
     def _relate_labels(self, X: Matrix, Y: Labels) -> None:
         labels = np.arange(Y.shape[1])
         owners = np.repeat(labels, [centres.shape[0] for centres in self.centres_])
-        gram, moments = np.zeros((len(owners),) * 2), np.zeros((len(owners), len(labels)))
+        gram, moments = np.zeros((len(owners), len(owners))), np.zeros((len(owners), len(labels)))
         for rows in gen_batches(len(Y), _ROWS_AT_ONCE):
             Z = np.hstack(parallel_map(partial(distances, X[rows]), self.centres_, self.n_jobs))
             gram += Z.T @ Z
@@ -205,7 +210,7 @@ _REEL = (
 
 def _memory(Y: Labels, n_features: int, setting: Any) -> float:
     """LIFT's, or the lasso's matrix of all centres by all centres in both precisions."""
-    sides, ratio = smaller_sides(Y), setting["cluster_ratio"]
+    sides, ratio = fewest_of_a_kind(Y), setting["cluster_ratio"]
     lasso = 12 * (2 * ratio * int(sides.sum())) ** 2
     return max(lasso, distance_bytes(len(Y), int(sides.max()), ratio))
 

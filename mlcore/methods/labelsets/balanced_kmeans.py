@@ -49,8 +49,8 @@ def cluster_cap(n_labels: int, n_clusters: int) -> int:
 
 
 def co_occurrence(Y: Labels, weights: Floats | None = None) -> Floats:
-    """Labels x labels: how many rows have both. Every distance follows from these counts."""
-    columns = np.asarray(Y, dtype=np.float64)
+    """Labels x labels: the rows known to have both. Every distance follows from these counts."""
+    columns = (np.asarray(Y) == 1).astype(np.float64)
     with one_blas_thread:
         return columns.T @ (columns if weights is None else columns * weights[:, None])
 

@@ -21,9 +21,15 @@ from mlcore.methods.labelsets.balanced_kmeans import (
     co_occurrence,
 )
 from mlcore.methods.labelsets.frequency_control import frequency_matched
+from mlcore.methods.unknown import known_rows
+from mlcore.wording import counted
 
 PAPER_LABELSET_SIZE = 3
 CLUSTERINGS = ("k-means", "frequency-matched")
+NO_COMPLETE_LABELSET = (
+    "A labelset is learned from the rows in which all its labels are known, and there are none. "
+    "Choose a smaller k, or a method that uses every known label, such as BR."
+)
 
 
 @dataclass(frozen=True)
@@ -32,14 +38,12 @@ class Draw:
 
     Attributes
     ----------
-    n_possible : how many different labelsets could have been drawn.
     votes : for each label, how many labelsets hold it.
     passes : the balanced k-means that made the label clusters; empty for RAkEL.
     clusters : those that the labelsets were drawn from: the last pass's, or their random control.
     """
 
     labelsets: Groups
-    n_possible: int
     votes: Integers
     notes: list[str]
     passes: list[Pass] = field(default_factory=list)
@@ -54,7 +58,7 @@ def draw_at_random(Y: Labels, size: int, n_models: int | None, random: RandomSta
     def draw_one() -> list[int]:
         return random.permutation(n_labels)[:size].tolist()
 
-    return _distinct(draw_one, comb(n_labels, size), n_models, n_labels, notes)
+    return _distinct(draw_one, comb(n_labels, size), n_models, Y, notes)
 
 
 def draw_from_clusters(
@@ -82,7 +86,7 @@ def draw_from_clusters(
     def draw_one() -> list[int]:
         return [cluster[random.randint(len(cluster))] for cluster in clusters]
 
-    draw = _distinct(draw_one, prod(map(len, clusters)), n_models, n_labels, notes)
+    draw = _distinct(draw_one, prod(map(len, clusters)), n_models, Y, notes)
     return replace(draw, passes=passes, clusters=clusters)
 
 
@@ -90,7 +94,7 @@ def _checked_size(size: int, n_labels: int) -> tuple[int, list[str]]:
     # The default must work on any data; any other impossible size is a mistake.
     if size == PAPER_LABELSET_SIZE and n_labels < size:
         return n_labels, [f"k was cut from {size} to {n_labels}, the number of labels."]
-    has = f"this data set has {n_labels} label{'s' * (n_labels > 1)}"
+    has = f"this data set has {counted(n_labels, 'label')}"
     check_number("labelset_size", size, 1, n_labels, whole=True, reason=has)
     return size, []
 
@@ -99,9 +103,10 @@ def _distinct(
     draw_one: Callable[[], Iterable[int]],
     n_possible: int,
     n_models: int | None,
-    n_labels: int,
+    Y: Labels,
     notes: list[str],
 ) -> Draw:
+    n_labels = Y.shape[1]
     wanted = 2 * n_labels if n_models is None else n_models
     check_number("n_models", wanted, 1, whole=True)
     if n_possible < wanted:
@@ -110,9 +115,18 @@ def _distinct(
     # Redrawing repeats takes about m log m draws even when every labelset is wanted.
     while len(drawn) < min(wanted, n_possible):
         drawn[tuple(sorted(draw_one()))] = None
-    labelsets = [list(labelset) for labelset in drawn]
+    labelsets = [list(labelset) for labelset in drawn if len(known_rows(Y[:, labelset]))]
+    if not labelsets:
+        raise ValueError(NO_COMPLETE_LABELSET)
+    if len(labelsets) < len(drawn):
+        notes.append(
+            f"m was cut from {len(drawn)} to {len(labelsets)}: the other labelsets have no "
+            "training row in which all their labels are known."
+        )
     votes = np.bincount(np.ravel(labelsets), minlength=n_labels)
-    if n_unheard := int((votes == 0).sum()):
-        are, score = ("s are", "they score") if n_unheard > 1 else (" is", "it scores")
-        notes.append(f"{n_unheard} label{are} in no labelset, so {score} 0. Raise m or k.")
-    return Draw(labelsets, n_possible, votes, notes)
+    n_unheard = int((votes == 0).sum())
+    if n_unheard == 1:
+        notes.append("1 label is in no labelset, so it scores 0. Raise m or k.")
+    elif n_unheard:
+        notes.append(f"{n_unheard} labels are in no labelset, so they score 0. Raise m or k.")
+    return Draw(labelsets, votes, notes)

@@ -6,16 +6,15 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from sklearn.utils import check_random_state
 
 from mlcore.arrays import Floats, Labels, Matrix
 from mlcore.checks import check_choice, check_number
-from mlcore.features.scaling import FeatureScaler
+from mlcore.folds import Blocks
 from mlcore.methods.base import Cutoff, WeightedEstimator
 from mlcore.methods.declaration import Parameter, Span, Value
 from mlcore.methods.labelsets.balanced_kmeans import Groups
 from mlcore.methods.labelsets.draws import PAPER_LABELSET_SIZE, Draw
-from mlcore.methods.labelsets.label_powerset import PowersetTrainer, predict_each
+from mlcore.methods.labelsets.label_powerset import fit_powersets, predict_each
 from mlcore.methods.learners.choice import Learner, WrapsLearner
 from mlcore.parallel import one_blas_thread
 
@@ -29,29 +28,25 @@ class LabelsetEnsemble(WrapsLearner, WeightedEstimator, ABC):
     threshold: float = 0.5
     strict: bool = False
 
-    @abstractmethod
-    def _draw(self, Y: Labels, random: np.random.RandomState, weights: Floats | None) -> Draw: ...
+    takes_unknown_labels = True
 
+    @abstractmethod
     def draw(self, Y: Labels, weights: Floats | None = None) -> Draw:
         """The labelsets that ``fit`` would use, without fitting anything."""
-        return self._draw(Y, check_random_state(self.random_state), weights)
 
     def _fit(self, X: Matrix, Y: Labels, weights: Floats | None) -> None:
         _ = self.cutoff  # A bad threshold is refused before the work, not at predict.
         draw = self.draw(Y, weights)
-        self.scaler_ = FeatureScaler().fit(X, sample_weight=weights)
-        trainer = PowersetTrainer(self.scaler_.transform(X), self._learner(), weights)
-        self.models_ = trainer.fit(Y, draw.labelsets, self.n_jobs)
-        self._keep(draw)
-        self.notes_ = draw.notes + trainer.notes
-
-    def _keep(self, draw: Draw) -> None:
+        trainer = self._learner().trainer(self._fit_scaler(X, weights), weights)
+        self.models_ = fit_powersets(trainer, Y, draw.labelsets, self.n_jobs)
         self.labelsets_ = draw.labelsets
+        if draw.clusters:
+            self.label_clusters_ = draw.clusters
+        self.notes_ = draw.notes + trainer.notes
 
     def ballots(self, X: Matrix) -> list[Labels]:
         """For each model, rows x k: its 0/1 votes on the labels of its labelset."""
-        X = self._check_rows(X)
-        X = self.scaler_.transform(X)
+        X = self._scaled_rows(X)
         with one_blas_thread:
             return predict_each(self.models_, X, self.n_jobs)
 
@@ -68,27 +63,31 @@ class LabelsetEnsemble(WrapsLearner, WeightedEstimator, ABC):
 
     @classmethod
     def score_variants(
-        cls, models: Sequence[Self], X: Matrix, Y: Labels, X_test: Matrix
+        cls,
+        models: Sequence[Self],
+        X: Matrix,
+        Y: Labels,
+        X_test: Matrix,
+        blocks: Blocks | None = None,
     ) -> Iterator[tuple[int, Floats]]:
         """Settings with the same learner share one Gram matrix, and fit no labelset twice."""
         for model in models:
             model._check_options()
-        learners = [model._learner() for model in models]
-        for first, learner in enumerate(learners):
-            if learners.index(learner) == first:
-                alike = {at: models[at] for at, other in enumerate(learners) if other == learner}
-                yield from cls._score_alike(alike, learner, X, Y, X_test)
+        kinds = [(model._learner(), model.prescaled) for model in models]
+        for first, kind in enumerate(kinds):
+            if kinds.index(kind) == first:
+                alike = {at: models[at] for at, other in enumerate(kinds) if other == kind}
+                yield from cls._score_alike(alike, kind[0], X, Y, X_test)
 
     @classmethod
     def _score_alike(
         cls, models: dict[int, Self], learner: Learner, X: Matrix, Y: Labels, X_test: Matrix
     ) -> Iterator[tuple[int, Floats]]:
         first = next(iter(models.values()))
-        X, Y = first._check_training(X, Y)
-        scaler = FeatureScaler().fit(X)
-        X_test = scaler.transform(first._check_rows(X_test))
+        X, Y, *_ = first._check_training(X, Y)
         with one_blas_thread:
-            trainer = PowersetTrainer(scaler.transform(X), learner)
+            trainer = learner.trainer(first._fit_scaler(X), None)
+        X_test = first._scaled_rows(X_test)
 
         ballots: dict[tuple[int, ...], Labels] = {}
         for position, model in models.items():
@@ -96,7 +95,7 @@ class LabelsetEnsemble(WrapsLearner, WeightedEstimator, ABC):
                 draw = model.draw(Y)
                 labelsets = [tuple(labelset) for labelset in draw.labelsets]
                 new = [labelset for labelset in labelsets if labelset not in ballots]
-                fitted = trainer.fit(Y, new, model.n_jobs)
+                fitted = fit_powersets(trainer, Y, new, model.n_jobs)
                 ballots.update(zip(new, predict_each(fitted, X_test, model.n_jobs), strict=True))
             model.notes_ = draw.notes + trainer.notes
             cast = [ballots[labelset] for labelset in labelsets]

@@ -45,8 +45,6 @@ def frequency_matched(clusters: Groups, counts: Floats, random: RandomState) -> 
 
 def explain_clusters(Y: Labels, clusters: Groups, seed: int = 0) -> Explanation:
     """Whether co-occurrence beyond frequency, frequency bands, both or neither explain them."""
-    if sorted(label for cluster in clusters for label in cluster) != list(range(Y.shape[1])):
-        raise ValueError(f"The clusters must hold each of the {Y.shape[1]} labels exactly once.")
     sizes = [len(cluster) for cluster in clusters if len(cluster)]
     n_pairs = sum(size * (size - 1) // 2 for size in sizes)
     if not n_pairs or len(sizes) < 2:

@@ -2,24 +2,22 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import partial
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from scipy.special import expit
 from sklearn.utils import gen_batches
 
 from mlcore.arrays import Floats, Integers, Labels, Matrix
-from mlcore.features.scaling import FeatureScaler
 from mlcore.methods.base import WeightedEstimator
 from mlcore.methods.declaration import Cost, Method
-from mlcore.methods.learners.choice import ONLY_LEARNER_PARAMETERS, Learner, WrapsLearner
+from mlcore.methods.labelsets.draws import NO_COMPLETE_LABELSET
+from mlcore.methods.learners.choice import ONLY_LEARNER_PARAMETERS, Trainer, WrapsLearner
 from mlcore.methods.learners.svm import MAX_GRAM_ROWS, solver_seconds, svm_bytes
 from mlcore.methods.learners.svm_models import OneClass
+from mlcore.methods.unknown import known_rows, whole_if_known
 from mlcore.parallel import one_blas_thread, parallel_map
 from mlcore.savable import saved_as
-
-Labelsets: TypeAlias = Sequence[Sequence[int]]
 
 _LABELS_WORTH_A_TABLE = 12
 _ROWS_WORTH_THREADS = 2000
@@ -68,27 +66,26 @@ class PowersetModel:
         return (2 * said + support) / 3
 
 
-class PowersetTrainer:
-    """Fits powerset models to any label columns of the scaled rows ``X``."""
+def fit_powersets(
+    trainer: Trainer, Y: Labels, labelsets: Sequence[Sequence[int]], n_jobs: int | None
+) -> list[PowersetModel]:
+    """A model for each labelset, from the rows in which all of its labels are known."""
+    if np.isnan(Y).any():
+        return parallel_map(lambda own: _fit_known(trainer, Y[:, own]), labelsets, n_jobs)
+    problems = [powerset_classes(Y[:, labelset]) for labelset in labelsets]
+    targets = [classes for combinations, classes in problems if len(combinations) > 1]
+    fitted = iter(trainer.fit_classes(targets, n_jobs))
+    return [
+        PowersetModel(combinations, next(fitted) if len(combinations) > 1 else OneClass())
+        for combinations, _ in problems
+    ]
 
-    def __init__(self, X: Matrix, learner: Learner, weights: Floats | None = None) -> None:
-        self._fit_one = partial(learner.fitted, X, weights=weights)
-        self._svms = learner.svms(X, weights)
-        self.notes = self._svms.notes if self._svms else []
 
-    def fit(self, Y: Labels, labelsets: Labelsets, n_jobs: int | None) -> list[PowersetModel]:
-        """A model for each labelset."""
-        problems = [powerset_classes(Y[:, labelset]) for labelset in labelsets]
-        targets = [classes for combinations, classes in problems if len(combinations) > 1]
-        if self._svms:
-            fitted = self._svms.fit_classes(targets, n_jobs)
-        else:
-            fitted = parallel_map(self._fit_one, targets, n_jobs)
-        in_turn = iter(fitted)
-        return [
-            PowersetModel(combinations, next(in_turn) if len(combinations) > 1 else OneClass())
-            for combinations, _ in problems
-        ]
+def _fit_known(trainer: Trainer, Y: Labels) -> PowersetModel:
+    rows = known_rows(Y)
+    if not len(rows):
+        raise ValueError(NO_COMPLETE_LABELSET)
+    return fit_powersets(trainer.take(rows), whole_if_known(Y[rows]), [range(Y.shape[1])], 1)[0]
 
 
 def predict_each(models: list[PowersetModel], X: Matrix, n_jobs: int | None) -> list[Labels]:
@@ -113,6 +110,8 @@ class LabelPowerset(WrapsLearner, WeightedEstimator):
         The base learner's own settings, as in docs/explanation/learners.md.
     estimator : classifier or None, default=None
         Any scikit-learn classifier, in place of ``learner``.
+    prescaled : (start, stop) or None, default=None
+        The last columns, if they need no scaling. The lab names those of TF-IDF here.
     random_state : int or None, default=None
         The seed. The same seed gives the same model.
     n_jobs : int or None, default=-1
@@ -136,21 +135,16 @@ class LabelPowerset(WrapsLearner, WeightedEstimator):
     """
 
     def _fit(self, X: Matrix, Y: Labels, weights: Floats | None) -> None:
-        self.scaler_ = FeatureScaler().fit(X, sample_weight=weights)
-        trainer = PowersetTrainer(self.scaler_.transform(X), self._learner(), weights)
-        [self.model_] = trainer.fit(Y, [range(self.n_labels_)], self.n_jobs)
+        trainer = self._learner().trainer(self._fit_scaler(X, weights), weights)
+        [self.model_] = fit_powersets(trainer, Y, [range(self.n_labels_)], self.n_jobs)
         self.combinations_ = self.model_.combinations
         self.notes_ = trainer.notes
 
-    def predict(self, X: Matrix) -> Labels:
-        """Rows x labels, 0/1."""
-        X = self._check_rows(X)
-        with one_blas_thread:
-            return self.model_.predict(self.scaler_.transform(X)).astype(np.int64)
-
     def predict_proba(self, X: Matrix) -> Floats:
         """Rows x labels: the vote of the one model, so 0 or 1."""
-        return self.predict(X).astype(np.float64)
+        X = self._scaled_rows(X)
+        with one_blas_thread:
+            return self.model_.predict(X).astype(np.float64)
 
 
 def _seconds(X: Matrix, Y: Labels, n_rows: int, setting: Any) -> float | None:

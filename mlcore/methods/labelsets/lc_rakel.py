@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-import numpy as np
+from sklearn.utils import check_random_state
 
 from mlcore.arrays import Floats, Labels
 from mlcore.methods.declaration import Cost, Method, Parameter
@@ -43,6 +43,8 @@ class LCRakel(LabelsetEnsemble):
         The base learner's own settings, as in docs/explanation/learners.md.
     estimator : classifier or None, default=None
         Any scikit-learn classifier, in place of ``learner``.
+    prescaled : (start, stop) or None, default=None
+        The last columns, if they need no scaling. The lab names those of TF-IDF here.
     random_state : int or None, default=None
         The seed. The same seed gives the same model.
     n_jobs : int or None, default=-1
@@ -74,20 +76,16 @@ class LCRakel(LabelsetEnsemble):
     n_passes: int = MAX_PASSES
     clustering: str = "k-means"
 
-    def _draw(self, Y: Labels, random: np.random.RandomState, weights: Floats | None) -> Draw:
+    def draw(self, Y: Labels, weights: Floats | None = None) -> Draw:
         return draw_from_clusters(
             Y,
             self.labelset_size,
             self.n_models,
-            random,
+            check_random_state(self.random_state),
             weights,
             n_passes=self.n_passes,
             clustering=self.clustering,
         )
-
-    def _keep(self, draw: Draw) -> None:
-        super()._keep(draw)
-        self.label_clusters_ = draw.clusters
 
 
 _CLUSTERING = (

@@ -6,10 +6,9 @@ import numpy as np
 
 from mlcore.arrays import Floats, Integers, Labels, Matrix
 from mlcore.checks import check_number
-from mlcore.features.scaling import FeatureScaler
 from mlcore.methods.base import WeightedEstimator
 from mlcore.methods.declaration import Cost, Method, Parameter, Span
-from mlcore.methods.labelsets.label_powerset import PowersetTrainer, powerset_classes
+from mlcore.methods.labelsets.label_powerset import fit_powersets, powerset_classes
 from mlcore.methods.learners.choice import LEARNER_PARAMETERS, WrapsLearner
 from mlcore.parallel import one_blas_thread, stop_if_cancelled
 from mlcore.savable import saved_as
@@ -35,6 +34,8 @@ class PrunedSets(WrapsLearner, WeightedEstimator):
         The base learner's own settings, as in docs/explanation/learners.md.
     estimator : classifier or None, default=None
         Any scikit-learn classifier, in place of ``learner``.
+    prescaled : (start, stop) or None, default=None
+        The last columns, if they need no scaling. The lab names those of TF-IDF here.
     random_state : int or None, default=None
         The seed. The same seed gives the same model.
     n_jobs : int or None, default=-1
@@ -77,23 +78,23 @@ class PrunedSets(WrapsLearner, WeightedEstimator):
                 f"No combination of labels is in more than {self.rare_count} training rows, so "
                 "none was pruned: this is plain label powerset."
             )
-        if lost := int((Y.any(axis=0) & ~taught.any(axis=0)).sum()):
+        lost = int((Y.any(axis=0) & ~taught.any(axis=0)).sum())
+        if lost:
             self.notes_.append(
                 f"Pruning left {lost} of {Y.shape[1]} labels in no combination. Such a label is "
                 "never predicted; a lower p keeps more."
             )
-        self.scaler_ = FeatureScaler().fit(X, sample_weight=weights)
         own = None if weights is None else weights[rows]
-        trainer = PowersetTrainer(self.scaler_.transform(X)[rows], self._learner(), own)
-        [self.model_] = trainer.fit(taught, [range(self.n_labels_)], self.n_jobs)
+        trainer = self._learner().trainer(self._fit_scaler(X, weights)[rows], own)
+        [self.model_] = fit_powersets(trainer, taught, [range(self.n_labels_)], self.n_jobs)
         self.combinations_ = self.model_.combinations
         self.notes_ += trainer.notes
 
     def predict_proba(self, X: Matrix) -> Floats:
         """Rows x labels scores that rank: at least 2/3 for a yes, and at most 1/3 for a no."""
-        X = self._check_rows(X)
+        X = self._scaled_rows(X)
         with one_blas_thread:
-            return self.model_.scores(self.scaler_.transform(X))
+            return self.model_.scores(X)
 
 
 def prune(

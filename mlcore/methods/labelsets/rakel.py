@@ -1,6 +1,6 @@
 """RAkEL: random k-labelsets."""
 
-import numpy as np
+from sklearn.utils import check_random_state
 
 from mlcore.arrays import Floats, Labels
 from mlcore.methods.declaration import Cost, Method
@@ -33,6 +33,8 @@ class Rakel(LabelsetEnsemble):
         The base learner's own settings, as in docs/explanation/learners.md.
     estimator : classifier or None, default=None
         Any scikit-learn classifier, in place of ``learner``.
+    prescaled : (start, stop) or None, default=None
+        The last columns, if they need no scaling. The lab names those of TF-IDF here.
     random_state : int or None, default=None
         The seed. The same seed gives the same model.
     n_jobs : int or None, default=-1
@@ -59,8 +61,10 @@ class Rakel(LabelsetEnsemble):
     12
     """
 
-    def _draw(self, Y: Labels, random: np.random.RandomState, weights: Floats | None) -> Draw:
-        return draw_at_random(Y, self.labelset_size, self.n_models, random)
+    def draw(self, Y: Labels, weights: Floats | None = None) -> Draw:
+        return draw_at_random(
+            Y, self.labelset_size, self.n_models, check_random_state(self.random_state)
+        )
 
 
 METHOD = Method(

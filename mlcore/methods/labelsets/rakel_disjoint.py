@@ -8,11 +8,10 @@ from sklearn.utils import check_random_state
 
 from mlcore.arrays import Floats, Labels, Matrix
 from mlcore.checks import check_number
-from mlcore.features.scaling import FeatureScaler
 from mlcore.methods.base import WeightedEstimator
 from mlcore.methods.declaration import Cost, Method
 from mlcore.methods.labelsets.ensemble import ENSEMBLE_PARAMETERS
-from mlcore.methods.labelsets.label_powerset import PowersetTrainer
+from mlcore.methods.labelsets.label_powerset import fit_powersets
 from mlcore.methods.learners.choice import LEARNER_PARAMETERS, WrapsLearner
 from mlcore.methods.learners.svm import solver_seconds, svm_bytes
 from mlcore.parallel import one_blas_thread, parallel_map
@@ -34,6 +33,8 @@ class RakelD(WrapsLearner, WeightedEstimator):
         The base learner's own settings, as in docs/explanation/learners.md.
     estimator : classifier or None, default=None
         Any scikit-learn classifier, in place of ``learner``.
+    prescaled : (start, stop) or None, default=None
+        The last columns, if they need no scaling. The lab names those of TF-IDF here.
     random_state : int or None, default=None
         The seed. The same seed gives the same model.
     n_jobs : int or None, default=-1
@@ -62,6 +63,8 @@ class RakelD(WrapsLearner, WeightedEstimator):
 
     labelset_size: int = 3
 
+    takes_unknown_labels = True
+
     def _check_options(self) -> None:
         super()._check_options()
         check_number("labelset_size", self.labelset_size, 1, whole=True)
@@ -69,15 +72,13 @@ class RakelD(WrapsLearner, WeightedEstimator):
     def _fit(self, X: Matrix, Y: Labels, weights: Floats | None) -> None:
         dealt, k = check_random_state(self.random_state).permutation(Y.shape[1]), self.labelset_size
         self.labelsets_ = [sorted(dealt[at : at + k].tolist()) for at in range(0, len(dealt), k)]
-        self.scaler_ = FeatureScaler().fit(X, sample_weight=weights)
-        trainer = PowersetTrainer(self.scaler_.transform(X), self._learner(), weights)
-        self.models_ = trainer.fit(Y, self.labelsets_, self.n_jobs)
+        trainer = self._learner().trainer(self._fit_scaler(X, weights), weights)
+        self.models_ = fit_powersets(trainer, Y, self.labelsets_, self.n_jobs)
         self.notes_ = trainer.notes
 
     def predict_proba(self, X: Matrix) -> Floats:
         """Rows x labels scores that rank: at least 2/3 for a yes, and at most 1/3 for a no."""
-        X = self._check_rows(X)
-        X = self.scaler_.transform(X)
+        X = self._scaled_rows(X)
         with one_blas_thread:
             scores = np.hstack(parallel_map(lambda model: model.scores(X), self.models_, 1))
         return scores[:, np.concatenate(self.labelsets_).argsort()]

@@ -1,23 +1,25 @@
 """The choice of base learner, for every method that wraps one (docs/explanation/learners.md)."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
-from typing import Any, NamedTuple, Self
+from dataclasses import dataclass, field, replace
+from functools import partial
+from typing import Any, NamedTuple, Self, TypeAlias
 
 import numpy as np
 import xgboost
 from scipy.special import softmax
+from sklearn.base import clone
 from sklearn.linear_model import LogisticRegression
 from sklearn.utils import check_random_state
+from sklearn.utils.validation import has_fit_parameter
 
 from mlcore.arrays import Floats, Integers, Matrix
 from mlcore.checks import check_choice, check_number
 from mlcore.methods.base import MultiLabelEstimator
 from mlcore.methods.declaration import Parameter, Span, powers
-from mlcore.methods.learners.base_learner import fit_clone
 from mlcore.methods.learners.forest import Forest
 from mlcore.methods.learners.svm import SVMTrainer
-from mlcore.parallel import stop_if_cancelled
+from mlcore.parallel import parallel_map, stop_if_cancelled
 from mlcore.savable import saved_as
 
 LEARNERS = ("svm", "logistic", "random-forest", "xgboost")
@@ -77,32 +79,69 @@ class BoostedClasses:
         return self.predict_proba(X).argmax(axis=1)
 
 
+def fit_clone(X: Matrix, classes: Integers, weights: Floats | None, estimator: Any) -> Any:
+    """A fitted copy. Seeds left open are fixed, or threads would race for NumPy's global one."""
+    model = clone(estimator)
+    unseeded = [
+        name
+        for name, value in model.get_params().items()
+        if name.rpartition("__")[2] == "random_state" and value is None
+    ]
+    model.set_params(**dict.fromkeys(unseeded, 0))
+    if weights is None:
+        return model.fit(X, classes)
+    if not has_fit_parameter(model, "sample_weight"):
+        raise ValueError(
+            f"{type(model).__name__} takes no sample_weight; choose another estimator, "
+            "or give no weights."
+        )
+    return model.fit(X, classes, sample_weight=weights)
+
+
+@dataclass
+class PlainTrainer:
+    """What ``SVMTrainer`` is to the SVM, for a learner whose fits share no work."""
+
+    X: Matrix
+    row_weights: Floats | None
+    fit: Callable[[Matrix, Integers, Floats | None], Any]
+    gram: None = None
+    notes: list[str] = field(default_factory=list)
+
+    def take(self, rows: Integers) -> "PlainTrainer":
+        weights = None if self.row_weights is None else self.row_weights[rows]
+        return PlainTrainer(self.X[rows], weights, self.fit)
+
+    def fit_binary(self, positive: Integers) -> Any:
+        return self.fit(self.X, positive, self.row_weights)
+
+    def fit_classes(self, targets: list[Integers], n_jobs: int | None) -> list[Any]:
+        return parallel_map(lambda y: self.fit(self.X, y, self.row_weights), targets, n_jobs)
+
+
+Trainer: TypeAlias = SVMTrainer | PlainTrainer
+
+
 class Learner(NamedTuple):
     """A base learner with just the settings that matter to it, so equal ones give equal fits.
 
     ``fit(X, classes, weights, **options)`` takes two or more classes, numbered from 0 and all
-    present. It is None for the SVM, whose fits share their work through ``svms``.
+    present. It is None for the SVM, whose fits share their work.
     """
 
     fit: Callable[..., Any] | None
     options: dict[str, Any]
 
-    def svms(
-        self, X: Matrix, weights: Floats | None, gram: Floats | None = None
-    ) -> SVMTrainer | None:
-        return None if self.fit else SVMTrainer(X, weights, gram, **self.options)
-
-    def fitted(self, X: Matrix, classes: Integers, weights: Floats | None = None) -> Any:
-        assert self.fit, "The SVM is fitted through svms()."
-        return self.fit(X=X, classes=classes, weights=weights, **self.options)
+    def trainer(self, X: Matrix, weights: Floats | None, gram: Floats | None = None) -> Trainer:
+        """What fits this learner to any targets for the scaled rows ``X``."""
+        if self.fit is None:
+            return SVMTrainer(X, weights, gram, **self.options)
+        return PlainTrainer(X, weights, partial(self.fit, **self.options))
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
 class WrapsLearner(MultiLabelEstimator):
-    """The options of a method that wraps a learner. A subclass adds its own as further fields.
-
-    A field's default is a class attribute, so a pickle from before the field existed has it too.
-    """
+    """The options of a method that wraps a learner. A subclass adds its own as further fields."""
 
     learner: str = "svm"
     cost: float = 1.0
@@ -111,6 +150,7 @@ class WrapsLearner(MultiLabelEstimator):
     max_depth: int = 4
     learning_rate: float = 0.1
     estimator: Any = None
+    prescaled: tuple[int, int] | None = None
     random_state: Any = None
     n_jobs: int | None = -1
 
@@ -121,6 +161,12 @@ class WrapsLearner(MultiLabelEstimator):
         check_number("min_samples_leaf", self.min_samples_leaf, 1, whole=True)
         check_number("max_depth", self.max_depth, 1, 30, whole=True)
         check_number("learning_rate", self.learning_rate, 0, 1, above_low=True)
+        is_learner = hasattr(self.estimator, "fit") and not isinstance(self.estimator, type)
+        if self.estimator is not None and not is_learner:
+            raise ValueError(
+                f"estimator is {self.estimator!r}; choose a scikit-learn classifier, such as "
+                "LogisticRegression(), or None for the linear SVM."
+            )
         if self.estimator is not None and self.learner != "svm":
             raise ValueError(
                 f"learner is {self.learner!r}, and an estimator is given too; choose one of them."

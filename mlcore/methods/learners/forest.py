@@ -37,11 +37,12 @@ class SlimTree:
 
     def leaves(self, X: Matrix) -> Integers:
         nodes = np.zeros(X.shape[0], dtype=np.int32)
-        moving = np.arange(X.shape[0])
-        while len(moving := moving[self.left[nodes[moving]] >= 0]):
+        moving = np.flatnonzero(self.left[nodes] >= 0)
+        while len(moving):
             at = nodes[moving]
             values = np.asarray(X[moving, self.feature[at]]).ravel()
             nodes[moving] = np.where(values <= self.threshold[at], self.left[at], self.right[at])
+            moving = moving[self.left[nodes[moving]] >= 0]
         return nodes
 
 

@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 from scipy.special import expit, logit
 
-from mlcore.arrays import Floats, Labels
-from mlcore.folds import training_folds
-from mlcore.methods.baselines.per_label import Hyperplane
+from mlcore.arrays import Floats, Integers, Labels
+from mlcore.folds import Blocks, Fold
+from mlcore.methods.learners.svm_models import Hyperplane
 from mlcore.savable import saved_as
 
 N_FOLDS = 5
@@ -33,9 +33,13 @@ class SigmoidModel:
 
 
 def held_out_margins(
-    fit_rows: Callable[[np.ndarray], Any], X: Floats, y: Labels, seed: int
+    fit_rows: Callable[[Integers], Any],
+    X: Floats,
+    y: Labels,
+    seed: int,
+    blocks: Blocks | None = None,
 ) -> Floats | None:
-    """Each row's margin from a model fitted, by ``fit_rows(mask)``, on the other folds.
+    """Each row's margin from a model fitted, by ``fit_rows(rows)``, on the other folds.
 
     None if a fold would lack a side. With so few positives a held-out one looks like a negative,
     and the sigmoid would come out flat or backwards. By time, the earliest rows get NaN.
@@ -43,22 +47,20 @@ def held_out_margins(
     sides = [np.flatnonzero(y == side) for side in (1, 0)]
     if min(map(len, sides)) < N_FOLDS:
         return None
-    if (kept := training_folds(len(y), N_FOLDS, seed)) is not None:
-        margins = np.full(len(y), np.nan)
-        for train, test in kept:
-            if np.ptp(y[train]):
-                margins[test] = fit_rows(np.isin(np.arange(len(y)), train)).decision_function(
-                    X[test]
-                )
-        return margins if len(np.unique(y[~np.isnan(margins)])) == 2 else None
-    random = np.random.RandomState(seed)
-    folds = np.empty(len(y), dtype=int)
-    for rows in sides:
-        folds[random.permutation(rows)] = np.arange(len(rows)) % N_FOLDS
-    margins = np.empty(len(y))
-    for fold in range(N_FOLDS):
-        margins[folds == fold] = fit_rows(folds != fold).decision_function(X[folds == fold])
-    return margins
+    if blocks is None:
+        random, homes = np.random.RandomState(seed), np.empty(len(y), dtype=int)
+        for rows in sides:
+            homes[random.permutation(rows)] = np.arange(len(rows)) % N_FOLDS
+        folds: list[Fold] = [
+            (np.flatnonzero(homes != k), np.flatnonzero(homes == k)) for k in range(N_FOLDS)
+        ]
+    else:
+        folds = blocks.folds(N_FOLDS, seed)
+    margins = np.full(len(y), np.nan)
+    for train, test in folds:
+        if np.ptp(y[train]):
+            margins[test] = fit_rows(train).decision_function(X[test])
+    return margins if len(np.unique(y[~np.isnan(margins)])) == 2 else None
 
 
 def fit_sigmoid(margins: Floats, y: Labels) -> tuple[float, float]:

@@ -14,6 +14,7 @@ from mlcore.methods.learners import libsvm
 from mlcore.methods.learners.newton import NewtonSolver
 from mlcore.methods.learners.svm_models import (
     ClassWeights,
+    Hyperplane,
     PairSupport,
     PairWeights,
     inner_products,
@@ -54,6 +55,12 @@ class SVMTrainer:
         by_newton = gram is None and weights is None and _suits_newton(X)
         self._newton = NewtonSolver(dense(X), cost) if by_newton else None
 
+    def take(self, rows: Integers) -> "SVMTrainer":
+        """The trainer for some of the rows, with its part of the Gram matrix."""
+        weights = None if self.row_weights is None else self.row_weights[rows]
+        gram = None if self.gram is None else self.gram[np.ix_(rows, rows)]
+        return SVMTrainer(self.X[rows], weights, gram, self.cost)
+
     @property
     def notes(self) -> list[str]:
         if self.gram is not None:
@@ -64,21 +71,22 @@ class SVMTrainer:
             "from the exact solver's."
         ]
 
-    def fit_binary(self, positive: Integers) -> tuple[Floats, float]:
-        """Weights and intercept for a 0/1 target that has both values. Yes is a margin >= 0."""
+    def fit_binary(self, positive: Integers) -> Hyperplane:
+        """The SVM for a 0/1 target that has both values. Yes is a margin >= 0."""
         if self._newton:
-            return self._newton.fit(positive)
+            return Hyperplane(*self._newton.fit(positive))
         if self.gram is None:
             # The dual solver draws on one random stream for the whole process; this one on none.
             svm = LinearSVC(C=self.cost, dual=False, random_state=0)
             svm.fit(self.X, positive, self.row_weights)
-            return svm.coef_[0], svm.intercept_[0]
+            return Hyperplane(svm.coef_[0], svm.intercept_[0])
         solution = libsvm.solve(self.gram, positive, self.row_weights, self.cost)
-        return -self._weights(solution)[:, 0], -solution.intercepts[0]
+        return Hyperplane(-self._weights(solution)[:, 0], -solution.intercepts[0])
 
     def fit_classes(self, targets: list[Integers], n_jobs: int | None) -> list[Any]:
         """A model for each target: two or more classes, numbered from 0 and all present."""
-        if (gram := self.gram) is None:
+        gram = self.gram
+        if gram is None:
             return self._one_against_the_rest(targets, n_jobs)
         # The threads run libsvm and nothing else. Small NumPy calls would fight over the GIL.
         problems = zip(targets, self._merged_weights(targets), strict=True)
@@ -91,8 +99,7 @@ class SVMTrainer:
         counts = [int(classes.max()) + 1 for classes in targets]
         tasks = [(c, one) for c, n in zip(targets, counts, strict=True) for one in range(n)]
         fits = iter(parallel_map(lambda task: self.fit_binary(task[0] == task[1]), tasks, n_jobs))
-        planes = (zip(*islice(fits, count), strict=True) for count in counts)
-        return [ClassWeights(np.column_stack(w), np.array(intercepts)) for w, intercepts in planes]
+        return [ClassWeights.of(list(islice(fits, count))) for count in counts]
 
     def _merged_weights(self, targets: list[Integers]) -> Iterator[Floats | None]:
         """Equal rows of one class pose the same problem as one row with their number as weight."""

@@ -1,4 +1,4 @@
-"""Fitted multi-class SVMs. Each ``predict`` gives a class index for each row."""
+"""Fitted SVMs. A multi-class one's ``predict`` gives a class index for each row."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -18,6 +18,16 @@ from mlcore.savable import saved_as
 _ROWS_AT_ONCE = 128
 # Rows x classes: 16 MB, however many classes there are.
 _MARGINS_AT_ONCE = 2_000_000
+
+
+@saved_as("hyperplane")
+@dataclass
+class Hyperplane:
+    weights: Floats
+    intercept: float
+
+    def decision_function(self, X: Matrix) -> Floats:
+        return X @ self.weights + self.intercept
 
 
 @saved_as("svm-one-class")
@@ -106,6 +116,11 @@ class ClassWeights:
 
     weights: Floats
     intercepts: Floats
+
+    @classmethod
+    def of(cls, planes: list[Hyperplane]) -> "ClassWeights":
+        weights = np.column_stack([plane.weights for plane in planes])
+        return cls(weights, np.array([plane.intercept for plane in planes]))
 
     def predict(self, X: Matrix) -> Integers:
         return np.concatenate(

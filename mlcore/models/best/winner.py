@@ -1,176 +1,213 @@
-"""What a race gives: the model, its score on rows that took no part, and why it won."""
+"""What a race gives: the model, its score on rows that it did not learn from, and any doubts."""
 
 import threading
-import time
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from itertools import compress
 from math import isnan
+from typing import NamedTuple
 
 import numpy as np
 
-from mlcore.arrays import Integers
-from mlcore.data.errors import counted
-from mlcore.engine.fitting import Fit
-from mlcore.engine.units import Trial, Unit, UnitResult
+from mlcore.arrays import Floats, Integers, Labels
+from mlcore.engine.recipe import Recipe
+from mlcore.engine.units import Trial
 from mlcore.evaluation.bootstrap import Bootstrap
-from mlcore.evaluation.differences import BETTER, Difference
+from mlcore.evaluation.judging import Judged, judge, outer_answers
 from mlcore.evaluation.metrics import Metric, metric_value
 from mlcore.evaluation.splits import Split
-from mlcore.methods.baselines.majority import Majority
-from mlcore.models.best.entrant import NO_TIME, Entrant, Fitted, Standing
-from mlcore.models.script import training_call
-from mlcore.models.trained import TrainedModel, final_split
+from mlcore.evaluation.thresholds import Thresholds
+from mlcore.methods.unknown import frequencies
+from mlcore.models.best.entrant import NO_TIME, Entrant, Standing
+from mlcore.models.folds import N_FOLDS, scored_rows
+from mlcore.models.trained import TrainedModel
+from mlcore.models.training import judged_model
 from mlcore.parallel import cancellable
+from mlcore.wording import counted, listing, quoted
+
+# A label's score says little if fewer of the scored rows have it.
+FEWEST_TO_JUDGE = 10
+# In bootstrap margins, to the worse and the better side. Resampling the rows misses how fits differ
+# and what the last fifth of the rows adds. benchmarks/stated_score.py checks that these suffice.
+_REACH_OF_FOLDS = (1.1, 2.0)
+
+
+class HeldOut(NamedTuple):
+    """Answers for some ``rows`` of a data set, each by a fit that did not learn from that row."""
+
+    rows: Integers
+    predicted: Labels
+    probabilities: Floats
 
 
 @dataclass(frozen=True, eq=False)
 class Winner:
-    """``trial`` is its recipe on the race's split, whose test rows gave ``score``."""
+    """A race's result. It holds no row of the data.
+
+    Attributes
+    ----------
+    score, interval, baseline : on the ``held_out`` rows, which ``scored_on`` describes.
+    code : Python that fits the same model again.
+    """
 
     name: str
-    trial: Trial
     metric: Metric
     model: TrainedModel
+    held_out: HeldOut
+    scored_on: str
     score: float
     interval: tuple[float, float]
     baseline: float
-    standings: Sequence[Standing]
-    reasons: list[str]
-    notes: list[str]
+    code: str
     cancelled: bool
-    seconds: float
-    fits: Sequence[tuple[Unit, Fitted]]
-
-    @classmethod
-    def of(
-        cls,
-        leader: Entrant,
-        metric: Metric,
-        fits: Sequence[tuple[Unit, Fitted]],
-        standings: Sequence[Standing],
-        lead: tuple[str, Difference] | None,
-        notes: list[str],
-        cancelled: bool,
-        started: float,
-    ) -> "Winner":
-        """The first of ``fits`` scored the held-out rows. Without one, a fit from the race does."""
-        assert leader.largest
-        trial, (fitted_on, pipeline) = leader.trial, leader.largest
-        data, split, thresholds = trial.data, trial.split, trial.fixed_thresholds
-        truth = data.Y[split.test]
-        # A Cancel must not stop this too.
-        with cancellable(threading.Event()):
-            held = fits[0][1][1] if fits else None
-            scores = held.scores if held else pipeline.decision_function(data.take(split.test))
-            assert scores is not None
-            answers = thresholds.apply(scores), scores
-            groups = groups_of(split, split.test)
-            resampled = Bootstrap(metric.name, truth, [answers], groups, trial.seed, hurried=True)
-            own = replace(trial, split=fitted_on)
-            model = TrainedModel.of(Fit.of(own, (pipeline, UnitResult("", scores)), thresholds))
-        score, interval = metric_value(metric.name, truth, *answers), resampled.interval(0)
-        baseline = _usual_answer(trial, metric)
-        doubts = _doubts(metric, score, interval, baseline)
-        if len(fitted_on.train) < (n_rows := len(final_split(data).train)):
-            doubts.append(
-                f"{'The race was cancelled, so' if cancelled else 'In the time given,'} the model "
-                f"learned from only {len(fitted_on.train):,} of {n_rows:,} rows. Its lines of "
-                "Python fit it on all of them."
-            )
-        winner = cls(
-            leader.name,
-            trial,
-            metric,
-            model,
-            score,
-            interval,
-            baseline,
-            standings,
-            _reasons(leader, metric, standings, lead),
-            list(dict.fromkeys([*doubts, *notes, *pipeline.notes])),
-            cancelled,
-            time.monotonic() - started,
-            fits,
-        )
-        figures = {"score": score, "interval": list(interval), "baseline": baseline}
-        model.about["race"] = {"metric": metric.name, **figures, "code": winner.code}
-        return winner
+    notes: list[str]
+    reasons: Sequence[str] = ()
+    standings: Sequence[Standing] = ()
 
     @property
-    def code(self) -> str:
-        return f"import mlcore\n\nmodel = mlcore.{training_call(self.trial)}\n"
+    def recipe(self) -> Recipe:
+        setting = next(each.setting for each in self.standings if each.name == self.name)
+        return Recipe(self.model.about["method"], setting, self.name)
 
     @property
     def headline(self) -> str:
         wins = "is the best so far" if self.cancelled else "wins"
         low, high = self.interval
         interval = "" if isnan(low) else f" (95% interval {low:.3f} to {high:.3f})"
-        return f"{self.name} {wins}: {self.metric.title} {self.score:.3f}{interval}."
+        won = f"{self.name} {wins}: {self.metric.title} {self.score:.3f}{interval}."
+        if self.metric.gain(self.score) <= self.metric.gain(self.baseline):
+            return f"{won} That is no better than using no model."
+        if low <= self.baseline <= high:
+            return f"{won} That may be no better than using no model."
+        return won
 
     @property
     def detail(self) -> str:
-        rows = counted(len(self.trial.split.test), "row")
-        rows = f"the test file's {rows}" if self.trial.data.n_train else rows
         return (
-            f"That is on {rows}, which took no part in the choice. "
-            f"With no model, each label's usual answer scores {self.baseline:.3f}."
+            f"The score is on {self.scored_on}. "
+            f"Giving all rows the same labels scores {self.baseline:.3f}."
         )
+
+
+def crowned(
+    leader: Entrant,
+    metric: Metric,
+    candidates: Sequence[Judged],
+    split_by: str | None,
+    cancelled: bool,
+) -> Winner:
+    """``candidates`` are all that were judged on the leader's folds, the leader among them."""
+    assert leader.largest and leader.judged
+    trial, (fitted_on, pipeline) = leader.trial, leader.largest
+    # A Cancel must not stop this too.
+    with cancellable(threading.Event()):
+        model = judged_model(trial, fitted_on, pipeline, leader.judged, metric)
+        held_out = _held_out(leader, model, metric, candidates)
+        truth, answers = trial.data.Y[held_out.rows], (held_out.predicted, held_out.probabilities)
+        groups = groups_of(leader.folds[0], held_out.rows)
+        resampled = Bootstrap(metric.name, truth, [answers], groups, trial.seed, hurried=True)
+        # A model that has learned from more rows than its folds did is usually better than they.
+        has_learned_more = fitted_on is trial.split and not trial.data.n_train
+        interval = resampled.interval(0, *(_REACH_OF_FOLDS if has_learned_more else (1.0, 1.0)))
+        baseline = _baseline(leader, metric, truth)
+    score = metric_value(metric.name, truth, *answers)
+    code = _code(trial, metric, split_by)
+    figures = {"score": score, "interval": list(interval), "baseline": baseline}
+    model.about["race"] = {"metric": metric.name, **figures, "code": code}
+    notes = _doubts(truth, trial.data.label_names, interval) + list(pipeline.notes)
+    if len(fitted_on.train) < len(trial.split.train):
+        cause = "The race was cancelled, so" if cancelled else "In the time given,"
+        rows = f"{len(fitted_on.train):,} of {len(trial.split.train):,} rows"
+        notes.insert(0, f"{cause} the model learned from only {rows}. A longer race uses them all.")
+    stated = _scored_on(leader, len(truth)), score, interval, baseline
+    return Winner(leader.name, metric, model, held_out, *stated, code, cancelled, notes)
 
 
 def groups_of(split: Split, rows: Integers) -> Integers | None:
     """Rows of one group are alike, so a bootstrap draws them together."""
-    return split.blocks.codes[rows] if split.blocks and split.by == "group" else None
+    return None if split.groups is None else split.groups[rows]
 
 
-def _usual_answer(trial: Trial, metric: Metric) -> float:
-    train, test = (trial.data.Y[rows] for rows in trial.split)
-    usual, blank = Majority().fit(np.zeros((len(train), 1)), train), np.zeros((len(test), 1))
-    return metric_value(metric.name, test, usual.predict(blank), usual.predict_proba(blank))
+def reasons(leader: Entrant, standings: Sequence[Standing]) -> list[str]:
+    """What tuning gave the winner, how it says yes or no, and who lacked the time."""
+    assert leader.judged
+    found, trial = [], leader.trial
+    tried = counted(leader.settings_tried, "setting")
+    if leader.tuning_gain:
+        chosen = trial.method.describe(trial.setting, trial.data.n_labels)
+        found.append(f"Tuning gained {leader.tuning_gain:.2g} in {tried}, and chose {chosen}.")
+    elif leader.settings_tried > 1:
+        found.append(f"Of {tried}, none beat the first.")
+    found.append(leader.judged.thresholds.describe())
+    late = [each.name for each in standings if each.status == NO_TIME]
+    if late:
+        found.append(f"More time would give a chance to: {'; '.join(late)}.")
+    return found
 
 
-def _doubts(
-    metric: Metric, score: float, interval: tuple[float, float], baseline: float
-) -> list[str]:
-    if metric.gain(score) <= metric.gain(baseline):
-        return ["The model does not beat giving each label's usual answer."]
+def _held_out(
+    leader: Entrant, model: TrainedModel, metric: Metric, candidates: Sequence[Judged]
+) -> HeldOut:
+    """The model's answers for the test file, or else the pooled answers of outer folds."""
+    data = leader.trial.data
+    if data.n_train:
+        test = np.arange(data.n_train, data.n_rows)
+        probabilities, predicted = model.answers(data.take(test))
+        return HeldOut(test, predicted, probabilities)
+    rows, sizes = scored_rows(leader.folds), [len(fold.test) for fold in leader.folds]
+    folds = np.arange(len(sizes)).repeat(sizes)
+    if len(sizes) == 1:
+        # A single fold is dealt into parts, which choose for each other.
+        folds = np.arange(len(rows)) % N_FOLDS
+    predicted, probabilities = outer_answers(metric, data.Y[rows], folds, candidates)
+    order = rows.argsort()
+    return HeldOut(rows[order], predicted[order], probabilities[order])
+
+
+def _baseline(leader: Entrant, metric: Metric, truth: Labels) -> float:
+    """The score of giving every row the same labels, chosen for the metric as a model's are.
+
+    By F1, saying no to every rare label scores 0, which even a model that knows nothing beats.
+    """
+    seen = leader.trial.data.Y[scored_rows(leader.folds)]
+    usual, half = frequencies(seen), Thresholds(np.full(seen.shape[1], 0.5))
+    judged = judge(metric, seen, np.broadcast_to(usual, seen.shape), half)
+    return metric_value(metric.name, truth, *judged.answers(np.broadcast_to(usual, truth.shape)))
+
+
+def _scored_on(leader: Entrant, n_rows: int) -> str:
+    data, by = leader.trial.data, leader.folds[0].by
+    if data.n_train:
+        return f"the test file's {counted(n_rows, 'row')}, which took no part in the choice"
+    rows = f"all {n_rows:,} rows" if n_rows == data.n_rows else counted(n_rows, "row")
+    column = quoted(data.column_with(by) or by)
+    unseen = {
+        "group": f"saw no row with the same {column}",
+        "time": f"saw only rows with an earlier {column}",
+        "copies": "saw neither that row nor a copy of it",
+    }
+    return f"{rows}, each labelled by a fit that {unseen.get(by, 'did not see that row')}"
+
+
+def _doubts(truth: Labels, names: Sequence[str], interval: tuple[float, float]) -> list[str]:
+    doubts = []
     if isnan(interval[0]):
-        return ["Too few rows, or groups, were held out to give the score an interval."]
+        doubts.append("Too few rows, or groups, were scored to give the score an interval.")
     if interval[0] == interval[1]:
-        return ["Every held-out row scored alike, so the interval is too narrow to trust."]
-    if interval[0] <= baseline <= interval[1]:
-        return ["The model's lead over each label's usual answer is within the noise."]
-    return []
-
-
-def _reasons(
-    leader: Entrant,
-    metric: Metric,
-    standings: Sequence[Standing],
-    lead: tuple[str, Difference] | None,
-) -> list[str]:
-    """What the method, its thresholds and its tuning each gave, within the training rows."""
-    reasons, trial = [], leader.trial
-    if lead:
-        rival, gap = lead
-        size = "which is more than noise" if gap.word == BETTER else "which may be noise"
-        is_level = any(each.name == rival and each.round == leader.round for each in standings)
-        when = "It" if is_level else "In an earlier round it"
-        reasons.append(f"{when} led {rival} by {abs(gap.mean):.3f}, {size}.")
-    if trial.cutoffs:
-        kind = "A threshold for each label"
-        kind = kind if trial.cutoffs[1:] else f"A threshold of {trial.cutoffs[0]:g}"
-        gain = abs(leader.score - leader.plain_score)
-        reasons.append(f"{kind} gained {gain:.3f} over the method's own.")
-    elif not metric.uses_ranking:
-        reasons.append("No learned threshold beat the method's own.")
-    if leader.settings_tried > 1:
-        tried, n_labels = counted(leader.settings_tried, "setting"), trial.data.n_labels
-        reasons.append(
-            f"Tuning gained {leader.tuning_gain:.3f} in {tried}, and chose "
-            f"{trial.method.describe(trial.setting, n_labels)}."
-            if leader.tuning_gain
-            else f"Of {tried}, none beat the first."
+        doubts.append("Every row scored alike, so the interval is too narrow to trust.")
+    rare = list(compress(names, (truth == 1).sum(axis=0) < FEWEST_TO_JUDGE))
+    if rare:
+        doubts.append(
+            f"Too rare to judge, with under {FEWEST_TO_JUDGE} of the scored rows: {listing(rare)}."
         )
-    if late := [each.name for each in standings if each.status == NO_TIME]:
-        reasons.append(f"More time would give a chance to: {'; '.join(late)}.")
-    return reasons
+    return doubts
+
+
+def _code(trial: Trial, metric: Metric, split_by: str | None) -> str:
+    """The call that gives the trial's model, from a data set named ``data``."""
+    arguments = ["data", repr(trial.method.name), repr(dict(trial.setting))]
+    arguments += [f"metric={metric.name!r}", f"seed={trial.seed}"]
+    if split_by:
+        arguments.append(f"split_by={split_by!r}")
+    lines = "".join(f"    {argument},\n" for argument in arguments)
+    return f"import mlcore\n\nmodel = mlcore.train_model(\n{lines})\n"

@@ -8,10 +8,11 @@ import xgboost
 from mlcore.arrays import Floats, Integers, Matrix, dense
 from mlcore.features.scaling import FeatureScaler
 from mlcore.methods.baselines.binary_relevance import BinaryRelevance
-from mlcore.methods.baselines.per_label import Hyperplane
+from mlcore.methods.baselines.label_ridge import LabelRidge
 from mlcore.methods.boosting.br_xgboost import BRXGBoost
 from mlcore.methods.label_specific.llsf import LLSF
 from mlcore.methods.learners.choice import BoostedClasses, Logistic
+from mlcore.methods.learners.svm_models import Hyperplane
 from mlcore.models.why.pieces import Pieces, summed
 
 
@@ -38,6 +39,11 @@ def exact_pushes(estimator: Any, row: Pieces, label: int, means: Floats) -> Push
         # It makes each row one unit long.
         length = np.linalg.norm(dense(estimator.scaler_.transform(row.X))) or 1.0
         return _of_plane(row, weights[:-1] / length, weights[-1], scaler, means)
+    if isinstance(estimator, LabelRidge):
+        weights = estimator.weights_[:, label].copy()
+        hint = estimator.n_features_in_ - estimator.n_labels_ + label
+        weights[estimator.scaler_.columns_ == hint] += estimator.hint_weight_
+        return _of_plane(row, weights, estimator.intercepts_[label] - 0.5, scaler, means)
     if isinstance(estimator, BinaryRelevance):
         model = estimator.models_[label]
     elif len(getattr(estimator, "estimators_", ())) > label:

@@ -2,21 +2,21 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
 from scipy import sparse
 
 from mlcore.arrays import Floats, Integers, Matrix, dense
-from mlcore.data.columns.rows import Rows
-from mlcore.data.columns.schema import Feature, Schema
+from mlcore.data.columns.column import Column
 from mlcore.data.dataset import Dataset
 from mlcore.features.encoder import ColumnEncoder
-from mlcore.models.why.words import word_shares
+from mlcore.models.why.words import vector_shares, word_shares, words_of
 
 
 @dataclass(frozen=True, eq=False)
 class Pieces:
-    """The pieces are the schema's features, and then the row's distinct words.
+    """The pieces are the encoder's features, and then the row's distinct words.
 
     Attributes
     ----------
@@ -28,7 +28,7 @@ class Pieces:
     """
 
     X: Matrix
-    features: tuple[Feature, ...]
+    features: tuple[Column, ...]
     owners: Integers
     words: list[tuple[str, str]]
     shares: Matrix
@@ -49,11 +49,11 @@ class Pieces:
             return "missing"
         if feature.width:
             return f"{feature.width:,} numbers"
-        if not feature.categories:
+        if feature.role == "number":
             return f"{own[0]:.6g}" if own[0] % 1 else f"{own[0]:.15g}"
-        if len(feature.categories) == 2:
+        if feature.is_binary:
             return feature.categories[int(own[0])]
-        return feature.categories[own.argmax()] if own.any() else "a new value"
+        return ", ".join(compress(feature.categories, own)) or "a new value"
 
 
 def summed(places: Integers, amounts: Floats, size: int) -> Floats:
@@ -61,22 +61,19 @@ def summed(places: Integers, amounts: Floats, size: int) -> Floats:
     return np.bincount(places, amounts, size).astype(np.float64)
 
 
-def cut(
-    schema: Schema, encoder: ColumnEncoder, rows: Dataset | Rows, chosen: Integers
-) -> Iterator[Pieces]:
+def cut(encoder: ColumnEncoder, rows: Dataset, chosen: Integers) -> Iterator[Pieces]:
     """The ``chosen`` rows, each in pieces."""
-    taken = Rows(
-        rows.X[chosen], None, np.zeros(len(chosen), bool), {}, [], rows.columns.take(chosen)
-    )
-    X, texts, vocabularies = encoder.transform(taken), taken.columns.texts, encoder.vocabularies_
-    widths = [len(feature.encoded_names) for feature in schema.features]
+    distinct, places = np.unique(chosen, return_inverse=True)
+    taken, features, vocabularies = rows.take(distinct), encoder.features_, encoder.vocabularies_
+    X, texts = encoder.transform(taken), taken.texts
+    widths = [len(feature.encoded_names) for feature in features]
     owners = np.repeat(np.arange(len(widths)), np.array(widths, dtype=int))
     starts = np.cumsum([0, *(len(vocabulary.terms) for vocabulary in vocabularies)])
     if encoder.components_ is None:
-        terms = sparse.csr_matrix(X[:, len(owners) :])
+        terms = sparse.csr_matrix(X[:, len(owners) : len(owners) + starts[-1]])
     else:
-        terms = sparse.hstack([own.transform(texts[own.column]) for own in vocabularies], "csr")
-    for row in range(len(chosen)):
+        terms = sparse.hstack([own.transform(texts) for own in vocabularies], "csr")
+    for row in places.tolist():
         present = terms[row].indices
         found: dict[tuple[str, str], dict[int, float]] = {}
         for own, start, end in zip(vocabularies, starts, starts[1:], strict=False):
@@ -85,10 +82,15 @@ def cut(
             }
             for word, part in word_shares(texts[own.column][row], own.kind, known).items():
                 found[own.column, word] = found.get((own.column, word), {}) | part
+        if encoder.vectors_:
+            cells = {column: texts[column][row] for column in encoder.vectors_.columns}
+            found = {word: {} for word in words_of(cells)} | found
         shares = sparse.lil_matrix((len(found), starts[-1]))
         for at, part in enumerate(found.values()):
             shares[at, list(part)] = list(part.values())
         text = shares.tocsr().multiply(terms[row]).tocsr() if found else shares.tocsr()
         if encoder.components_ is not None:
-            text = sparse.csr_matrix(text @ encoder.components_.T)
-        yield Pieces(X[[row]], schema.features, owners, list(found), shares.tocsr(), text)
+            text = sparse.csr_matrix(text @ encoder.components_.weights.T)
+        if encoder.vectors_:
+            text = sparse.hstack([text, vector_shares(encoder.vectors_, cells, list(found))], "csr")
+        yield Pieces(X[[row]], features, owners, list(found), shares.tocsr(), text)

@@ -21,11 +21,11 @@ _CELLS_AT_ONCE = 4_000_000
 
 
 def sampled_pushes(
-    score: Callable[[Matrix], Floats], row: Pieces, means: Floats, blends: Floats, budget: int
+    score: Callable[[Matrix], Floats], row: Pieces, means: Floats, made_up: Floats, budget: int
 ) -> Pushes:
     """``score`` gets about ``budget`` rows. The same arguments give the same answer."""
     random = np.random.RandomState(0)
-    game = _Game(score, row, _ordinary_rows(row, means, blends, random))
+    game = _Game(score, row, _ordinary_rows(row, means, made_up, random))
     differing = np.flatnonzero(game.differs.any(axis=0))
     steps = 1 + game.differs.sum(axis=1).mean()
     n_rounds = int(np.clip(budget / 4 / steps, 1, 2 * _ORDINARY_ROWS)) * 2
@@ -90,15 +90,17 @@ class _Game:
 
 
 def _ordinary_rows(
-    row: Pieces, means: Floats, blends: Floats, random: np.random.RandomState
+    row: Pieces, means: Floats, made_up: Floats, random: np.random.RandomState
 ) -> Floats:
-    """Numbers from a model's blended rows. Categories and flags are drawn, as no row has half."""
-    rows = blends[np.arange(_ORDINARY_ROWS) % len(blends), : len(means)]
+    """Numbers from a model's check rows. Categories and flags are drawn, as no row has half."""
+    rows = made_up[np.arange(_ORDINARY_ROWS) % len(made_up), : len(means)]
     rows = np.where(np.isnan(rows), means, rows)
     # Evenly spread, so that each value is drawn as often as it occurs.
     order = random.rand(_ORDINARY_ROWS, len(row.features)).argsort(axis=0)
     lots = ((order + random.rand(len(row.features))) / _ORDINARY_ROWS)[:, row.owners]
-    is_category = np.array([bool(feature.categories) for feature in row.features], bool)[row.owners]
+    is_category = np.array([bool(f.categories) and not f.separator for f in row.features], bool)[
+        row.owners
+    ]
     is_plain = np.array([not feature.width for feature in row.features], bool)[row.owners]
     at_an_end = np.isclose(rows, 0) | np.isclose(rows, 1)
     is_flag = is_plain & np.isin(row.values, (0, 1)) & at_an_end.any(axis=0)

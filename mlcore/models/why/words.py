@@ -2,13 +2,19 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 
-from mlcore.data.formats.table import loosely
+from scipy import sparse
+
+from mlcore.arrays import Matrix
+from mlcore.data.columns.cells import loosely
 from mlcore.features.text import WORD, Kind
+from mlcore.features.vectors import SentenceVectors
 
 # To a reader, "don't" is one word. Marks such as "!" count where a term touches no word.
 _READ = re.compile(rf"(?P<word>(?:{WORD})(?:['’](?:{WORD}))*)|(?:(?!{WORD})\S)+")
+# The sentence model reads no further than this.
+_MOST_LEFT_OUT = 128
 
 
 def word_shares(text: str, kind: Kind, terms: Mapping[str, int]) -> dict[str, dict[int, float]]:
@@ -26,6 +32,28 @@ def word_shares(text: str, kind: Kind, terms: Mapping[str, int]) -> dict[str, di
         for match in touched:
             shares[match[0]][column] += 1 / (times[column] * len(touched))
     return shares
+
+
+def words_of(cells: Mapping[str, str]) -> list[tuple[str, str]]:
+    """The column and the word, for each word in a row's texts."""
+    matches = ((column, _READ.finditer(loosely(text))) for column, text in cells.items())
+    return [(column, match[0]) for column, found in matches for match in found]
+
+
+def vector_shares(
+    vectors: SentenceVectors, cells: Mapping[str, str], words: Sequence[tuple[str, str]]
+) -> Matrix:
+    """Words x the columns of a row's sentence vector: what each word's absence would take away.
+
+    What no single word accounts for is spread evenly, so that the shares add up to the vector.
+    """
+    texts = {column: [text] * (1 + len(words)) for column, text in cells.items()}
+    for at, (column, word) in enumerate(words[:_MOST_LEFT_OUT], 1):
+        pattern = rf"(?<!\w){re.escape(word)}(?!\w)"
+        texts[column][at] = re.sub(pattern, "", loosely(cells[column]))
+    encoded = vectors.transform(texts)
+    losses = encoded[0] - encoded[1:]
+    return sparse.csr_matrix(losses + (encoded[0] - losses.sum(axis=0)) / max(len(words), 1))
 
 
 def _places(text: str, kind: Kind) -> Iterator[tuple[str, slice]]:

@@ -3,35 +3,35 @@
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from mlcore.data.errors import DatasetError, listing
-from mlcore.data.sources.brought import Brought
+from mlcore.data.sources.made import Brought
 from mlcore.experiments.results import Results
-from mlcore.experiments.run_folder import FILES, read_files, run_files
+from mlcore.experiments.run_folder import read_files, run_files
 from mlcore.ui.compare.running import Shown, finished
 from mlcore.ui.shell import page
 from mlcore.ui.shell.elements import literal
 from mlcore.ui.shell.glossary import explain
 from mlcore.ui.shell.server import visitor
 
-_ROUND, _REFUSAL = "compare-folder-round", "compare-folder-refusal"
+_ROUND = "compare-folder-round"
 
 
 def show(place: DeltaGenerator) -> Shown | None:
     """Until a run is open, its uploaders are in ``place``."""
-    kept, problem = Brought(visitor(), "run"), None
+    kept = Brought(visitor(), "run")
     try:
-        found = _opened(kept.stamp, kept) if kept.stamp else None
-    except ValueError as error:
-        found, problem = None, str(error)
-    if found is None:
-        page.answer("Open a run to see its tables here.")
+        if kept.stamp:
+            found = _opened(kept.stamp, kept)
+            about = f"{found.experiment.title}. {found.experiment.description}"
+            st.caption(f"**From your folder:** {literal(about)}")
+            st.button("Open another", on_click=_start_again, args=(kept,))
+            return finished(found)
         with place:
-            _uploaders(kept, problem)
-        return None
-    about = f"{found.experiment.title}. {found.experiment.description}"
-    st.caption(f"**From your folder:** {literal(about)}")
-    st.button("Open another", on_click=kept.delete)
-    return finished(found)
+            _uploaders(kept)
+    except ValueError as error:
+        place.error(literal(error))
+        place.button("Start again", on_click=_start_again, args=(kept,))
+    page.answer("Open a run to see its tables here.")
+    return None
 
 
 @st.cache_resource(max_entries=1, scope="session", show_spinner=False)
@@ -39,38 +39,30 @@ def _opened(stamp: str, _kept: Brought) -> Results:
     return read_files(_kept.read())
 
 
-def _uploaders(kept: Brought, problem: str | None = None) -> None:
-    """Files may come one at a time. Each takes the place of its namesake, and the others stay."""
-    try:
-        held = kept.read()
-    except DatasetError:
-        held = {}
+def _uploaders(kept: Brought) -> None:
+    """Files may come one at a time. They are kept once they make a whole run."""
     st.markdown("Open the folder that `mlcore run EXPERIMENT.toml --out FOLDER` wrote.")
     turn, words = st.session_state.get(_ROUND, 0), explain("Run folder")
     left, right = st.columns(2)
-    files = left.file_uploader(
-        "The folder", ["toml", "csv", "json"], "directory", key=f"compare-folder-{turn}", help=words
-    ) or right.file_uploader(
+    # The folder's uploader takes every type, or it would list each file of no use as an error.
+    folder = left.file_uploader(
+        "The folder", None, "directory", key=f"compare-folder-{turn}", help=words
+    )
+    single = right.file_uploader(
         "Or its zip, or experiment.toml, results.csv, datasets.csv and record.json",
         ["zip", "toml", "csv", "json"],
         True,
         key=f"compare-files-{turn}",
         help=words,
     )
-    if refusal := st.session_state.pop(_REFUSAL, None) or problem:
-        st.error(literal(refusal))
-    if problem:
-        with st.container(horizontal=True, vertical_alignment="center"):
-            st.caption(literal(f"Here so far: {listing(held)}." if held else ""))
-            st.button("Start again", on_click=kept.delete)
-    if files:
-        try:
-            given = run_files([(file.name, file.getvalue()) for file in files])
-            if not given:
-                raise ValueError(f"None of these is a run's file. It needs {listing(FILES)}.")
-            kept.write(given if given.keys() >= set(FILES) else held | given)
-        except ValueError as error:
-            st.session_state[_REFUSAL] = str(error)
-        # New keys empty the uploaders.
-        st.session_state[_ROUND] = turn + 1
+    if folder or single:
+        given = run_files([(file.name, file.getvalue()) for file in single or folder])
+        read_files(given)
+        kept.write(given)
         st.rerun()
+
+
+def _start_again(kept: Brought) -> None:
+    kept.delete()
+    # New keys empty the uploaders.
+    st.session_state[_ROUND] = st.session_state.get(_ROUND, 0) + 1

@@ -6,8 +6,6 @@ from functools import cache
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from mlcore.data.errors import DatasetError
-from mlcore.data.sources import catalogue
 from mlcore.data.sources.library import listed_sets
 from mlcore.experiments.presets import QUICK, load_preset, recorded_folder
 from mlcore.experiments.run_folder import read_folder
@@ -17,7 +15,6 @@ from mlcore.ui.shell.elements import literal
 from mlcore.ui.shell.glossary import explain
 
 _FORMS = {"recorded": "Recorded results", "quick": "Quick run", "full": "Full run"}
-_FAILURE = "compare-download-failure"
 
 _recorded = cache(read_folder)
 
@@ -30,35 +27,18 @@ def show(study: str, progress: DeltaGenerator) -> Shown | None:
             f"**Recorded earlier, not computed here.** {literal(found.experiment.description)}"
         )
         return finished(found)
-    experiment = replace(load_preset(study + QUICK * (form == "quick")), seed=state.current_seed())
+    preset = load_preset(study + QUICK if form == "quick" else study)
+    experiment = replace(preset, seed=state.current_seed())
     st.caption(literal(f"{experiment.description} The plan: {experiment.describe()}"))
     wanted = [str(entry.name) for entry in experiment.datasets]
     names = [name for name in wanted if name in sources.choices()]
     if missing := [name for name in wanted if name not in names]:
         used = names or [listed.name for listed in listed_sets() if listed.origin == "sample"]
-        with progress:
-            _offer_download(missing, used)
+        progress.warning(
+            f"Not on this machine: {', '.join(missing)}. Without them it runs on "
+            f"{', '.join(used)}. To download a set, choose **Open a benchmark set** on Data."
+        )
         change = f"Run on {', '.join(used)}, without {', '.join(missing)}."
         experiment, names = replace(experiment, description=change), used
     with progress:
         return run_live(experiment, names, button="Run the experiment", ask=True)
-
-
-def _offer_download(missing: list[str], used: list[str]) -> None:
-    with st.container(horizontal=True, vertical_alignment="center"):
-        st.warning(
-            f"Not on this machine: {', '.join(missing)}. Without them it runs on {', '.join(used)}."
-        )
-        clicked = st.button("Download them", icon=":material/download:")
-    if failure := st.session_state.pop(_FAILURE, None):
-        st.error(literal(failure))
-    if not clicked:
-        return
-    bar = st.progress(0.0)
-    try:
-        for done, name in enumerate(missing):
-            bar.progress(done / len(missing), f"Downloading {name}…")
-            catalogue.download(catalogue.entries()[name])
-    except DatasetError as error:
-        st.session_state[_FAILURE] = str(error)
-    st.rerun()

@@ -8,7 +8,7 @@ from mlcore.data.dataset import Dataset
 from mlcore.data.saving import saved_roles
 from mlcore.experiments.experiment import DataEntry, Experiment
 from mlcore.experiments.own_scores import file_stem
-from mlcore.experiments.preparation import make_trials
+from mlcore.experiments.preparation import make_trials, settled
 from mlcore.experiments.results import Results, results_of
 from mlcore.ui.shell import page, results, sources, state
 
@@ -51,7 +51,7 @@ def run_live(
             entry = replace(entry, columns=saved_roles(whole))
         datasets.append(data)
         entries.append(entry)
-    experiment = replace(experiment, datasets=entries)
+    experiment = settled(replace(experiment, datasets=entries), datasets)
     trials = make_trials(experiment, datasets)
     outcomes = results.outcomes("compare", experiment.title, trials, button=button, ask=ask)
     found = results_of(experiment, datasets, outcomes, store=state.result_store())

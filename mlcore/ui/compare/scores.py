@@ -1,22 +1,39 @@
-"""The view that ranks a visitor's own method with the rest, from its scores."""
+"""Ranking a visitor's own method with the rest, from its scores."""
 
 from collections.abc import Sequence
 
 import streamlit as st
 
-from mlcore.data.errors import counted
+from mlcore.data.errors import DatasetError
 from mlcore.data.formats.source import Source
+from mlcore.data.sources.made import Brought
 from mlcore.experiments import own_scores
 from mlcore.experiments.results import Results
-from mlcore.reports.archive import zipped
-from mlcore.ui.compare.brought import keep_scores
+from mlcore.files import zipped
 from mlcore.ui.compare.running import Shown
-from mlcore.ui.shell import page
 from mlcore.ui.shell.elements import download, literal, notes
 from mlcore.ui.shell.glossary import explain
+from mlcore.ui.shell.server import visitor
+from mlcore.wording import counted
 
 MAX_METHODS = 10
 Kept = dict[str, own_scores.Measured]
+
+
+def kept_scores() -> Kept:
+    """By the methods' names. They last as long as an upload does."""
+    stored = Brought(visitor(), "scores")
+    try:
+        return {name: own_scores.read_measured(file) for name, file in stored.read().items()}
+    except DatasetError as error:
+        st.error(literal(error))
+        st.button("Remove the stored scores", on_click=stored.delete)
+        return {}
+
+
+def _keep(scores: Kept) -> None:
+    files = {name: own_scores.measured_file(measured) for name, measured in scores.items()}
+    Brought(visitor(), "scores").write(files)
 
 
 def with_added(results: Results, kept: Kept) -> Results:
@@ -29,7 +46,6 @@ def with_added(results: Results, kept: Kept) -> Results:
 
 def show(shown: Shown, kept: Kept) -> None:
     results = shown.results
-    page.answer("Rank your own method here, from its scores.", "It can be in any language.")
     tasks = own_scores.tasks(results.experiment, shown.datasets())
     here = {task.data.name for task in tasks}
     if absent := [name for name in results.datasets["dataset"] if name not in here]:
@@ -71,13 +87,13 @@ def _score_form(results: Results, tasks: Sequence[own_scores.Task], kept: Kept) 
             raise ValueError("Give your method a name that no other method here has.")
         if name not in kept and len(kept) >= MAX_METHODS:
             raise ValueError(f"You can add {MAX_METHODS} methods. Remove one first.")
-        sources = [Source.from_bytes(file.name, file.getvalue()) for file in files]
+        sources = [Source(file.name, file.getvalue()) for file in files]
         with st.spinner("Measuring your scores…"):
             measured, remarks = own_scores.measure_scores(
                 sources, results.experiment, tasks, cutoff
             )
         measured = kept.get(name, {}) | measured
-        keep_scores(kept | {name: measured})
+        _keep(kept | {name: measured})
     except ValueError as error:
         st.error(literal(error))
         return
@@ -91,15 +107,18 @@ def _show_added(results: Results, kept: Kept, name: str, position: int) -> None:
 
     added = own_scores.with_scores(results, name, kept[name])
     own = n_splits(added, len(results.values))
+    told = "It is ranked on each data set where it has them all."
+    if not own and kept[name]:
+        _, protocol, seed, _ = next(iter(kept[name]))
+        told = f"To see it, choose its data and its splits: {protocol.describe()}, seed {seed}."
     with st.container(horizontal=True, vertical_alignment="center", border=True):
         st.markdown(
             f"**{literal(name)}** has scores for {own} of the {counted(n_splits(added), 'split')} "
-            "here. It is ranked on each data set where it has them all.",
+            f"here. {told}",
             width="stretch",
         )
-        if st.button("Remove", f"remove-{position}"):
-            keep_scores({other: scores for other, scores in kept.items() if other != name})
-            st.rerun()
+        others = {other: scores for other, scores in kept.items() if other != name}
+        st.button("Remove", f"remove-{position}", on_click=_keep, args=(others,))
 
 
 def _names(results: Results) -> set[str]:

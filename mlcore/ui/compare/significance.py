@@ -6,77 +6,47 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from mlcore.evaluation.ranking import Standings
-from mlcore.experiments.results import Part, Results
+from mlcore.evaluation.significance import MIN_DATASETS
 from mlcore.reports import significance_tables as tables
-from mlcore.reports.detail_tables import intervals_table, intervals_verdict
-from mlcore.reports.verdicts import ranks_verdict, why_untested
+from mlcore.reports.result_charts import difference_chart
+from mlcore.reports.verdicts import intervals_verdict, ranks_verdict
 from mlcore.ui.compare.exhibits import show_chart, show_table
 from mlcore.ui.shell import address, page, widgets
-from mlcore.ui.shell.elements import literal
 from mlcore.ui.shell.glossary import explain
 
-_PAIRWISE = {"holm": "Holm", "nemenyi": "Nemenyi", "wilcoxon": "Wilcoxon"}
 
-
-def show(
-    results: Results,
-    part: Part,
-    per_metric: Sequence[Standings],
-    chosen: Sequence[Standings],
-    fold: DeltaGenerator | None,
-) -> None:
-    """The ``chosen`` metrics' diagrams. The tests of pairs, and of all metrics, are in ``fold``."""
-    testable = [standings for standings in chosen if not why_untested(standings)]
-    names = [standings.metric.name for standings in chosen] if fold or not testable else []
-    intervals = [table for name in names if (table := intervals_table(results, part, name, 200))]
-    if not testable:
-        if intervals:
-            page.answer(intervals_verdict(intervals[0]), "That holds for this data alone.")
-            for table in intervals:
-                show_table(table)
-            st.caption(literal(f"As for data in general: {why_untested(chosen[0])}"))
-        else:
-            page.answer("There is nothing to test yet.", why_untested(chosen[0]) or "")
-        recorded = {"study": "mll-bct", "form": "recorded", "view": "significance"}
-        st.button("See the tests on recorded results", on_click=address.write, args=(recorded,))
-        return
-    page.answer(*ranks_verdict(testable[0]))
-    for standings in testable:
-        chart = tables.difference_chart(standings)
-        show_chart(chart, chart.slug, wide=False)
-        st.markdown(f"**{standings.metric.title}.** {literal(tables.metric_verdict(standings))}")
-    if fold:
-        with fold:
-            _show_tests(per_metric, testable)
-            for table in intervals:
-                show_table(table)
-
-
-def _show_tests(per_metric: Sequence[Standings], testable: Sequence[Standings]) -> None:
-    _show_pairs(testable)
-    everything = [standings for standings in per_metric if not why_untested(standings)]
-    show_table(tables.friedman_table(everything))
-    with st.spinner("Testing each pair…"):
-        scores = tables.scores_table(everything)
-    if isinstance(scores, str):
-        st.info(literal(scores))
+def show(chosen: Standings, per_metric: Sequence[Standings], fold: DeltaGenerator | None) -> None:
+    """It leads with the test that can tell something: of the ranks only with enough data sets."""
+    leads_with_ranks = chosen.can_test_ranks and len(chosen.complete_ranks) >= MIN_DATASETS
+    if leads_with_ranks:
+        page.answer(*ranks_verdict(chosen))
+        show_chart(difference_chart(chosen), "ranks")
     else:
-        show_table(scores)
+        _show_intervals(chosen)
+    if not fold:
+        return
+    with fold:
+        if leads_with_ranks:
+            names = {name: name for name in chosen.complete_ranks.columns}
+            words = explain("Holm test")
+            control = widgets.select("Holm's test against", "control", names, width=260, help=words)
+            show_table(tables.pairs_table(chosen, control))
+            show_table(tables.intervals_table(chosen))
+        elif chosen.can_test_ranks:
+            show_chart(difference_chart(chosen), "ranks")
+        for table in tables.overall_tables(per_metric):
+            show_table(table)
 
 
-def _show_pairs(testable: Sequence[Standings]) -> None:
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        test = widgets.segments("Test of pairs", "pairs", _PAIRWISE, help=explain("Test of pairs"))
-        control = None
-        if test == "holm":
-            names = {name: name for name in testable[0].complete_ranks.columns}
-            control = widgets.select(
-                "Against", "control", names, width=260, help=explain("Holm test")
-            )
-    for standings in testable:
-        if test == "holm":
-            show_table(tables.holm_table(standings, control))
-        else:
-            show_table(
-                (tables.nemenyi_table if test == "nemenyi" else tables.pairs_table)(standings)
-            )
+def _show_intervals(standings: Standings) -> None:
+    table = tables.intervals_table(standings)
+    if table.data.empty:
+        page.answer("There is nothing to test yet.", "A test needs two methods that have finished.")
+        return
+    page.answer(
+        intervals_verdict(standings.metric.title, table.data["verdict"].tolist()),
+        f"That holds for this data alone. A general claim needs {MIN_DATASETS} data sets or more.",
+    )
+    show_table(table)
+    recorded = {"study": "mll-bct", "form": "recorded", "view": "significance"}
+    st.button("See a test over many data sets", on_click=address.write, args=(recorded,))

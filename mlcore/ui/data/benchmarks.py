@@ -44,19 +44,11 @@ def offer_catalogue() -> None:
 
 def _open(entry: catalogue.Entry) -> None:
     if entry.name not in sources.choices():
-        bar = st.progress(0.0, f"Downloading {entry.name}…")
-        shown = ("", 0)
-
-        def progress(file: str, share: float) -> None:
-            nonlocal shown
-            if shown != (file, round(share * 50)):
-                shown = (file, round(share * 50))
-                bar.progress(share, f"Downloading {file}…")
-
         try:
-            catalogue.download(entry, progress)
+            with st.spinner(f"Downloading {entry.name}…", show_time=True):
+                catalogue.download(entry)
         except DatasetError as error:
-            bar.error(literal(error))
+            st.error(literal(error))
             return
     address.write({"data": entry.name})
     st.session_state.pop("data-catalogue")

@@ -1,21 +1,18 @@
-"""Asking how an upload is to be read, and letting the visitor overrule a guess."""
+"""The controls with which a visitor says how an upload is to be read."""
 
 from dataclasses import replace
 from typing import Any
 
 import streamlit as st
 
-from mlcore.data.assembly import bundle_table
-from mlcore.data.columns.label_choice import propose_labels
 from mlcore.data.dataset import Dataset
-from mlcore.data.errors import DatasetError, listing
 from mlcore.data.options import MEANINGS, ReadingOptions
-from mlcore.data.sources.uploads import Upload, UploadStore
-from mlcore.ui.data import uploading
-from mlcore.ui.shell import page, sources
+from mlcore.data.sources.uploads import Upload
+from mlcore.ui.data import first_rows, previews, uploading
+from mlcore.ui.shell import page
 from mlcore.ui.shell.elements import literal
 from mlcore.ui.shell.glossary import explain
-from mlcore.ui.shell.server import visitor
+from mlcore.wording import listing
 
 _GUESS, _EMPTY = "Guess", "(empty)"
 _ENCODINGS = {
@@ -27,55 +24,40 @@ _VALUES = [_EMPTY, "1", "0", "-1", "?"]
 _WAYS = ("By name", "The first columns", "The last columns")
 
 
-def ask_about(upload: Upload) -> None:
-    """The whole page, for files that have not loaded: why not, and the choices that may mend it."""
-    refusal, name = st.session_state.get(uploading.REFUSAL), sources.title(upload)
-    if refusal:
-        page.question(f"What stops {name} from loading?")
-        page.answer(
-            "Upload the mended file, or say how it is to be read.",
-            "Files that came with it are kept.",
-        )
-    else:
-        page.question(f"Which columns of {name} are the labels?")
-        page.answer(
-            "Choose one column of tags, or a yes/no column for each label.",
-            "If the labels are in a file of their own, or in an XML list, upload that instead.",
-        )
-    page.next_page(None)
-    uploading.show_news()
-    with st.container(horizontal=True):
-        uploading.upload_button("Upload a file", is_main=bool(refusal))
-        st.button("Discard these files", on_click=uploading.delete, args=(upload,))
-    _form(upload, [], refusal)
-
-
 def offer_changes(upload: Upload, data: Dataset) -> None:
-    if fold := page.details("Change the labels, or how the file is read", key="data-changes"):
+    read = {name: data.reading.get(name) for name in ("encoding", "sheet")}
+    said = [
+        f"{name.title()}: {listing(value if isinstance(value, list) else [value])}. "
+        for name, value in read.items()
+        if isinstance(value, str | list)
+    ]
+    label = literal("".join(said)) + "Change the labels, or how the file is read"
+    fold = page.details(label, key="data-changes")
+    if fold:
         with fold:
-            _form(upload, data.schema.label_columns if data.schema else [], None)
-    uploading.delete_button(upload)
+            form(upload, upload.choices, list(data.schema.label_columns))
 
 
-def _form(upload: Upload, labels: list[str], said: str | None) -> None:
-    """``said`` is an error that is on the page already."""
+def form(upload: Upload, saved: ReadingOptions, labels: list[str], refusal: str = "") -> None:
+    """The controls start from ``saved`` and ``labels``. A ``refusal`` is on the page already."""
     above = st.container()
-    rest = (
-        st.container()
-        if upload.usable
-        else st.expander("How the file is read", expanded=bool(said), type="compact")
-    )
+    rest = st.container()
+    if not upload.usable:
+        rest = st.expander("How the file is read", expanded=bool(refusal), type="compact")
     with rest:
-        choices = _notation(upload)
-    columns, proposal, fault = _columns(visitor(), upload.id, choices.encoding, choices.header)
-    if fault:
-        if fault != said:
-            above.error(literal(fault))
+        choices = _notation(upload, saved)
+    table = previews.table(upload, choices)
+    if table.fault:
+        if table.fault != refusal:
+            above.error(literal(table.fault))
         return
-    key = f"{upload.id}-{choices.encoding}-{choices.header}"
+    columns, key = (
+        list(table.names),
+        f"{upload.id}-{choices.encoding}-{choices.header}-{choices.sheet}",
+    )
     known = [name for name in labels if name in columns]
     with above:
-        chosen = _label_columns(columns, known or proposal, key)
+        chosen = _label_columns(columns, known or list(table.proposal), key)
     # A column that has just become a label, or is no longer there, loses its role.
     kept = set(columns) - (set(chosen) - set(known))
     ignore = [name for name in choices.ignore if name in kept]
@@ -90,23 +72,34 @@ def _form(upload: Upload, labels: list[str], said: str | None) -> None:
             select_all=False,
         )
     # Labels that the file names itself keep their hierarchy and their names.
-    is_same = chosen == known and (known or upload.choices.labels is None)
+    is_same = chosen == known and (known or saved.labels is None)
     choices = replace(
         choices,
-        labels=upload.choices.labels if is_same else chosen,
+        labels=saved.labels if is_same else chosen,
         ignore=ignore,
         columns={name: role for name, role in choices.columns.items() if name in kept},
     )
+    with above:
+        rows, fault = previews.rows(upload, choices) if chosen else (table.rows, "")
+        if not upload.usable or choices != saved:
+            first_rows.show(rows, "preview")
+        if fault not in ("", refusal):
+            st.error(literal(fault))
     wording = "Read it this way" if upload.usable else "Use these labels"
-    if st.button(wording, key=f"data-use-{key}", type="primary", disabled=not (chosen or is_same)):
+    look: dict[str, Any] = {"type": "secondary" if upload.usable or refusal else "primary"}
+    place = st if upload.usable or refusal else above
+    if place.button(wording, key=f"data-use-{key}", disabled=not (chosen or is_same), **look):
         uploading.read_again(upload, choices)
 
 
-def _notation(upload: Upload) -> ReadingOptions:
-    """The upload's choices, with how its file is written as the controls have it."""
-    saved = upload.choices
+def _notation(upload: Upload, saved: ReadingOptions) -> ReadingOptions:
+    """With how the file is written as the controls have it."""
     values: dict[str, str] = {}
+    sheets = {name: name for name in previews.sheets(upload)}
     with st.container(horizontal=True):
+        sheet = saved.sheet
+        if len(sheets) > 1:
+            sheet = _or_guess("Sheet", sheets, sheet, upload.id, takes_new=False)
         encoding = _or_guess("Text encoding", _ENCODINGS, saved.encoding, upload.id)
         header = _or_guess("Header row", _HEADERS, saved.header, upload.id, takes_new=False)
         separator = _or_guess("Tag separator", _SEPARATORS, saved.tag_separator, upload.id)
@@ -126,7 +119,12 @@ def _notation(upload: Upload) -> ReadingOptions:
             )
             values |= {"" if text == _EMPTY else text: meaning for text in texts}
     return replace(
-        saved, encoding=encoding, header=header, tag_separator=separator, label_values=values
+        saved,
+        sheet=sheet,
+        encoding=encoding,
+        header=header,
+        tag_separator=separator,
+        label_values=values,
     )
 
 
@@ -136,7 +134,7 @@ def _or_guess(
     """One of {wording: value}, what the visitor types, or None."""
     offer = {_GUESS: None} | offer
     if saved not in offer.values():
-        offer[str(saved)] = saved
+        offer[listing(saved) if isinstance(saved, list) else str(saved)] = saved
     chosen = st.selectbox(
         label,
         list(offer),
@@ -144,18 +142,14 @@ def _or_guess(
         accept_new_options=takes_new,
         key=f"data-{label}-{key}",
         help=explain(label),
-        width=290,
+        width=220,
     )
     return offer.get(chosen or _GUESS, chosen)
 
 
 def _label_columns(columns: list[str], start: list[str], key: str) -> list[str]:
     way = st.radio(
-        "Choose labels",
-        _WAYS,
-        horizontal=True,
-        key=f"data-way-{key}",
-        help=explain("Choose labels"),
+        "Choose labels", _WAYS, horizontal=True, key=f"data-way-{key}", label_visibility="collapsed"
     )
     if way == _WAYS[0]:
         help_text = explain("Label columns")
@@ -175,17 +169,3 @@ def _label_columns(columns: list[str], start: list[str], key: str) -> list[str]:
     chosen = columns[:count] if way == _WAYS[1] else columns[-count:]
     st.caption(literal(listing(chosen)))
     return chosen
-
-
-@st.cache_data(max_entries=32, show_spinner="Looking at the columns…")
-def _columns(
-    owner: str, upload_id: str, encoding: str | None, header: bool | int | None
-) -> tuple[list[str], list[str], str]:
-    """The column names and the likely labels, or else why the file cannot be read."""
-    store, choices = UploadStore(), ReadingOptions(encoding=encoding, header=header)
-    try:
-        upload = replace(store.get(owner, upload_id), choices=choices)
-        table = bundle_table(store.bundle(owner, upload), choices)
-    except DatasetError as error:
-        return [], [], str(error)
-    return list(table.positions), propose_labels(table), ""

@@ -1,59 +1,53 @@
 """The table of columns, in which the owner of an upload can change their roles."""
 
 from collections import Counter
-from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
 import pandas as pd
 import streamlit as st
 
-from mlcore.data.assembly import load_bundle
 from mlcore.data.dataset import Dataset
-from mlcore.data.errors import DatasetError, counted, listing, quoted
 from mlcore.data.options import ROLES
-from mlcore.data.roles import better_roles, role_table, roles_in_use
+from mlcore.data.roles import role_table
 from mlcore.data.sources.uploads import Upload
-from mlcore.ui.data import choices, uploading
-from mlcore.ui.shell import elements, page, sources, state
+from mlcore.ui.data import choices, first_rows, uploading
+from mlcore.ui.shell import elements, page
 from mlcore.ui.shell.glossary import explain
-from mlcore.ui.shell.server import visitor
+from mlcore.wording import counted, listing, quoted
 
 
 def show_columns(data: Dataset) -> None:
     page.answer(*headline(data))
-    upload, table = uploading.current_upload(), _roles(data)
+    first_rows.show(first_rows.tagged_rows(data), "first-rows")
+    upload = uploading.current_upload()
+    if upload:
+        choices.offer_changes(upload, data)
+    table = role_table(data)[["column", "role", "examples", "reason"]]
+    table.columns = pd.Index(["Column", "Role", "Examples", "Why"])
     look: dict[str, Any] = {
         "alt": "Each column's role, example values and the reason for the role",
-        "height": min(35 * len(table) + 38, 353),
+        "height": min(35 * len(table) + 38, 283),
         "column_config": {
-            "Role": st.column_config.SelectboxColumn(
-                options=ROLES, required=True, width=100, help=explain("Role")
-            ),
+            "Role": st.column_config.SelectboxColumn(options=ROLES, required=True, width=100),
             "Examples": st.column_config.TextColumn(width=290),
         },
     }
     n_columns = sum(role != "label" for role in data.roles.values())
-    cut = f"These are the first {len(table):,} of {n_columns:,} columns. " * (
-        n_columns > len(table)
-    )
+    cut = f"These are the first {len(table):,} columns. " if n_columns > len(table) else ""
     if upload is None:
+        st.caption(f"{cut}{explain('Role')}")
         elements.table(table, key="columns", **look)
-        st.caption(f"{cut}{explain('Role')} In a file that you upload, you can change the roles.")
         return
+    st.caption(f"{cut}{explain('Role')} Double-click a role to change it.")
     with st.container(key="table-columns"), st.form("roles", border=False):
         key = f"data-roles-{upload.id}-{hash(repr(upload.choices))}"
         fixed = ["Column", "Examples", "Why"]
         edited = st.data_editor(table, key=key, hide_index=True, disabled=fixed, **look)
-        st.caption(f"{cut}Double-click a role to change it. {explain('Role')}")
-        with st.container(horizontal=True):
-            is_applied = st.form_submit_button("Apply the roles")
-            suggested = better_roles(data)
-            is_accepted = suggested and st.form_submit_button("Use the suggested roles")
-    if is_applied or is_accepted:
-        changed = dict(edited[edited["Role"] != table["Role"]][["Column", "Role"]].to_numpy())
-        set_roles(upload, suggested | changed if is_accepted else changed)
-    choices.offer_changes(upload, data)
+        is_applied = st.form_submit_button("Apply the roles")
+    if is_applied:
+        changed = edited[edited["Role"] != table["Role"]]
+        set_roles(upload, dict(changed[["Column", "Role"]].to_numpy()))
 
 
 def headline(data: Dataset) -> tuple[str, str]:
@@ -63,19 +57,15 @@ def headline(data: Dataset) -> tuple[str, str]:
     learned += [
         counted(kinds[kind], f"{kind} column") for kind in ("number", "category") if kinds[kind]
     ]
-    labels = [name for name, role in data.roles.items() if role == "label"]
-    where = quoted(labels[0]) if len(labels) == 1 else counted(len(labels), "other column")
-    columns = {role: quoted(name) for name, role in roles_in_use(data).items()}
+    group, time = data.column_with("group"), data.column_with("time")
     tested = ""
-    if "group" in columns:
-        tested = (
-            f" Rows with the same {columns['group']} stay together, so tests are on unseen ones."
-        )
-    elif "time" in columns:
-        tested = f" Tests are on rows with a later {columns['time']} than the training rows."
+    if group and not data.n_train:
+        tested = f" It is tested on rows with a new {quoted(group)}."
+    elif time and not data.n_train:
+        tested = f" It is tested on rows with a later {quoted(time)}."
     return (
         f"A model learns from {' and '.join(learned)}.",
-        f"The labels are in {where}.{tested * (data.n_train is None)}",
+        f"Check the tags of these first rows.{tested}",
     )
 
 
@@ -87,27 +77,3 @@ def set_roles(upload: Upload, roles: dict[str, str]) -> None:
     }
     ignore = [name for name in upload.choices.ignore if name not in roles]
     uploading.read_again(upload, replace(upload.choices, columns=earlier | roles, ignore=ignore))
-
-
-def _roles(data: Dataset) -> pd.DataFrame:
-    name, table = state.current_source(), role_table(data)
-    given = data.schema.given if data.schema else ()
-    guessed = _guesses(visitor(), name, repr(sources.files(name)[1])) if given else {}
-    reasons = [
-        guessed.get((column, role), reason) if better == role else f"Suggested: {better}. {reason}"
-        for column, role, better, reason in table[
-            ["column", "role", "suggested", "reason"]
-        ].to_numpy()
-    ]
-    return table[["column", "role", "examples"]].rename(columns=str.title).assign(Why=reasons)
-
-
-@st.cache_data(max_entries=32, show_spinner="Looking at the columns…")
-def _guesses(owner: str, name: str, choices: str) -> dict[tuple[str, str], str]:
-    """Why a column would get a role unasked. Once it is a stored choice, the data cannot say."""
-    bundle, options = sources.files(name)
-    ignored = {column: role for column, role in options.columns.items() if role == "ignore"}
-    with suppress(DatasetError):
-        table = role_table(load_bundle(bundle, replace(options, columns=ignored)))
-        return {(row.column, row.suggested): row.reason for row in table.itertuples()}
-    return {}

@@ -1,39 +1,57 @@
-"""Taking in a visitor's files, and selecting the data set that they make."""
+"""Taking in a visitor's files, and deleting them with all that was made from them."""
 
+import gc
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from typing import Any
 
+import pyarrow
 import streamlit as st
 
 from mlcore.data import limits
-from mlcore.data.columns.label_choice import LabelsNeeded
-from mlcore.data.dataset import Dataset
-from mlcore.data.errors import DatasetError, listing
+from mlcore.data.errors import DatasetError, Question
 from mlcore.data.formats.bundle import completes, is_label_list, list_for
+from mlcore.data.formats.source import stem
+from mlcore.data.labels.choice import LabelsNeeded
 from mlcore.data.options import ReadingOptions
-from mlcore.data.roles import better_roles, grouped_by
+from mlcore.data.sources.decisions import Decisions
+from mlcore.data.sources.made import Brought, Made
 from mlcore.data.sources.uploads import Upload, UploadStore
-from mlcore.evaluation.leaks import find_leaks
-from mlcore.evaluation.splits import Protocol
-from mlcore.ui.shell import address, page, sources, state
+from mlcore.features.sentences import forget_vectors
+from mlcore.ui.shell import address, background, elements, page, sources, state
 from mlcore.ui.shell.elements import literal
-from mlcore.ui.shell.server import visitor
+from mlcore.ui.shell.server import COOKIE, visitor
+from mlcore.wording import listing
 
-# In the session: why the newest files were refused, and what was just deleted.
-REFUSAL, _DELETED = "data-refusal", "data-deleted"
+# In the session: the ``Attempt`` that the page asks about.
+ATTEMPT = "data-attempt"
 _ROUND = "data-uploader-round"
+# In the session, until the page has reloaded after a Delete.
+_RELOAD = "data-reload"
 
 
-def upload_button(label: str = "Upload your data", *, is_main: bool = True) -> None:
+@dataclass(frozen=True)
+class Attempt:
+    """A reading that did not end in a data set.
+
+    ``message`` is empty if only the labels are wanted. ``answers`` are those of a ``Question``.
+    """
+
+    upload: Upload
+    choices: ReadingOptions
+    message: str
+    answers: dict[str, dict[str, Any]]
+
+
+def upload_button(label: str = "Upload your data", *, is_main: bool = False) -> None:
     turn = st.session_state.get(_ROUND, 0)
-    fold = st.popover(
+    with st.popover(
         label,
         icon=":material/upload:",
         type="primary" if is_main else "secondary",
         key=f"bring-{turn}",
         on_change="rerun",
-    )
-    with fold:
+    ):
         _uploader(turn)
 
 
@@ -55,19 +73,11 @@ def _uploader(turn: int) -> None:
     if joining is None and all(map(is_label_list, names)):
         st.info("That is a label list. Now add its data file.")
         return
-    st.session_state.pop(REFUSAL, None)
-    with st.spinner("Reading your files…", show_time=True):
-        _take([(file.name, file.getvalue()) for file in files], joining)
+    if not _take([(file.name, file.getvalue()) for file in files], joining):
+        return
     # New keys shut the uploader, and empty it for the next data set.
     st.session_state[_ROUND] = turn + 1
     st.rerun()
-
-
-def show_news() -> None:
-    if refusal := st.session_state.get(REFUSAL):
-        st.error(literal(refusal))
-    if deleted := st.session_state.pop(_DELETED, None):
-        st.success(literal(deleted))
 
 
 def current_upload() -> Upload | None:
@@ -77,93 +87,54 @@ def current_upload() -> Upload | None:
     return UploadStore().get(visitor(), name.removeprefix(sources.UPLOAD))
 
 
-def waiting_upload() -> Upload | None:
-    """The upload that has not loaded yet, if there is one."""
-    uploads = UploadStore().list(visitor(), unfinished=True)
-    return next((upload for upload in reversed(uploads) if not upload.usable), None)
+def waiting_uploads() -> list[Upload]:
+    """Those that have not loaded yet, the oldest first."""
+    return [u for u in UploadStore().list(visitor(), unfinished=True) if not u.usable]
+
+
+def read(upload: Upload, choices: ReadingOptions) -> bool:
+    """Make it every page's data set, read in this way; or else note the ``Attempt``."""
+    try:
+        with st.spinner("Reading your files…", show_time=True):
+            data = UploadStore().choose(visitor(), upload.id, choices)
+    except DatasetError as error:
+        answers = error.choices if isinstance(error, Question) else {}
+        attempt = Attempt(upload, choices, str(error), answers)
+        if isinstance(error, LabelsNeeded):
+            attempt = Attempt(upload, choices, "", {})
+        st.session_state[ATTEMPT] = attempt
+        return False
+    st.session_state.pop(ATTEMPT, None)
+    sources.keep(data, choices)
+    address.write({"data": sources.UPLOAD + upload.id, "view": "columns"})
+    return True
 
 
 def read_again(upload: Upload, choices: ReadingOptions) -> None:
-    """Show the upload as read in this way, or else say why it cannot be."""
-    try:
-        with st.spinner("Reading your files…", show_time=True):
-            _use(upload, choices, is_new=not upload.usable)
-    except DatasetError as error:
-        st.error(literal(error))
-    else:
-        page.scroll_to()
-        st.rerun()
-
-
-def _use(upload: Upload, choices: ReadingOptions, *, is_new: bool) -> None:
-    """Make it every page's data set. Only a new one gets better roles: they change the numbers."""
-    store = UploadStore()
-    before, data = _readings(upload), store.choose(visitor(), upload.id, choices)
-    if is_new and (roles := better_roles(data)):
-        # Roles that do not load stay suggestions.
-        with suppress(DatasetError):
-            store.choose(visitor(), upload.id, replace(choices, columns=roles | choices.columns))
-        address.write({"view": "columns"})
-    # Deleting the upload could not find the results of an earlier way of reading it.
-    if before and before[0].fingerprint != data.fingerprint:
-        _clear_results(before)
-    st.session_state.pop(REFUSAL, None)
-    address.write({"data": sources.UPLOAD + upload.id})
-
-
-def delete_button(upload: Upload) -> None:
-    with st.popover("Delete this upload", icon=":material/delete:", key=f"data-delete-{upload.id}"):
-        files = literal(listing(upload.files))
-        st.markdown(
-            f"Delete {files} from this server, with the stored results? It cannot be undone."
-        )
-        st.button("Yes, delete", on_click=delete, args=(upload,), type="primary")
-
-
-def delete(upload: Upload) -> None:
-    _remove(upload)
-    st.session_state.pop(REFUSAL, None)
-    results = ", with the stored results" * upload.usable
-    st.session_state[_DELETED] = f"Deleted {listing(upload.files) or 'the upload'}{results}."
-    sources.note_deleted(sources.UPLOAD + upload.id)
-    if address.read("data") == sources.UPLOAD + upload.id:
-        address.write({"data": None, "view": None})
+    """For a button. If a set that is in use cannot be read in this way, it stays, with an error."""
+    if not read(upload, choices) and upload.usable and not st.session_state[ATTEMPT].answers:
+        st.error(literal(st.session_state.pop(ATTEMPT).message or "Choose the label columns."))
+        return
     page.scroll_to()
+    st.rerun()
 
 
-def _remove(upload: Upload) -> None:
-    _clear_results(_readings(upload))
-    UploadStore().delete(visitor(), upload.id)
-
-
-def _readings(upload: Upload) -> list[Dataset]:
-    """The data set that an upload gives now, and the sample of its rows if one is in use."""
-    name = sources.UPLOAD + upload.id
-    try:
-        return [sources.load(name, size) for size in (0, state.current_sample()) if upload.usable]
-    except DatasetError:
-        return []
-
-
-def _clear_results(readings: list[Dataset]) -> None:
-    """Also those of the leak check, which scores copies that are grouped by a column."""
-    for data in readings:
-        state.result_store().clear(data)
-        by_row = Protocol("folds", 2, split_by="row").splits(data, 0) if data.n_rows > 1 else []
-        for leak in find_leaks(data, by_row):
-            if leak.kind == "clusters" and leak.column:
-                state.result_store().clear(grouped_by(data, leak.column))
+def replace_part(earlier: Upload, part: str, mended: Upload) -> None:
+    """Put the one file of ``mended`` in the place of a file of ``earlier``."""
+    source = next(UploadStore().sources(visitor(), mended))
+    with source.opener() as stream:
+        content = stream.read()
+    _remove(mended)
+    if _take([(stem(part) + source.name.removeprefix(stem(source.name)), content)], earlier):
+        st.rerun()
 
 
 def _completed_by(names: list[str]) -> Upload | None:
     """Files may come one at a time. These may belong to the waiting or the current upload."""
-    waiting = waiting_upload()
-    if (
-        waiting
-        and waiting.files
-        and (completes(names, waiting.files) or UploadStore().mends(visitor(), waiting, names))
-    ):
-        return waiting
+    for waiting in waiting_uploads():
+        is_mended = UploadStore().mends(visitor(), waiting, names)
+        if waiting.files and (is_mended or completes(names, waiting.files)):
+            return waiting
     current = current_upload()
     if current is None or not completes(names, current.files):
         return None
@@ -171,20 +142,84 @@ def _completed_by(names: list[str]) -> Upload | None:
     return None if is_anothers_list else current
 
 
-def _take(files: list[tuple[str, bytes]], joining: Upload | None) -> None:
-    store, waiting = UploadStore(), waiting_upload()
+def _take(files: list[tuple[str, bytes]], joining: Upload | None) -> bool:
+    """False if the files could not be stored, which it then says."""
+    store, owner, names = UploadStore(), visitor(), dict(files)
+    others = [other for other in waiting_uploads() if other != joining and other.files]
     try:
-        upload = store.save(visitor(), files, joining)
-        if waiting and waiting.files:
-            store.delete(visitor(), waiting.id)
-        choices, names = joining.choices if joining else ReadingOptions(), dict(files)
-        apart = store.bundle(visitor(), upload).label_file if joining else None
+        upload = store.save(owner, files, joining)
+    except DatasetError as error:
+        st.error(literal(error))
+        return False
+    # A lone file may be the mended part of a set that waits. The page asks.
+    is_alone = not joining and len(store.parts(owner, upload)) == 1
+    if is_alone and len(others) == 1 and len(store.parts(owner, others[0])) > 1:
+        return True
+    for other in others:
+        _remove(other)
+        st.toast(literal(f"Discarded, as it had not loaded: {listing(other.files)}."))
+    choices = joining.choices if joining else ReadingOptions()
+    with suppress(DatasetError):
+        apart = store.bundle(owner, upload).label_file
         if any(map(is_label_list, names)) or (apart and apart.name in names):
             choices = replace(choices, labels=None)
-        _use(upload, choices, is_new=not (joining and joining.usable))
-        if joining:
-            _remove(joining)
-    except LabelsNeeded:
-        pass  # The page asks.
-    except DatasetError as error:
-        st.session_state[REFUSAL] = str(error)
+    is_read = read(upload, choices)
+    # The set that they join has served, unless it holds a model or answers.
+    is_spent = joining and not Made(owner, sources.UPLOAD + joining.id).folder.exists()
+    if joining and is_spent and (is_read or not joining.usable):
+        _remove(joining)
+    return True
+
+
+def delete_button() -> None:
+    """For the current data set, if that is an upload."""
+    upload = current_upload()
+    if upload is None:
+        return
+    with st.popover("Delete this upload", icon=":material/delete:", key=f"data-delete-{upload.id}"):
+        st.markdown(
+            f"Delete {literal(listing(upload.files))} from this server, with its model, "
+            "your answers and the results? It cannot be undone."
+        )
+        st.button("Yes, delete", on_click=delete, args=(upload,))
+
+
+def delete(upload: Upload) -> None:
+    """For a button's callback. ``show_deleted`` follows it."""
+    _remove(upload)
+    address.write({"deleted": True})
+    if address.read("data") == sources.UPLOAD + upload.id:
+        address.write({"data": None, "view": None, "sample": None})
+    # Streamlit keeps a sent file's bytes until the tab's session ends, as it does at a reload.
+    # Without a cookie, a reload would make this a new visitor.
+    st.session_state[_RELOAD] = isinstance(st.context.cookies.get(COOKIE), str)
+
+
+def show_deleted() -> None:
+    if st.session_state.get(_RELOAD):
+        st.html("<script>location.reload()</script>", unsafe_allow_javascript=True)
+        st.stop()
+    if address.read("deleted"):
+        st.toast("The files were deleted, with all that was made from them.", duration="long")
+        address.write({"deleted": None})
+
+
+def _remove(upload: Upload) -> None:
+    owner, store, name = visitor(), UploadStore(), sources.UPLOAD + upload.id
+    if upload.usable:
+        # Opened once more, what is still stored beside the uploads moves in, or goes.
+        with suppress(DatasetError):
+            Brought(owner, "new-rows", name)
+            Decisions(owner, name, sources.load(name)).delete()
+    store.delete(owner, upload.id)
+    st.cache_resource.clear()
+    if not upload.usable:
+        return
+    background.forget(name)
+    state.result_store().erase_private([other.id for other in store.list(owner)])
+    sources.forget(name)
+    sources.held().clear()
+    elements.exports().clear()
+    forget_vectors()
+    gc.collect()
+    pyarrow.default_memory_pool().release_unused()

@@ -9,38 +9,23 @@ from numpy.typing import NDArray
 
 from mlcore.arrays import Floats, Integers, Labels
 from mlcore.data.dataset import Dataset
-from mlcore.data.errors import counted
+from mlcore.lessons.rows import names_of
+from mlcore.lessons.scene import can_draw, scene
 from mlcore.plots import markup
 from mlcore.plots.markup import Markup, tag
-from mlcore.ui.home.scene import can_draw, scene
+from mlcore.wording import counted
 
-N_EXAMPLES = 6
 MOST_BARS = 12
-HIT, MISS, FALSE_ALARM, NO = "hit", "miss", "false alarm", "rightly left out"
-_SIGNS = {HIT: "✓", MISS: "○", FALSE_ALARM: "✕"}
+HIT, MISS, FALSE_ALARM, NO, UNKNOWN = "hit", "miss", "false alarm", "correct no", "unknown"
+_SIGNS = {HIT: "✓", MISS: "○", FALSE_ALARM: "✕", UNKNOWN: "?"}
 _MOST_CHARACTERS = 280
 _STYLE = markup.sheet(files("mlcore.ui.home").joinpath("picture.css").read_text("utf-8"))
 
 
 def outcomes(truth: Labels, scores: Floats, threshold: float) -> NDArray[np.str_]:
-    return np.array([NO, FALSE_ALARM, MISS, HIT])[2 * truth + (scores > threshold)]
-
-
-def varied_rows(truth: Labels) -> list[int]:
-    """Rows with many labels, and unlike each other. The model has no say in the choice."""
-    # A row with more labels than half the bars would leave no room for a false alarm.
-    sizes = truth.sum(axis=1)
-    richness = np.minimum(sizes, MOST_BARS - sizes).clip(0) + 0.5 * (sizes > 0)
-    unlikeness = np.ones(len(truth))
-    chosen: list[int] = []
-    for _ in range(min(N_EXAMPLES, len(truth))):
-        worth = richness * unlikeness**2
-        worth[chosen] = -1
-        chosen.append(int(worth.argmax()))
-        either = (truth | truth[chosen[-1]]).sum(axis=1)
-        differing = (truth != truth[chosen[-1]]).sum(axis=1)
-        unlikeness = np.minimum(unlikeness, differing / np.maximum(either, 1))
-    return chosen
+    said = scores > threshold
+    cases = [np.isnan(truth), (truth == 1) & said, truth == 1, said]
+    return np.select(cases, [UNKNOWN, HIT, MISS, FALSE_ALARM], NO)
 
 
 def noun(data: Dataset) -> str:
@@ -53,7 +38,7 @@ def headline(results: NDArray[np.str_], what: str) -> str:
     hits, n_true = count[HIT], count[HIT] + count[MISS]
     alarms = counted(count[FALSE_ALARM], "false alarm") if count[FALSE_ALARM] else "no false alarm"
     if not n_true:
-        return f"This {what} has no label, and the model raises {alarms}."
+        return f"This {what} has no label, and the model gives {alarms}."
     if n_true == 1:
         found = f"{'finds' if hits else 'misses'} this {what}’s one label"
     else:
@@ -64,7 +49,7 @@ def headline(results: NDArray[np.str_], what: str) -> str:
 
 def tally(results: NDArray[np.str_]) -> str:
     count = Counter(results.ravel().tolist())
-    misses = f"{count[MISS]:,} {'miss' if count[MISS] == 1 else 'misses'}"
+    misses = counted(count[MISS], "miss", "misses")
     return (
         f"{counted(count[HIT], 'hit')}, {misses} and {counted(count[FALSE_ALARM], 'false alarm')}"
     )
@@ -87,47 +72,46 @@ def playground(
     return tag("div", _STYLE, example, bars, class_="playground")
 
 
-def _labels(data: Dataset, row: int) -> list[str]:
-    return [data.label_names[label] for label in np.flatnonzero(data.Y[row])]
-
-
 def _thumbnail(data: Dataset, row: int, place: int) -> Markup:
-    return scene(_labels(data, row), row) if can_draw(data.label_names) else tag("b", place + 1)
+    return scene(names_of(data, row), row) if can_draw(data.label_names) else tag("b", place + 1)
 
 
 def _example(data: Dataset, row: int) -> Markup:
-    labels = _labels(data, row)
-    sees = f"The model sees only {counted(data.n_features, 'feature')}."
+    labels = names_of(data, row)
+    sees = f"The model sees only {counted(data.n_features, 'number')}."
     if can_draw(data.label_names):
         picture = tag("div", scene(labels, row), class_="photo")
-        return markup.join(picture, tag("p", f"Generated illustration of the true labels. {sees}"))
+        return markup.join(picture, tag("p", f"A generated drawing of the true labels. {sees}"))
     chips = [tag("li", label, title=label) for label in labels[:MOST_BARS]]
     if len(labels) > MOST_BARS:
         chips.append(tag("li", f"and {len(labels) - MOST_BARS} more"))
     card = tag(
         "div",
-        tag("p", f"A held-out row of {data.name}"),
+        tag("p", f"One row of {data.name}"),
         _text(data, row),
         tag("p", "Its true labels:" if labels else "It has no label."),
         tag("ul", chips),
         class_="row-card",
     )
-    return markup.join(card, tag("p", "The model was never shown this row’s labels."))
+    return markup.join(card, tag("p", "The model has never seen this row or its labels."))
 
 
 def _text(data: Dataset, row: int) -> Markup:
     """The row's own words or, if it has none, its first values."""
     cells = data.take(np.array([row])).frame().iloc[0].dropna()
     roles = {name: data.roles[name] for name in cells.index}
-    if words := " ".join(str(cells[name]) for name in roles if roles[name] == "text"):
-        cut = "…" * (len(words) > _MOST_CHARACTERS)
+    words = " ".join(str(cells[name]) for name in roles if roles[name] == "text")
+    if words:
+        cut = "…" if len(words) > _MOST_CHARACTERS else ""
         return tag("blockquote", words[:_MOST_CHARACTERS] + cut)
     values = [
         f"{name} = {cells[name]:.3g}" if role == "number" else f"{name} = {cells[name]}"
         for name, role in roles.items()
         if role in ("number", "category") and cells[name] not in (0, "0")
     ]
-    shown = [markup.shorten(value, 330) for value in values[:3]] + ["…"] * (len(values) > 3)
+    shown = [markup.shorten(value, 330) for value in values[:3]]
+    if len(values) > 3:
+        shown.append("…")
     return tag("blockquote", (tag("div", value) for value in shown))
 
 
@@ -149,13 +133,15 @@ def _bars(names: Sequence[str], truth: Labels, scores: Floats, threshold: float)
         class_="threshold",
     )
     rest = np.delete(results, shown)
-    among = f"with {tally(rest)}" if (rest != NO).any() else NO
-    note = f"Not shown: {counted(len(rest), 'label')}, {among}." if len(rest) else None
+    note = "Drag the threshold. The model says yes to every score above it."
+    if len(rest):
+        among = f", with {tally(rest)}" if np.isin(rest, [HIT, MISS, FALSE_ALARM]).any() else ""
+        note += f" Not shown: {counted(len(rest), 'more label')}{among}."
     longest = max(8, *(len(names[label]) for label in shown))
     return tag(
         "div",
         tag("div", control, tag("ul", lines), class_="scores"),
-        tag("p", note or "Drag the threshold: the model says yes to each score that passes it."),
+        tag("p", note),
         style={"--names": f"min({longest + 1}ch, 38%)", "--start": threshold},
     )
 

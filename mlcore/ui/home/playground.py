@@ -3,12 +3,13 @@
 import numpy as np
 import streamlit as st
 
-from mlcore.data.errors import counted
-from mlcore.engine.units import Trial
+from mlcore.api.plans import Trial
 from mlcore.evaluation.splits import Protocol
+from mlcore.lessons.rows import varied_rows
 from mlcore.methods.registry import METHODS
 from mlcore.ui.home import picture
 from mlcore.ui.shell import address, elements, page, results, sources, state, widgets
+from mlcore.wording import counted
 
 # A forest's scores run from 0 to 1 on any data, and with these it is fitted in about a second.
 METHOD, SETTING, MOST_ROWS = "extra-trees", {"n_trees": 50, "min_samples_leaf": 2}, 1000
@@ -20,9 +21,9 @@ def show_playground(lead: str) -> None:
     split = Protocol("folds", min(5, max(data.n_rows, 2))).splits(data, seed)[0]
     fit = results.fitted("home", Trial(data, METHODS[METHOD], SETTING, split, seed))
     if fit is None:
-        page.answer(f"A model has yet to learn from the other {what}s.", lead)
+        page.answer(f"The model is still learning from the other {what}s.", lead)
         return
-    places = picture.varied_rows(fit.truth)
+    places = varied_rows(fit.truth)
     chosen = widgets.read_number("example", 1, 1, len(places)) - 1
     threshold = round(widgets.read_number("threshold", 0.5, 0, 1), 2)
     outcomes = picture.outcomes(fit.truth, fit.scores, threshold)
@@ -43,7 +44,7 @@ def show_playground(lead: str) -> None:
         on_slide=lambda value: address.write({"threshold": value}),
     )
     st.markdown(
-        f"On all {counted(len(split.test), f'held-out {what}')}, this threshold gives "
-        f"**{picture.tally(outcomes)}**. The model, a forest of trees, learned from "
-        f"{len(split.train):,} others."
+        f"The model learned from {counted(len(split.train), what)}. On "
+        f"{counted(len(split.test), f'new {what}')}, this threshold gives "
+        f"**{picture.tally(outcomes)}**. A false alarm is a wrong yes."
     )

@@ -1,1 +1,1 @@
-"""The views of LC-RAKEL, for its page and its lesson."""
+"""The views of LC-RAKEL."""

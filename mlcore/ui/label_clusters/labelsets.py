@@ -5,57 +5,48 @@ from functools import partial
 
 import numpy as np
 
-from mlcore.data.errors import counted
 from mlcore.methods.labelsets.balanced_kmeans import Groups
 from mlcore.methods.labelsets.draws import Draw
-from mlcore.plots.labelset_tables import cluster_of_label, labelset_table, rows_in_common
+from mlcore.plots.label_draws import cluster_of_label
 from mlcore.plots.markup import Markup, side_name, svg, tag
-from mlcore.ui.label_clusters.clusters import show_labels
-from mlcore.ui.label_clusters.current import LC_RAKEL, current_draws, show_settings
+from mlcore.ui.label_clusters.clusters import LC_RAKEL, current_draws, shelves_control
 from mlcore.ui.shell import controls, elements, page, widgets
+from mlcore.wording import counted
 
 MOST_NAMED_LABELS = 30
-_READINGS = {
-    "LC-RAKEL": "Each column is one model, with exactly one label from every shelf.",
-    "RAkEL": "RAkEL draws blindly: a model can take two labels from one shelf and miss another.",
+_ANSWERS = {
+    "lc-rakel": "Each model takes one label from every shelf.",
+    "rakel": "RAkEL has no shelves. Each of its models takes k labels at random.",
 }
 
 
 def labelsets_view() -> None:
     drawn = current_draws()
+    names = drawn.facts.names
     figure, beside = page.figure_and_controls()
     with beside:
-        controls.parameter_controls(LC_RAKEL, ["labelset_size", "n_models"], across=1)
-        show_settings()
-        page.try_this("Lower m until a label has no vote. It can then never be predicted.")
+        options = {"lc-rakel": "LC-RAKEL", "rakel": "RAkEL"}
+        method = widgets.segments("Method", "drawn", options)
+        shelves_control()
+        controls.parameter_control(LC_RAKEL, "n_models")
+        page.try_this("Switch to RAkEL, and compare the votes.")
+    draw = drawn.random if method == "rakel" else drawn.clustered
     with figure:
-        draws = {"LC-RAKEL": drawn.clustered, "RAkEL": drawn.random}
-        options = {title.lower(): title for title in draws}
-        method = options[
-            widgets.segments("Drawn by", "drawn", options, label_visibility="collapsed")
-        ]
         elements.drawing(
-            partial(labelset_columns, draws[method], drawn.facts.names, drawn.clusters),
-            _READINGS[method],
+            partial(labelset_columns, draw, names, drawn.clusters),
+            "Each column of dots is one model, and each grey band is a shelf.",
             key="labelsets",
-            alt=f"The labels that each of {method}'s models holds",
-            data=partial(labelset_table, {method: draws[method].labelsets}, drawn.facts.names),
+            alt=f"The labels that each of {options[method]}'s models learns",
+            data=lambda: {
+                "model": range(1, len(draw.labelsets) + 1),
+                "labels": [", ".join(names[j] for j in labels) for labels in draw.labelsets],
+            },
         )
-        elements.notes(draws[method].notes)
-    ours, theirs = drawn.clustered, drawn.random
-    models = counted(len(ours.labelsets), "model")
-    detail = f"Under RAkEL it gets {_votes(theirs)}."
-    if len(drawn.clusters) > 1:
-        a, b = (rows_in_common(draw.labelsets, drawn.Y) for draw in (ours, theirs))
-        detail += (
-            f" Two labels of one model share {a:.1f} training rows on average; there, {b:.1f}."
-        )
-    page.answer(f"From LC-RAKEL's {models}, a label gets {_votes(ours)}.", detail)
-    if fold := page.details():
-        both = {"LC-RAKEL": ours.labelsets, "RAkEL": theirs.labelsets}
-        with fold:
-            table = labelset_table(both, drawn.facts.names)
-            show_labels(table, "labelsets", "Every model's labelset under both methods", height=250)
+        elements.notes(draw.notes)
+    page.answer(
+        _ANSWERS[method],
+        f"A label gets one vote from each model that learns it. Here a label gets {_votes(draw)}.",
+    )
 
 
 def _votes(draw: Draw) -> str:
@@ -69,8 +60,11 @@ def labelset_columns(draw: Draw, names: Sequence[str], clusters: Groups, width: 
     order, named = np.argsort(homes, kind="stable"), len(names) <= MOST_NAMED_LABELS
     needed = 7.8 * max(map(len, names)) + 14
     gutter = min(needed, 0.36 * width) if named else 70
-    pitch = 31 if named and gutter < needed else float(np.clip(320 / len(names), 17 * named, 28))
-    span, ys = width - gutter - 40 * named, 24 + pitch * (order.argsort() + 0.5)
+    pitch = float(np.clip(320 / len(names), 17 if named else 0, 28))
+    if named and gutter < needed:
+        # A long name takes two lines.
+        pitch = 31
+    span, ys = width - gutter - (40 if named else 0), 24 + pitch * (order.argsort() + 0.5)
     shown = draw.labelsets[: int(span // 9)]
     step, count = min(span / len(shown), 40), counted(len(draw.labelsets), "model")
     title = count if len(shown) == len(draw.labelsets) else f"first {len(shown)} of {count}"

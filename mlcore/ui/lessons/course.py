@@ -1,86 +1,66 @@
-"""The lessons in their order, the page of one step, and the way from step to step."""
-
-from importlib import import_module
-from importlib.resources import files
+"""A page of the course in the app, and the way from page to page."""
 
 import streamlit as st
 
-from mlcore.plots import markup
-from mlcore.ui.lessons import pictures, progress
-from mlcore.ui.lessons.asking import ask, chosen
-from mlcore.ui.lessons.lesson import Lesson, Result, Step
+from mlcore.lessons import course
+from mlcore.lessons.course import LESSONS, RECAP, START, Asked, Page
+from mlcore.lessons.lesson import RIGHT, Step
+from mlcore.plots.markup import pick
+from mlcore.ui.lessons import progress
+from mlcore.ui.lessons.frames import PageLab, show_control, show_picture
 from mlcore.ui.shell import address, elements, page, widgets
 from mlcore.ui.shell.elements import literal
 from mlcore.ui.shell.glossary import glossary
 
-# A lesson is the LESSON of the module of this package that is named after its slug.
-LESSONS = {
-    "labels": "One photo, many labels",
-    "metrics": "Why metrics disagree",
-    "transformations": "Three ways to learn labels",
-    "lc-rakel": "LC-RAKEL: small models vote",
-    "mll-bct": "MLL-BCT: features for each label",
-    "tuning": "Tuning and doubt",
-}
-START, RECAP, CHALLENGE, GLOSSARY = "start", "recap", "challenge", "glossary"
-_MENU = {slug: f"{number}. {title}" for number, (slug, title) in enumerate(LESSONS.items(), 1)}
-_MENU |= {CHALLENGE: "The challenge", GLOSSARY: "Glossary"}
-STYLE = markup.sheet(files("mlcore.ui.lessons").joinpath("lessons.css").read_text("utf-8"))
-
-
-def lesson_of(slug: str) -> Lesson:
-    return import_module(f"mlcore.ui.lessons.{slug.replace('-', '_')}").LESSON
+GLOSSARY, LECTURER = "glossary", "lecturer"
+_MENU = course.MENU | {GLOSSARY: "Glossary", LECTURER: "For the lecturer"}
 
 
 def choose_place() -> tuple[str, str]:
-    """The lesson and the step that the address names, with their controls."""
+    """The lesson and the step that the address names, with the ways to others.
+
+    Those only report clicks. A widget with a value of its own could send an earlier step back
+    while a slow server is still drawing the next one.
+    """
+    slug, place = _current_lesson(), START
     with st.container(horizontal=True, vertical_alignment="center", key="lesson-way"):
-        hidden = {"label_visibility": "collapsed"}
-        slug = widgets.select("Lesson", "lesson", _MENU, instead=_go, width=300, **hidden)
-        if slug not in LESSONS:
-            return slug, START
-        numbers = {step.slug: str(n) for n, step in enumerate(lesson_of(slug).steps, 1)}
-        # A link that sets a control but names no step is to the first one.
-        if _controls() and not address.read("step"):
-            address.write({"step": next(iter(numbers))})
-        steps = {START: "Start", **numbers, RECAP: "Recap"}
-        return slug, widgets.segments("Step", "step", steps, instead=_go_to_step, **hidden)
+        st.menu_button(
+            _MENU[slug].replace(".", "\\."),
+            list(_MENU),
+            format_func=lambda each: _MENU[each].replace(".", "\\."),
+            key="lesson-menu",
+            on_click=lambda: _go(st.session_state["lesson-menu"]),
+        )
+        if slug in LESSONS:
+            places = list(course.pages(slug))
+            # A link that sets a control but names no step is to the first one.
+            if _controls() and not address.read("step"):
+                address.write({"step": places[1]})
+            place = widgets.read_choice("step", places, START)
+            bar = course.step_bar(slug, place, pick)
+            elements.drawing(bar, key="steps", alt="Steps", on_pick=lambda to: _go(slug, to))
+    return slug, place
 
 
 def show_lesson(slug: str, place: str) -> None:
-    lesson = lesson_of(slug)
-    page.next_page(None)
-    if place == START:
-        _opening(slug, lesson)
+    shown = course.pages(slug)[place]
+    show_picture(shown.stages)
+    heading(shown.title, shown.says)
+    if shown.step:
+        _step(slug, shown.step, shown.asked[0])
     elif place == RECAP:
-        _recap(slug, lesson)
+        _quiz(shown)
+        _next(slug, place)
     else:
-        _step(slug, lesson, [step.slug for step in lesson.steps].index(place))
-    if place != RECAP:
-        fold_progress()
-
-
-def fold_progress() -> None:
-    if fold := page.details("Your progress", "your-answers"):
-        with fold:
-            _progress()
-
-
-def _progress() -> None:
-    sheet = progress.sheet()
-    by_lesson = sheet.groupby(sheet["item"].map(lambda item: item.partition("/")[0]))["right"]
-    lines = [
-        f"- {LESSONS[slug]}. **{len(marks)} of {_n_questions(slug)}** answered, "
-        f"{(marks == 'yes').sum()} right at the first try"
-        for slug, marks in sorted(by_lesson, key=lambda group: _MENU.get(group[0], ""))
-        if slug in LESSONS
-    ]
-    st.markdown("\n".join(lines) or "You have answered no question of the lessons yet.")
-    st.caption("Only this browser keeps your answers. Download them to hand them to a lecturer.")
-    with st.container(horizontal=True):
-        elements.download_csv("Download my answers", sheet, "my-answers")
-        with st.popover("Start afresh"):
-            st.button("Clear all my answers", on_click=progress.clear)
+        show_picture(shown.opening)
+        st.markdown(shown.more)
+        with st.container(horizontal=True, vertical_alignment="center"):
+            _next(slug, place)
+            st.button(
+                "Get the lessons as one file", on_click=_go, args=(LECTURER,), type="tertiary"
+            )
+        st.caption(shown.source)
+    progress.show(is_open=place == RECAP)
 
 
 def show_glossary() -> None:
@@ -97,86 +77,80 @@ def show_glossary() -> None:
         st.info("No term or explanation has those words. Try fewer letters.")
 
 
-def _opening(slug: str, lesson: Lesson) -> None:
-    _heading(LESSONS[slug], lesson.goal)
-    if lesson.stages:
-        pictures.diagram(lesson.stages)
-        st.markdown(
-            "A **row** is one example, such as a photo. Its **features** are the numbers that "
-            "describe it, and its **labels** are its tags. A model learns from **training rows**, "
-            "and is tested on **held-out** ones."
-        )
-    else:
-        pictures.gallery((each.split(), pictures.chips(each.split())) for each in lesson.photos)
-    st.markdown(
-        f"There are {len(lesson.steps)} steps. In each, you predict first and then see the result. "
-        "A wrong guess teaches as much as a right one."
-    )
-    _next(lesson.steps[0].title, slug, lesson.steps[0].slug)
-    if lesson.source:
-        st.caption(lesson.source)
-
-
-def _step(slug: str, lesson: Lesson, position: int) -> None:
-    step, item = lesson.steps[position], f"{slug}/{lesson.steps[position].slug}"
-    if lesson.stages:
-        pictures.diagram(lesson.stages, step.stages)
-    _heading(step.title, step.says)
-    revealed = address.read(f"answer-{step.reveal or step.slug}") == "yes"
-    shown = revealed or bool(chosen(item, step.question))
-    with st.container(key="lesson-stage"):
-        with st.container(key="lesson-picture", gap="xsmall"):
-            result = step.show(shown)
-        with st.container(key="lesson-question"):
-            ask(item, step.question, result, key="question", lead="Predict")
-        with st.container(key="lesson-onward", gap="xsmall"):
-            following = [(each.title, each.slug) for each in lesson.steps] + [("Recap", RECAP)]
-            title, place = following[position + 1]
-            _next(title, slug, place, ready=shown)
-            if shown:
-                _further(lesson, step)
-
-
-def _recap(slug: str, lesson: Lesson) -> None:
-    if lesson.stages:
-        pictures.diagram(lesson.stages, range(1, len(lesson.stages) + 1))
-    _heading("Recap", "\n".join(f"- {line}" for line in lesson.recap))
-    columns = st.columns(len(lesson.quiz), gap="medium")
-    for number, (column, question) in enumerate(zip(columns, lesson.quiz, strict=True), 1):
-        item = f"{slug}/quiz-{number}"
-        result = Result() if chosen(item, question) else None
-        with column:
-            ask(item, question, result, key=f"quiz-{number}", lead=f"Question {number}")
-    following = list(_MENU)[list(_MENU).index(slug) + 1]
-    _next(LESSONS.get(following, _MENU[following]), following, START)
-    _progress()
-
-
-def _heading(title: str, words: str) -> None:
+def heading(title: str, words: str) -> None:
     st.title(title, anchor=False)
     with st.container(key="lesson-says"):
         st.markdown(words)
 
 
-def _further(lesson: Lesson, step: Step) -> None:
-    if step.further:
-        target, wording, view = step.further
-        values = _controls() | lesson.carried.get(target, dict)() | {"view": view}
-        address.link(target, wording, values, icon=":material/zoom_in:")
+def _step(slug: str, step: Step, asked: Asked) -> None:
+    is_revealed = any(
+        key.startswith("answer") and text == "yes" for key, text in _controls().items()
+    )
+    answered = is_revealed or bool(progress.given(asked.item))
+    with st.container(key="lesson-stage"):
+        with st.container(key="lesson-picture", gap="xsmall"):
+            controls = st.container(horizontal=True, key="lesson-controls")
+            with st.container(gap=None):
+                frame = step.frame(PageLab.current(), answered)
+            if frame.obstacle:
+                st.info(literal(frame.obstacle))
+            for picture in frame.pictures:
+                show_picture(picture)
+            if answered and frame.working:
+                with st.expander(frame.working.alt, type="compact"):
+                    show_picture(frame.working)
+        if answered or frame.obstacle:
+            with controls:
+                for control in frame.controls:
+                    show_control(control)
+        has_result = answered and bool(frame.result)
+        with st.container(key="lesson-question"):
+            _ask(asked, frame.outcome if has_result else None, "question")
+        with st.container(key="lesson-onward", gap="xsmall"):
+            if has_result:
+                st.container(key="lesson-result").markdown(literal(frame.result))
+            _next(slug, step.slug, ready=answered)
+            if answered and step.further:
+                target, wording, view = step.further
+                values = {c.key: c.value for c in frame.controls if c.key in ("label", "tree")}
+                if view:
+                    values["view"] = view
+                address.link(target, wording, values, icon=":material/zoom_in:")
 
 
-def _next(title: str, slug: str, place: str, ready: bool = True) -> None:
+def _quiz(shown: Page) -> None:
+    columns = st.columns(len(shown.asked), gap="medium")
+    for column, asked in zip(columns, shown.asked, strict=True):
+        with column:
+            outcome = RIGHT if progress.given(asked.item) else None
+            _ask(asked, outcome, asked.item.partition("/")[2])
+
+
+def _ask(asked: Asked, outcome: str | None, key: str) -> None:
+    """A question that is answered once. With the ``outcome``, it records the answer."""
+    answer = progress.given(asked.item)
+    when = {choice.words: choice.when for choice in asked.question.choices}
+    if answer and outcome and asked.item in progress.guesses():
+        progress.record(asked.item, asked.question.text, answer, when[answer] == outcome)
+
+    def commit(words: str) -> None:
+        if words in when and not progress.given(asked.item) and not outcome:
+            progress.guesses()[asked.item] = words
+            page.scroll_to(f"drawing-{key}")
+
+    elements.drawing(course.card(asked, answer, outcome), key=key, alt=asked.lead, on_pick=commit)
+
+
+def _next(slug: str, place: str, ready: bool = True) -> None:
+    lesson, after, title = course.following(slug, place)
     st.button(
         f"Next: {title}" if ready else "Skip this step",
         key="next-step",
         type="primary" if ready else "tertiary",
         on_click=_go,
-        args=(slug, place),
+        args=(lesson, after),
     )
-
-
-def _n_questions(slug: str) -> int:
-    return len(lesson_of(slug).steps) + len(lesson_of(slug).quiz)
 
 
 def _controls() -> dict[str, str]:
@@ -185,10 +159,6 @@ def _controls() -> dict[str, str]:
 
 def _current_lesson() -> str:
     return widgets.read_choice("lesson", list(_MENU), next(iter(_MENU)))
-
-
-def _go_to_step(place: str) -> None:
-    _go(_current_lesson(), place)
 
 
 def _go(slug: str, place: str | None = None) -> None:

@@ -1,18 +1,16 @@
 """A student's first answers. The browser keeps them, and the server only for the visit."""
 
 import secrets
-from collections.abc import Callable
 from datetime import UTC, datetime
-from functools import cache
-from importlib.resources import files
+from typing import Any
 
-import pandas as pd
 import streamlit as st
 
-from mlcore.ui.shell import state
-from mlcore.ui.shell.drawing_view import reported
+from mlcore.lessons import course
+from mlcore.lessons.answers import FIELDS, answer_table
+from mlcore.ui.shell import elements, page, state
+from mlcore.ui.shell.drawing_view import component, reported
 
-FIELDS = ("question", "answer", "right", "data", "seed", "time")
 _KEY = "stored-answers"
 
 
@@ -44,10 +42,31 @@ def clear() -> None:
     st.session_state["_cleared"] = secrets.token_hex(4)
 
 
-def sheet() -> pd.DataFrame:
-    """A row for each answer, in the order in which they were given."""
-    rows = [{"item": item} | answer for item, answer in answers().items()]
-    return pd.DataFrame(rows, columns=["item", *FIELDS]).sort_values("time", kind="stable")
+def show(is_open: bool = False) -> None:
+    """How far the student has come, with the download."""
+    fold = st.container() if is_open else page.details("Your answers", "your-answers")
+    if fold is None:
+        return
+    pages = [each for slug in course.LESSONS for each in course.pages(slug).values()]
+    items = [asked.item for each in pages for asked in each.asked]
+    marks = [answers()[item]["right"] for item in items if item in answers()]
+    with fold:
+        st.markdown(
+            f"You have answered {len(marks)} of {len(items)} questions. Right on the first try: "
+            f"{marks.count('yes')}."
+        )
+        st.caption(
+            "Only this browser keeps your answers. Download them to give them to your lecturer."
+        )
+        with st.container(horizontal=True, vertical_alignment="bottom"):
+            # Live, or a download straight after the typing would lack the name.
+            look: dict[str, Any] = {"live": True, "persist_state": "session", "width": 240}
+            name = st.text_input("Your name (optional)", max_chars=80, key="student", **look)
+            elements.download_csv(
+                "Download my answers", answer_table(answers(), name), "my-answers"
+            )
+            with st.popover("Start again"):
+                st.button("Clear all my answers", on_click=clear)
 
 
 def take_in(stored: object) -> None:
@@ -67,10 +86,4 @@ def keep_in_browser() -> None:
             take_in(report.get("answers"))
 
     data = {"answers": answers(), "cleared": st.session_state.get("_cleared", "")}
-    _component()(key=_KEY, data=data, on_stored_change=arrived)
-
-
-@cache
-def _component() -> Callable[..., object]:
-    script = files("mlcore.ui.lessons").joinpath("progress.js").read_text("utf-8")
-    return st.components.v2.component("lesson_progress", js=script, isolate_styles=False)
+    component("mlcore.ui.lessons", "progress")(key=_KEY, data=data, on_stored_change=arrived)

@@ -1,1 +1,1 @@
-"""The views of the Predict page."""
+"""The views of the Model page."""

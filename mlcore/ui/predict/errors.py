@@ -1,32 +1,34 @@
-"""Each label's errors, and which labels are taken for which."""
+"""The Errors view: each label's errors, on rows that the model did not learn from."""
 
+from collections.abc import Sequence
+from functools import partial
 from importlib.resources import files
 
 import numpy as np
 import pandas as pd
-import plotly.graph_objects as go
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
-from mlcore.data.errors import counted
-from mlcore.engine.fitting import Fit
-from mlcore.evaluation.hierarchy import label_links, obeying
-from mlcore.plots import style
+from mlcore.arrays import Labels
+from mlcore.data.dataset import Dataset
+from mlcore.evaluation.metrics import f1
+from mlcore.models.best.winner import HeldOut, Winner
+from mlcore.models.table import label_lists, prediction_table
 from mlcore.plots.markup import Markup, pick, sheet, tag
-from mlcore.ui.predict import diagnosis
-from mlcore.ui.predict.rows import score_line, show_metrics
-from mlcore.ui.shell import address, elements, page
+from mlcore.ui.predict.model import CHANGED
+from mlcore.ui.predict.rows import naming_columns, show_metrics
+from mlcore.ui.shell import address, elements, page, sources, widgets
+from mlcore.ui.shell.elements import literal
 from mlcore.ui.shell.glossary import explain
+from mlcore.wording import counted, quoted
 
-MOST_BARS = 13
-MOST_MIXED = 12
+MOST_BARS = 12
 _STYLE = files("mlcore.ui.predict").joinpath("errors.css").read_text("utf-8")
 _KEY = {"misses": "Missed", "false alarms": "False alarm", "hits": "Found"}
-_FEW_TO_MANY = [[0, style.faint(style.WRONG, 0.1)], [1, style.faint(style.WRONG, 0.75)]]
 _TERMS = {
     "hits": "Hit",
     "false alarms": "False alarm",
     "misses": "Miss",
-    "right noes": "Right no",
     "precision": "Precision",
     "recall": "Recall",
     "F1": "F1",
@@ -34,35 +36,66 @@ _TERMS = {
 }
 
 
-def show_labels(fit: Fit) -> None:
-    data = fit.trial.data
-    report = diagnosis.label_report(fit.truth, fit.predicted, data.label_names)
-    report = report.assign(threshold=fit.thresholds.cutoffs)
+def show_errors(winner: Winner, controls: DeltaGenerator) -> None:
+    data, held_out = sources.current_data(), winner.held_out
+    if not len(held_out.rows):
+        page.answer(CHANGED)
+        return
+    truth = data.Y[held_out.rows]
+    report = label_report(truth, held_out.predicted, data.label_names)
+    report["threshold"] = winner.model.thresholds.cutoffs
     wrong = report["misses"] + report["false alarms"]
     worst = report.loc[wrong.sort_values(ascending=False, kind="stable").index[:MOST_BARS]]
-    page.answer(diagnosis.errors_headline(report), score_line(fit))
-    cut = f"Of {len(report):,} labels, these have most errors. " * (len(report) > MOST_BARS)
-    elements.drawing(
-        outcome_bars(worst),
-        cut + "A miss is a true label left out; a false alarm is a wrong one given.",
-        key="label-errors",
-        alt="Each label's misses, false alarms and finds, most errors first",
-        data=report,
-        on_pick=lambda label: address.write({"view": "curves", "label": label}),
-    )
-    if data.hierarchy:
-        n_rows = (obeying(fit.scores, label_links(data)) != fit.scores).any(axis=1).sum()
-        st.markdown(f"A label scores above its parent in **{counted(n_rows, 'row')}**.")
-    if fold := page.details("Metrics, and every label's figures"):
+    page.answer(errors_headline(report), f"That is on {winner.scored_on}.")
+    reading = "A miss is a true label left out; a false alarm is a wrong one given."
+    if len(report) > MOST_BARS:
+        reading = f"Of {len(report):,} labels, these have most errors. {reading}"
+    alt = "Each label's misses, false alarms and finds, most errors first"
+    bars = outcome_bars(worst)
+    elements.drawing(bars, reading, key="label-errors", alt=alt, data=report, on_pick=_open_label)
+    elements.export_csv("These rows' predictions (CSV)", partial(_table, data, held_out), "scored")
+    with controls:
+        page.try_this("Click a label, to read the rows in which it is wrong.")
+    label = widgets.read_number("label", -1, 0, data.n_labels - 1)
+    if label >= 0:
+        with st.container(key="mistakes"):
+            _show_mistakes(data, held_out, label)
+    fold = page.details("Metrics, and every label's figures")
+    if fold:
         formats = {name: "%.2f" for name in _TERMS if report[name].dtype.kind == "f"}
         columns = {
             name: st.column_config.NumberColumn(help=explain(term), format=formats.get(name))
             for name, term in _TERMS.items()
         }
         with fold:
-            show_metrics(fit.truth, fit.predicted, fit.scores)
+            show_metrics(truth, held_out.predicted, held_out.probabilities)
             alt = "Each label's counts and ratios"
             elements.table(report, key="labels", alt=alt, column_config=columns, placeholder="–")
+
+
+def _open_label(label: str) -> None:
+    address.write({"label": label})
+    page.scroll_to("mistakes")
+
+
+def _show_mistakes(data: Dataset, held_out: HeldOut, label: int) -> None:
+    truth, said = data.Y[held_out.rows, label], held_out.predicted[:, label]
+    chances = held_out.probabilities[:, label]
+    wrong = np.flatnonzero(truth == 1 - said)
+    wrong = wrong[np.argsort(-np.abs(truth - chances)[wrong], kind="stable")]
+    name = literal(quoted(data.label_names[label]))
+    st.markdown(f"**{name} is wrong in {counted(len(wrong), 'row')}.** The worst come first.")
+    errors = np.where(said[wrong], "false alarm", "missed")
+    table = {"error": errors, "probability": chances[wrong].round(2)}
+    table |= {"row": held_out.rows[wrong]} | naming_columns(data, held_out.rows[wrong])
+    elements.table(pd.DataFrame(table), key="mistakes", alt="The rows in which the label is wrong")
+
+
+def _table(data: Dataset, held_out: HeldOut) -> pd.DataFrame:
+    rows, predicted, probabilities = held_out
+    carried = {name: values[rows] for name, values in data.carried.items()}
+    truth = label_lists(data.Y[rows], data.label_names)
+    return prediction_table(probabilities, predicted, data.label_names, carried, truth, rows)
 
 
 def outcome_bars(report: pd.DataFrame) -> Markup:
@@ -75,8 +108,8 @@ def outcome_bars(report: pd.DataFrame) -> Markup:
             for kind in _KEY
             if row[kind]
         )
-        missed, false = row["misses"], row["false alarms"]
-        words = [f"{missed:,} missed"] * bool(missed) + [f"{false:,} false"] * bool(false)
+        counts = {"missed": row["misses"], "false": row["false alarms"]}
+        words = [f"{count:,} {kind}" for kind, count in counts.items() if count]
         return tag(
             "div",
             tag("span", row["label"], title=row["label"]),
@@ -92,52 +125,31 @@ def outcome_bars(report: pd.DataFrame) -> Markup:
     return tag("div", sheet(_STYLE), tag("p", key), lines, class_="errors", style=names)
 
 
-def show_mix_ups(fit: Fit) -> None:
-    names = fit.trial.data.label_names
-    pairs = diagnosis.mix_ups(fit.truth, fit.predicted, names)
-    page.answer(diagnosis.mix_ups_headline(pairs), score_line(fit))
-    if pairs.empty:
-        st.info("No held-out row has both a missed and a wrongly given label.")
-        return
-    cut = f", for the {MOST_MIXED} labels of the commonest pairs" * (len(names) > MOST_MIXED)
-    elements.chart(
-        mix_up_grid(diagnosis.mix_up_matrix(pairs, names, MOST_MIXED)),
-        "A cell counts the rows in which the label on the left was missed and the one below was "
-        f"wrongly given{cut}.",
-        key="mix-ups",
-        data=pairs,
+def label_report(truth: Labels, predicted: Labels, names: Sequence[str]) -> pd.DataFrame:
+    """Counts and ratios of the known cells. A ratio is NaN where there is nothing to divide by."""
+    true, said = truth == 1, (predicted == 1) & ~np.isnan(truth)
+    hits, n_true, n_said = (true & said).sum(axis=0), true.sum(axis=0), said.sum(axis=0)
+    return pd.DataFrame(
+        {
+            "label": names,
+            "true rows": n_true,
+            "hits": hits,
+            "false alarms": n_said - hits,
+            "misses": n_true - hits,
+            "precision": hits / np.where(n_said, n_said, np.nan),
+            "recall": hits / np.where(n_true, n_true, np.nan),
+            "F1": np.where(n_true + n_said, f1(hits, n_true, n_said), np.nan),
+        }
     )
 
 
-def mix_up_grid(matrix: pd.DataFrame) -> go.Figure:
-    """``matrix`` is missed x given instead, over the same labels."""
-    names, counts = matrix.index.tolist(), matrix.to_numpy()
-    tiles = {"type": "heatmap", "showscale": False, "xgap": 2, "ygap": 2, "zmin": 0}
-    empty = tiles | {
-        "z": np.where(np.eye(len(names)), np.nan, 0),
-        "colorscale": [[end, style.faint(style.GREY, 0.12)] for end in (0, 1)],
-        "hoverinfo": "skip",
-    }
-    cells = tiles | {
-        "z": np.where(counts, counts, np.nan),
-        "text": [[str(rows or "") for rows in line] for line in counts],
-        "texttemplate": "%{text}",
-        "textfont": {"size": style.TEXT_SIZE},
-        "hovertext": [[style.plain(f"{a} taken for {b}") for b in names] for a in names],
-        "hovertemplate": "%{hovertext}: %{z}<extra></extra>",
-        "hoverongaps": False,
-        "colorscale": _FEW_TO_MANY,
-        "zmax": counts.max(),
-    }
-    longest = min(max(map(len, names)), 22)
-    # Names that lean to the right would run off the chart, and Plotly would drop them.
-    lean = {"autotickangles": [0, -40, -90], "ticklabeloverflow": "allow"}
-    return style.figure(
-        [empty, cells],
-        height=max(22 * len(names), 200) + 60 + 5 * longest,
-        xaxis=style.name_axis(names, 22) | lean | {"title": "Wrongly given", "ticks": ""},
-        yaxis=style.name_axis(names, 22)
-        | {"title": "Missed", "autorange": "reversed", "ticks": ""},
-        margin={"l": 10, "r": 10, "t": 10, "b": 10},
-        meta="translucent",
-    )
+def errors_headline(report: pd.DataFrame) -> str:
+    """Of a ``label_report``. A label is singled out only if it alone has most errors."""
+    wrong = report["misses"] + report["false alarms"]
+    if not wrong.any():
+        return "The model makes no error on these rows."
+    hits, true, alarms = report[["hits", "true rows", "false alarms"]].sum()
+    found = f"{hits:,} of {counted(true, 'true label')}"
+    overall = f"It finds {found} and gives {counted(alarms, 'false alarm')}"
+    worst = report["label"][wrong == wrong.max()].tolist()
+    return f"{overall}; {quoted(worst[0])} has most errors." if len(worst) == 1 else f"{overall}."

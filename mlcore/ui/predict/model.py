@@ -1,79 +1,128 @@
-"""The page's model: its controls, its fit on the first split, and its fit on all the rows."""
+"""The page's one model: the race that finds it, its stored winner, and the Best model view."""
 
-from dataclasses import replace
+from functools import partial
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
-from mlcore.data.errors import counted, quoted
-from mlcore.engine.fitting import Fit
-from mlcore.engine.units import Trial
-from mlcore.models.trained import TrainedModel, final_split
-from mlcore.ui.shell import address, controls, elements, page, results, state, widgets
-from mlcore.ui.shell.glossary import explain
+from mlcore.api.best import DEFAULT_METRIC, kept_race
+from mlcore.api.plans import Plan, digest
+from mlcore.data.dataset import Dataset
+from mlcore.data.errors import DatasetError
+from mlcore.evaluation.metrics import METRICS, Metric
+from mlcore.models.best.winner import Winner
+from mlcore.models.kept import KeptModel
+from mlcore.models.trained import SUFFIX
+from mlcore.ui.predict.race_track import show_race, show_result
+from mlcore.ui.shell import address, background, elements, page, sources, widgets
+from mlcore.ui.shell.elements import literal
+from mlcore.ui.shell.server import visitor
 
-
-def model_controls(*, is_scored: bool) -> Trial:
-    data, method = state.current_data(), controls.method_control()
-    if state.with_race_cutoffs(state.current_trial(method, rule=state.current_rule())).cutoffs:
-        st.caption("This is the race's winner, with the thresholds that it learned.")
-        st.button(
-            "Use a threshold rule", on_click=address.write, args=({state.RACE_CUTOFFS: None},)
-        )
-    else:
-        controls.rule_control()
-    if names := [parameter.name for parameter in method.parameters]:
-        with st.popover("Settings", key="more-settings", width="stretch"):
-            controls.parameter_controls(method, names, across=1)
-    if is_scored:
-        controls.protocol_control()
-    trial = state.with_race_cutoffs(state.current_trial(method, rule=state.current_rule()))
-    if data.hierarchy and widgets.toggle("Obey the hierarchy", "obey", help=explain("Hierarchy")):
-        return replace(trial, hierarchy=True)
-    return trial
+SECONDS, DEFAULT_SECONDS = (10, 20, 30, 60, 120, 300, 600, 1800, 3600), 60
+CHANGED = "The data has changed since this model was found. Race again to learn from it as it is."
 
 
-def held_out_fit(trial: Trial) -> Fit | None:
-    """None while the page shows progress or asks first."""
-    controls.pooled_notice()
-    fit = results.fitted("held-out", trial)
-    if fit is None:
-        page.answer(
-            f"{trial.method.title} has yet to learn.",
-            f"It is to be scored on {scored_rows(trial)}.",
-        )
-    return fit
-
-
-def scored_rows(trial: Trial) -> str:
-    """Which rows the scores are of, to follow "on"."""
-    data, split = trial.data, trial.split
-    rows, learned = counted(len(split.test), "row"), f"{len(split.train):,}"
-    if data.n_train and state.current_protocol().kind == "given":
-        return f"the test file's {rows}, after learning from the training file's {learned}"
-    rows = counted(len(split.test), "held-out row") + " of both files" * bool(data.n_train)
-    if data.schema and split.by == "group":
-        rows += f" with an unseen {quoted(str(data.schema.group))}"
-    if data.schema and split.by == "time":
-        rows += f" with a later {quoted(str(data.schema.time))}"
-    return f"{rows}, after learning from {learned} others"
-
-
-def final_trial(trial: Trial) -> Trial:
-    return replace(trial, split=final_split(trial.data, trial.split.by))
-
-
-def final_rows(trial: Trial) -> str:
-    data = trial.data
-    rows = counted(data.n_train or data.n_rows, "row") + " of the training file" * bool(
-        data.n_train
+def current_winner() -> Winner | None:
+    """None while the page offers a race or shows one."""
+    plan = _race_plan()
+    job = background.BOARD.get(visitor(), plan.key)
+    if job and not job.running and not job.error:
+        # After a Cancel, the best so far has yet to be scored and stored.
+        job.ended.wait()
+    if job and job.ended.is_set() and not job.error:
+        background.BOARD.drop(visitor(), plan.key)
+        job = None
+    winner = None if job and job.running else _stored_winner()
+    if winner:
+        if job:
+            st.error(literal(f"The new race failed, so this is the earlier model. {job.error}"))
+        return winner
+    page.answer(
+        f"A race of a few methods finds the best model within {plan.seconds:,.0f} seconds.",
+        "You can then see its errors and its reasons, label new rows, and download it.",
     )
-    return f"For use, {trial.method.title} learns from all {rows}, with none held out."
+    with st.container():
+        job = background.run("race", plan, button="Find the best model", ask=True)
+    if job and not job.running and not job.error:
+        st.rerun()
+    if job and job.running and job.items:
+        show_race(job.items[-1], _asked_metric())
+    return None
 
 
-def final_model(trial: Trial) -> TrainedModel | None:
-    """None while the page shows progress or asks first."""
-    fit = results.fitted("final", final_trial(trial), button="Fit on all rows")
-    if fit is None:
+def _race_plan() -> Plan:
+    """A data set has one race at a time, whatever its metric and length."""
+    kept, seconds = _kept(), widgets.read_choice("seconds", SECONDS, DEFAULT_SECONDS)
+    race = partial(kept_race, kept, sources.current_data(), _asked_metric().name, seconds)
+    return Plan(digest(["race", str(kept.path)]), "The race", race, seconds, total=0)
+
+
+def _asked_metric() -> Metric:
+    return METRICS[widgets.read_choice("metric", list(METRICS), DEFAULT_METRIC)]
+
+
+def model_key() -> str:
+    """For work that is done with the model: it changes whenever the model does."""
+    return str(_kept().stamp)
+
+
+def _kept() -> KeptModel:
+    return KeptModel(sources.current_made())
+
+
+def _stored_winner() -> Winner | None:
+    data = sources.current_data()
+    try:
+        return _loaded(model_key(), [data.fingerprint, *data.label_names], _kept(), data)
+    except DatasetError as error:
+        st.error(literal(error))
         return None
-    elements.notes(fit.pipeline.notes)
-    return TrainedModel.of(fit)
+
+
+@st.cache_resource(max_entries=1, scope="session", show_spinner="Opening your model…")
+def _loaded(stamp: str, data_key: list[str], _from: KeptModel, _data: Dataset) -> Winner | None:
+    """The first two arguments tell the cache when to read again."""
+    return _from.load(_data)
+
+
+def show_best(winner: Winner, controls: DeltaGenerator) -> None:
+    page.answer(winner.headline, winner.detail)
+    if not len(winner.held_out.rows):
+        st.warning(CHANGED)
+    show_result(winner)
+    elements.notes(winner.notes)
+    fold = page.details("How it was tuned, and how to use it")
+    if fold:
+        fold.markdown(literal(" ".join(winner.reasons)))
+        fold.markdown("The downloaded model labels a file of any size:")
+        fold.code(f"mlcore predict MODEL{SUFFIX} new.csv --out labelled.csv", None, wrap_lines=True)
+        fold.markdown("This Python fits it again, where `data` is this data set:")
+        fold.code(winner.code)
+
+
+def take_away(winner: Winner, *, leads_on: bool) -> None:
+    if leads_on:
+        next_view = ({"view": "new-rows"},)
+        st.button(
+            "Label new rows",
+            on_click=address.write,
+            args=next_view,
+            type="primary",
+            width="stretch",
+        )
+    name = f"{sources.current_data().name}-best{SUFFIX}"
+    elements.download("Download the model", winner.model.to_bytes, name, width="stretch")
+    elements.notes(winner.model.sharing_notes)
+
+
+def race_controls(*, has_winner: bool) -> None:
+    is_running = _race_plan().key in background.BOARD.running(visitor())
+    headings = {name: metric.heading for name, metric in METRICS.items()}
+    hint = "Micro-F1 counts every answer alike. Macro-F1 counts every label alike, rare or not."
+    widgets.select(
+        "What to make best", "metric", headings, DEFAULT_METRIC, help=hint, disabled=is_running
+    )
+    hint = "For everything, the last fit included. The race may end sooner."
+    widgets.stops("Seconds", "seconds", SECONDS, DEFAULT_SECONDS, help=hint, disabled=is_running)
+    if has_winner:
+        st.button("Race again", on_click=lambda: background.start(_race_plan()), width="stretch")

@@ -1,115 +1,192 @@
-"""Labelling an uploaded file."""
+"""The New rows view: an uploaded file, labelled and given back."""
 
 from functools import partial
+from itertools import compress
+from pathlib import PurePath
+from typing import Any
 
 import numpy as np
+import pandas as pd
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from mlcore.arrays import Floats, Labels
-from mlcore.data.columns.rows import Rows
-from mlcore.data.columns.schema import Schema
 from mlcore.data.dataset import Dataset
-from mlcore.data.errors import DatasetError, counted, listing, quoted
+from mlcore.data.errors import DatasetError, Question
 from mlcore.data.formats.source import Source
-from mlcore.data.loading import load_rows
-from mlcore.data.sources.brought import Brought
-from mlcore.engine.units import Trial
-from mlcore.models.example import example_rows
+from mlcore.data.sources.made import Brought
+from mlcore.data.writing import own_table, table_bytes
+from mlcore.models.best.winner import Winner
+from mlcore.models.table import beside, has_labels
 from mlcore.models.trained import SUFFIX, TrainedModel
-from mlcore.ui.predict.model import final_model, final_rows, final_trial
-from mlcore.ui.predict.rows import show_metrics, show_predictions
-from mlcore.ui.shell import elements, page, results
+from mlcore.plots import style
+from mlcore.ui.predict.model import model_key
+from mlcore.ui.predict.rows import naming_columns, show_metrics
+from mlcore.ui.shell import elements, page, results, sources
 from mlcore.ui.shell.elements import literal
 from mlcore.ui.shell.glossary import explain
 from mlcore.ui.shell.server import visitor
+from mlcore.wording import counted, listing, quoted
 
-_REFUSAL = "new-rows-refusal"
+MOST_ROWS, _EXAMPLE_ROWS = 500, 10
+# Dark text stays readable on it in both themes.
+_WRONG = style.THEME["wrong"][1]
 
 
-def show_new_rows(trial: Trial) -> None:
-    page.answer("Give the model a file of rows, and it labels each one.", final_rows(trial))
-    if not (brought := brought_rows(trial.data)):
+def show_new_rows(winner: Winner, controls: DeltaGenerator) -> None:
+    page.answer("Give the model a file of rows, and it labels each one.", which_model(winner))
+    brought = brought_rows(winner.model)
+    if not brought:
         return
-    above, (rows, key) = st.container(), brought
+    rows, key = brought
+    work = partial(winner.model.answers, rows)
+    answers = results.computed("new-rows", [model_key(), *key], "Scoring the rows", work, 1)
+    if answers:
+        _show_answers(winner, rows, *answers)
+        with controls:
+            _offer_table(winner.model, rows, *answers)
     elements.notes(rows.notes)
-    if model := final_model(trial):
-        with above:
-            if answers := scored(trial, model, rows, key):
-                _show_answers(trial, model, rows, *answers)
 
 
-def scored(
-    trial: Trial, model: TrainedModel, rows: Rows, key: list[str]
-) -> tuple[Floats, Labels] | None:
-    """None while the page shows progress."""
-    key, answer = [final_trial(trial).key, *key], partial(model.answers, rows)
-    return results.computed("new-rows", key, "Scoring the rows", answer, 1)
+def which_model(winner: Winner) -> str:
+    return f"The model is {winner.name}, which learned from {winner.model.about['rows']:,} rows."
 
 
-def brought_rows(data: Dataset) -> tuple[Rows, list[str]] | None:
+def brought_rows(model: TrainedModel) -> tuple[Dataset, list[str]] | None:
     """The visitor's rows, and a key for work on them. None while the page asks for a file."""
-    schema = data.schema
-    assert schema is not None
-    kept, source = Brought(visitor(), "new-rows"), None
-    if stamp := kept.stamp:
-        try:
-            source = _source(stamp, kept)
-        except DatasetError as error:
-            st.error(literal(error))
-    if refusal := st.session_state.pop(_REFUSAL, None):
-        st.error(literal(refusal))
-    if not stamp or source is None:
-        _ask_for_a_file(data, schema)
+    kept = Brought(visitor(), "new-rows", sources.current_source())
+    if not kept.stamp:
+        _ask_for_a_file(model, kept)
         return None
-    with st.container(horizontal=True, vertical_alignment="center"):
-        st.markdown(f":material/description: **{literal(source.name.strip())}**", width="stretch")
-        with st.popover("Text encoding"):
-            encoding = st.text_input(
-                "Text encoding", placeholder="guessed", help=explain("Text encoding")
-            ).strip()
-        st.button("Choose another file", on_click=kept.delete)
-    if source.name.lower().endswith(SUFFIX):
-        st.error("The app opens no saved model. Use it with `mlcore predict`, or upload rows here.")
-        return None
+    bar = st.container(horizontal=True, vertical_alignment="center")
+    # All to the left, as the table's toolbar would cover a button on the right.
+    title = bar.container(width="content")
+    encoding = bar.popover("Text encoding").text_input(
+        "Text encoding", placeholder="guessed", help=explain("Text encoding")
+    )
+    bar.button("Choose another file", on_click=kept.delete)
+    sheet_key = f"sheet of {kept.stamp}"
+    sheet = st.session_state.get(sheet_key)
     try:
-        return _read(stamp, schema, encoding, source), [stamp, encoding, repr(schema)]
+        rows = _read(kept.stamp, model_key(), encoding.strip(), sheet, kept, model)
     except DatasetError as error:
-        st.error(literal(error))
+        choices = error.choices if isinstance(error, Question) else {}
+        sheets = {words: own["sheet"] for words, own in choices.items() if "sheet" in own}
+        if sheets:
+            st.info("Which sheet has the rows to label?")
+        else:
+            st.error(literal(error))
+        for words, chosen in sheets.items():
+            st.button(literal(words), on_click=st.session_state.update, args=({sheet_key: chosen},))
         return None
+    title.markdown(f":material/description: **{literal(rows.name.strip())}**")
+    return rows, [kept.stamp, encoding, str(sheet)]
 
 
-def _ask_for_a_file(data: Dataset, schema: Schema) -> None:
-    st.file_uploader(
+@st.cache_resource(max_entries=1, scope="session", show_spinner="Reading your rows…")
+def _read(
+    stamp: str, model: str, encoding: str, sheet: Any, _kept: Brought, _model: TrainedModel
+) -> Dataset:
+    """``stamp`` and ``model`` tell the cache when to read again."""
+    ((name, content),) = _kept.read().items()
+    if name.lower().endswith(SUFFIX):
+        raise DatasetError(
+            "The app opens no saved model. Use it with `mlcore predict`, or upload rows here."
+        )
+    return _model.read(Source(name, content), encoding or None, sheet)
+
+
+def _ask_for_a_file(model: TrainedModel, kept: Brought) -> None:
+    file = st.file_uploader(
         "Rows to label, with or without their labels, in any format that the Data page takes",
         key="new-rows",
-        on_change=_keep,
         help=explain("New rows"),
     )
-    columns = listing([*schema.texts, *(feature.name for feature in schema.features)])
+    if file:
+        try:
+            kept.write({file.name: file.getvalue()})
+            st.rerun()
+        except DatasetError as error:
+            st.error(literal(error))
+    columns = listing(column.name for column in model.encoder.columns_ if column.is_input)
     with st.container(horizontal=True, vertical_alignment="center"):
         st.caption(
             literal(f"It needs {columns}. Other columns, such as an id, come back with the labels.")
         )
-        elements.download_csv("An example file", partial(example_rows, data, schema), "new-rows")
+        example = partial(example_rows, sources.current_data())
+        elements.download_csv("An example file", example, "new-rows")
 
 
-def _show_answers(
-    trial: Trial, model: TrainedModel, rows: Rows, scores: Floats, predicted: Labels
-) -> None:
-    page.answer(headline(predicted, trial.data.label_names), final_rows(trial))
-    table, known = model.table(rows, scores, predicted), rows.labelled
-    if rows.Y is None or not known.any():
-        show_predictions(table, "new", trial.data, predicted, None)
-        return
-    # A row whose labels are unknown has no error to mark.
-    show_predictions(
-        table, "new", trial.data, predicted, np.where(known[:, None], rows.Y, predicted)
-    )
-    show_metrics(rows.Y[known], predicted[known], scores[known])
-    st.caption(
-        f"The metrics are over the {counted(known.sum(), 'row')} with known labels; rows that the "
-        "model learned from would flatter them."
-    )
+def example_rows(data: Dataset) -> pd.DataFrame:
+    """The last rows, with all their columns but the labels."""
+    names = [column.name for column in data.columns if column.role not in ("label", "ignore")]
+    return data.take(np.arange(data.n_rows)[-_EXAMPLE_ROWS:]).frame()[names]
+
+
+def _show_answers(winner: Winner, rows: Dataset, scores: Floats, predicted: Labels) -> None:
+    names = list(winner.model.labels)
+    page.answer(headline(predicted, names), which_model(winner))
+    # Tags that the model never learned come last, and it misses them all.
+    unlearned = [(0, 0), (0, rows.n_labels - len(names))]
+    said, first = np.pad(predicted, unlearned), np.arange(min(rows.n_rows, MOST_ROWS))
+    table = pd.DataFrame(naming_columns(rows, first))
+    marks: dict[str, np.ndarray] = {"predicted labels": said}
+    if has_labels(rows):
+        marks |= {"× missed": said < rows.Y, "× false alarm": said > rows.Y}
+    columns = dict.fromkeys(rows.texts, st.column_config.TextColumn(width=420 // len(marks) + 80))
+    # Before any text, which would push them off a phone's screen.
+    for place, (title, marked) in enumerate(marks.items(), 1):
+        lists = [list(compress(rows.label_names, row)) for row in marked[first].tolist()]
+        table.insert(place, title, lists)
+        colour = "gray" if marked is said else _WRONG
+        longest = max(sum(24 + 7 * len(name) for name in row) for row in lists)
+        columns[title] = st.column_config.MultiselectColumn(
+            options=rows.label_names, color=colour, width=int(np.clip(longest + 16, 120, 300))
+        )
+    chances = pd.DataFrame(scores[first], columns=[f"score:{name}" for name in names])
+    columns |= dict.fromkeys(chances, st.column_config.NumberColumn(format="%.2f"))
+    look = {"column_config": columns, "height": min(35 * len(first) + 38, 353), "placeholder": ""}
+    alt = "Each row's predicted labels, errors and probabilities"
+    elements.table(beside(table, chances), key="new", alt=alt, **look)
+    if rows.n_rows > MOST_ROWS:
+        st.caption(f"The table shows the first {MOST_ROWS} of {rows.n_rows:,} rows.")
+    if has_labels(rows):
+        show_metrics(rows.Y, said, np.pad(scores, unlearned))
+        n_known = int((~np.isnan(rows.Y)).any(axis=1).sum())
+        st.caption(
+            f"The metrics are over the {counted(n_known, 'row')} with known labels. Rows that the "
+            "model learned from would flatter them."
+        )
+
+
+def _offer_table(model: TrainedModel, rows: Dataset, scores: Floats, predicted: Labels) -> None:
+    """Excel comes first, as it keeps every cell exactly and runs none."""
+
+    def content(suffix: str) -> bytes:
+        return own_table(rows, suffix, added=model.added(rows, scores, predicted))
+
+    kinds, problem = {".xlsx": "Excel", ".csv": "CSV", ".parquet": "Parquet"}, _xlsx_problem(rows)
+    if problem:
+        st.info(literal(problem))
+        del kinds[".xlsx"]
+    for number, (suffix, kind) in enumerate(kinds.items()):
+        name = f"{PurePath(rows.name).stem}-labelled{suffix}"
+        offer = f"Labelled table ({kind})", partial(content, suffix), name
+        elements.download(*offer, type="secondary" if number else "primary", width="stretch")
+
+
+def _xlsx_problem(rows: Dataset) -> str | None:
+    """A download cannot say why it fails, so the header and the oddest texts are tried first."""
+    try:
+        table_bytes(pd.DataFrame(columns=[*rows.roles, *rows.label_names]), "xlsx")
+        for _, cells in rows.written.select_dtypes(["str", "object"]).items():
+            texts = cells.astype("str")
+            is_odd = texts.str.contains(r"[\x00-\x08\x0b-\x1f]") | (texts.str.len() > 30_000)
+            if is_odd.any():
+                table_bytes(texts[is_odd].to_frame(), "xlsx")
+    except ValueError as error:
+        return str(error)
+    return None
 
 
 def headline(predicted: Labels, names: list[str]) -> str:
@@ -120,22 +197,3 @@ def headline(predicted: Labels, names: list[str]) -> str:
     if (counts == counts.max()).sum() > 1:
         return f"{given}."
     return f"{given}, most often {quoted(names[counts.argmax()])}."
-
-
-def _keep() -> None:
-    if file := st.session_state["new-rows"]:
-        try:
-            Brought(visitor(), "new-rows").write({file.name: file.getvalue()})
-        except DatasetError as error:
-            st.session_state[_REFUSAL] = str(error)
-
-
-@st.cache_resource(max_entries=1, scope="session", show_spinner=False)
-def _source(stamp: str, _kept: Brought) -> Source | None:
-    return next((Source.from_bytes(*file) for file in _kept.read().items()), None)
-
-
-@st.cache_resource(max_entries=1, scope="session", show_spinner="Reading your rows…")
-def _read(stamp: str, schema: Schema, encoding: str, _source: Source) -> Rows:
-    """``stamp`` tells the cache when to read again."""
-    return load_rows(_source, schema, encoding=encoding or None)

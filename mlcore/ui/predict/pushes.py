@@ -5,8 +5,8 @@ from typing import Any
 
 import pandas as pd
 
-from mlcore.data.errors import quoted
 from mlcore.plots.markup import Markup, sheet, shorten, tag
+from mlcore.wording import quoted
 
 _STYLE = files("mlcore.ui.predict").joinpath("pushes.css").read_text("utf-8")
 
@@ -14,7 +14,7 @@ _STYLE = files("mlcore.ui.predict").joinpath("pushes.css").read_text("utf-8")
 def push_name(line: Any, n_texts: int) -> str:
     """For a line of ``explain``'s table. A word names its column only if there are several."""
     value = shorten(line.value, 320)
-    where = f" in {line.column}" * (n_texts > 1)
+    where = f" in {line.column}" if n_texts > 1 else ""
     return {
         "column": f"{line.column} =\u00a0{value}",
         "word": quoted(value) + where,

@@ -9,12 +9,14 @@ from collections.abc import Mapping
 from typing import Any
 
 import streamlit as st
+from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from mlcore.locations import app_root
+from mlcore.wording import link_text
 
 # Shared by all pages, as is any key with a dot, such as ``mll-bct.n_trees``.
 SHARED = {"data", "seed", "sample", "method", "rule", "protocol", "splits", "test", "stratified"}
-SHARED |= {"split-by"}
+SHARED |= {"split-by", "convention"}
 
 
 def enter(page: str) -> None:
@@ -42,10 +44,6 @@ def _is_history_step() -> bool | None:
 
     It has no public way to say so, and the address alone cannot tell a step back from a lag.
     """
-    try:
-        from streamlit.runtime.scriptrunner import get_script_run_ctx
-    except ImportError:
-        return None
     return getattr(get_script_run_ctx(), "is_history_navigation", None)
 
 
@@ -64,16 +62,8 @@ def write(values: Mapping[str, object]) -> None:
         if value is None:
             _values(key).pop(key, None)
         else:
-            _values(key)[key] = as_text(value)
+            _values(key)[key] = link_text(value)
     _show()
-
-
-def as_text(value: object) -> str:
-    if isinstance(value, bool):
-        return "yes" if value else "no"
-    if isinstance(value, list | tuple):
-        return ",".join(map(as_text, value))
-    return f"{value:.10g}" if isinstance(value, float) else str(value)
 
 
 def current() -> dict[str, str]:
@@ -88,18 +78,10 @@ def own() -> dict[str, str]:
 
 def link(target: str, label: str, values: Mapping[str, object] | None = None, **look: Any) -> None:
     """A link to a page such as ``"label-clusters"``, with the shared state and ``values``."""
-    st.page_link(page_file(target), label=label, query_params=_query(target, values), **look)
-
-
-def go(target: str, values: Mapping[str, object] | None = None) -> None:
-    """Switch to a page now."""
-    st.switch_page(page_file(target), query_params=_query(target, values))
-
-
-def _query(target: str, values: Mapping[str, object] | None) -> dict[str, str]:
-    """The whole state on arrival. To add to it then would cost a second step of history."""
-    given = {key: as_text(value) for key, value in (values or {}).items()}
-    return _shared() | _own(target) | given
+    given = {key: link_text(value) for key, value in (values or {}).items()}
+    # The whole state on arrival. To add to it then would cost a second step of history.
+    query = _shared() | _own(target) | given
+    st.page_link(page_file(target), label=label, query_params=query, **look)
 
 
 def page_file(target: str) -> str:

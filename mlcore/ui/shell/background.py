@@ -1,62 +1,37 @@
 """Work in the background, as a page sees it: an estimate, progress, Cancel, and results so far."""
 
 import time
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Callable, Iterable
 
 import streamlit as st
 
-from mlcore.engine.estimates import Forecast, rough_duration
-from mlcore.engine.jobs import Job, JobBoard
-from mlcore.engine.memory import TooLarge, threads_that_fit
-from mlcore.engine.units import Unit
-from mlcore.ui.shell import address, state
+from mlcore.api.plans import Job, JobBoard, Plan, TooLarge, rough_duration
+from mlcore.ui.shell import address, sources, state
 from mlcore.ui.shell.elements import literal
 from mlcore.ui.shell.server import visitor
 
 BOARD = JobBoard()
-# Longer work than this waits for a click.
-UNASKED_SECONDS = 10.0
+# Longer work than this waits for a click. If its picture comes early, it may take thrice as long.
+UNASKED_SECONDS, _IF_GRADUAL = 10.0, 3
 # A page waits this long for new work, so that quick results come without a flash of progress.
 PATIENCE_SECONDS = 0.8
 # A page that is opening waits longer: drawing progress would slow the work, and no slider waits.
 OPENING_SECONDS = 2.4
 REDRAW_SECONDS = 1.0
-
-
-@dataclass(frozen=True)
-class Work:
-    """Something that a page needs done.
-
-    Attributes
-    ----------
-    key : equal for equal work.
-    produce : yields the ``total`` results. It runs in a thread, so it cannot use Streamlit.
-    seconds : a rough estimate; or if ``total`` is 0, the time that it may take.
-    head_start : how many results will come at once, from the store.
-    rows : the most rows of any data set in it, if a row sample would make it quicker.
-    units : what it will fit, if that is known. They must fit in memory, and refine the time left.
-    """
-
-    key: str
-    title: str
-    produce: Callable[[], Iterable[Any]]
-    seconds: float
-    total: int = 1
-    head_start: int = 0
-    rows: int = 0
-    units: Sequence[Unit] = ()
+# Fits slow the drawing of a page, so they give it this lead.
+_DRAWING_SECONDS = 0.2
+_IDLE_WORK = "idle"
 
 
 def begin(page: str) -> None:
     """For the shell, before the page runs."""
+    BOARD.drop(visitor(), _IDLE_WORK)
     is_opening = st.session_state.get("_last-page") != page
     st.session_state["_last-page"] = page
-    st.session_state["_patient-until"] = time.monotonic() + OPENING_SECONDS * is_opening
+    st.session_state["_patient-until"] = time.monotonic() + (OPENING_SECONDS if is_opening else 0)
 
 
-def run(slot: str, work: Work, *, button: str = "Run", ask: bool = False) -> Job | None:
+def run(slot: str, work: Plan, *, button: str = "Run", ask: bool = False) -> Job | None:
     """Show ``work``'s state, and give its job once it has one; ``job.items`` grows.
 
     Quick work starts at once, unless ``ask``. ``slot`` names this place on the page: when its work
@@ -68,23 +43,38 @@ def run(slot: str, work: Work, *, button: str = "Run", ask: bool = False) -> Job
     if job is None:
         if not _fits_in_memory(slot, work):
             return None
+        opening = st.session_state.get("_patient-until", 0) - time.monotonic()
+        patience = max(PATIENCE_SECONDS, opening)
+        is_late = work.seconds > patience
+        # After a move, what is stored is drawn first if the rest would come too late anyway.
+        draws_first = is_late and work.head_start > 0 and opening <= 0
         # An open run was asked for before the server restarted.
         if store.is_open_run(work.key):
             job = _start(work, asked=True)
-        elif work.seconds <= UNASKED_SECONDS and not ask:
-            job = _start(work, asked=False)
+        elif is_quick(work.seconds, work.first_look > 0) and not ask:
+            job = _start(work, asked=False, delay=_DRAWING_SECONDS if draws_first else 0)
             st.session_state.setdefault("_unasked", {})[slot] = work.key
-        if job:
-            opening = st.session_state.get("_patient-until", 0) - time.monotonic()
-            job.ended.wait(max(PATIENCE_SECONDS, opening))
+        if job and not draws_first:
+            job.wait(patience, work.first_look if is_late else 0)
     if job and job.running:
         st.fragment(_progress, run_every=0.5)(slot, work.key, job, len(job.items), time.monotonic())
     elif job and job.error:
         st.error(literal(job.error))
         _offer(slot, work, "Try again", None)
-    elif job is None or (job.stop.is_set() and len(job.items) < job.total):
+    elif job is None or (job.stop.is_set() and len(job.items) < job.plan.total):
         _offer(slot, work, button, job)
     return job
+
+
+def is_quick(seconds: float, is_gradual: bool = False) -> bool:
+    """Whether work of this length starts without a click."""
+    return seconds <= UNASKED_SECONDS * (_IF_GRADUAL if is_gradual else 1)
+
+
+def when_idle(produce: Callable[[], Iterable[object]]) -> None:
+    """Prepare what the visitor may want next, if no other work runs. Their next move stops it."""
+    if BOARD.is_idle():
+        _start(Plan(_IDLE_WORK, "Preparing", produce, 0.0), asked=False, delay=3 * _DRAWING_SECONDS)
 
 
 def release(slot: str, keep: str | None = None) -> None:
@@ -96,15 +86,26 @@ def release(slot: str, keep: str | None = None) -> None:
             BOARD.drop(visitor(), key)
 
 
+def forget(source: str) -> None:
+    """Drop the visitor's jobs, but for the runs that were asked for on other data sets."""
+
+    def is_other_run(job: Job) -> bool:
+        return bool(job.running and job.link and source not in str(job.link))
+
+    for job in BOARD.drop_unless(visitor(), is_other_run):
+        job.ended.wait(PATIENCE_SECONDS)
+        state.result_store().close_run(job.plan.key)
+
+
 def running_elsewhere() -> None:
     """The visitor's long runs, each with its progress, a link and Cancel, for the sidebar."""
     if _asked_for():
         st.fragment(_running_list, run_every=2)()
 
 
-def _fits_in_memory(slot: str, work: Work) -> bool:
+def _fits_in_memory(slot: str, work: Plan) -> bool:
     try:
-        threads_that_fit(work.units)
+        work.check_memory()
     except TooLarge as refusal:
         st.error(literal(f"{refusal.cause} Choose another method, or a sample of the rows."))
         _offer_sample(slot, refusal.rows)
@@ -112,26 +113,13 @@ def _fits_in_memory(slot: str, work: Work) -> bool:
     return True
 
 
-def _start(work: Work, *, asked: bool) -> Job:
-    store = state.result_store()
+def _start(work: Plan, *, asked: bool, delay: float = 0) -> Job:
     link = (address.page(), address.current()) if asked else None
-    forecast = Forecast(work.units, store) if work.units else None
-    job = Job(work.title, work.total, work.seconds, work.head_start, link, forecast)
-
-    def produce() -> Iterable[Any]:
-        try:
-            yield from work.produce()
-        finally:
-            # Cancel closes the run itself; a stop from the server's shutdown must leave it open.
-            if asked and not job.stop.is_set():
-                store.close_run(work.key)
-
-    if asked:
-        store.open_run(work.key)
-    return BOARD.start(visitor(), work.key, job, produce)
+    return BOARD.start(visitor(), Job(work, state.result_store(), link, delay))
 
 
-def _start_and_wait(work: Work) -> None:
+def start(work: Plan) -> None:
+    """For a button's callback."""
     _start(work, asked=True).ended.wait(PATIENCE_SECONDS)
 
 
@@ -141,7 +129,7 @@ def _cancel(key: str) -> None:
     state.result_store().close_run(key)
 
 
-def _offer(slot: str, work: Work, button: str, cancelled: Job | None) -> None:
+def _offer(slot: str, work: Plan, button: str, cancelled: Job | None) -> None:
     done = max(len(cancelled.items) if cancelled else 0, work.head_start)
     with st.container(border=True, horizontal=True, vertical_alignment="center"):
         so_far = f" {done} of {work.total} results are in." if done else ""
@@ -151,12 +139,14 @@ def _offer(slot: str, work: Work, button: str, cancelled: Job | None) -> None:
             f"{'Cancelled. ' if cancelled else ''}{literal(work.title)} {needs}.{so_far}",
             width="stretch",
         )
+        # Streamlit keeps a callback for the whole session, and a plan in it would outlive a Delete.
+        key = f"start-{slot}"
+        sources.held()[key] = work
         st.button(
             "Resume" if cancelled else button,
-            key=f"start-{slot}",
+            key=key,
             type="primary",
-            on_click=_start_and_wait,
-            args=(work,),
+            on_click=lambda: start(sources.held()[key]),
         )
         size = 1000 if work.rows >= 2000 else 300
         if work.rows >= 1.5 * size and work.seconds > UNASKED_SECONDS:
@@ -175,7 +165,8 @@ def _offer_sample(slot: str, size: int) -> None:
 def _progress(slot: str, key: str, job: Job, drawn: int, drawn_at: float) -> None:
     # Heavy pages are redrawn less often as a run goes on, which leaves the cores to the run.
     pause = REDRAW_SECONDS + min(4.0, (drawn_at - job.started) / 20)
-    if not job.running or (len(job.items) > drawn and time.monotonic() - drawn_at > pause):
+    is_due = time.monotonic() - drawn_at > pause or drawn < job.plan.first_look <= len(job.items)
+    if not job.running or (len(job.items) > drawn and is_due):
         st.rerun()
     with st.container(horizontal=True, vertical_alignment="center", key=f"progress-{slot}"):
         _bar(job)
@@ -183,10 +174,12 @@ def _progress(slot: str, key: str, job: Job, drawn: int, drawn_at: float) -> Non
 
 
 def _bar(job: Job) -> None:
-    elapsed, left = time.monotonic() - job.started, job.seconds_left
-    share = len(job.items) / job.total if job.total > 1 else elapsed / (elapsed + left + 1e-9)
-    count = f" {len(job.items)} of {job.total} done," if job.total > 1 else ""
-    st.progress(min(share, 1.0), f"{literal(job.title)}:{count} {rough_duration(left)} left")
+    elapsed, done, total = time.monotonic() - job.started, len(job.items), job.plan.total
+    done = max(done, job.plan.head_start)
+    left = job.plan.seconds_left(done, elapsed)
+    share = done / total if total > 1 else elapsed / (elapsed + left + 1e-9)
+    count = f" {done} of {total} done," if total > 1 else ""
+    st.progress(min(share, 1.0), f"{literal(job.plan.title)}:{count} {rough_duration(left)} left")
 
 
 def _asked_for() -> dict[str, Job]:

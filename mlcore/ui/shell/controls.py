@@ -1,7 +1,6 @@
 """Controls for the shared state: methods, their parameters, the threshold rule and the protocol."""
 
 from collections.abc import Sequence
-from contextlib import nullcontext
 from dataclasses import replace
 from functools import reduce
 from typing import Any
@@ -9,11 +8,14 @@ from typing import Any
 import streamlit as st
 
 from mlcore.data.dataset import Dataset
+from mlcore.evaluation.metrics import DEFAULT, MULAN
 from mlcore.evaluation.splits import Protocol
 from mlcore.evaluation.thresholds import RULES
-from mlcore.methods.registry import METHODS, Method, Parameter, Span, Value
+from mlcore.methods.declaration import TEXT_PARAMETERS
+from mlcore.methods.registry import METHODS, Method, Span, Value
 from mlcore.ui.shell import address, state, widgets
 from mlcore.ui.shell.glossary import explain
+from mlcore.wording import link_text
 
 # For a list in a row of controls, whose options speak for themselves.
 BARE: dict[str, Any] = {"width": 172, "label_visibility": "collapsed"}
@@ -27,10 +29,11 @@ def method_control() -> Method:
     return METHODS[widgets.select("Method", "method", titles, state.DEFAULT_METHOD, help=summary)]
 
 
-def learner_control(method: Method) -> None:
-    """The base learner, if the method wraps one."""
-    if any(parameter.name == "learner" for parameter in method.parameters):
-        parameter_control(method, "learner")
+def text_control(datasets: Sequence[Dataset]) -> None:
+    """How every method reads text, if a set has any."""
+    if any(data.texts for data in datasets):
+        options = {"words": "Words", "sentences": "Sentence vectors", "both": "Both"}
+        widgets.select("Text", "text", options, help=TEXT_PARAMETERS["text"].help)
 
 
 def paper_control(method: Method) -> None:
@@ -45,7 +48,7 @@ def paper_control(method: Method) -> None:
         address.write(state.setting_address(method, values))
 
     st.session_state[key] = is_on
-    told = [f"{method.parameter(k).title}: {address.as_text(v)}." for k, v in method.paper.items()]
+    told = [f"{method.parameter(k).title}: {link_text(v)}." for k, v in method.paper.items()]
     st.toggle("Closest to the paper", is_on, key=key, on_change=switched, help=" ".join(told))
 
 
@@ -53,25 +56,32 @@ def rule_control() -> str:
     return widgets.select("Threshold rule", "rule", RULES, help=explain("Threshold rule"))
 
 
-def parameter_control(method: Method, name: str, n_labels: int | None = None) -> Any:
-    """One parameter's slider, list or switch. Its value is shared by all pages."""
-    n_labels = n_labels or state.current_data().n_labels
-    return _control(state.setting_key(method, name), method.parameter(name), n_labels)
+def parameter_control(method: Method, name: str, **words: Any) -> Value:
+    """One parameter's slider, list or switch. Its value is shared by all pages.
+
+    ``words`` are a ``title`` and a ``help`` that suit this page better than the declared ones.
+    """
+    parameter, n_labels = replace(method.parameter(name), **words), state.current_data().n_labels
+    key, label = state.setting_key(method, name), parameter.label
+    domain = parameter.domain_for(n_labels)
+    default: Any = parameter.default_for(n_labels)
+    if isinstance(domain, Span):
+        low, high, step = map(type(default), (domain.low, domain.high, domain.step))
+        return widgets.slider(label, key, low, high, default, step, help=parameter.help)
+    if isinstance(default, bool):
+        return widgets.toggle(label, key, default, help=parameter.help)
+    if isinstance(default, str):
+        options = {option: str(option) for option in domain}
+        return widgets.select(label, key, options, default, help=parameter.help)
+    return widgets.stops(label, key, domain, default, help=parameter.help)
 
 
-def parameter_controls(
-    method: Method, names: Sequence[str], n_labels: int | None = None, across: int = 3
-) -> dict[str, Value]:
-    """Those that apply to the base learner, ``across`` in a row. Gives the whole setting."""
-    in_effect = method.in_effect(state.current_setting(method, n_labels))
-    names = [name for name in names if name in in_effect]
-    width = min(len(names), across)
-    for start in range(0, len(names), across):
-        columns: Sequence[Any] = st.columns(width, gap="medium") if width > 1 else [nullcontext()]
-        for column, name in zip(columns, names[start:], strict=False):
-            with column:
-                parameter_control(method, name, n_labels)
-    return state.current_setting(method, n_labels)
+def parameter_controls(method: Method, names: Sequence[str]) -> None:
+    """The controls of those ``names`` that the method has with its current base learner."""
+    in_effect = method.in_effect(state.current_setting(method))
+    for name in names:
+        if name in in_effect:
+            parameter_control(method, name)
 
 
 def protocol_control(
@@ -82,13 +92,15 @@ def protocol_control(
     ``with_rounds``, it also offers to deal the folds several times.
     """
     datasets = datasets or [state.current_data()]
-    protocol, is_pair = state.protocol_for(datasets), all(data.n_train for data in datasets)
-    with_rounds &= protocol.kind == "folds" and protocol.split_by != "time"
+    protocol, is_pair = state.protocol_for(datasets), any(data.n_train for data in datasets)
+    on_test_file = any(map(protocol.uses_test_file, datasets))
+    kind = "given" if on_test_file else protocol.kind
+    with_rounds &= kind == "folds" and protocol.split_by != "time"
     if with_rounds:
         rounds = widgets.read_number("rounds", 1, 1, _MAX_ROUNDS)
         protocol = reduce(Protocol.suited_to, datasets, replace(protocol, rounds=rounds))
-    wording, ways = protocol.describe(), state.split_ways(datasets)
-    if is_pair and protocol.kind != "given":
+    wording, ways = protocol.describe(), state.shared_ways(datasets)
+    if is_pair and not on_test_file:
         # Else a slider that returns to its default would bring the test file back.
         address.write({"protocol": protocol.kind})
     label = wording[0].upper() + wording[1:]
@@ -101,7 +113,7 @@ def protocol_control(
         if len(ways) > 1:
             by = {way: way.capitalize() for way in ways}
             widgets.segments("Split by", "split-by", by, help=explain("Split by"))
-        if protocol.kind == "folds":
+        if kind == "folds":
             widgets.slider("Folds", "splits", 2, state.MAX_SPLITS, 5, 1, help=explain("Folds"))
         if with_rounds:
             words = "Deal the rows into folds this many times. It narrows the intervals."
@@ -110,8 +122,11 @@ def protocol_control(
             widgets.slider("Repeats", "splits", 1, state.MAX_SPLITS, 5, 1, help=explain("Repeats"))
         if protocol.kind == "repeats":
             widgets.slider("Test share", "test", 0.1, 0.9, 0.5, 0.05, help=explain("Test share"))
-        if protocol.kind != "given" and protocol.split_by != "time":
+        if not on_test_file and protocol.split_by != "time":
             widgets.toggle("Stratified", "stratified", help=explain("Stratified"))
+        conventions = {DEFAULT: "Leave out", MULAN: "Count, as Mulan does"}
+        hint = "A label that is never true or predicted, or a row with no true label to rank."
+        widgets.segments("With nothing to find", "convention", conventions, help=hint)
     return protocol
 
 
@@ -121,17 +136,3 @@ def pooled_notice() -> None:
         with st.container(horizontal=True, vertical_alignment="center"):
             st.warning("**The test file is pooled** with the training rows, and split anew.")
             st.button("Use the test file", on_click=address.write, args=({"protocol": "given"},))
-
-
-def _control(key: str, parameter: Parameter, n_labels: int) -> Value:
-    label, domain = parameter.label, parameter.domain_for(n_labels)
-    default: Any = parameter.default_for(n_labels)
-    if isinstance(domain, Span):
-        low, high, step = map(type(default), (domain.low, domain.high, domain.step))
-        return widgets.slider(label, key, low, high, default, step, help=parameter.help)
-    if isinstance(default, bool):
-        return widgets.toggle(label, key, default, help=parameter.help)
-    if isinstance(default, str):
-        options = {option: str(option) for option in domain}
-        return widgets.select(label, key, options, default, help=parameter.help)
-    return widgets.stops(label, key, domain, default, help=parameter.help)

@@ -48,7 +48,7 @@ def show(
         "width": width if callable(picture) else None,
         "limits": _WIDTHS,
     }
-    _component()(
+    component("mlcore.ui.shell", "drawing_view")(
         key=key, data=data, on_pick_change=picked, on_slide_change=slid, on_resize_change=resized
     )
     return markup
@@ -63,6 +63,9 @@ def reported(key: str, event: str) -> Any:
 
 
 @cache
-def _component() -> Callable[..., object]:
-    script = files("mlcore.ui.shell").joinpath("drawing_view.js").read_text("utf-8")
-    return st.components.v2.component("drawing_view", js=script, isolate_styles=False)
+def component(package: str, name: str, *, has_css: bool = False) -> Callable[..., object]:
+    """The component whose script, and perhaps style sheet, lie under ``name`` in ``package``."""
+    folder = files(package)
+    script = folder.joinpath(f"{name}.js").read_text("utf-8")
+    style = folder.joinpath(f"{name}.css").read_text("utf-8") if has_css else None
+    return st.components.v2.component(name, js=script, css=style, isolate_styles=False)

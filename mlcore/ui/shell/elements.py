@@ -1,4 +1,4 @@
-"""Charts, drawings, tables, downloads and users' text, shown the same way on every page."""
+"""Drawings, tables, downloads and users' text, shown the same way on every page."""
 
 import re
 import string
@@ -7,14 +7,12 @@ from functools import partial
 from typing import Any, TypeAlias
 
 import pandas as pd
-import plotly.graph_objects as go
 import streamlit as st
 
 from mlcore.arrays import Columns
-from mlcore.data.spreadsheet import spreadsheet_csv
+from mlcore.data.writing import spreadsheet_csv
 from mlcore.plots.markup import Markup, svg_file
-from mlcore.plots.style import Sketch
-from mlcore.ui.shell import drawing_view, plotly_view
+from mlcore.ui.shell import drawing_view
 
 _PUNCTUATION = re.compile(f"([{re.escape(string.punctuation)}])")
 # Links, arrows, dashes and icons are made from the text even when it is escaped.
@@ -34,31 +32,6 @@ def notes(sentences: Iterable[str]) -> None:
     """What was guessed, cut or converted."""
     for sentence in sentences:
         st.caption(f":material/info: {literal(sentence)}")
-
-
-def chart(
-    figure: go.Figure | Sketch,
-    reading: str,
-    *,
-    key: str,
-    data: Data | None,
-    alt: str | None = None,
-    title: str | None = None,
-    on_click: Callable[[dict[str, Any]], None] | None = None,
-) -> None:
-    """A chart with one sentence on how to read it (Markdown). Its SVG and data go to Export.
-
-    ``key`` names the files, and their buttons unless ``title`` does. ``on_click`` gets the clicked
-    point before the next run, so it can write to the address. ``data`` is None only for a chart
-    that has none.
-    """
-    plotly_view.show(figure, key, alt or re.sub(r"\\(.)|\*\*", r"\1", reading), on_click)
-    if reading:
-        st.caption(reading)
-    title = literal(title or _title(key))
-    exports()[f"{key}.svg"] = partial(plotly_view.save_button, f"{title} (SVG)", key)
-    if data is not None:
-        export_csv(f"{title} (CSV)", data, key)
 
 
 def drawing(
@@ -81,14 +54,10 @@ def drawing(
     if reading:
         st.caption(reading)
     if data is not None:
-        title = literal(title or _title(key))
+        title = literal(title or key.replace("-", " ").capitalize())
         if drawn.startswith("<svg"):
             export(f"{title} (SVG)", partial(svg_file, drawn), f"{key}.svg")
         export_csv(f"{title} (CSV)", data, key)
-
-
-def _title(key: str) -> str:
-    return key.replace("-", " ").capitalize()
 
 
 def table(frame: Any, *, key: str, alt: str, **more: Any) -> None:

@@ -7,16 +7,20 @@ import streamlit as st
 
 from mlcore.evaluation.splits import MAX_SEED
 from mlcore.plots import markup
-from mlcore.ui.shell import address, page, server, sources, widgets
+from mlcore.ui.shell import address, page, sources, startup, widgets
 from mlcore.ui.shell.elements import literal
 from mlcore.ui.shell.glossary import explain
 
 # Titles by address. The file is pages/<address>.py, with underscores.
 GROUPS = {
-    "Start": {"": "Home", "learn": "Lessons", "data": "Data"},
-    "LC-RAKEL": {"label-clusters": "Group the labels"},
-    "MLL-BCT": {"cf-tree": "Group the rows", "boosted-features": "Grow features"},
-    "Experiment": {"tune": "Tune", "compare": "Compare", "predict": "Predict"},
+    "Learn": {"": "Home", "learn": "Lessons"},
+    "Look inside": {
+        "label-clusters": "Label clusters",
+        "cf-tree": "CF-Tree",
+        "boosted-features": "Boosted features",
+    },
+    "Experiment": {"tune": "Tune", "compare": "Compare"},
+    "Your data": {"data": "Data", "predict": "Model", "tag": "Tag"},
 }
 PAGES = {path: title for group in GROUPS.values() for path, title in group.items()}
 _FOLLOWING = dict(pairwise(PAGES))
@@ -34,7 +38,7 @@ def run() -> None:
     st.html(markup.sheet(_STYLE))
     address.enter(current.url_path)
     with st.sidebar:
-        _sidebar()
+        _sidebar(current.url_path)
     with st.container(key="notices"):
         _notices()
         # Compare says this of each of its sets, and Data scores nothing.
@@ -42,8 +46,8 @@ def run() -> None:
             _pooled_notice()
     # On a cold server, the home page first shows what needs no method.
     if current.url_path:
-        server.load_engine()
-    if server.engine_loaded.is_set():
+        startup.load_engine()
+    if startup.engine_loaded.is_set():
         from mlcore.ui.shell import background
 
         background.begin(current.url_path)
@@ -67,15 +71,24 @@ def show_error(error: Exception) -> bool:
     return True
 
 
-def _sidebar() -> None:
+def _sidebar(current: str) -> None:
     # Streamlit's own menu would leave the data set and the settings out of its links.
     with st.container(key="navigation", gap=None):
         for group, titles in GROUPS.items():
             st.caption(group)
             for path, title in titles.items():
                 address.link(path, title, width="stretch")
-    widgets.select("Data set", "data", sources.refresh(), sources.DEFAULT, help=explain("Data set"))
-    widgets.number("Seed", "seed", 0, MAX_SEED, 0, help=explain("Seed"))
+    widgets.select(
+        "Data set",
+        "data",
+        sources.refresh(),
+        sources.opening(),
+        help=explain("Data set"),
+        # Pages open on different sets, so a choice is always written down.
+        instead=lambda name: address.write({"data": name}),
+    )
+    if current not in GROUPS["Your data"]:
+        widgets.number("Seed", "seed", 0, MAX_SEED, 0, help=explain("Seed"))
 
 
 def _notices() -> None:
@@ -83,7 +96,7 @@ def _notices() -> None:
     if wanted and wanted != sources.current_source():
         st.warning(
             f"This link names a data set that is not here: {literal(wanted)}. "
-            f"{sources.why_absent(wanted)} The page shows {sources.DEFAULT} instead."
+            f"{sources.why_absent(wanted)} The page shows {sources.opening()} instead."
         )
     if size := sources.current_sample():
         with st.container(horizontal=True, vertical_alignment="center"):
@@ -93,7 +106,7 @@ def _notices() -> None:
 
 def _pooled_notice() -> None:
     if any(map(address.read, ("protocol", "splits", "stratified"))):
-        server.load_engine()
+        startup.load_engine()
         from mlcore.ui.shell import controls
 
         controls.pooled_notice()

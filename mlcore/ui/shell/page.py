@@ -6,8 +6,7 @@
 
 import json
 import secrets
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
 from importlib.resources import files
 from typing import Any
 
@@ -21,19 +20,11 @@ MOST_VIEWS = 4
 _SCRIPT = files("mlcore.ui.shell").joinpath("page.js").read_text("utf-8")
 
 
-@dataclass
-class _Parts:
-    """What one run of a page leaves for later."""
-
-    next: tuple[str | None, str, Mapping[str, object] | None]
-    answer: DeltaGenerator | None = None
-
-
 def question(title: str) -> None:
     """The page's title, and room for its answer. ``title`` is shown as typed."""
     st.title(literal(title), anchor=False)
     # Not ``st.empty``, which would blank the last answer while the next is worked out.
-    _parts().answer = st.container(key="answer")
+    st.session_state["_answer"] = st.container(key="answer")
 
 
 def answer(headline: str, detail: str = "") -> None:
@@ -41,36 +32,24 @@ def answer(headline: str, detail: str = "") -> None:
 
     There is room for a line of each: about 90 and 135 characters. A later call replaces the text.
     """
-    parts = _parts()
-    assert parts.answer is not None, "The question comes first."
-    parts.answer = parts.answer.markdown(f"{literal(headline)}\n\n{literal(detail)}".strip())
+    text = f"{literal(headline)}\n\n{literal(detail)}".strip()
+    st.session_state["_answer"] = st.session_state["_answer"].markdown(text)
 
 
-def views(
-    front: Mapping[str, str], more: Mapping[str, str] | None = None, default: str | None = None
-) -> str:
-    """The view that the address names, of {name: wording}. One of ``more`` shows while open."""
-    assert len(front) <= MOST_VIEWS, "Fold the other views away."
-    folded = dict(more or {})
-    default = default or next(iter(front))
-    view = widgets.read_choice("view", [*front, *folded], default)
-    shown = dict(front) | ({view: folded[view]} if view in folded else {})
+def views(wordings: Mapping[str, str]) -> str:
+    """The bar of views, from {name: wording}. Gives the one the address names, or the first."""
+    assert len(wordings) <= MOST_VIEWS, "The bar must fit a phone."
+    with st.container(horizontal=True, key="views"):
+        first = next(iter(wordings))
+        return widgets.segments("View", "view", wordings, first, label_visibility="collapsed")
 
-    def unfold() -> None:
-        address.write({"view": st.session_state["more-views"]})
 
-    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", key="views"):
-        widgets.segments("View", "view", shown, default, label_visibility="collapsed")
-        if folded:
-            st.menu_button(
-                "More",
-                list(folded),
-                format_func=folded.__getitem__,
-                key="more-views",
-                on_click=unfold,
-                type="tertiary",
-            )
-    return view
+def show_views(offered: Mapping[str, tuple[str, str, Callable[[], None]]]) -> None:
+    """A whole page whose views each have a wording, a question and a function that draws them."""
+    _, asked, draw = offered[widgets.read_choice("view", list(offered), next(iter(offered)))]
+    question(asked)
+    views({name: wording for name, (wording, _, _) in offered.items()})
+    draw()
 
 
 def figure_and_controls() -> tuple[DeltaGenerator, DeltaGenerator]:
@@ -96,26 +75,26 @@ def next_page(
     target: str | None, label: str = "", values: Mapping[str, object] | None = None
 ) -> None:
     """Where Next leads, in place of the next page of the menu. None leaves it out."""
-    _parts().next = (target, label, values)
+    st.session_state["_next"] = (target, label, values)
 
 
 def scroll_to(key: str | None = None) -> None:
     """When this run ends, show the top, or the element or container with that ``key``.
 
-    Call it in a click's callback. A chart is ``chart-<key>``, and a drawing ``drawing-<key>``.
+    Call it in a click's callback. A drawing is ``drawing-<key>``.
     """
     st.session_state["_scroll"] = {"key": key, "request": secrets.token_hex(4)}
 
 
 def begin(following: str | None, label: str) -> None:
     """For the shell, before the page runs."""
-    st.session_state["_parts"] = _Parts((following, label, None))
+    next_page(following, label)
     elements.exports().clear()
 
 
 def end() -> None:
     """For the shell, after the page has run."""
-    target, label, values = _parts().next
+    target, label, values = st.session_state["_next"]
     with st.container(key="page-end"):
         if offers := elements.exports():
             fold = st.expander("Export", key="export", type="compact")
@@ -129,7 +108,3 @@ def end() -> None:
     wanted = json.dumps(st.session_state.get("_scroll")).replace("<", "\\u003c")
     with st.container(key="page-script"):
         st.html(f"<script>{{{_SCRIPT}scrollOnce({wanted})}}</script>", unsafe_allow_javascript=True)
-
-
-def _parts() -> _Parts:
-    return st.session_state["_parts"]

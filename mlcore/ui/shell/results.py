@@ -3,20 +3,14 @@
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import partial
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import streamlit as st
 
-from mlcore.engine.estimates import estimate_seconds
-from mlcore.engine.fitting import Fit, fit_thresholds, fit_unit
-from mlcore.engine.jobs import Job
-from mlcore.engine.pipeline import LabelPipeline
-from mlcore.engine.runner import run_trials, unstored_units
-from mlcore.engine.units import Trial, TrialResult, Unit, UnitResult, digest
+from mlcore.api import plans
+from mlcore.api.plans import Fit, Plan, Trial, TrialResult, Unit
 from mlcore.ui.shell import background, state
 from mlcore.ui.shell.elements import literal
-from mlcore.ui.shell.server import visitor
 
 Result = TypeVar("Result")
 
@@ -26,23 +20,13 @@ def outcomes(
 ) -> list[TrialResult]:
     """The outcomes so far, in the order of ``trials``. It shows progress and failures itself."""
     store = state.result_store()
-    found = {outcome.trial.key: outcome for outcome in store.outcomes(trials)}
-    pending = [trial for trial in trials if trial.key not in found]
+    stored, plan = plans.scoring(title, trials, store)
+    found = {outcome.trial.key: outcome for outcome in stored}
     # Whatever happens here stays in one container, so that the charts below keep their place.
     with st.container():
-        if pending:
-            units = unstored_units(pending, store)
-            work = background.Work(
-                key=digest([trial.key for trial in trials]),
-                title=title,
-                produce=partial(run_trials, trials, store),
-                seconds=estimate_seconds(units),
-                total=len(trials),
-                head_start=len(trials) - len(pending),
-                rows=max(trial.data.n_rows for trial in trials),
-                units=units,
-            )
-            if job := background.run(slot, work, button=button, ask=ask):
+        if plan:
+            job = background.run(slot, plan, button=button, ask=ask)
+            if job:
                 found |= {outcome.trial.key: outcome for outcome in list(job.items)}
             if store.problem:
                 st.warning(literal(store.problem))
@@ -53,40 +37,14 @@ def outcomes(
     return arrived
 
 
-def fitted(slot: str, trial: Trial, *, button: str = "Fit the model") -> Fit | None:
+def fitted(slot: str, trial: Trial) -> Fit | None:
     """The trial's fitted model, or None while the page shows progress or asks first.
 
-    A change of threshold reuses the model, so decide with ``Fit.thresholds``, not ``predict``.
+    The trial has the fixed rule. A change of threshold reuses the model, so decide with
+    ``Fit.thresholds``, not ``predict``.
     """
-    store = state.result_store()
-    first, *inner = trial.units
-    title = _fitting(first)
-    fit = computed(slot, first.key, title, partial(fit_unit, first, store), [first], button=button)
-    if fit is None:
-        return None
-    if not inner:
-        return Fit.of(trial, fit, trial.thresholds([]))
-    stored = store.stored(inner)
-    thresholds = computed(
-        f"{slot}-thresholds",
-        trial.key,
-        "Learning the thresholds",
-        partial(fit_thresholds, trial, store),
-        [unit for unit in inner if unit.key not in stored],
-        button="Learn the thresholds",
-    )
-    return Fit.of(trial, fit, thresholds) if thresholds else None
-
-
-def keep_fitted(unit: Unit, fit: tuple[LabelPipeline, UnitResult]) -> None:
-    """Let ``fitted`` find a fit that other work has made."""
-    key = digest([_fitting(unit), unit.key])
-    if not background.BOARD.get(visitor(), key):
-        background.BOARD.start(visitor(), key, Job(_fitting(unit), 1, 0), lambda: [fit])
-
-
-def _fitting(unit: Unit) -> str:
-    return f"Fitting {unit.method.title}"
+    fit = _result(slot, plans.fitting(trial, state.result_store()), "Fit the model")
+    return Fit.of(trial, fit, trial.fixed_thresholds) if fit else None
 
 
 def computed(
@@ -102,16 +60,13 @@ def computed(
 
     ``cost`` is a rough number of seconds, or units that take about as much time and memory.
     """
-    work = background.Work(
-        key=digest([title, key]),
-        title=title,
-        produce=lambda: [compute()],
-        seconds=cost if isinstance(cost, int | float) else estimate_seconds(cost),
-        rows=state.current_data().n_rows,
-        units=() if isinstance(cost, int | float) else cost,
-    )
+    plan = plans.computing(title, key, compute, cost, state.current_data().n_rows)
+    return _result(slot, plan, button)
+
+
+def _result(slot: str, plan: Plan, button: str) -> Any:
     with st.container():
-        job = background.run(slot, work, button=button)
+        job = background.run(slot, plan, button=button)
     return job.items[0] if job and job.items else None
 
 

@@ -1,11 +1,7 @@
-"""What belongs to the server process: its engine, and telling visitors apart."""
+"""How the server tells visitors apart."""
 
 import hashlib
 import secrets
-import threading
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
-from importlib import import_module
 
 import streamlit as st
 from starlette.middleware import Middleware
@@ -16,17 +12,6 @@ from starlette.responses import Response
 COOKIE = "mlcore_visitor"
 # The longest that browsers keep a cookie. Each visit starts it again.
 COOKIE_SECONDS = 400 * 24 * 3600
-
-engine_loaded = threading.Event()
-# Two threads that import parts of one library can each be handed half of it.
-_loading = threading.Lock()
-
-
-def load_engine() -> None:
-    """Import the methods with scikit-learn and XGBoost, which takes seconds the first time."""
-    with _loading:
-        import_module("mlcore.ui.shell.results")
-    engine_loaded.set()
 
 
 def visitor() -> str:
@@ -49,12 +34,3 @@ async def _give_cookie(request: Request, call_next: RequestResponseEndpoint) -> 
 
 
 MIDDLEWARE = [Middleware(BaseHTTPMiddleware, dispatch=_give_cookie)]
-
-
-@asynccontextmanager
-async def lifespan(app: object) -> AsyncIterator[None]:
-    yield
-    if engine_loaded.is_set():
-        from mlcore.ui.shell.background import BOARD
-
-        BOARD.stop_all()

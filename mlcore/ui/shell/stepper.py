@@ -35,7 +35,11 @@ def stepper(label: str, key: str, first: int, last: int, default: int, help: str
         st.button(
             "Forward", f"{key}-forward", on_click=move, args=(step + 1,), disabled=step == last
         )
-        widgets.slider(label, key, first, last, default, 1, help=help)
+        if playing:
+            # A slow browser's slider is a step behind, and would send that step along with Pause.
+            st.slider(label, first, last, step, help=help, disabled=True)
+        else:
+            widgets.slider(label, key, first, last, default, 1, help=help)
     with st.container():
         if playing:
             st.fragment(tick, run_every=_SECONDS_PER_STEP)(time.monotonic())

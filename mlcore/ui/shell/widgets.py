@@ -14,6 +14,7 @@ from typing import Any, TypeVar
 import streamlit as st
 
 from mlcore.ui.shell import address
+from mlcore.wording import link_text
 
 Option = TypeVar("Option")
 Number = TypeVar("Number", int, float)
@@ -31,13 +32,13 @@ def read_number(key: str, default: Number, low: float, high: float) -> Number:
 def read_choice(key: str, options: Sequence[Option], default: Option) -> Option:
     """The address's choice for ``key``, without drawing a widget."""
     text = address.read(key)
-    return next((option for option in options if address.as_text(option) == text), default)
+    return next((option for option in options if link_text(option) == text), default)
 
 
 def read_several(key: str, options: Iterable[Option], default: Sequence[Option]) -> list[Option]:
     """The address's choices for ``key``, without drawing a widget."""
     text = address.read(key)
-    by_text = {address.as_text(option): option for option in options}
+    by_text = {link_text(option): option for option in options}
     parts = dict.fromkeys((text or "").split(","))
     return list(default) if text is None else [by_text[part] for part in parts if part in by_text]
 
@@ -67,7 +68,7 @@ def stops(label: str, key: str, options: Sequence[Option], default: Option, **mo
         return options[0]
     value = read_choice(key, options, default)
     binding = _bind(key, value, default, tuple(options))
-    return st.select_slider(label, options, value, format_func=address.as_text, **binding, **more)
+    return st.select_slider(label, options, value, format_func=link_text, **binding, **more)
 
 
 def span(
@@ -77,10 +78,10 @@ def span(
     if len(options) == 1:
         return options[0], options[0]
     texts = (address.read(key) or "").split(",")
-    ends = [option for option in options if address.as_text(option) in texts]
+    ends = [option for option in options if link_text(option) in texts]
     value = (ends[0], ends[-1]) if ends else default
     binding = _bind(key, value, default, tuple(options))
-    return st.select_slider(label, options, value, format_func=address.as_text, **binding, **more)
+    return st.select_slider(label, options, value, format_func=link_text, **binding, **more)
 
 
 def select(

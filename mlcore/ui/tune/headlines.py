@@ -1,104 +1,119 @@
 """What the Tune page's views conclude: a headline, and a line of detail."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import groupby
 
-from mlcore.data.errors import counted
-from mlcore.evaluation.differences import BETTER, CANNOT_TELL, WORSE
+from mlcore.api.plans import why_idle
+from mlcore.api.tuning import Tuning
+from mlcore.evaluation.differences import BETTER, TOO_CLOSE, WORSE, Difference
 from mlcore.evaluation.metrics import Metric
-from mlcore.evaluation.ties import BEHIND, BEST, TIED, UNFINISHED, Placing
-from mlcore.experiments.search import Verdict
-from mlcore.plots.parameter_grid import Cell
+from mlcore.experiments.results import Results
+from mlcore.experiments.sweeps import placed_together
+from mlcore.methods.registry import Parameter
 from mlcore.plots.sweep import Curve, value_text
+from mlcore.ui.tune.panel import TuneSetup
+from mlcore.wording import counted
 
-_FLATTERS = "It was chosen on the rows that scored it, so its score flatters."
-_ONE_SPLIT = "One split cannot tell a gain from noise; cross-validation can."
-
-
-def of_sweep(curves: Sequence[Curve], placed: Placing, metric: Metric) -> tuple[str, str]:
-    """Your setting is the first of ``placed``."""
-    standing, own = placed.standings[0], f"{metric.title} {placed.means[0]:.3f}"
-    if placed.top is None or UNFINISHED in placed.standings:
-        return unfinished(placed)
-    gain = abs(placed.means[placed.top] - placed.means[0])
-    best = next(
-        f"{curve.parameter.short} = {value_text(curve.values[curve.settings.index(placed.top)])}"
-        for curve in curves
-        if placed.top in curve.settings
-    )
-    if standing == BEST:
-        return f"Your setting beats every other here: {own}.", _FLATTERS
-    if standing == BEHIND:
-        return f"{best} beats your setting by {gain:.3f} in {metric.title}.", _FLATTERS
-    if standing != TIED:
-        found = f"{best} scores {gain:.3f} better" if gain >= 0.0005 else "none scores better"
-        return f"Your setting has {own}; {found}.", _ONE_SPLIT * (len(placed.means) > 1)
-    worse = [text for curve in curves if (text := _worse_values(curve, placed))]
-    if not worse:
-        return f"All these settings tie, near {own}.", "No gap is larger than the splits' noise."
-    return f"Your setting ties with the best: {own}.", f"What does worse: {'; '.join(worse)}."
+Answer = tuple[str, str]
 
 
-def of_curve(name: str, curve: Curve, placed: Placing, metric: Metric) -> tuple[str, str]:
-    """Of the first of several curves."""
-    if placed.top is None or UNFINISHED in placed.standings:
-        return unfinished(placed)
-    best = f"{curve.parameter.short} = {value_text(curve.values[placed.top])}"
-    if BEST in placed.standings:
-        return f"{name}: {best} has the best {metric.title}.", _FLATTERS
-    if TIED not in placed.standings:
-        return f"{name}: {best} scores best in {metric.title}.", _ONE_SPLIT
-    if worse := _worse_values(curve, placed):
-        return f"{name}: {metric.title} is worse at {worse}.", "The other values tie."
-    return f"{name}: all values of {curve.parameter.short} tie in {metric.title}.", ""
+def unfinished(setup: TuneSetup, found: Results) -> Answer:
+    if found.notes["failed"]:
+        return "No answer: some settings failed.", "Choose another range under Details."
+    n_planned = len(found.experiment.methods) * setup.protocol.n_splits
+    if found.values["metric"].eq(setup.metric.name).sum() == n_planned:
+        return f"{setup.metric.title} is undefined on these rows.", "Choose another metric."
+    detail = "Settings are ranked once all their splits have finished."
+    own = placed_together(found, [setup.entry()], setup.metric)
+    if own.top is not None:
+        detail += f" Your own setting has {setup.metric.title} {own.means[0]:.3f}."
+    return "No answer yet.", detail
 
 
-def _worse_values(curve: Curve, placed: Placing) -> str:
-    pairs = zip(curve.values, curve.settings, strict=True)
-    runs = [
-        [value_text(value) for value, _ in run]
-        for behind, run in groupby(pairs, lambda pair: placed.standings[pair[1]] == BEHIND)
-        if behind
-    ]
-    ordered = not isinstance(curve.default, str)
-    texts = [f"{r[0]} to {r[-1]}" if len(r) > 2 and ordered else ", ".join(r) for r in runs]
-    return f"{curve.parameter.short} = {', '.join(texts)}" if runs else ""
+def no_effect(setup: TuneSetup, parameter: Parameter) -> Answer:
+    """Of a parameter whose values all gave the very same scores."""
+    why = why_idle(setup.method, parameter.name, setup.rule, setup.metric)
+    return f"{parameter.short} has no effect here.", why or "Every value gives the same score."
 
 
-def unfinished(placed: Placing) -> tuple[str, str]:
-    done = sum(standing != UNFINISHED for standing in placed.standings)
-    total = counted(len(placed.means), "setting")
-    return f"No answer yet: {done} of {total} scored.", "What lacks some splits is not ranked."
+def of_sweep(curves: Sequence[Curve], idle: Sequence[Answer], own: float, metric: Metric) -> Answer:
+    """Of finished curves. ``idle`` tells of those with no effect, and ``own`` is your score."""
+    score = f"Your setting has {metric.title} {own:.3f}."
+    if not curves:
+        return "This method has no setting to tune.", score
+    if len(idle) == len(curves):
+        return _of_idle(idle)
+    gaps: dict[str, Difference] = {}
+    worse = []
+    for curve in curves:
+        yours = curve.settings[curve.values.index(curve.current)]
+        line = [curve.placed.difference(setting, yours) for setting in curve.settings]
+        worse += _runs(curve, [gap.word == WORSE for gap in line])
+        gaps |= {
+            f"{curve.parameter.short} = {value_text(value)}": gap
+            for value, gap in zip(curve.values, line, strict=True)
+            if value != curve.current
+        }
+    headline, reason = _against("your setting", gaps, metric)
+    losses = f"Clearly worse: {'; '.join(worse)}." if worse else ""
+    details = [score, losses, reason, *(told for told, _ in idle)]
+    return headline, " ".join(filter(None, details))
 
 
-def of_heatmap(cells: Sequence[Cell], names: Sequence[str], metric: Metric) -> tuple[str, str]:
-    """``cells`` are all finished."""
-    words, worse = [cell.word for cell in cells], sum(cell.word == WORSE for cell in cells)
-    tally = f"Of {counted(len(cells), 'setting')}, better: {words.count(BETTER)}; worse: {worse}."
-    top = max(range(len(cells)), key=lambda at: (words[at] == BETTER, cells[at].gain))
-    gain = f"{cells[top].gain:.3f} in {metric.title}"
-    if BETTER in words:
-        return f"{names[top]} beats the default by {gain}.", f"{tally} {_FLATTERS}"
-    if CANNOT_TELL in words and cells[top].gain > 0:
-        return f"{names[top]} scores above the default by {gain}.", _ONE_SPLIT
-    if CANNOT_TELL in words:
-        return "No setting here scores above the default.", _ONE_SPLIT
-    if worse:
-        return "Nothing here beats the default, and some settings do worse.", tally
-    return "All these settings tie with the default.", "No gap is larger than the splits' noise."
+def of_heatmap(gaps: Mapping[str, Difference], idle: Sequence[Answer], metric: Metric) -> Answer:
+    """From each other setting's gap to the default. ``idle`` is as for ``of_sweep``."""
+    if len(idle) == 2:
+        return _of_idle(idle)
+    words = [gap.word for gap in gaps.values()]
+    headline, reason = _against("the default", gaps, metric)
+    better, worse = words.count(BETTER), words.count(WORSE)
+    tally = f"Clearly better: {better} of {len(gaps)}. Clearly worse: {worse}."
+    details = [tally, reason, *(told for told, _ in idle)]
+    return headline, " ".join(filter(None, details))
 
 
-def of_search(verdict: Verdict, metric: Metric) -> tuple[str, str]:
-    promised = metric.gain(verdict.chosen.score - verdict.default.score)
-    gain = metric.gain(verdict.chosen_test - verdict.default_test)
-    flattery = metric.gain(verdict.chosen.score - verdict.chosen_test)
-    detail = f"Tuning promised {promised + 0:+.3f} over the default. Its score " + (
-        f"flattered by {flattery:.3f}." if flattery > 0 else "did not flatter."
-    )
-    if abs(gain) < 0.0005:
-        return "On held-out rows, the search's choice ties with the default.", detail
-    side = "better" if gain > 0 else "worse"
+def _of_idle(idle: Sequence[Answer]) -> Answer:
+    return " ".join(headline for headline, _ in idle), idle[0][1]
+
+
+def _against(usual: str, gaps: Mapping[str, Difference], metric: Metric) -> Answer:
+    """What the settings' gaps to the ``usual`` one show, and a word on those that are not clear."""
+    words = {gap.word for gap in gaps.values()}
+    gains = {name: abs(gap.mean) for name, gap in gaps.items() if gap.word == BETTER}
+    ties = counted(sum(gap.word == TOO_CLOSE for gap in gaps.values()), "other setting")
+    rest = f"Too close to call: {ties}." if TOO_CLOSE in words else ""
+    if gains:
+        best = max(gains, key=gains.__getitem__)
+        return f"{best} beats {usual} by {gains[best]:.3f} in {metric.title}.", rest
+    if words == {WORSE}:
+        return f"{usual.capitalize()} beats every other setting here.", rest
+    if WORSE in words:
+        return f"Nothing here is clearly better than {usual}, and some are worse.", rest
+    if words == {TOO_CLOSE}:
+        return f"These settings tie with {usual}.", "On these splits, every gap could be luck."
+    return "These settings cannot be ranked.", "The splits are too few to tell a gain from luck."
+
+
+def _runs(curve: Curve, chosen: Sequence[bool]) -> list[str]:
+    """The chosen values, as in ``t = 0.1, 0.7 to 0.9``; or no text if there are none."""
+    texts = []
+    for is_chosen, pairs in groupby(zip(curve.values, chosen, strict=True), lambda pair: pair[1]):
+        run = [value_text(value) for value, _ in pairs]
+        is_range = len(run) > 2 and not isinstance(curve.default, str)
+        if is_chosen:
+            texts.append(f"{run[0]} to {run[-1]}" if is_range else ", ".join(run))
+    return [f"{curve.parameter.short} = {', '.join(texts)}"] if texts else []
+
+
+def of_search(tuning: Tuning, metric: Metric) -> Answer:
+    gap = f"{abs(tuning.test_score - tuning.default_score):.3f}"
+    found = {
+        BETTER: f"beats the default by {gap}",
+        WORSE: f"is worse than the default by {gap}",
+        TOO_CLOSE: "ties with the default",
+    }.get(tuning.verdict, "cannot be compared with the default")
     return (
-        f"On held-out rows, the choice scores {abs(gain):.3f} {side} than the default.",
-        f"{detail} One split cannot tell such a gap from noise.",
+        f"On held-out rows, the search's choice {found}.",
+        f"Its {metric.title} is {tuning.test_score:.3f}. The default gets "
+        f"{tuning.default_score:.3f}, and no model at all gets {tuning.baseline_score:.3f}.",
     )

@@ -1,28 +1,35 @@
 """The controls beside every view, and the scoring of settings that all views share."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from functools import partial
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 
+import pandas as pd
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
+from mlcore.api.plans import Forecast, Recipe, Trial, digest
 from mlcore.data.dataset import Dataset
-from mlcore.engine.recipe import Recipe, plan
-from mlcore.engine.units import digest
-from mlcore.engine.versions import library_versions
-from mlcore.evaluation.context import Context
-from mlcore.evaluation.leaks import leak_notes
 from mlcore.evaluation.metrics import METRICS, Metric
 from mlcore.evaluation.splits import Protocol
-from mlcore.evaluation.thresholds import RULES
-from mlcore.experiments.results import pooled
-from mlcore.experiments.sweeps import Scored, scored, sweep_values
+from mlcore.experiments.experiment import DataEntry, Experiment
+from mlcore.experiments.preparation import make_trials
+from mlcore.experiments.results import Results, results_of
+from mlcore.experiments.sweeps import sweep_values
 from mlcore.methods.registry import Method, Parameter, Setting, Value
-from mlcore.plots.caption import drawn_with_caption
-from mlcore.plots.markup import Markup, join, sheet, svg_file, tag
-from mlcore.ui.shell import address, controls, elements, pins, results, state, widgets
-from mlcore.ui.shell.background import BOARD
+from mlcore.plots.markup import Markup, join, sheet, tag
+from mlcore.plots.picture import Picture
+from mlcore.reports.exhibits import PRINT_WIDTH
+from mlcore.ui.compare.exhibits import export_picture
+from mlcore.ui.shell import (
+    address,
+    background,
+    controls,
+    elements,
+    results,
+    sources,
+    state,
+    widgets,
+)
 from mlcore.ui.shell.glossary import explain
 from mlcore.ui.shell.server import visitor
 
@@ -60,14 +67,17 @@ class TuneSetup:
         others = [p for p in self.parameters if p.learners]
         return [p for p in self.parameters if p.main] or others[:3]
 
-    def recipe(self, changes: Setting | None = None) -> Recipe:
+    def entry(self, changes: Setting | None = None) -> Recipe:
+        """The sliders' setting with these changes. Equal settings give equal entries."""
         setting = self.method.in_effect({**self.setting, **(changes or {})})
-        name = self.method.describe(setting, self.data.n_labels)
-        return Recipe(name, self.method, setting, self.rule)
+        defaults = self.method.defaults(self.data.n_labels)
+        changed = {name: value for name, value in setting.items() if value != defaults.get(name)}
+        return Recipe(self.method.name, settings=changed)
 
-    def on(self, data: Dataset, method: Method) -> "TuneSetup":
-        setting, protocol = state.current_setting(method, data.n_labels), state.protocol_for([data])
-        return replace(self, data=data, method=method, setting=setting, protocol=protocol)
+    def experiment(self, entries: Sequence[Recipe]) -> Experiment:
+        distinct = list({entry.column: entry for entry in entries}.values())
+        data = [DataEntry(self.data.name)]
+        return Experiment(data, distinct, self.protocol, self.seed, self.rule)
 
     def move_sliders(self, setting: Setting) -> None:
         address.write(state.setting_address(self.method, setting))
@@ -88,17 +98,16 @@ def current_setup() -> TuneSetup:
 
 def setup_controls(setup: TuneSetup) -> None:
     method, front = controls.method_control(), [p.name for p in setup.main_parameters]
-    controls.parameter_controls(method, front, across=1)
-    controls.learner_control(method)
+    controls.parameter_controls(method, [*front, "learner"])
+    controls.text_control([setup.data])
     with st.container(horizontal=True, gap="xsmall"):
-        pin = (method, setup.recipe().setting, setup.rule, setup.data.n_labels)
-        st.button("Pin", help=explain("Pin"), disabled=pins.is_full(), on_click=pins.pin, args=pin)
         st.button("Defaults", on_click=setup.move_sliders, args=(dict.fromkeys(setup.setting),))
-        with (more := st.popover("More settings", key="more-settings", on_change="rerun")):
-            controls.paper_control(method)
-            controls.rule_control()
-            others = [p.name for p in setup.parameters if p.name not in (*front, "learner")]
-            controls.parameter_controls(method, others if more.open else [], across=1)
+        more = st.popover("More settings", key="more-settings", on_change="rerun")
+    with more:
+        controls.paper_control(method)
+        controls.rule_control()
+        others = [p.name for p in setup.parameters if p.name not in (*front, "learner")]
+        controls.parameter_controls(method, others if more.open else [])
 
 
 def toolbar(setup: TuneSetup) -> DeltaGenerator:
@@ -127,90 +136,88 @@ def chosen_values(
     return sweep_values(parameter, n_labels, ends[0], ends[-1]) if ends else usual
 
 
-def score(
-    slot: str, title: str, button: str, *groups: tuple[TuneSetup, Sequence[Recipe]]
-) -> list[Scored]:
-    """Each group's recipes as far as they have come. It shows progress, or asks, by itself."""
-    key = digest(
-        [
-            [setup.data.fingerprint, setup.data.name, setup.protocol, setup.seed]
-            + [(each.name, each.method.name, each.setting, each.rule) for each in recipes]
-            for setup, recipes in groups
-        ]
-    )
-    kept = st.session_state.setdefault(_KEPT, {})
-    plans = [] if key in kept else [plan([s.data], each, s.protocol, s.seed) for s, each in groups]
+def score(setup: TuneSetup, entries: Sequence[Recipe], title: str, button: str) -> Results:
+    """Your setting and the entries, as far as they have come. It shows progress, or asks."""
+    experiment = setup.experiment([setup.entry(), *entries])
+    key, kept = digest([setup.data.fingerprint, experiment]), st.session_state.setdefault(_KEPT, {})
+    trials = [] if key in kept else make_trials(experiment, [setup.data])
     # Also with no trials, to hold its place on the page and stop earlier work.
-    trials = [trial for trials in plans for trial in trials]
-    outcomes = results.outcomes(slot, title, trials, button=button)
+    outcomes = results.outcomes("sweep", title, trials, button=button)
     if key in kept:
         return kept[key]
-    by_trial = {id(outcome.trial): outcome for outcome in outcomes}
-    found = [
-        scored(
-            recipes,
-            setup.protocol,
-            [by_trial[id(trial)] for trial in trials if id(trial) in by_trial],
-            setup.data.name,
-            _about(setup, recipes),
-        )
-        for (setup, recipes), trials in zip(groups, plans, strict=True)
-    ]
-    if all(each.finished.all() for each in found):
+    own = [trial for trial in trials if trial.tags["method"] == setup.entry().column]
+    # While the whole waits for a click, your own setting is scored alone.
+    if len(outcomes) < len(trials) and is_quick(own) and not is_quick(trials):
+        outcomes = [outcome for outcome in outcomes if outcome.trial not in own]
+        outcomes += results.outcomes("setting", "Your setting", own)
+    found = results_of(experiment, [setup.data], outcomes, store=state.result_store())
+    if sum(outcome.error is None for outcome in outcomes) == len(trials):
         st.session_state[_KEPT] = dict([*kept.items(), (key, found)][-_MOST_KEPT:])
     return found
 
 
-def _about(setup: TuneSetup, recipes: Sequence[Recipe]) -> Context:
-    told = f"On {setup.data.name}, {setup.protocol.describe()}, seed {setup.seed}."
-    if len(rules := {recipe.rule for recipe in recipes}) == 1:
-        told += f" Threshold rule: {RULES[rules.pop()].lower()}."
-    splits = setup.protocol.splits(setup.data, setup.seed)
-    caveats = (*pooled(setup.protocol, [setup.data]), *leak_notes(setup.data, splits))
-    return Context(told, caveats, f"Made with {library_versions()}.")
+def is_quick(trials: Sequence[Trial]) -> bool:
+    """Whether they would start without a click, even if none were stored."""
+    seconds = Forecast(unit for trial in trials for unit in trial.units).seconds()
+    return background.is_quick(seconds, any(trial.tags["split"] for trial in trials))
 
 
-def offer(key: str, found: Scored, picture: Markup | None = None, reading: str = "") -> None:
-    """The notes under a figure, and its files, which carry the same notes."""
-    st.caption(elements.literal(f"{reading} {found.context.brief}".strip()))
-    title = key.capitalize()
-    if picture:
-        captioned = partial(drawn_with_caption, picture, f"{reading} {found.context.whole}")
-        elements.export(f"{title} (SVG)", lambda: svg_file(captioned()), f"{key}.svg")
-    elements.export_csv(f"{title} (CSV)", found.summary, key)
-    elements.export_csv("Every split's values", found.per_split, f"{key}-per-split")
+def offer(
+    key: str,
+    draw: Callable[[int], Markup],
+    table: Callable[[], pd.DataFrame],
+    caption: Callable[[], str],
+) -> None:
+    """A figure's files, which carry its caption."""
+    export_picture(
+        key.capitalize(),
+        key,
+        lambda: Picture(draw(PRINT_WIDTH), table(), caption()),
+        lambda: table().assign(notes=caption()),
+    )
 
 
-def show_table(key: str, found: Sequence[Scored], metrics: Sequence[str]) -> None:
-    rows = [row for each in found for row in each.summary(metrics).itertuples()]
+def show_caption(reading: str) -> None:
+    """Under a figure: how to read it, and whether its data are made up."""
+    st.caption(elements.literal(f"{reading} {sources.origin_note()}".strip()))
+
+
+def show_numbers(
+    setup: TuneSetup, found: Results, table: Callable[[], pd.DataFrame], fold: DeltaGenerator | None
+) -> None:
+    """What may change the numbers' meaning; and under Details, all of them."""
+    elements.notes(found.notes["leaks"])
+    elements.export_csv(
+        "Every split's values", lambda: found.values.assign(notes=found.context.whole), "per-split"
+    )
+    if not fold:
+        return
+    own = found.values[found.values["method"] == setup.entry().column]
+    figures = own.groupby("metric", sort=False)["value"].agg(["mean", "std"])
     cells = [
-        {"Data set": row.dataset, "Setting": row.method, "Metric": METRICS[str(row.metric)].heading}
-        | {"Mean": row.mean, "Deviation": row.sd, "Splits": row.splits, "Standing": row.standing}
-        for row in rows
-    ]
-    numbers = dict.fromkeys(["Mean", "Deviation"], st.column_config.NumberColumn(format="%.3f"))
-    elements.table(cells, key=key, alt="Each setting's mean and standing", column_config=numbers)
-
-
-def show_scores(setup: TuneSetup) -> None:
-    """Every metric at the current setting, as mean ± deviation over the splits."""
-    [own] = score("scores", "This setting", "Score this setting", (setup, [setup.recipe()]))
-    if own.finished.all():
-        cells = [
+        tag(
+            "div",
+            tag("dt", METRICS[name].heading),
             tag(
-                "div",
-                tag("dt", METRICS[row["metric"]].heading),
-                tag(
-                    "dd",
-                    f"{row['mean']:.3f}",
-                    tag("small", f" ± {row['sd']:.3f}") if row["splits"] > 1 else None,
-                    data_metric=row["metric"],
-                ),
-                title=METRICS[row["metric"]].help,
-            )
-            for row in own.summary().to_dict("records")
-        ]
-        st.html(join(sheet(_STRIP_STYLE), tag("dl", cells, class_="metric-strip")))
+                "dd",
+                f"{mean:.3f}",
+                None if pd.isna(deviation) else tag("small", f" ± {deviation:.3f}"),
+                data_metric=name,
+            ),
+            title=METRICS[name].help,
+        )
+        for name, mean, deviation in figures.itertuples()
+    ]
+    numbers = dict.fromkeys(["mean", "sd"], st.column_config.NumberColumn(format="%.3f"))
+    with fold:
+        if own["split"].nunique() == setup.protocol.n_splits:
+            st.caption("Your setting, by every metric: the mean ± the deviation over the splits.")
+            st.html(join(sheet(_STRIP_STYLE), tag("dl", cells, class_="metric-strip")))
+        elements.table(table(), key="points", alt="Each setting's mean", column_config=numbers)
+        st.caption(elements.literal(found.context.brief))
+
+
+def offer_to_clear() -> None:
     count, size = state.result_store().usage()
     with st.container(horizontal=True, vertical_alignment="center"):
         st.caption(
@@ -220,6 +227,6 @@ def show_scores(setup: TuneSetup) -> None:
 
 
 def _clear() -> None:
-    BOARD.drop(visitor())
+    background.BOARD.drop(visitor())
     st.session_state.pop(_KEPT, None)
     state.result_store().clear()

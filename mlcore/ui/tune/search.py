@@ -1,91 +1,81 @@
 """The Search view: the best setting on training rows, tested once."""
 
+from dataclasses import replace
 from functools import partial
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from mlcore.engine.estimates import estimate_seconds
-from mlcore.engine.units import INNER_FOLDS
-from mlcore.experiments.search import Candidate, Search, Verdict
-from mlcore.plots.search_history import attempts_table, search_figure
-from mlcore.ui.shell import address, background, page, pins, state, widgets
-from mlcore.ui.shell.elements import chart, literal, notes, table
+from mlcore.api.plans import INNER_FOLDS, TrialResult, Tune, why_idle
+from mlcore.api.tuning import Tuning, searching
+from mlcore.experiments.search import SCORE, attempts_table
+from mlcore.plots.search_history import READING, search_drawing
+from mlcore.ui.shell import background, elements, page, state, widgets
 from mlcore.ui.shell.glossary import explain
-from mlcore.ui.shell.server import visitor
 from mlcore.ui.tune import headlines, panel
 from mlcore.ui.tune.panel import TuneSetup
+from mlcore.wording import counted
 
 
 def show(setup: TuneSetup, side: DeltaGenerator, fold: DeltaGenerator | None) -> None:
-    method, store = setup.method, state.result_store()
-    labels = {parameter.name: parameter.label for parameter in setup.parameters}
-    with panel.toolbar(setup), st.popover("What to try"):
-        main = [parameter.name for parameter in setup.main_parameters]
-        key, hint = f"search-{method.name}", explain("Searched parameters")
-        names = widgets.several("Parameters to vary", key, labels, main, help=hint)
-        hint = explain("Search budget")
-        budget = widgets.slider("Settings to try", "budget", 5, 100, 20, 5, help=hint)
+    names, budget = _what_to_try(setup)
     if not names:
         page.answer("Choose at least one parameter to vary.")
         return
-
-    trial = state.current_trial(method, setup.setting, setup.rule)
-    search = Search(trial, names, setup.metric, budget)
-    plan = (
-        f"It tunes by {INNER_FOLDS}-fold cross-validation within {len(trial.split.train):,} "
-        f"training rows, then tests its choice once, on {len(trial.split.test):,} held-out rows."
-    )
-    page.answer(f"A search tries up to {budget} settings for the best {setup.metric.title}.", plan)
-    # A search that anyone has finished is only read again, which needs no click.
-    stored = not background.BOARD.get(visitor(), search.key) and search.is_stored(store)
-    one = estimate_seconds(
-        unit for inner in search.inner_trials(trial.setting) for unit in inner.units
-    )
-    work = background.Work(
-        key=search.key,
-        title="The search",
-        produce=partial(search.run, store),
-        seconds=0 if stored else 1.5 * one * (budget + 1),
-        total=budget + 1,
-        rows=setup.data.n_rows,
-    )
+    method, metric = setup.method, setup.metric
+    held = {name: value for name, value in setup.setting.items() if name not in names}
+    tune = Tune(metric.name, budget, tuple(names))
+    trial = replace(state.current_trial(method, held, setup.rule), tune=tune)
+    plan = searching(trial, state.result_store())
+    # Progress comes and goes below the picture, which so keeps its place.
+    place = st.container()
     with st.container():
-        job = background.run("search", work, button="Start the search", ask=not stored)
+        job = background.run("search", plan, button="Start the search")
     items = list(job.items) if job else []
-    attempts = [item for item in items if isinstance(item, Candidate)]
-    verdict = next((item for item in items if isinstance(item, Verdict)), None)
-    if attempts:
-        tried = attempts_table(attempts, names)
-        chart(
-            search_figure(tried, setup.metric, budget, verdict.chosen_test if verdict else None),
-            "Each dot is one setting's tuning score, the default first, and the diamond is what "
-            f"the best of them scores on rows that the search never saw. {plan}",
-            key="search",
-            data=tried,
-        )
-    for error in dict.fromkeys(attempt.error for attempt in attempts if attempt.error):
-        st.error(literal(f"A setting failed and was passed over: {error}"))
-    if verdict:
-        _show_verdict(setup, search, verdict)
-
-
-def _show_verdict(setup: TuneSetup, search: Search, verdict: Verdict) -> None:
-    method, chosen = setup.method, verdict.chosen
-    page.answer(*headlines.of_search(verdict, setup.metric))
-    scores = ["Tuning score", "Held-out score"]
-    number = {name: st.column_config.NumberColumn(format="%.3f") for name in scores}
-    table(
-        search.table(verdict),
-        key="verdict",
-        alt="The chosen setting beside the default and the baseline",
-        column_config=number,
-        placeholder="–",
+    tried = attempts_table([item for item in items if isinstance(item, TrialResult)])
+    tuning = next((item for item in items if isinstance(item, Tuning)), None)
+    protocol = (
+        f"It chooses by {INNER_FOLDS}-fold cross-validation on {len(trial.split.train):,} training "
+        f"rows. Then it tests its choice once, on {len(trial.split.test):,} held-out rows."
     )
-    notes(verdict.cautions)
-    with st.container(horizontal=True, vertical_alignment="center"):
-        st.button("Move the sliders there", on_click=setup.move_sliders, args=(chosen.setting,))
-        pin = (method, chosen.setting, setup.rule, setup.data.n_labels)
-        st.button("Pin this choice", on_click=pins.pin, args=pin, disabled=pins.is_full())
-        values = state.setting_address(method, chosen.setting)
-        address.link("predict", "Predict with it", values, icon=":material/arrow_forward:")
+    answer = f"The search tries {counted(plan.total - 1, 'setting')}.", protocol
+    if tuning:
+        answer = headlines.of_search(tuning, metric)
+        chosen = method.describe(tuning.best_settings, setup.data.n_labels)
+        with place.container(horizontal=True, vertical_alignment="center"):
+            st.markdown(f"It chose **{elements.literal(chosen)}**.", width="content")
+            move = partial(setup.move_sliders, tuning.best_settings)
+            st.button("Move the sliders there", on_click=move)
+    if items and tried[SCORE].notna().any():
+        tested = tuning.test_score if tuning else None
+        draw = partial(
+            search_drawing, attempts=tried, metric=metric, budget=plan.total - 1, tested=tested
+        )
+        with place:
+            elements.drawing(draw, key="search", alt=" ".join(answer))
+            panel.show_caption(READING)
+        panel.offer("search", draw, lambda: tried, lambda: f"{READING} {protocol}")
+    if tuning:
+        elements.notes(tuning.notes)
+    if fold:
+        with fold:
+            st.caption(protocol)
+            elements.table(tried, key="attempts", alt="Each attempt's setting and score")
+    page.answer(*answer)
+
+
+def _what_to_try(setup: TuneSetup) -> tuple[list[str], int]:
+    """The parameters to vary, of those that can help, and how many settings to try."""
+    method = setup.method
+    labels = {
+        parameter.name: parameter.label
+        for parameter in setup.parameters
+        if not why_idle(method, parameter.name, setup.rule, setup.metric)
+    }
+    learner = {"learner": setup.setting.get("learner")}
+    usual = [p.name for p in Tune().varied(method, learner) if p.name in labels]
+    with panel.toolbar(setup), st.popover("What to try"):
+        key, hint = f"search-{method.name}", explain("Searched parameters")
+        names = widgets.several("Parameters to vary", key, labels, usual, help=hint)
+        hint = explain("Search budget")
+        return names, widgets.slider("Settings to try", "budget", 5, 100, 20, 5, help=hint)

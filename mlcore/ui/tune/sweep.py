@@ -1,114 +1,130 @@
 """The Sweep view: one metric along the method's main parameters."""
 
-from collections.abc import Sequence
-from itertools import product
+import time
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import partial
 from typing import Any
 
+import numpy as np
 import pandas as pd
-import plotly.graph_objects as go
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from mlcore.engine.recipe import Recipe
-from mlcore.evaluation.metrics import METRICS
-from mlcore.evaluation.ties import BEST
-from mlcore.experiments.cautions import baseline_caution, edge_caution
-from mlcore.experiments.sweeps import Scored
-from mlcore.methods.registry import METHODS, Parameter, Value
-from mlcore.plots.caption import with_caption
-from mlcore.plots.markup import Markup
-from mlcore.plots.sensitivity import READING, sensitivity_figure
+from mlcore.api.plans import Recipe, ResultStore, digest, run_trials
+from mlcore.evaluation.differences import BEST, UNFINISHED
+from mlcore.experiments.preparation import make_trials
+from mlcore.experiments.results import Results
+from mlcore.experiments.sweeps import (
+    baseline_caution,
+    edge_caution,
+    placed_together,
+    points,
+    score_alike,
+)
+from mlcore.methods.registry import Value
+from mlcore.parallel import limited_threads, stop_if_cancelled
 from mlcore.plots.sweep import Curve, steady_limits, sweep_drawing
-from mlcore.ui.shell import controls, elements, page, sources, state, widgets
-from mlcore.ui.shell.glossary import explain
+from mlcore.ui.shell import background, controls, elements, page, sources, state, widgets
 from mlcore.ui.tune import headlines, panel
 from mlcore.ui.tune.panel import TuneSetup
 
 _ALL = "all"
 # Side by side, only so many values are tried: larger labelsets cost more than all else together.
 _FIRST_VALUES = {"labelset_size": 4}
-_BASELINE = "BR is the baseline: one linear model for each label."
+_BR = Recipe("br")
+_USUAL_ANSWER = Recipe("majority", name="The usual answer", threshold_rule="fixed")
+_IDLE_SECONDS = 60
+
+# The values of each curve, by its parameter's name.
+Values = Mapping[str, Sequence[Value]]
 
 
 def show(setup: TuneSetup, side: DeltaGenerator, fold: DeltaGenerator | None) -> None:
+    swept = _swept_values(setup, fold)
+    lines = {name: [setup.entry({name: value}) for value in swept[name]] for name in swept}
+    entries = [entry for line in lines.values() for entry in line]
+    # Progress comes and goes below the picture, which so keeps its place.
+    place, metric = st.container(), setup.metric
+    found = panel.score(setup, [*entries, _BR, _USUAL_ANSWER], "The sweep", "Run the sweep")
+    # Each curve is placed by itself, as ``mlcore.sweep`` places it.
+    curves = [_curve(setup, found, name, swept[name], lines[name]) for name in swept]
+    beside = [setup.entry(), _USUAL_ANSWER]
+    own = placed_together(found, beside, metric)
+
+    def table() -> pd.DataFrame:
+        parts = [
+            points(found, lines[name], curve.placed).assign(parameter=name, **{name: swept[name]})
+            for name, curve in zip(swept, curves, strict=True)
+        ]
+        return pd.concat(parts or [points(found, beside, own)], ignore_index=True)
+
+    if any(UNFINISHED in placed.standings for placed in [own, *(c.placed for c in curves)]):
+        answer = headlines.unfinished(setup, found)
+    else:
+        idle = [
+            headlines.no_effect(setup, curve.parameter)
+            for curve in curves
+            if len(curve.values) > 1 and score_alike(curve.placed, curve.settings)
+        ]
+        answer = headlines.of_sweep(curves, idle, own.means[0], metric)
+        elements.notes(baseline_caution(own, 0, 1))
+        background.when_idle(partial(_prepare_moves, setup, swept, state.result_store()))
+    if curves and not found.values.empty:
+        with place:
+            _show_curves(setup, found, curves, table, " ".join(answer))
+        with side:
+            page.try_this("Click another point, and watch the other curves follow.")
+    elif not curves:
+        st.caption(sources.origin_note())
+    panel.show_numbers(setup, found, table, fold)
+    page.answer(*answer)
+
+
+def _swept_values(setup: TuneSetup, fold: DeltaGenerator | None) -> Values:
+    """Every curve goes through your own setting."""
     names = {p.name: p.label for p in setup.parameters}
     with panel.toolbar(setup):
         offered = {_ALL: "Main parameters", **names}
         chosen = widgets.select("Sweep", "sweep", offered, **controls.BARE) if names else _ALL
-    swept = setup.main_parameters if chosen == _ALL else [setup.method.parameter(chosen)]
-    if not swept:
-        _show_alone(setup)
-        return
-    metrics, others = _overlays(setup, fold)
-    if metrics or others:
-        _show_overlays([setup, *others], swept[0], metrics or [setup.metric.name], fold)
-        return
-    recipes, curves = {setup.recipe().name: setup.recipe()}, []
-    for parameter in swept:
+    swept = {}
+    for parameter in setup.main_parameters if chosen == _ALL else [setup.method.parameter(chosen)]:
         most = _FIRST_VALUES.get(parameter.name) if chosen == _ALL else None
-        values = panel.chosen_values(setup, parameter, fold, most)
-        curves.append(_curve(setup, parameter, values, recipes))
-    _show_curves(setup, curves, list(recipes.values()), fold)
-    with side:
-        page.try_this("Click another point, and watch the other curves follow.")
+        values: list[Any] = list(panel.chosen_values(setup, parameter, fold, most))
+        current: Any = setup.setting[parameter.name]
+        swept[parameter.name] = values if current in values else sorted([*values, current])
+    return swept
 
 
 def _curve(
-    setup: TuneSetup, parameter: Parameter, tried: Sequence[Value], recipes: dict[str, Recipe]
+    setup: TuneSetup, found: Results, name: str, values: Sequence[Value], line: list[Recipe]
 ) -> Curve:
-    """Through your own setting. Its recipes join ``recipes``."""
-    current = setup.setting[parameter.name]
-    values: list[Any] = list(tried if current in tried else sorted([*tried, current], key=_number))
-    own = [setup.recipe({parameter.name: value}) for value in values]
-    recipes |= {recipe.name: recipe for recipe in own}
-    settings = [list(recipes).index(recipe.name) for recipe in own]
-    return Curve(parameter, values, settings, current, parameter.default_for(setup.data.n_labels))
-
-
-def _number(value: Any) -> float:
-    return 0 if isinstance(value, str) else value
-
-
-def _beside_baselines(setup: TuneSetup) -> tuple[Scored, list[str]]:
-    """Your setting, BR and each label's usual answer; and a caution if that one does as well."""
-    recipes = [
-        setup.recipe(),
-        Recipe("BR, the baseline", METHODS["br"], rule=setup.rule),
-        Recipe("The usual answer", METHODS["majority"]),
-    ]
-    [own] = panel.score("setting", "This setting", "Score this setting", (setup, recipes))
-    you, _, usual = own.placing(setup.metric).means
-    return own, baseline_caution(setup.metric, you, usual) if own.finished[::2].all() else []
-
-
-def _show_alone(setup: TuneSetup) -> None:
-    own, cautions = _beside_baselines(setup)
-    page.answer(f"{setup.method.title} has no setting to tune.", " ".join(cautions))
-    panel.show_table("sweep", [own], [setup.metric.name])
-    panel.offer("sweep", own)
+    """Until it is finished, it also has the scores that it had before the last move."""
+    parameter, placed = setup.method.parameter(name), placed_together(found, line, setup.metric)
+    default = parameter.default_for(setup.data.n_labels)
+    curve = Curve(parameter, values, placed, range(len(values)), setup.setting[name], default)
+    key = digest([setup.data.fingerprint, setup.method.name, setup.metric.name, name])
+    finished = st.session_state.setdefault("_finished-curves", {})
+    if UNFINISHED in placed.standings:
+        return curve._replace(before=finished.get(key, {}))
+    finished[key] = dict(zip(values, placed.means, strict=True))
+    return curve
 
 
 def _show_curves(
-    setup: TuneSetup, curves: Sequence[Curve], recipes: list[Recipe], fold: DeltaGenerator | None
+    setup: TuneSetup,
+    found: Results,
+    curves: Sequence[Curve],
+    table: Callable[[], pd.DataFrame],
+    alt: str,
 ) -> None:
-    # Progress comes and goes below the picture, which so keeps its place.
-    place, metric = st.container(), setup.metric
-    own, cautions = _beside_baselines(setup)
-    [found] = panel.score("sweep", "The sweep", "Run the sweep", (setup, recipes))
-    placed, br = found.placing(metric), float(own.placing(metric).means[1])
-    headline, detail = headlines.of_sweep(curves, placed, metric)
-    if own.finished[0] and not found.finished.all():
-        detail = f"Your own setting has {metric.title} {own.placing(metric).means[0]:.3f}. {detail}"
-    for curve in curves:
-        if found.finished.all() and BEST in placed.standings and placed.top in curve.settings:
-            best = curve.values[curve.settings.index(placed.standings.index(BEST))]
-            cautions += edge_caution(curve.parameter, best, curve.values, setup.data.n_labels)
-    page.answer(headline, " ".join(cautions) or detail)
-    if pd.isna(placed.means).all():
+    br = float(placed_together(found, [_BR], setup.metric).means[0])
+    scores = [br, *(score for curve in curves for score in [*curve.means, *curve.before.values()])]
+    if np.isnan(scores).all():
         return
-    baseline = ("BR", br) if own.finished[1] and pd.notna(br) else None
-    limits = steady_limits([*placed.means, br], st.session_state.get("_sweep-limits"))
+    limits = steady_limits(scores, st.session_state.get("_sweep-limits"))
     st.session_state["_sweep-limits"] = limits
+    baseline = None if np.isnan(br) else ("BR", br)
+    draw = partial(sweep_drawing, curves=curves, limits=limits, baseline=baseline)
 
     def picked(point: str) -> None:
         for number, curve in enumerate(curves):
@@ -116,89 +132,38 @@ def _show_curves(
                 if point == f"{number},{at}":
                     setup.move_sliders({curve.parameter.name: value})
 
-    def picture(width: int) -> Markup:
-        return sweep_drawing(width, curves, placed, limits, baseline)
-
-    with place:
-        elements.drawing(picture, key="sweep", alt=f"{headline} {detail}", on_pick=picked)
-        reading = f"Mean {metric.heading} as one slider moves and the others stay. {_BASELINE}"
-        panel.offer("sweep", found, picture(720), reading)
-    if fold:
-        with fold:
-            panel.show_table("sweep", [found], [metric.name])
-
-
-def _overlays(setup: TuneSetup, fold: DeltaGenerator | None) -> tuple[list[str], list[TuneSetup]]:
-    """Further metrics, and the page's setup on each further data set and method."""
-    offers = {
-        "metrics": {name: metric.heading for name, metric in METRICS.items()},
-        "with-data": {k: v for k, v in sources.choices().items() if k != state.current_source()},
-        "with-methods": {k: v.title for k, v in METHODS.items() if v is not setup.method},
-    }
-    if fold:
-        labels = ("Several metrics", "Other data sets", "Other methods")
-        for column, label, key in zip(fold.columns(3), labels, offers, strict=True):
-            with column:
-                widgets.several(label, key, offers[key], [], help=explain("Overlay"))
-    metrics, names, methods = (widgets.read_several(key, offers[key], []) for key in offers)
-    datasets = [setup.data, *(sources.load(name, state.current_sample()) for name in names)]
-    pairs = product(datasets, [setup.method, *(METHODS[name] for name in methods)])
-    return metrics, [setup.on(*pair) for pair in pairs][1:]
+    elements.drawing(draw, key="sweep", alt=alt, on_pick=picked)
+    sentences = [
+        f"Each curve shows the mean {setup.metric.title} as one slider moves.",
+        "BR is the baseline: one linear model for each label.",
+    ]
+    for curve in curves:
+        if BEST in curve.placed.standings:
+            best = curve.values[curve.placed.standings.index(BEST)]
+            sentences += edge_caution(curve.parameter, best, curve.values, setup.data.n_labels)
+    panel.show_caption(" ".join(sentences))
+    panel.offer("sweep", draw, table, lambda: " ".join([*sentences, found.context.whole]))
 
 
-def _show_overlays(
-    setups: list[TuneSetup], parameter: Parameter, metrics: list[str], fold: DeltaGenerator | None
-) -> None:
-    """A plot for each metric, and in it a curve for each setup, along one parameter."""
-    first, name, place = setups[0], parameter.name, st.container()
-    tried = panel.chosen_values(first, parameter, fold)
-    several = len({id(setup.data) for setup in setups}) > 1
-    groups, points, notes = [], [], []
-    for setup in setups:
-        series, n_labels = (
-            setup.method.title + f" on {setup.data.name}" * several,
-            setup.data.n_labels,
-        )
-        own = next((p for p in setup.parameters if p.name == name), None)
-        values = [value for value in tried if not own or value in own.values_for(n_labels)]
-        if not values:
-            notes.append(f"{series} is absent: it allows no {parameter.short} in this range.")
-            continue
-        if len(values) < len(tried):
-            notes.append(f"{series} is cut short: it allows only some of these values.")
-        recipes = [setup.recipe({name: value}) for value in values] if own else [setup.recipe()]
-        groups.append((setup, recipes))
-        # A method that lacks the parameter is a level line, from one fit.
-        methods = [recipe.name for recipe in recipes] * (1 if own else len(values))
-        columns = {"series": series, "method": methods, name: values}
-        points.append(pd.DataFrame(columns | {"default": own and own.default_for(n_labels)}))
-    found = panel.score("sweep", "The sweep", "Run the sweep", *groups)
-    summary = pd.concat(
-        at.merge(each.summary(metrics).drop(columns=name, errors="ignore"), on="method")
-        for at, each in zip(points, found, strict=True)
-    ).dropna(subset="mean")
-    curve = Curve(parameter, tried, range(len(tried)), None, tried[0])
-    metric = METRICS[metrics[0]]
-    page.answer(
-        *headlines.of_curve(points[0]["series"][0], curve, found[0].placing(metric), metric)
-    )
-    if summary.empty:
-        return
-    caption = " ".join(dict.fromkeys([*notes, *(each.context.brief for each in found)]))
-
-    def clicked(point: dict[str, Any]) -> None:
-        for value in tried:
-            if point["x"] in (value, str(value)):
-                first.move_sliders({name: value})
-
-    figure = sensitivity_figure(summary, parameter, metrics, first.setting[name])
-    with place:
-        captioned = with_caption(go.Figure(figure), caption, 56)
-        elements.chart(captioned, READING, key="sweep", data=summary, on_click=clicked)
-        elements.notes(notes)
-    elements.export_csv(
-        "Every split's values", lambda: pd.concat(e.per_split() for e in found), "sweep-per-split"
-    )
-    if fold:
-        with fold:
-            panel.show_table("sweep", found, metrics)
+def _prepare_moves(setup: TuneSetup, swept: Values, store: ResultStore) -> Iterator[None]:
+    """Score the curves that a move to another point would need, the nearest points first."""
+    deadline = time.monotonic() + _IDLE_SECONDS
+    moves = [
+        (abs(at - values.index(setup.setting[name])), name, at)
+        for name, values in swept.items()
+        for at in range(len(values))
+    ]
+    for _, moved, at in sorted(moves):
+        entries = [
+            setup.entry({moved: swept[moved][at], name: value})
+            for name in swept
+            if name != moved
+            for value in swept[name]
+        ]
+        trials = make_trials(setup.experiment(entries), [setup.data])
+        if time.monotonic() > deadline or not panel.is_quick(trials):
+            return
+        with limited_threads(1):
+            list(run_trials(trials, store))
+        stop_if_cancelled()
+        yield

@@ -1,0 +1,1 @@
+"""Where a sheet has its labels, and what they mean."""

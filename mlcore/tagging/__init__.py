@@ -1,0 +1,1 @@
+"""Finishing a partly tagged table: which tags are sure, honest counts, and what to tag next."""

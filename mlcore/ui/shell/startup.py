@@ -1,0 +1,26 @@
+"""Loading the engine once for the server, and stopping its work when the server ends."""
+
+import threading
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from importlib import import_module
+
+engine_loaded = threading.Event()
+# Two threads that import parts of one library can each be handed half of it.
+_loading = threading.Lock()
+
+
+def load_engine() -> None:
+    """Import the methods with scikit-learn and XGBoost, which takes seconds the first time."""
+    with _loading:
+        import_module("mlcore.ui.shell.results")
+    engine_loaded.set()
+
+
+@asynccontextmanager
+async def lifespan(app: object) -> AsyncIterator[None]:
+    yield
+    if engine_loaded.is_set():
+        from mlcore.ui.shell.background import BOARD
+
+        BOARD.stop_all()
