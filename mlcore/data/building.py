@@ -19,6 +19,7 @@ from mlcore.data.columns.times import read_times
 from mlcore.data.dataset import Dataset
 from mlcore.data.errors import Caution, DatasetError
 from mlcore.data.formats.sheet import Sheet, from_frame, place_of
+from mlcore.data.labels.answers import has_answer
 from mlcore.data.labels.copies import label_copies
 from mlcore.data.labels.reading import LineLabels, read_labels
 from mlcore.wording import applying, counted, listing, quoted
@@ -40,7 +41,7 @@ def build_dataset(
     ``roles`` are those that the user gave. The others are guessed from the first ``n_train`` rows,
     and if ``simple`` only as ``load_dataset``'s ``simple_columns`` allows.
     """
-    is_tagged = labels.Y.max(axis=1)[labels.rows] >= 0
+    is_tagged = has_answer(labels.Y)[labels.rows]
     if not is_tagged[:n_train].any():
         raise DatasetError(f"No row of {sheet.file} has a known label. Fill some in.")
     n_tagged = int(is_tagged[:n_train].sum())
@@ -233,7 +234,10 @@ def _cell_notes(data: Dataset, has_held_out: bool) -> Iterator[str]:
 def _label_notes(data: Dataset) -> list[str]:
     """What is missing or odd among the labels and the features."""
     Y = dict(zip(data.label_names, data.Y.T, strict=True))
-    never = list(compress(Y, np.fmax.reduce(data.Y[: data.n_train]) != 1))
+    training = data.Y[: data.n_train]
+    # Most labels show up in the first rows, and the others are then looked for in all.
+    rare = compress(Y, np.fmax.reduce(training[:10_000]) != 1)
+    never = [name for name in rare if 1 not in Y[name][: data.n_train]]
     orphans = [child for child, parent in data.hierarchy if (Y[child] > Y[parent]).any()]
     n_unknown = np.isnan(data.Y).sum() if data.Y.dtype.kind == "f" else 0
     n_missing = np.isnan(data.X if isinstance(data.X, np.ndarray) else data.X.data).sum()

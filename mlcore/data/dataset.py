@@ -145,13 +145,17 @@ class Dataset:
     def cells(self, name: str) -> pd.Series:
         """One column's cells in the rows of ``X``, as they were written."""
         if name in self.written:
-            is_whole = np.array_equal(self.positions, np.arange(len(self.written)))
-            return self.written[name] if is_whole else self.written[name].iloc[self.positions]
+            cells = self.written[name]
+            return cells if self._has_every_row else cells.iloc[self.positions]
         if self.block and name in self.block.places:
             values = dense(self.block.matrix[:, [self.block.places[name]]])[self.positions]
         else:
             values = dense(self.X[:, [self.feature_names.index(name)]])
         return pd.Series(values.ravel(), self.positions, name=name)
+
+    @cached_property
+    def _has_every_row(self) -> bool:
+        return np.array_equal(self.positions, np.arange(len(self.written)))
 
     def with_columns(self, columns: Sequence[Column]) -> "Dataset":
         """The same rows and labels, with ``X`` made from the cells as these columns say."""

@@ -228,7 +228,7 @@ def _copy_csv(stream: IO[bytes], first: _Piece, separator: str, pieces: Iterator
     writer, header = csv.writer(out, delimiter=separator, lineterminator=ending), None
     edits = chain.from_iterable(piece.edits(texts) for piece in pieces)
     _, wanted, changed, added = next(edits)
-    for line, cells in csv_rows(page, enumerate(page.source.lines(), 1)):
+    for line, cells in csv_rows(page, page.source.lines()):
         cells = [cell if cell[:1] == "'" else guard(cell) for cell in cells]
         if line == wanted:
             cells = [guard(changed[at]) if at in changed else own for at, own in enumerate(cells)]

@@ -4,6 +4,7 @@ import json
 import unicodedata
 from collections import Counter
 from collections.abc import Collection, Iterable
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -96,11 +97,20 @@ def cell_texts(cells: Cells) -> Any:
     return np.array([cell_text(cell) for cell in cells.tolist()], dtype=object)
 
 
+def all_bytes(cells: Any) -> bytes:
+    """The text of an Arrow column in one piece, which is quick to search. Numbers have none."""
+    pieces = (chunk.buffers()[2:] for chunk in getattr(cells, "chunks", [cells]))
+    return b"".join(filter(None, chain.from_iterable(pieces)))
+
+
 def distinct(cells: Cells, gap: str = "") -> tuple[Integers, list[str]]:
     """Each cell's position among the column's different texts, and those texts.
 
     One of them is always ``gap``, which stands for a missing value.
     """
+    marks = cells.to_numpy() if cells.dtype == np.int64 else np.arange(0)
+    if marks.size and marks.min() == 0 and marks.max() == 1:
+        return marks, ["0", "1", gap]
     codes, found = pd.factorize(cell_texts(cells) if cells.dtype == object else cells.array)
     places: dict[str, int] = {}
     texts = [*map(cell_text, found.tolist()), gap]

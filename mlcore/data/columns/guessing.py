@@ -117,6 +117,9 @@ class Evidence:
         """How many different values there are, and how many cells have one."""
         if self.cells.dtype == object or len(self.cells) < _MOST_CATEGORIES:
             return len(self.counts), sum(self.counts.values())
+        if self.values is not None and pd.Index(self.values).is_unique:
+            n_known = int(np.count_nonzero(~np.isnan(self.values)))
+            return n_known, n_known
         known = self.cells[~self.cells.isin(MISSING)]
         return known.nunique(), known.count()
 
@@ -133,7 +136,9 @@ class Evidence:
     def is_whole(self) -> bool:
         """False for numbers with fractions, and for a bag of words, in which "id" is a word."""
         known = np.ones(1) if self.values is None else self.values[np.isfinite(self.values)]
-        return bool(not (known % 1).any() and np.count_nonzero(known) >= len(known) / 2)
+        return bool(
+            np.array_equal(known, np.floor(known)) and np.count_nonzero(known) >= len(known) / 2
+        )
 
     @property
     def is_coded(self) -> bool:

@@ -85,7 +85,9 @@ def plain_numbers(cells: Cells, decimal_mark: str = ".") -> Floats | None:
     try:
         # Arrow is slow to fail on a whole column of words, so the first cells go first.
         for part in (texts[:100], texts):
-            numbers = pc.if_else(pc.is_in(part, pa.array(MISSING)), None, part).cast(pa.float64())
+            is_missing = pc.is_in(part, pa.array(MISSING))
+            known = pc.if_else(is_missing, None, part) if pc.any(is_missing).as_py() else part
+            numbers = known.cast(pa.float64())
     except pa.ArrowInvalid:
         return None
     return np.asarray(numbers)

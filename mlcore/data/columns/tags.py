@@ -9,10 +9,12 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from typing import Any
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 
-from mlcore.data.columns.cells import cell_text, truth
+from mlcore.data.columns.cells import all_bytes, cell_text, truth
 
 SEPARATORS = ",;|\n"
 # The separator that stands for <a><b>.
@@ -27,6 +29,9 @@ NAME_AND_VALUE = re.compile(r"(.*\S)\s*[-:=]\s*(\d)", re.DOTALL)
 
 _IN_ANGLES = r"(?:<[^<>]+>\s*)+"
 _IN_BRACKETS = r"\([^()]*\)|\[[^\[\]]*\]"
+_PLAIN_WORDS = r"""[^'"\\,()\[\]]*"""
+_PLAIN_ITEM = rf"""(?:'{_PLAIN_WORDS}'|"{_PLAIN_WORDS}"|[0-9]+)"""
+_PLAIN_LIST = rf"\[{_PLAIN_ITEM}(?:, ?{_PLAIN_ITEM})*\]"
 _NUMPY_SCALAR = re.compile(r"""np\.\w+\(('[^']*+'|"[^"]*+"|[\d.e+-]++)\)""")
 _LIST_ITEM = re.compile(r"""'((?:[^'\\]|\\.)*+)'|"((?:[^"\\]|\\.)*+)"|([^,\s][^,]*+)""")
 _NESTED = re.compile(r"""\[\s*[\[{"]|\{\s*(?:'[^']*+'|"[^"]*+"|\d++)\s*:""")
@@ -66,16 +71,34 @@ def split_tags(cell: str, separator: str, *, literally: bool = False) -> list[st
 
 
 def all_tags(cells: pd.Series, separator: str, *, literally: bool = False) -> pd.Series:
-    """Every tag of every cell, under its cell's index. Arrow splits the plain cells."""
-    is_plain = ~cells.str.contains(r"[\[{(<]") & (
-        separator_pattern(separator) == re.escape(separator)
-    )
-    lists = cells[is_plain].astype(pd.ArrowDtype(pa.string())).str.split(separator, regex=False)
-    others = cells[~is_plain]
+    """Every tag of every cell, as a category under its cell's index.
+
+    Arrow splits the plain cells and the plain lists, and ``split_tags`` the others.
+    """
+    is_plain = np.full(len(cells), separator_pattern(separator) == re.escape(separator))
+    content = all_bytes(pa.array(cells))
+    if any(mark in content for mark in b"[{(<"):
+        is_plain &= ~cells.str.contains(r"[\[{(<]").to_numpy()
+    rest = cells[~is_plain]
+    is_list = rest.str.fullmatch(_PLAIN_LIST)
+    others = rest[~is_list]
     parsed = {cell: split_tags(cell, separator, literally=literally) for cell in others.unique()}
-    found = [lists.explode().astype("str").str.strip(), others.map(parsed).explode().astype("str")]
-    tags = pd.concat(found).dropna()
-    return tags[tags != ""]
+    pieces = pd.concat(
+        [
+            _split(cells[is_plain], separator),
+            _split(rest[is_list], ",").str.strip("[]'\" "),
+            others.map(parsed).explode().dropna().astype("str"),
+        ]
+    )
+    codes, found = pd.factorize(pieces.array)
+    tags = pd.Series(found).str.strip().replace("", None).astype("category")
+    return pd.Series(tags.array.take(codes), pieces.index).dropna()
+
+
+def _split(cells: pd.Series, separator: str) -> pd.Series:
+    lists = pc.split_pattern(pa.array(cells), separator)
+    rows = np.asarray(pc.list_parent_indices(lists))
+    return pd.Series(pc.list_flatten(lists), cells.index[rows], "str")
 
 
 def likely_separator(cells: Sequence[str], *, literally: bool = False) -> str:
@@ -86,7 +109,8 @@ def likely_separator(cells: Sequence[str], *, literally: bool = False) -> str:
     counts = Counter(mark for mark in SEPARATORS for cell in outside if mark in cell)
     marks = [mark for mark, _ in counts.most_common()]
     if marks:
-        return marks[0] if literally else _best_mark(outside, marks)
+        is_clear = literally or (len(marks) == 1 and marks != [","])
+        return marks[0] if is_clear else _best_mark(outside, marks)
     # doccano joins with #, which also ends C# and starts a hashtag.
     parts = [part for cell in cells for part in set(cell.split("#"))]
     if any(re.search(r"\S#\S", cell) for cell in cells) and len(set(parts)) < len(parts):

@@ -1,11 +1,11 @@
 """ARFF files as Weka reads them, dense or sparse, and Clus's.
 
-Each row is first rewritten in one plain form, ``1,'a',?`` or ``{0 1,7 'a'}``: without comments,
-and with anything awkward inside a value as a ``\\uXXXX`` escape. Arrow then cuts it at its commas.
+A row is rewritten, if need be, in one plain form, ``1,'a',?`` or ``{0 1,7 'a'}``: without
+comments, and with anything awkward inside a value as a ``\\uXXXX`` escape. Arrow cuts it at commas.
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import numpy as np
@@ -14,11 +14,22 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from mlcore.data import limits
+from mlcore.data.columns.cells import all_bytes
+from mlcore.data.columns.encoding import Block
 from mlcore.data.errors import Caution, DatasetError
-from mlcore.data.formats.grid import as_numbers, batches, split_columns
+from mlcore.data.formats.blocks import (
+    Part,
+    as_numbers,
+    block_size,
+    frame_of,
+    frames,
+    part_of,
+    read_ahead,
+    split_columns,
+)
 from mlcore.data.formats.label_list import declare_classes
-from mlcore.data.formats.sheet import Origin, Sheet, named_block
-from mlcore.data.formats.source import Source
+from mlcore.data.formats.sheet import Hints, Origin, Sheet, named_block, stacked
+from mlcore.data.formats.source import Lines, Source
 from mlcore.wording import counted, listing, quoted
 
 # Weka takes commas and control characters as white space.
@@ -34,23 +45,20 @@ _KINDS = {
     "date": "date",
 }
 _BINARY = ("0", "1")
+_TYPES = {"number": pa.float64(), _BINARY: pa.bool_()}
 
 
-def read_arff(source: Source) -> Iterator[Sheet]:
+def read_arff(source: Source, hints: Hints) -> Iterator[Sheet]:
     """The first row decides whether the table is sparse."""
-    arff, is_sparse = _Arff(source), None
-    rows = arff.rows()
+    arff = _Arff(source)
+    blocks = source.blocks(block_size(len(arff.kinds)), arff.start)
+    first_row = next((row for _, row in arff.rows(source.lines(arff.start))), "")
+    if first_row.startswith("{"):
+        sheets = arff.sparse_sheets(blocks)
+    else:
+        sheets = map(arff.sheet, frames(arff.dense_parts(blocks), in_chunks=hints.in_chunks))
     # Whether a hierarchy is a tree or a graph shows only in all its rows.
-    for batch in filter(None, [dict(rows)] if arff.classes else batches(rows, len(arff.kinds))):
-        has_braces = [row[0] == "{" for row in batch.values()]
-        is_sparse = has_braces[0] if is_sparse is None else is_sparse
-        sheet = arff.sparse(batch, is_sparse) if is_sparse or any(has_braces) else arff.dense(batch)
-        sheet.origins = [Origin(source.name, np.array(list(batch)))]
-        sheet.declared = {name: kind for name, kind in arff.kinds.items() if kind != "number"}
-        sheet.relation, sheet.gap = arff.relation, "?"
-        if arff.weighted:
-            said = f"The weights in {source.name}, from line {arff.weighted[0]} on, were ignored"
-            sheet.notes.append(Caution(f"{said}: every row and column counts once."))
+    for sheet in [stacked(list(sheets))] if arff.classes and first_row else sheets:
         for name, classes in arff.classes.items():
             declare_classes(sheet, name, classes)
         yield sheet
@@ -63,15 +71,16 @@ class _Arff:
     ----------
     kinds : for each attribute, "number", "string", "date", or its nominal values.
     classes : for a hierarchical attribute, its classes as they are declared.
+    start : the line after the header.
     weighted : the lines that end in a weight.
     """
 
     def __init__(self, source: Source) -> None:
-        self.file, self.lines, self.relation = source.name, enumerate(source.lines(), 1), ""
+        self.file, self.relation = source.name, ""
         self.kinds: dict[str, Any] = {}
         self.classes: dict[str, list[str]] = {}
         self.weighted: list[int] = []
-        for line, text in self.lines:
+        for line, text in source.lines():
             keyword, *words = self._tokens(line, text, fewest=3) or [""]
             match keyword.lower(), words:
                 case "@relation", _:
@@ -79,6 +88,7 @@ class _Arff:
                 case "@attribute", [name, kind, *rest]:
                     self._declare(line, _unquote(name), _unquote(kind).lower(), rest)
                 case "@data", [] if self.kinds:
+                    self.start = line + 1
                     return
                 case _ if keyword:
                     raise self._fault(
@@ -88,9 +98,9 @@ class _Arff:
                     )
         raise DatasetError(f"{self.file} has no @data line. Put one before the first row.")
 
-    def rows(self) -> Iterator[tuple[int, str]]:
+    def rows(self, lines: Iterable[tuple[int, str]]) -> Iterator[tuple[int, str]]:
         """Each row's line, and the row in the plain form."""
-        for line, text in self.lines:
+        for line, text in lines:
             row = text.strip(_BLANKS)
             is_plain = not row.encode().translate(None, _PLAIN_CHARACTERS) and ",," not in row
             if not (is_plain or _SPARSE_ROW.fullmatch(row)):
@@ -105,13 +115,51 @@ class _Arff:
             if row:
                 yield line, row
 
-    def dense(self, rows: dict[int, str]) -> Sheet:
-        lines, text = list(rows), "\n".join([*rows.values(), ""])
-        are_floats = [kind == "number" for kind in self.kinds.values()]
-        columns = zip(self.kinds, split_columns(text, ",", are_floats, ["?"]), strict=True)
-        return Sheet(pd.DataFrame({n: self._column(n, texts, lines) for n, texts in columns}), [])
+    def sheet(self, frame: pd.DataFrame, block: Block | None = None) -> Sheet:
+        """The ``frame`` has the lines as its index."""
+        sheet = Sheet(frame.reset_index(drop=True), [Origin(self.file, frame.index.to_numpy())])
+        sheet.block, sheet.order = block, list(self.kinds) if block else []
+        sheet.declared = {name: kind for name, kind in self.kinds.items() if kind != "number"}
+        sheet.relation, sheet.gap = self.relation, "?"
+        if self.weighted:
+            said = f"The weights in {self.file}, from line {self.weighted[0]} on, were ignored"
+            sheet.notes.append(Caution(f"{said}: every row and column counts once."))
+        return sheet
 
-    def sparse(self, rows: dict[int, str], has_block: bool) -> Sheet:
+    def sparse_sheets(self, blocks: Iterable[Lines]) -> Iterator[Sheet]:
+        for rows in filter(None, (dict(self.rows(own.numbered())) for own in blocks)):
+            part, block = self._sparse(rows, has_block=True)
+            yield self.sheet(frame_of(part), block)
+
+    def dense_parts(self, blocks: Iterable[Lines]) -> Iterator[Part]:
+        for block, part in read_ahead(self._plain_part, blocks):
+            if part is not None:
+                yield part
+                continue
+            rows = dict(self.rows(block.numbered()))
+            if any(row[0] == "{" for row in rows.values()):
+                yield self._sparse(rows, has_block=False)[0]
+            elif rows:
+                yield self._dense(self._split("\n".join(rows.values()).encode() + b"\n"), [*rows])
+
+    def _plain_part(self, block: Lines) -> Part | None:
+        """None unless each line is a dense row that is in the plain form already."""
+        columns = [] if b'"' in block.content else self._split(block.content)
+        texts = [cells for cells in columns if cells.type == pa.string()]
+        has_odd_marks = any(all_bytes(cells).translate(None, _PLAIN_CHARACTERS) for cells in texts)
+        if not columns or has_odd_marks or any(cells.index("").as_py() >= 0 for cells in texts):
+            return None
+        return self._dense(columns, block.numbers)
+
+    def _split(self, rows: bytes) -> list[Any]:
+        types = [_TYPES.get(kind, pa.string()) for kind in self.kinds.values()]
+        return split_columns(rows, ",", types, ["?"])
+
+    def _dense(self, columns: list[Any], lines: Any) -> Part:
+        named = zip(self.kinds, columns, strict=True)
+        return part_of(lines, {name: self._column(name, cells, lines) for name, cells in named})
+
+    def _sparse(self, rows: dict[int, str], has_block: bool) -> tuple[Part, Block | None]:
         """With ``has_block``, the numbers and {0,1} attributes are kept in a sparse block."""
         from scipy.sparse import csr_matrix
 
@@ -147,23 +195,25 @@ class _Arff:
             raise self._bad_value(lines[owners[at]], names[places[at]], texts[at])
         matrix = csr_matrix((values, (owners, places)), (len(rows), len(names)), float)
         block = named_block(matrix[:, in_block], names[in_block]) if has_block else None
-        return Sheet(pd.DataFrame(columns, range(len(rows))), [], block=block, order=list(names))
+        return part_of(lines, columns), block
 
     def _column(self, name: str, texts: Any, lines: Any) -> Any:
         """An attribute's values as numbers, categories or text."""
         kind = self.kinds[name]
-        if kind in ("number", _BINARY):
+        if texts.type != pa.string():
+            return texts
+        if kind in _TYPES:
             column, is_wrong = _numbers(texts, kind == _BINARY)
         else:
             codes, values = _distinct(texts)
             if kind in ("string", "date"):
-                return pd.array(values, "str")[codes]
+                return pa.array(values, pa.string()).take(codes)
             places = {None: -1} | {value: at for at, value in enumerate(kind)}
             codes = np.array([places.get(value, -2) for value in values])[codes]
             column, is_wrong = pd.Categorical.from_codes(np.maximum(codes, -1), kind), codes == -2
         if is_wrong.any():
             raise self._bad_value(lines[is_wrong.argmax()], name, texts[is_wrong.argmax()])
-        return column
+        return pa.array(column)
 
     def _declare(self, line: int, name: str, kind: str, rest: list[str]) -> None:
         limits.FEATURES.check(len(self.kinds) - limits.LABELS.most, self.file)

@@ -2,28 +2,32 @@
 
 import csv
 import re
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import partial
 from itertools import chain, islice
 from typing import Any
 
-import pandas as pd
+import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from mlcore.data import limits
 from mlcore.data.columns.cells import MISSING, loosely
 from mlcore.data.errors import DatasetError
-from mlcore.data.formats.grid import Grid, batches, split_columns
+from mlcore.data.formats.blocks import Part, block_size, read_ahead, split_columns
+from mlcore.data.formats.grid import Grid
 from mlcore.data.formats.header import Row, find_header
 from mlcore.data.formats.sheet import Hints, Page, Sheet
-from mlcore.data.formats.source import Source
+from mlcore.data.formats.source import Lines, Source
 
 _DIALECTS: dict[str, dict[str, Any]] = {
     "double": {"skipinitialspace": True},
     "weka": {"skipinitialspace": True, "quotechar": "'", "escapechar": "\\"},
     "bare": {"quoting": csv.QUOTE_NONE},
 }
+_WHOLE = re.compile(r"0|-?[1-9][0-9]*")
 _FLOAT = re.compile(r"-?\d*\.\d+\s*")
 _QUOTING_NOTES = {
     "weka": "Single quotes around cells of {} were read as quotes.",
@@ -38,12 +42,11 @@ def read_delimited(source: Source, sample: list[str], hints: Hints) -> Iterator[
     """``sample`` has the first lines that are not empty."""
     separator = _separator(source, sample, hints)
     page = Page(source, source.stamp, "", separator, _quoting(source, separator, sample))
-    header = find_header(source.name, csv_rows(page, enumerate(source.lines(), 1)), hints)
+    header = find_header(source.name, csv_rows(page, source.lines()), hints)
     if page.quoting in _QUOTING_NOTES:
         header.notes.append(_QUOTING_NOTES[page.quoting].format(source.name))
     grid = Grid(source.name, header, page)
-    lines = islice(enumerate(source.lines(), 1), header.start - 1, None)
-    return grid.sheets(_part(grid, batch, lines) for batch in batches(lines, len(header.names)))
+    return grid.sheets(_parts(grid), hints.in_chunks)
 
 
 def csv_rows(page: Page, lines: Iterator[tuple[int, str]]) -> Iterator[Row]:
@@ -71,47 +74,66 @@ def fit(sample: list[str], separator: str) -> tuple[float, int]:
     return (common[0][1] / len(widths), common[0][0]) if common else (0, 0)
 
 
-def _part(grid: Grid, batch: dict[int, str], following: Iterator[tuple[int, str]]) -> pd.DataFrame:
-    """The rows that start in the batch. If cells run over lines, some ``following`` ones too."""
-    separator, width = grid.page.separator, len(grid.header.names)
-    text, first_cells = "".join(batch.values()), batch[min(batch)].split(separator)
-    if _seems_plain(grid, text):
-        may_be_floats = grid.is_wide and grid.decimal != "," and len(first_cells) == width
-        are_floats = [
-            may_be_floats and bool(_FLOAT.fullmatch(first_cells[at])) for at in range(width)
-        ]
-        with suppress(pa.ArrowInvalid):
-            columns = split_columns(text, separator, are_floats, MISSING)
-            if len(columns[0]) == len(batch):
-                return grid.part(batch, columns)
-    rows = list(islice(csv_rows(grid.page, chain(batch.items(), following)), len(batch)))
-    swallowing = [
-        line
-        for line, cells in rows
-        if any("\n" in cell and cell.count(separator) >= width - 1 > 0 for cell in cells)
-    ]
-    # Prose has commas and spaces of its own.
-    if swallowing and separator not in ", ":
-        grid.header.notes.append(
-            f"A quoted cell on line {swallowing[0]} of {grid.file} runs on over what looks like "
-            "other rows. If it is a stray quote mark, take it out, or rows are lost."
-        )
-    return grid.part_of_rows(rows)
+def _parts(grid: Grid) -> Iterator[Part]:
+    blocks = grid.page.source.blocks(block_size(len(grid.header.names)), grid.header.start, '"')
+    parts = read_ahead(partial(_plain_part, grid, _likely_types(grid)), blocks)
+    for block, part in parts:
+        later = (own for own, _ in parts)
+        yield grid.part_of_rows(_whole_rows(grid, block, later)) if part is None else part
 
 
-def _seems_plain(grid: Grid, text: str) -> bool:
-    """Whether it is quoted as Arrow expects, and no line may be empty, a comment or the header."""
-    separator, lines = grid.page.separator, "\n" + text.removesuffix("\n") + "\n"
-    edge = re.escape(separator)
-    first_word = re.findall(rf'[^\s"{edge}]+', " ".join([*grid.header.cells, "#"]))[0]
-    blank = rf'(?:[^\S\n]|["{edge}])*+'
-    odd_line = (
-        rf'\n(?: +"|{blank}(?:\n|#[^{edge}\n]*+{blank}\n|{re.escape(first_word)}[\s"{edge}]))'
-    )
-    may_be_open = lines[lines.rfind("\n", 0, -1) :].count('"') % 2
-    has_odd_quotes = '"' in text and (may_be_open or f'{separator} "' in text)
-    is_usual = grid.page.quoting == "double" and separator != " " and not has_odd_quotes
-    return is_usual and not re.search(odd_line, lines)
+def _likely_types(grid: Grid) -> list[Any]:
+    """Going by the first rows. Only a wide table has any but text."""
+    types = [pa.string()] * len(grid.header.names)
+    rows = islice(csv_rows(grid.page, grid.page.source.lines(grid.header.start)), 20)
+    full = [cells for _, cells in rows if len(cells) == len(types)] if grid.is_wide else []
+    for at, cells in enumerate(zip(*full, strict=True)):
+        # Beside a single digit, no number has zeros in front that would be lost.
+        if all(map(_WHOLE.fullmatch, cells)) and min(map(len, cells)) == 1:
+            types[at] = pa.int64()
+        elif grid.decimal != "," and any(map(_FLOAT.fullmatch, cells)):
+            types[at] = pa.float64()
+    return types
+
+
+def _plain_part(grid: Grid, types: list[Any], block: Lines) -> Part | None:
+    """None unless Arrow reads the block as the csv module would, and it has only rows of data."""
+    separator = grid.page.separator
+    is_usual = grid.page.quoting == "double" and separator != " "
+    columns = split_columns(block.content, separator, types, MISSING) if is_usual else []
+    if not columns or str(columns[-1][-1]).endswith("\n"):
+        return None
+    texts = [cells for cells in columns if cells.type == pa.string()]
+    if b'"' in block.content and any(map(_has_spaced_quote, texts)):
+        return None
+    lines = np.arange(len(columns[0])) + block.numbers.start
+    if len(lines) < len(block.numbers):
+        n_breaks = sum(np.asarray(pc.count_substring(cells, "\n")) for cells in texts)
+        lines += np.cumsum(n_breaks) - n_breaks
+    part = grid.part(lines, columns)
+    return part if grid.has_only_data(part) else None
+
+
+def _has_spaced_quote(cells: Any) -> bool:
+    """After a space, Arrow takes a quote mark for text."""
+    spaced = cells.filter(pc.starts_with(cells, " "))
+    return bool(pc.any(pc.match_substring_regex(spaced, '^ +"')).as_py())
+
+
+def _whole_rows(grid: Grid, block: Lines, later: Iterator[Lines]) -> Iterator[Row]:
+    """The rows of the block, and of as many ``later`` ones as it takes to end with a row."""
+    unread = deque(block.numbered())
+
+    def lines() -> Iterator[tuple[int, str]]:
+        while unread:
+            yield unread.popleft()
+            if not unread:
+                unread.extend(next(later, Lines(range(0), b"")).numbered())
+
+    for row in csv_rows(grid.page, lines()):
+        yield row
+        if not unread:
+            return
 
 
 def _separator(source: Source, sample: list[str], hints: Hints) -> str:
@@ -139,8 +161,10 @@ def _quoting(source: Source, separator: str, sample: list[str]) -> str:
         return "double"
     closed = re.compile(rf'(?<![^{edge}]) *+"(?:[^"]++|"")*+" *+(?![^{edge}\n])')
     n_unpaired, has_rows = 0, False
+    with_quotes = (own for own in source.blocks(limits.MEGABYTE) if b'"' in own.content)
+    lines = (line for block in with_quotes for _, line in block.numbered())
     # Whoever writes texts between commas has to quote them, and soon shows it.
-    for line in start.split("\n") if separator == "," else source.lines():
+    for line in start.split("\n") if separator == "," else lines:
         if line.count(separator) == usual:
             has_rows, rest = True, closed.sub("", line) if '"' in line else ""
             if rest and re.search(rf'(?<![^{edge}]) *+"', rest):

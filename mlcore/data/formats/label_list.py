@@ -21,7 +21,7 @@ def read_label_list(source: Source) -> tuple[list[str], list[tuple[str, str]]]:
     """The name of every label, and pairs of a nested label and its parent."""
     source.check_size(limits.LABEL_LIST)
     # Given bytes, Python's XML parser refuses multi-byte encodings such as Shift_JIS.
-    text = "".join(replace(source, encoding=_declared_encoding(source)).lines())
+    text = replace(source, encoding=_declared_encoding(source)).start(-1)
     advice = "Write the names out, without XML entities, and with & as &amp; and < as &lt;."
     with reading_as("XML", source.name, advice):
         # Blank lines may stand before the declaration, and they count in a message.
@@ -46,7 +46,7 @@ def read_label_list(source: Source) -> tuple[list[str], list[tuple[str, str]]]:
 def read_label_names(source: Source) -> list[str]:
     """A text file's lines. A number in front of each, as in “0 anger”, is left out."""
     source.check_size(limits.LABEL_LIST)
-    names = list(filter(None, map(str.strip, source.lines())))
+    names = [line.strip() for _, line in source.lines() if line.strip()]
     parts = [re.split(r"[\s,;:]+", name, maxsplit=1) for name in names]
     for first in (0, 1):
         if all(part[0] == str(n) and len(part) == 2 for n, part in enumerate(parts, first)):

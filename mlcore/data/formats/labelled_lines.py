@@ -10,7 +10,6 @@ import pandas as pd
 from mlcore.data import limits
 from mlcore.data.columns.cells import list_text
 from mlcore.data.errors import DatasetError
-from mlcore.data.formats.grid import batches
 from mlcore.data.formats.sheet import Hints, Origin, Sheet, named_block
 from mlcore.data.formats.source import Source
 from mlcore.wording import counted
@@ -31,9 +30,8 @@ def is_fasttext(sample: list[str]) -> bool:
 def read_fasttext(source: Source, text_name: str = "text") -> Iterator[Sheet]:
     """Also new rows that are only a text on each line."""
     has_labels = False
-    for batch in batches(
-        ((n, line) for n, line in enumerate(source.lines(), 1) if line.strip()), 0
-    ):
+    for block in source.blocks(limits.MEGABYTE):
+        batch = {number: line for number, line in block.numbered() if line.strip()}
         tags = [[tag.rstrip(",") for tag in _FASTTEXT.findall(line)] for line in batch.values()]
         has_labels = has_labels or any(tags)
         texts = {text_name: [_FASTTEXT.sub("", line).strip() for line in batch.values()]}
@@ -112,7 +110,7 @@ def _scan(source: Source) -> tuple[list[int], dict[int, list[str]], io.BytesIO]:
     sizes: list[int] = []
     tags: dict[int, list[str]] = {}
     pairs, n_values = io.BytesIO(), 0
-    for number, line in enumerate(source.lines(), 1):
+    for number, line in source.lines():
         front, rest = _parted(line)
         if not tags and not sizes and _SIZES.match(line):
             sizes = [int(size) for size in line.partition("#")[0].split()]

@@ -41,6 +41,7 @@ _REFUSED = {
 _JSON = re.compile(r"""\s*(\{\s*"[^\n]*"\s*:|\[\s*(\{\s*["}]|\[\s*"))""")
 _ARFF = re.compile(r"(?i)(\s|[%#].*+)*+@(relation|attribute)")
 _CHUNK_ROWS = 5000
+_ENOUGH_TO_TELL = 1_000_000
 
 
 def read_sheet(source: Source, hints: Hints = Hints()) -> Sheet:  # noqa: B008
@@ -52,8 +53,8 @@ def read_sheet(source: Source, hints: Hints = Hints()) -> Sheet:  # noqa: B008
         n_rows += part.n_rows
         n_values += part.frame.size + (part.block.matrix.nnz if part.block else 0)
         # Going by the lines so far, a table that is far too large is refused before it is read.
-        is_text = len(parts) > 1 and "encoding" in part.reading
-        scale = max(1, 0.9 * source.sizes[2] / part.origins[0].lines[-1]) if is_text else 1
+        is_text = n_values > _ENOUGH_TO_TELL and "encoding" in part.reading
+        scale = max(1, 0.9 * source.sizes.n_filled / part.origins[0].lines[-1]) if is_text else 1
         limits.ROWS.check(n_rows * scale, source.name)
         limits.CELLS.check(n_values * scale, source.name)
     sheet = stacked(parts)
@@ -82,7 +83,8 @@ def read_chunks(source: Source, hints: Hints) -> Iterator[Sheet]:
 
 def first_lines(source: Source) -> list[str]:
     """The file's first lines that are not empty. Of very long ones, a few megabytes."""
-    sample = list(islice(filter(str.strip, islice(source.lines(), 100_000)), 60))
+    filled = (line for _, line in islice(source.lines(), 100_000) if line.strip())
+    sample = list(islice(filled, 60))
     return sample[: 1 + 4 * limits.MEGABYTE // max(map(len, sample), default=1)]
 
 
@@ -118,12 +120,12 @@ def _text_parts(source: Source, hints: Hints) -> Iterator[Sheet]:
     if _JSON.match(start) or (is_named and start.lstrip().startswith(("[", "{", "//", "```"))):
         return read_json(source, hints)
     if not hints.in_chunks:
-        limits.LINES.check(source.sizes[1], source.name)
+        limits.LINES.check(source.sizes.n_lines, source.name)
     sample = first_lines(source)
     if not sample:
         raise no_rows(source.name)
     if ".arff" in name or _ARFF.match(source.start(limits.MEGABYTE // 4)):
-        return read_arff(source)
+        return read_arff(source, hints)
     if _are_texts(name, sample, hints):
         return read_fasttext(source, hints.inputs[0])
     if not hints.header and is_fasttext(sample):

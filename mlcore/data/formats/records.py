@@ -17,7 +17,6 @@ from mlcore.data import limits
 from mlcore.data.columns.cells import loosely
 from mlcore.data.columns.tags import ticked
 from mlcore.data.errors import Caution, DatasetError
-from mlcore.data.formats.grid import batches
 from mlcore.data.formats.sheet import TAGS_NAME, Hints, Sheet, as_text, from_frame
 from mlcore.data.formats.source import Source, reading_as
 from mlcore.wording import listing
@@ -49,8 +48,8 @@ def bookkeeping(names: list[str]) -> dict[str, str]:
 def read_json(source: Source, hints: Hints) -> Iterator[Sheet]:
     file = source.name
     if hints.in_chunks and re.match(r"\{.*\}\s*\n\{", source.start(limits.MEGABYTE)):
-        for batch in batches(enumerate(source.lines(), 1), 0):
-            documents = list(_documents(file, "".join(batch.values()), min(batch)))
+        for block in source.blocks(limits.MEGABYTE):
+            documents = list(_documents(file, block.content.decode(), block.numbers.start))
             yield _json_sheet(file, documents, "line", hints)
         return
     source.check_size(limits.JSON)

@@ -146,7 +146,7 @@ class Sheet:
 
     @property
     def names(self) -> list[str]:
-        return self.order or list(self.frame.columns)
+        return self.order or self.frame.columns.tolist()
 
     def column(self, name: str) -> pd.Series:
         if self.block is None or name not in self.block.places:

@@ -10,11 +10,13 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import islice
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, NamedTuple
 from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile, ZipInfo
 
 import chardet
+import numpy as np
 
 from mlcore.data import limits
 from mlcore.data.errors import DatasetError
@@ -35,6 +37,36 @@ _CODE_PAGES = (
 )
 # A few accents fit several code pages about equally well, and this one is by far the commonest.
 _HEAD_START = {"Windows-1252": 1.3}
+# A quote mark that is still open after this many lines is likely a stray one.
+_MOST_QUOTED_LINES = 1000
+
+
+class Lines(NamedTuple):
+    """A block of a file's lines in UTF-8, each with a line feed at its end."""
+
+    numbers: range
+    content: bytes
+
+    def numbered(self) -> Iterator[tuple[int, str]]:
+        return zip(self.numbers, map(bytes.decode, io.BytesIO(self.content)), strict=True)
+
+
+class Sizes(NamedTuple):
+    """Of a file once it is unpacked, up to just past the limit.
+
+    ``n_filled`` is about how many lines are not empty rows, and ``n_ascii`` how many bytes at the
+    start are known to be ASCII.
+    """
+
+    megabytes: float
+    n_lines: int
+    n_filled: int
+    n_ascii: int
+
+
+def _count(content: bytes, mark: str) -> int:
+    """Several times as quick as ``bytes.count``, and other threads go on meanwhile."""
+    return int(np.count_nonzero(np.frombuffer(content, np.uint8) == ord(mark)))
 
 
 def stem(file_name: str) -> str:
@@ -104,23 +136,19 @@ class Source:
             return stream.read(size)
 
     @cached_property
-    def sizes(self) -> tuple[float, int, int]:
-        """Once unpacked: megabytes, lines, and about how many of those are not empty rows.
-
-        A file past the limit is refused.
-        """
-        size, n_lines, n_filled = 0.0, 0, 0
+    def sizes(self) -> Sizes:
+        size, n_lines, n_filled, n_ascii = 0, 0, 0, 0
         with self.open() as stream:
-            while block := stream.read(limits.MEGABYTE):
-                n_feeds = block.count(b"\n")
-                size, n_lines = size + len(block) / limits.MEGABYTE, n_lines + n_feeds
+            while size <= limits.UNPACKED.most * limits.MEGABYTE and (block := stream.read(2**20)):
+                n_ascii += len(block) if n_ascii == size and block.isascii() else 0
+                n_feeds = _count(block, "\n")
+                size, n_lines = size + len(block), n_lines + n_feeds
                 # A spreadsheet may save a million empty rows below its table.
-                n_filled += n_feeds if block.strip(b",;\t\r\n") else 0
-                limits.UNPACKED.check(size, self.name)
-        return size, n_lines, n_filled
+                n_filled += n_feeds if block.lstrip(b",;\t\r\n") else 0
+        return Sizes(size / limits.MEGABYTE, n_lines, n_filled, n_ascii)
 
     def check_size(self, limit: limits.Limit) -> None:
-        limit.check(self.sizes[0], self.name)
+        limit.check(self.sizes.megabytes, self.name)
 
     @property
     def stamp(self) -> object:
@@ -135,8 +163,9 @@ class Source:
         if isinstance(self.encoding, str):
             return codecs.lookup(self.encoding).name
         with self.open() as stream:
-            blocks = iter(lambda: stream.read(2**16) + stream.readline(2**16), b"")
             # Plain ASCII says nothing about the encoding.
+            stream.seek(self.sizes.n_ascii)
+            blocks = iter(lambda: stream.read(2**16) + stream.readline(2**16), b"")
             sample = next((block for block in blocks if not block.isascii()), self.head(2**10))
         choices = (*_UNICODE, *(self.encoding or _CODE_PAGES))
         guesses = chardet.detect_all(sample, ignore_threshold=True, include_encodings=choices)
@@ -159,17 +188,43 @@ class Source:
         with self._text() as text:
             return text.read(size).lstrip("\ufeff")
 
-    def lines(self) -> Iterator[str]:
-        """The lines, with plain line feeds and no byte order marks."""
+    def lines(self, start: int = 1) -> Iterator[tuple[int, str]]:
+        """Each line with its number, from that of ``start`` on."""
+        for block in self.blocks(2**14, start):
+            yield from block.numbered()
+
+    def blocks(self, size: int, start: int = 1, quote: str = "") -> Iterator[Lines]:
+        """The lines from ``start`` on, about ``size`` characters at a time.
+
+        A block goes on until its ``quote`` marks pair up, if that is soon.
+        """
         with self._text() as text:
-            while line := text.readline(limits.LINE_LENGTH.most + 1):
-                limits.LINE_LENGTH.check(len(line), self.name)
-                if "\0" in line:
-                    raise DatasetError(
-                        f"{self.name} holds a zero byte, which text does not. Take it out, or name "
-                        "the file's encoding. If it is no text, save its table as CSV or xlsx."
-                    )
-                yield line.replace("\ufeff", "")
+            lines = iter(lambda: text.readline(limits.LINE_LENGTH.most + 1), "")
+            next(islice(lines, start - 1, start - 1), None)
+            while run := text.read(size):
+                pieces = [self._plain(run + next(lines, ""))]
+                n_quotes = _count(pieces[0], quote) if quote else 0
+                for _ in range(_MOST_QUOTED_LINES):
+                    line = next(lines, "") if n_quotes % 2 else ""
+                    if not line:
+                        break
+                    pieces.append(self._plain(line))
+                    n_quotes += line.count(quote)
+                content = b"".join(pieces)
+                numbers = range(start, start + _count(content, "\n"))
+                yield Lines(numbers, content)
+                start = numbers.stop
+
+    def _plain(self, lines: str) -> bytes:
+        """In UTF-8, with a last line feed and without byte order marks."""
+        limits.LINE_LENGTH.check(len(lines) - lines.rfind("\n", 0, -1) - 1, self.name)
+        if "\0" in lines:
+            raise DatasetError(
+                f"{self.name} holds a zero byte, which text does not. Take it out, or name "
+                "the file's encoding. If it is no text, save its table as CSV or xlsx."
+            )
+        content = lines.replace("\ufeff", "").encode(errors="replace")
+        return content if content.endswith(b"\n") else content + b"\n"
 
     @cached_property
     def members(self) -> "dict[str, Source]":

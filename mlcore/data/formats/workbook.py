@@ -8,11 +8,14 @@ from typing import Any
 from mlcore.data import limits
 from mlcore.data.columns.cells import match_names
 from mlcore.data.errors import DatasetError, Question
-from mlcore.data.formats.grid import Grid, batches
+from mlcore.data.formats.blocks import Part
+from mlcore.data.formats.grid import Grid
 from mlcore.data.formats.header import Row, find_header
 from mlcore.data.formats.sheet import Hints, Page, Sheet
 from mlcore.data.formats.source import Source, reading_as
 from mlcore.wording import listing, quoted
+
+_CELLS_AT_ONCE = 500_000
 
 
 def read_workbook(source: Source, hints: Hints) -> Iterator[Sheet]:
@@ -28,13 +31,17 @@ def read_workbook(source: Source, hints: Hints) -> Iterator[Sheet]:
                 header.notes.insert(0, f"{said}, not {listing(others)}." if others else f"{said}.")
             grid = Grid(file, header, Page(source, source.stamp, title))
             rows = islice(_rows(file, book[title]), header.start - 1, None)
-            parts = (grid.part_of_rows(batch.items()) for batch in batches(rows, 0))
-            for sheet in grid.sheets(parts):
+            for sheet in grid.sheets(_parts(grid, rows), hints.in_chunks):
                 sheet.reading["sheet"] = titles if titles[1:] else title
                 # Each sheet has its header on a line of its own.
                 if titles[1:] and header.line:
                     del sheet.reading["header"]
                 yield sheet
+
+
+def _parts(grid: Grid, rows: Iterator[Row]) -> Iterator[Part]:
+    while some := list(islice(rows, _CELLS_AT_ONCE // len(grid.header.names))):
+        yield grid.part_of_rows(some)
 
 
 def sheet_names(source: Source) -> list[str]:

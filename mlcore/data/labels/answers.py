@@ -42,6 +42,13 @@ def is_yes_no(sheet: Sheet, name: str) -> bool:
     return are_plain and any(_answer(text, {}) in (YES, NO) for text in texts)
 
 
+def has_answer(Y: Answers) -> Mask:
+    """The rows in which some label is known. The first label mostly shows that."""
+    found = (Y[:, :1] != UNKNOWN).any(axis=1)
+    found[~found] = Y[~found].max(axis=1, initial=UNKNOWN) != UNKNOWN
+    return found
+
+
 def has_one_each(Y: Answers) -> bool:
     """Whether no row has two labels. The first rows mostly show that one has."""
     return all(np.count_nonzero(rows == YES, axis=1).max() <= 1 for rows in (Y[:100], Y))
@@ -89,9 +96,11 @@ def read_answers(sheet: Sheet, schema: Schema, names: Sequence[str]) -> tuple[An
     for name in names:
         codes, texts = distinct(sheet.column(name), sheet.gap)
         answers = [_answers(text, meanings, schema.form, width) for text in texts]
-        parts.append(np.array(answers, np.int8)[codes].T)
+        parts.append(np.array(answers, np.int8).take(codes, axis=0).T)
     Y = np.ascontiguousarray(np.vstack(parts).T)
 
+    if Y.min() >= UNKNOWN and Y.max() <= YES and schema.form != "shares":
+        return Y, np.zeros(len(Y), bool)
     is_minus, is_blank = Y == _MINUS_ONE, Y == _BLANK
     wrong = (Y == _OTHER) | (is_minus & (Y == NO).any())
     if wrong.any():

@@ -19,6 +19,7 @@ from mlcore.data.formats.source import Source
 from mlcore.data.labels.answers import (
     UNKNOWN,
     Answers,
+    has_answer,
     has_one_each,
     likely_form,
     read_answers,
@@ -118,9 +119,8 @@ def read_labels(
         is_blank = np.bincount(first, ~is_blank)[first] == 0
         rows = rows if are_new else np.intersect1d(rows, first)
         schema = replace(schema, is_spread=is_spread)
-    has_answer = Y.max(axis=1, initial=UNKNOWN) != UNKNOWN
     # If no row is tagged, nobody has started yet.
-    if not (has_answer & ~is_blank).any() or _are_untagged(
+    if not (has_answer(Y) & ~is_blank).any() or _are_untagged(
         sheet, schema, is_blank[rows], are_new, are_lists
     ):
         Y[is_blank] = UNKNOWN

@@ -77,8 +77,8 @@ def with_label_file(sheet: Sheet, source: Source, *, is_borrowed: bool = False) 
 def _label_sheet(source: Source, n_rows: int) -> Sheet:
     sample = first_lines(source) if _TEXT_FILE.search(source.name) else []
     if sample:
-        limits.LINES.check(source.sizes[1], source.name)
-        lines = [line.strip() for line in source.lines()]
+        limits.LINES.check(source.sizes.n_lines, source.name)
+        lines = [line.strip() for _, line in source.lines()]
         has_header = len(lines) > n_rows and bool(TAGS_NAME.fullmatch(lines[0].strip('"')))
         is_table = any(fit(sample, mark)[0] == 1 for mark in "\t;|, ")
         # Else each line is one row's tags.
@@ -107,5 +107,5 @@ def _by_key(labels: Sheet, cells: pd.DataFrame, key: str) -> pd.DataFrame:
         complaint = "is there twice. Keep one row for each, or one column of tags."
         raise labels.fault(key, cells.index.duplicated(), complaint)
     written = cells.iloc[:, 0]
-    lists = all_tags(written[written != "?"], "\n").groupby(level=0).agg(list_text)
+    lists = all_tags(written[written != "?"], "\n").astype("str").groupby(level=0).agg(list_text)
     return lists.combine_first(written[~written.index.duplicated()]).to_frame(written.name)

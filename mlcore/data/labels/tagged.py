@@ -11,7 +11,7 @@ from mlcore.data.columns import tags as cell_tags
 from mlcore.data.columns.cells import MISSING, look_alikes, loosely, truth
 from mlcore.data.columns.schema import Schema
 from mlcore.data.errors import Caution, DatasetError
-from mlcore.data.formats.sheet import Mask, Sheet
+from mlcore.data.formats.sheet import Mask, Sheet, as_text
 from mlcore.data.labels.answers import NO, UNKNOWN, YES, Answers, meaning_of, vector_width
 from mlcore.wording import applying, listing, quoted
 
@@ -25,11 +25,7 @@ def with_tag_form(sheet: Sheet, schema: Schema, separator: str | None) -> Schema
     columns, literally = schema.label_columns, "tags" in schema.skip_rules
     if sheet.tags and columns == sheet.label_columns:
         return replace(schema, labels=sheet.tags, form="tags")
-    cells = pd.concat(map(sheet.texts, columns))
-    cells = cells[~cells.isin([*MISSING, *_given_meanings(cells, schema)])]
-    # The sample has some of the cells with a separator, however few these are.
-    kinds = (cells, cells[cells.str.contains(r"[^\w-]")])
-    sample = pd.concat([own.iloc[:: 1 + len(own) // _SAMPLE] for own in kinds]).unique().tolist()
+    sample = _sample(pd.concat(map(sheet.column, columns)), schema)
     if all(truth(cell) is not None for cell in sample):
         what = "a single label, not a column of tags" if sample else "empty"
         raise DatasetError(
@@ -57,6 +53,23 @@ def with_tag_form(sheet: Sheet, schema: Schema, separator: str | None) -> Schema
     how = cell_tags.DESCRIPTIONS.get(separator, f"split at {quoted(separator)}")
     sheet.notes.append(f"{said}, {how}." if plain and not is_bare else f"{said}.")
     return replace(schema, form="tags", tag_separator=separator)
+
+
+def _sample(cells: pd.Series, schema: Schema) -> list[str]:
+    """Different cells that are no gaps, and among them some with a separator, however rare."""
+
+    def spread(own: pd.Series) -> pd.Series:
+        return own.iloc[:: 1 + len(own) // _SAMPLE]
+
+    def filled(own: pd.Series) -> pd.Series:
+        texts = as_text(own)
+        return texts[~texts.isin([*MISSING, *_given_meanings(texts, schema)])]
+
+    sample = filled(spread(cells))
+    if sample.str.contains("[,;|]").sum() < _SAMPLE / 10:
+        texts = filled(cells)
+        sample = pd.concat([spread(texts), spread(texts[texts.str.contains(r"[^\w-]")])])
+    return sample.unique().tolist()
 
 
 def _are_scores(objects: list[dict[object, object]]) -> bool:
@@ -87,25 +100,29 @@ def read_tags(sheet: Sheet, schema: Schema, columns: Sequence[str]) -> tuple[Ans
     is_word = cells.isin([*usual, *given])
     tags, values = _entries(cells[~is_word], schema)
     # A word such as NA or none is a tag if it also stands beside others, or among other codes.
-    known = {*tags.unique().tolist(), *schema.labels} - {"?"}
+    known = {*tags.cat.categories.tolist(), *schema.labels} - {"?"}
     if known and all(tag.isupper() for tag in known):
         known.add("NA")
     words = cells[is_word]
     meanings = words.map(usual | dict.fromkeys(known, "yes") | given)
     lone = words[meanings == "yes"]
-    tags, values = pd.concat([tags, lone]), np.r_[values, np.full(len(lone), YES)]
+    if len(lone):
+        tags = pd.concat([tags, lone]).astype("category")
+        values = np.r_[values, np.full(len(lone), YES)]
 
     places, schema = _places(sheet, tags, schema)
     limits.LABEL_CELLS.check(sheet.n_rows * len(schema.labels), sheet.file)
     Y = np.zeros((sheet.n_rows, len(schema.labels)), np.int8)
-    answered = np.r_[tags.index, words.index[meanings == "no"]]
-    Y[words.index[~np.isin(words.index, answered)]] = UNKNOWN
+    is_blank = np.ones(sheet.n_rows, bool)
+    is_blank[tags.index] = is_blank[words.index[meanings == "no"]] = False
+    Y[words.index[is_blank[words.index]]] = UNKNOWN
+    is_blank[words.index] = False
     # Beside names that are given a no, one that is left out has not been judged.
     if (values == NO).any() and "partial" not in schema.skip_rules:
         Y[tags.index.unique()] = UNKNOWN
     is_stated = (places >= 0) & (values != UNKNOWN)
     Y[tags.index[is_stated], places[is_stated]] = values[is_stated]
-    return Y, ~np.isin(np.arange(sheet.n_rows), np.r_[tags.index, words.index]), schema
+    return Y, is_blank, schema
 
 
 def _given_meanings(cells: pd.Series, schema: Schema) -> dict[str, str]:
@@ -118,21 +135,21 @@ def _given_meanings(cells: pd.Series, schema: Schema) -> dict[str, str]:
 
 
 def _entries(cells: pd.Series, schema: Schema) -> tuple[pd.Series, Answers]:
-    """Each tag under its row's position, and the answer for each."""
+    """Each tag as a category under its row's position, and the answer for each."""
     separator = schema.tag_separator
     if schema.form == "tags":
         tags = cell_tags.all_tags(cells, separator, literally="tags" in schema.skip_rules)
         return tags, np.full(len(tags), YES, np.int8)
     parsed = {cell: [*cell_tags.named_values(cell, separator).items()] for cell in cells.unique()}
     pairs = cells.astype(object).map(parsed).explode().dropna()
-    tags = pd.Series([name for name, _ in pairs], pairs.index, "str")
+    tags = pd.Series([name for name, _ in pairs], pairs.index, "category")
     scores = np.array([cell_tags.score(value) for _, value in pairs], float)
     return tags, np.where(np.isnan(scores), UNKNOWN, scores > 0.5).astype(np.int8)
 
 
 def _places(sheet: Sheet, tags: pd.Series, schema: Schema) -> tuple[np.ndarray, Schema]:
     """Each tag's place among the labels, or -1. A new one comes in its commonest spelling."""
-    codes, found = pd.factorize(tags)
+    codes, found = tags.cat.codes.to_numpy(), tags.cat.categories
     limits.LABELS.check(len(found) / 4, sheet.file)
     counts = dict(zip(found.tolist(), np.bincount(codes), strict=True))
     fold = str if "tags" in schema.skip_rules else loosely
