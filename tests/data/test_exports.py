@@ -119,7 +119,7 @@ def test_apostrophes_are_no_quotes_unless_all_of_them_are(write):
     ("text", "labels", "said"),
     [
         ("x,a,b\nred,0,1\nred.,1,0\nblue,1,1", -2, "“red”, “red.” are almost alike"),
-        ("x,tags\n1,café\n2,café.;b", "tags", "tags are spelled almost alike"),
+        ("x,tags\n1,café\n2,café.;b\n3,café", "tags", "commonest spelling: “café.”"),
         ("x,tags\n1,a/b\n2,b", "tags", "No row has more than one tag"),
         ("x,y,a,b" + "\n1,,0,1\n2,,1,0" * 5, -2, "Not learned from: “y”. It is empty"),
     ],

@@ -264,3 +264,29 @@ def test_unknown_labels_are_described_and_saved(tmp_path):
     again = load_dataset(tmp_path / "part.zip", columns=saved_roles(known))
     assert again.fingerprint == known.fingerprint
     assert encoding_key(again, "sparse") == encoding_key(known, "sparse")
+
+
+@pytest.mark.parametrize("name", ["closed_at", "Date closed", "Closed on", "birth_date"])
+def test_a_date_saved_as_a_count_of_days_is_no_feature(name):
+    days = [45_292 + 3 * n for n in range(8)]
+    data = loaded(date=days, size=[1.5, 2.5] * 4, **{name: days[::-1]})
+    assert (data.roles["date"], data.roles[name], data.feature_names) == (
+        "time",
+        "ignore",
+        ["size"],
+    )
+    assert loaded(size=[1.5, 2.5] * 4, **{name: days[:4] * 2}).feature_names == ["size"]
+
+
+def test_an_empty_column_is_no_last_resort():
+    with pytest.raises(DatasetError, match="no feature left"):
+        loaded(id=range(12), text=[""] * 12)
+
+
+def test_a_long_number_with_a_fraction_is_no_code():
+    assert loaded(mass=["1000000000000000.5", "2000000000000000.0"]).roles["mass"] == "number"
+
+
+def test_a_full_stop_after_a_tag_makes_no_new_tag():
+    frame = pd.DataFrame({"x": [0.5, 1.5, 2.5], "tags": ["price, staff.", "staff", "staff, Price"]})
+    assert load_dataset(frame, "tags").Y.tolist() == [[1, 1], [0, 1], [1, 1]]

@@ -52,9 +52,14 @@ def same_category(text: str) -> str:
     return unicodedata.normalize("NFKC", text).casefold().strip()
 
 
+def same_tag(text: str) -> str:
+    """What spellings share that differ only in letter case, spacing or a last full stop."""
+    return loosely(text).rstrip(".")
+
+
 def look_alikes(texts: Collection[str]) -> list[str]:
-    """Those texts that differ from another only in letter case, spacing or a last full stop."""
-    keys = {text: loosely(text).rstrip(".") for text in texts}
+    """Those texts that would be one tag with another."""
+    keys = {text: same_tag(text) for text in texts}
     counts = Counter(keys.values())
     return [text for text, key in keys.items() if counts[key] > 1]
 

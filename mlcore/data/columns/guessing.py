@@ -38,7 +38,7 @@ _NAMES = {
     r"|household|session|reporter|requester)([ _.-]?(id|n[or]|number|name|key|code))?"
     r"|(subject|group)[ _.-]?id",
     "phone": r"(.*[ _.-])?((tele|cell)?phone|mobile|tel|fax)([ _.-]?(n[or]|number))?",
-    "moment": r"(.*[ _.-])?(date|datetime|timestamp)|.*ed_at",
+    "moment": r"(.*[ _.-])?(date|datetime|timestamp)([ _.-].*)?|.*ed[ _](at|on)",
     "birth": r".*(birth|born|\bdob\b).*",
     "text": r"(.*[ _.-])?(text|title|subject|summary|answer|response|verbatim|comment|message)s?",
     "label": r"(label|class|tag|target|y)[\W_\d].*",
@@ -64,6 +64,7 @@ _MOST_CATEGORIES = 1000
 _MOST_OPTIONS = 50
 
 _NAMES_ROWS = "It tells the rows apart, and can teach nothing."
+_DATES = "Its cells are dates."
 _VARIED = "Its cells are too varied to be categories."
 
 
@@ -227,7 +228,8 @@ def guess_columns(
         filled.add(found[own.name].role)
     if not others and not any(column.is_input for column in found.values()):
         left = [own for own in unasked if found[own.name].reason in (_NAMES_ROWS, _VARIED)]
-        last = _last_resort(left) or [column for column in plain.values() if column.is_feature]
+        usable = (plain[own.name] for own in unasked if own.simple or not own.is_empty)
+        last = _last_resort(left) or [column for column in usable if column.is_feature]
         found |= {column.name: column for column in last}
     return found | {own.name: replace(found[own.name], fixed=True) for own in seen if own.simple}
 
@@ -244,7 +246,7 @@ def _given(seen: Evidence, role: Role) -> Column:
 
 def _plain(seen: Evidence) -> Column:
     """A number or a category, or else a column that is not learned from."""
-    dates = Column(seen.name, "ignore", "Its cells are dates.")
+    dates = Column(seen.name, "ignore", _DATES)
     identifier = Column(seen.name, "id", _NAMES_ROWS)
     if seen.declared == "date" or seen.cells.dtype.name.startswith(("datetime", "period")):
         return dates
@@ -279,10 +281,13 @@ def _better(seen: Evidence, plain: Column, filled: Collection[str]) -> Column:
     if plain.separator or plain.is_binary or (is_numeric and not has_telling_name(name)):
         return plain
     # A spreadsheet may save its dates as days since 1900, and a program as seconds since 1970.
-    is_serial = is_named(name, "moment") and all(re.match(r"\d{5}", t) for t in seen.sample)
+    are_long = bool(seen.sample) and all(re.match(r"\d{5}", text) for text in seen.sample)
+    is_serial = are_long and is_named(name, "moment")
     if is_serial or seen.is_dated:
         is_open = "time" not in filled and not is_named(name, "birth")
-        return _time(seen) if is_open and len(seen.sample) >= _FEWEST_BLOCKS else plain
+        if is_open and len(seen.sample) >= _FEWEST_BLOCKS:
+            return _time(seen)
+        return Column(name, "ignore", _DATES) if is_serial else plain
     if not plain.fixed and (seen.is_free_text or (seen.is_prose and not plain.is_feature)):
         return Column(name, "text", "Its cells are free text.")
     if is_named(name, "phone") and all(sum(map(str.isdigit, t)) > 6 for t in seen.sample):

@@ -31,7 +31,7 @@ _FORMS = {
     for decimal, group in (".,", ",.")
 }
 # Digits that are no amount: a postcode, a phone number or a long key.
-CODE = r"0\d+$|\+\d{7}|\d{16}"
+CODE = r"0\d+$|\+\d{7}|\d{16,}$"
 _WAY_OUT = "Correct it, or give the column another role."
 _LIST_MARKS = str.maketrans("[](){},;'\"", " " * 10)
 

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from mlcore.data.columns import tags as cell_tags
-from mlcore.data.columns.cells import cell_texts, list_text, loosely
+from mlcore.data.columns.cells import cell_texts, list_text, same_tag
 from mlcore.data.columns.schema import Schema
 from mlcore.data.dataset import Dataset
 from mlcore.data.formats.sheet import as_text
@@ -88,9 +88,9 @@ def _changed(old: Any, new: Any) -> Any:
 def _slots(cells: list[str], old: Any, new: Any, pattern: str, schema: Schema) -> list[str]:
     """The tags that stay keep their spelling and order, and the new ones follow."""
     names, separator = schema.codes or schema.labels, schema.tag_separator
-    staying = {loosely(tag) for own in (names, schema.labels) for tag in compress(own, new == 1)}
+    staying = {same_tag(tag) for own in (names, schema.labels) for tag in compress(own, new == 1)}
     had = [tag for cell in cells for tag in cell_tags.split_tags(cell, separator)]
-    tags = [tag for tag in had if loosely(tag) in staying]
+    tags = [tag for tag in had if same_tag(tag) in staying]
     tags += compress(names, (new == 1) & (old != 1))
     # The last of several slots takes what the others have no room for.
     slots = [*([tag] for tag in tags[: len(cells) - 1]), tags[len(cells) - 1 :]]

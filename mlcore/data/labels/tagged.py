@@ -8,7 +8,7 @@ import pandas as pd
 
 from mlcore.data import limits
 from mlcore.data.columns import tags as cell_tags
-from mlcore.data.columns.cells import MISSING, look_alikes, loosely, truth
+from mlcore.data.columns.cells import MISSING, same_tag, truth
 from mlcore.data.columns.schema import Schema
 from mlcore.data.errors import Caution, DatasetError
 from mlcore.data.formats.sheet import Mask, Sheet, as_text
@@ -152,7 +152,7 @@ def _places(sheet: Sheet, tags: pd.Series, schema: Schema) -> tuple[np.ndarray, 
     codes, found = tags.cat.codes.to_numpy(), tags.cat.categories
     limits.LABELS.check(len(found) / 4, sheet.file)
     counts = dict(zip(found.tolist(), np.bincount(codes), strict=True))
-    fold = str if "tags" in schema.skip_rules else loosely
+    fold = str if "tags" in schema.skip_rules else same_tag
     exact = {tag: at for own in (schema.labels, schema.codes) for at, tag in enumerate(own)}
     loose = {fold(tag): at for tag, at in exact.items()}
     commonest = {fold(tag): tag for tag in sorted(counts, key=lambda tag: (counts[tag], tag))}
@@ -173,7 +173,6 @@ def _places(sheet: Sheet, tags: pd.Series, schema: Schema) -> tuple[np.ndarray, 
 def _spelling_notes(tags: list[str], spellings: list[str]) -> list[str]:
     remarks = {
         "were read in their commonest spelling": sorted(set(spellings) - set(tags)),
-        "are spelled almost alike, but stay apart": look_alikes(tags),
         "hold a separator, but were kept whole": [t for t in tags if set(t) & set(",;|\n")],
     }
     return [f"These tags {remark}: {listing(own)}." for remark, own in remarks.items() if own]
