@@ -48,6 +48,12 @@ class ReportTable:
         bold = {(column - 1, row + 1) for row, column in self.bold}
         return replace(self, header=[corner, *header[1:]], rows=rows, bold=bold, summary=False)
 
+    def with_columns(self, kept: Sequence[int]) -> "ReportTable":
+        """With only the columns at these places."""
+        rows = [[row[column] for column in kept] for row in self.rows]
+        bold = {(row, kept.index(column)) for row, column in self.bold if column in kept}
+        return replace(self, header=[self.header[column] for column in kept], rows=rows, bold=bold)
+
 
 @dataclass(frozen=True)
 class Chart:

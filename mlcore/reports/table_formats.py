@@ -1,8 +1,11 @@
 """A table as booktabs LaTeX and as HTML. Names stay text in both."""
 
 import re
+import textwrap
 import unicodedata
 from collections.abc import Collection, Sequence
+from dataclasses import replace
+from itertools import zip_longest
 
 from mlcore.plots.markup import Markup, tag
 from mlcore.reports.exhibits import ReportTable
@@ -11,9 +14,11 @@ from mlcore.reports.exhibits import ReportTable
 _SIZES = {
     66: "",
     74: r"\small\setlength{\tabcolsep}{4pt}",
-    88: r"\scriptsize\setlength{\tabcolsep}{2pt}",
+    90: r"\scriptsize\setlength{\tabcolsep}{2pt}",
+    108: r"\fontsize{6}{7}\selectfont\setlength{\tabcolsep}{1.5pt}",
 }
-_SMALLEST = r"\fontsize{6}{7}\selectfont\setlength{\tabcolsep}{1.5pt}"
+# A wider table has its cells folded, with so many characters to a line.
+_WIDEST_UNFOLDED, _LINE = 90, 12
 _GREEK = {"α": "alpha", "β": "beta", "γ": "gamma", "λ": "lambda", "ρ": "rho", "σ": "sigma"}
 _MATHS = _GREEK | {"τ": "tau", "χ": "chi", "±": "pm", "×": "times", "∞": "infty", "≻": "succ"}
 _MATHS |= {"≥": "geq", "≤": "leq", "→": "rightarrow", "μ": "mu", "δ": "delta", "ε": "epsilon"}
@@ -34,12 +39,15 @@ def as_latex(table: ReportTable) -> str:
     """A ``table`` environment, which needs only the booktabs package.
 
     What was run, and any caveat, stand above it as comments, so that the caption stays short.
+    A table that is too wide for the smallest type goes on in a second one.
     """
     header, rows = [list(table.header)], [[list(row)] for row in table.rows]
-    if _width([table.header, *table.rows]) > max(_SIZES):
-        header, rows = _on_two_rows(table.header), [_on_two_rows(row) for row in table.rows]
+    if _width([table.header, *table.rows]) > _WIDEST_UNFOLDED:
+        header, rows = _folded(table.header), [_folded(row) for row in table.rows]
     width = _width([*header, *(line for lines in rows for line in lines)])
-    size = next((size for most, size in _SIZES.items() if width <= most), _SMALLEST)
+    if width > max(_SIZES) and len(table.header) > table.names + 1:
+        return "\n".join(map(as_latex, _halves(table)))
+    size = _SIZES[min((most for most in _SIZES if width <= most), default=max(_SIZES))]
     body = []
     for number, lines in enumerate(rows):
         if table.summary and number == len(rows) - 1:
@@ -66,22 +74,34 @@ def as_latex(table: ReportTable) -> str:
     return "\n".join(lines_of_file) + "\n"
 
 
-def _width(rows: Sequence[Sequence[str]]) -> int:
-    return sum(max(map(len, column)) + 2 for column in zip(*rows, strict=True))
+def _width(rows: Sequence[Sequence[str]]) -> float:
+    """In characters, of which a capital is one and a half."""
+
+    def length(text: str) -> float:
+        return len(text) + sum(map(str.isupper, text)) / 2
+
+    return sum(max(map(length, column)) + 2 for column in zip(*rows, strict=True))
 
 
-def _on_two_rows(row: Sequence[str]) -> list[list[str]]:
-    """A deviation goes under its mean and rank, and a remark in brackets under its name."""
-    upper, lower = [], []
+def _folded(row: Sequence[str]) -> list[list[str]]:
+    """A row on several lines. A deviation goes under its mean and rank, and a name is wrapped."""
+    cells = []
     for text in row:
         numbers = re.fullmatch(r"(\S+) (± \S+) (\(\S+\))", text)
         if numbers:
-            first, second = f"{numbers[1]} {numbers[3]}", [numbers[2]]
+            cells.append([f"{numbers[1]} {numbers[3]}", numbers[2]])
         else:
-            first, *second = re.split(r"(?<=\D) (?=\()", text, maxsplit=1)
-        upper.append(first)
-        lower.append("".join(second))
-    return [upper, lower] if any(lower) else [upper]
+            cells.append(textwrap.wrap(text, _LINE, break_long_words=False))
+    return [list(line) for line in zip_longest(*cells, fillvalue="")]
+
+
+def _halves(table: ReportTable) -> tuple[ReportTable, ReportTable]:
+    """Each has the columns of names, and half of the others."""
+    n_columns = len(table.header)
+    middle = (table.names + n_columns + 1) // 2
+    first = table.with_columns(range(middle))
+    second = table.with_columns([*range(table.names), *range(middle, n_columns)])
+    return first, replace(second, slug=f"{table.slug}-from-{middle}", note="Continued.")
 
 
 def _latex_row(texts: Sequence[str], bold: Collection[int]) -> str:

@@ -14,6 +14,7 @@ import mlcore
 from mlcore.evaluation.metrics import METRICS
 from mlcore.experiments.presets import recorded_folder
 from mlcore.experiments.run_folder import read_folder
+from mlcore.methods.registry import METHODS
 from mlcore.reports.export import export_files, table_files
 from mlcore.reports.result_charts import difference_chart, metric_chart, sweep_chart
 from mlcore.reports.result_tables import paper_table
@@ -75,9 +76,41 @@ def test_latex_is_one_plain_booktabs_table_with_a_short_caption(files):
     )
 
 
-def test_every_latex_table_compiles(files, tmp_path):
+def compiled(tables, folder):
+    """What pdflatex says of a plain article with these tables."""
     if not shutil.which("pdflatex") and not os.environ.get("CI"):
         pytest.skip("needs pdflatex, with booktabs")
+    start = rb"\documentclass{article}\usepackage{booktabs}\begin{document}"
+    (folder / "paper.tex").write_bytes(start + b"\\clearpage\n".join(tables) + rb"\end{document}")
+    command = ["pdflatex", "-interaction=nonstopmode", "-halt-on-error", "paper.tex"]
+    done = subprocess.run(command, cwd=folder, capture_output=True, timeout=120)
+    said = done.stdout.decode(errors="replace")
+    assert done.returncode == 0, said[-1000:]
+    return said
+
+
+def test_a_latex_table_fits_the_page(tmp_path):
+    titles = [method.title for method in METHODS.values()]
+    longest = sorted(titles, key=len, reverse=True)
+    sets = ["emotions", "scene", "tickets (sample of 300 rows)", *(f"set {n}" for n in range(12))]
+    tables = [
+        as_latex(paper_table(standings_of(made_up(methods, sets[:n_sets], lead)))).encode()
+        for methods in (titles[:3], titles[:6], titles[:8], longest[:8], titles[:12])
+        for n_sets in (1, 2, 3, 4, 6, 8, 12, 15)
+        for lead in (0.05, 0)
+    ]
+    assert re.findall(r"Overfull.*|Float too large.*", compiled(tables, tmp_path)) == []
+
+
+def test_a_table_that_goes_on_in_a_second_one_loses_no_cell():
+    table = paper_table(standings_of(made_up(list("ABCDEFGHIJKL"), list("mnopqrstuvwxyz"))))
+    latex = as_latex(table)
+    assert len(set(re.findall(r"\\label{.*}", latex))) == latex.count(r"\begin{table}") == 2
+    assert latex.count(r"\pm$ 0") == 12 * 14
+    assert latex.count(r"\textbf") == 2 * len(table.bold)
+
+
+def test_every_latex_table_compiles(files, tmp_path):
     letters = "".join(map(chr, range(1, 0x180))) + "αβ 数据 Жук 🙂 e\u0301 “≥” … — €"
     one_set = replace(made_up(["Łódź «x»", "模型"], ["[1]*"]), notes={"fit": [letters, *AWKWARD]})
     sweep = read_folder(Path(__file__).parents[1] / "formats" / "run-1")
@@ -86,12 +119,7 @@ def test_every_latex_table_compiles(files, tmp_path):
     texts = [text for name, text in written if name.endswith(".tex")]
     texts.append(as_latex(paper_table(standings_of(wide))).encode())
     assert "Łódź".encode() in texts[0]
-    tables = b"\\clearpage\n".join(texts)
-    start = rb"\documentclass{article}\usepackage{booktabs}\begin{document}"
-    (tmp_path / "paper.tex").write_bytes(start + tables + rb"\end{document}")
-    command = ["pdflatex", "-interaction=nonstopmode", "-halt-on-error", "paper.tex"]
-    done = subprocess.run(command, cwd=tmp_path, capture_output=True, timeout=120)
-    assert done.returncode == 0, done.stdout.decode(errors="replace")[-1000:]
+    compiled(texts, tmp_path)
 
 
 def test_a_sweep_is_drawn_in_the_order_of_its_values():
