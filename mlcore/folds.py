@@ -18,15 +18,19 @@ Fold = tuple[Integers, Integers]
 
 @dataclass(frozen=True, eq=False)
 class Blocks:
-    """Rows with the same code are never parted. Times rise with it, and -1 is an unknown time."""
+    """Rows with the same code are never parted. Times rise with it, and -1 is an unknown time.
+
+    ``hold_copies`` says whether a copy that a method makes of a row goes where that row goes.
+    """
 
     by: Literal["group", "time", "copies"]
     codes: Integers
+    hold_copies: bool = True
 
     def take(self, rows: Integers) -> "Blocks":
         codes = self.codes[rows]
         codes[codes >= 0] = np.unique(codes[codes >= 0], return_inverse=True)[1]
-        return Blocks(self.by, codes)
+        return Blocks(self.by, codes, self.hold_copies)
 
     @property
     def sizes(self) -> Integers:

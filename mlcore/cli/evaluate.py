@@ -17,7 +17,7 @@ from mlcore.cli.options import (
 from mlcore.cli.output import tell
 from mlcore.evaluation.leaks import leak_notes
 from mlcore.evaluation.metrics import CONVENTIONS, KNOWN_METRICS
-from mlcore.experiments.results import pooled
+from mlcore.experiments.results import pair_notes
 
 _KEYS = (
     *("folds", "repeats", "test_share", "stratified", "split_by"),
@@ -64,7 +64,7 @@ def run(options: Namespace) -> int:
     protocol, describe = asked.experiment.protocol, trials[0].method.describe
     title = describe(trials[0].setting, data.n_labels)
     tell([f"{title} on {data.name}, by {protocol.describe()}."])
-    tell(pooled(protocol, [data]) + protocol.notes(data))
+    tell(pair_notes(protocol, [data]) + protocol.notes(data))
     tell(leak_notes(data, [trial.split for trial in trials]))
     outcomes = asked.run(warn=tell)
     tell(dict.fromkeys(note for outcome in outcomes for note in outcome.notes))

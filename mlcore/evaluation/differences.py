@@ -160,7 +160,7 @@ def on_splits(
 
 def _test_to_train(protocol: Protocol) -> float:
     share = 1 / protocol.count if protocol.kind == "folds" else protocol.test_share
-    if protocol.kind == "folds" and protocol.split_by == "time":
+    if protocol.kind == "folds" and protocol.is_by_time:
         # On average, such a fold trains on half of the rows and tests on 1 / (count + 1).
         share = 2 / (protocol.count + 3)
     return share / (1 - share)

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 import numpy as np
-import pandas as pd
 from scipy import sparse
 
 from mlcore.arrays import Floats, Integers, Labels, Matrix, dense
@@ -13,11 +12,10 @@ from mlcore.data.caching import per_dataset
 from mlcore.data.columns.encoding import group_codes
 from mlcore.data.columns.guessing import has_telling_name, is_named
 from mlcore.data.dataset import Dataset
-from mlcore.evaluation.copies import equal_rows, plain_texts
+from mlcore.evaluation.copies import FEWEST_THAT_FLATTER, equal_rows, same_inputs
 from mlcore.evaluation.splits import Split, make_protocol
 from mlcore.wording import counted, listing, quoted
 
-_FEWEST_DUPLICATES = 0.01
 # A feature gives a label away if it gets no more rows wrong than this share of the rarer side.
 _MOST_WRONG = 0.02
 _FEWEST_ON_A_SIDE = 20
@@ -55,7 +53,7 @@ def _duplicates(data: Dataset, splits: Sequence[Split]) -> Iterator[Leak]:
     twins = _twins(data)
     count = sum(int(np.isin(twins[test], twins[train]).sum()) for train, test in splits)
     total = sum(len(split.test) for split in splits)
-    if count and count >= _FEWEST_DUPLICATES * total:
+    if count and count >= FEWEST_THAT_FLATTER * total:
         yield Leak(
             "duplicates",
             f"{count / total:.0%} of the test rows repeat a training row, in features and "
@@ -87,8 +85,7 @@ def _leaking_columns(data: Dataset) -> list[Leak]:
 def _twins(data: Dataset) -> Integers:
     """A number for each row, which equal rows share."""
     labels = equal_rows(np.packbits(data.Y == 1, axis=1))
-    keys = pd.DataFrame({"X": equal_rows(data.X), "text": plain_texts(data), "Y": labels})
-    return keys.groupby(list(keys)).ngroup().to_numpy()
+    return same_inputs(data) * data.n_rows + labels
 
 
 @per_dataset

@@ -10,8 +10,9 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from mlcore.arrays import Integers
+from mlcore.checks import check_choice
 from mlcore.data.dataset import Dataset
-from mlcore.evaluation.copies import copy_codes
+from mlcore.evaluation.copies import copy_codes, times_without_copies, without_copies
 from mlcore.evaluation.metrics import DEFAULT, MULAN
 from mlcore.folds import Blocks, Fold
 from mlcore.wording import counted, quoted
@@ -25,7 +26,10 @@ SPLIT_BY = {
     "copies": " with copied rows kept together",
     "row": " by row",
     "column": " by any group or time column",
+    "time-column": " by time, copies included",
 }
+# These ways make no search for copies.
+_WITH_COPIES = ("row", "column", "time-column")
 # Each set's latest stratified draw. One can take seconds, and a page asks at every slider move.
 _stratified: WeakKeyDictionary[Dataset, tuple[object, dict[int, list[Fold]]]] = WeakKeyDictionary()
 
@@ -55,10 +59,12 @@ class Split:
 
     @cached_property
     def key(self) -> str:
-        rows = np.r_[self.train, -1, self.test].astype("<i8")
-        return hashlib.sha256(
-            rows.tobytes() + (self.by.encode() if self.blocks else b"")
-        ).hexdigest()[:32]
+        key = hashlib.sha256(np.r_[self.train, -1, self.test].astype("<i8").tobytes())
+        if self.blocks:
+            # They make the inner folds.
+            key.update(f"{self.by} {self.blocks.hold_copies}".encode())
+            key.update(self.blocks.codes.astype("<i8").tobytes())
+        return key.hexdigest()[:32]
 
     def inner_folds(self, count: int, seed: int) -> list["Split"]:
         """Cross-validation within the training rows, for tuning and thresholds."""
@@ -84,29 +90,39 @@ def split_ways(data: Dataset) -> list[str]:
     ways = list(data.blocks)
     if "group" not in ways and copy_codes(data) is not None:
         ways.append("copies")
+        # Such as several exports of one table, each with its date.
+        if "time" in ways and len(times_without_copies(data).sizes) < 2:
+            ways.remove("time")
     return [*ways, "row"]
 
 
 def blocks_of(data: Dataset, split_by: str | None) -> Blocks | None:
     """Which rows stay together; None if any may be parted. By group, copies stay together too."""
-    _check_split_by(split_by)
-    by = split_by or next(iter(data.blocks), "copies")
-    if by == "column":
-        return next(iter(data.blocks.values()), None)
-    if by in ("group", "time") and by not in data.blocks:
+    by = split_by or split_ways(data)[0]
+    check_choice("split_by", by, list(SPLIT_BY))
+    role = by.removesuffix("-column")
+    if role in ("group", "time") and role not in data.blocks:
         raise ValueError(
-            f"{data.name} has no {by} column to split by. Name one when loading it, with "
-            f"columns={{'NAME': '{by}'}} or --column NAME={by}."
+            f"{data.name} has no {role} column to split by. Name one when loading it, with "
+            f"columns={{'NAME': '{role}'}} or --column NAME={role}."
         )
-    if by in ("time", "row"):
-        return data.blocks.get(by)
+    if by in _WITH_COPIES:
+        as_given = (
+            next(iter(data.blocks.values()), None) if by == "column" else data.blocks.get(role)
+        )
+        return as_given and replace(as_given, hold_copies=False)
+    if by == "time":
+        return times_without_copies(data)
     codes, groups = copy_codes(data), data.blocks.get("group")
     return groups if codes is None else Blocks("group" if groups else "copies", codes)
 
 
-def _check_split_by(split_by: str | None) -> None:
-    if split_by is not None and split_by not in SPLIT_BY:
-        raise ValueError(f"split_by is {split_by!r}; choose from {', '.join(SPLIT_BY)}.")
+def given_test_rows(data: Dataset, split_by: str | None) -> Integers:
+    """The rows of the test file that are scored."""
+    if data.n_train is None:
+        raise ValueError(f"{data.name} has no test file; choose folds or repeated splits.")
+    train, test = np.split(np.arange(data.n_rows), [data.n_train])
+    return test if split_by in _WITH_COPIES else without_copies(data, test, train)
 
 
 def _noun(blocks: Blocks) -> str:
@@ -151,7 +167,7 @@ class Protocol:
 
     Attributes
     ----------
-    split_by : as for ``blocks_of``. With a given test file, it rules the inner folds alone.
+    split_by : as for ``blocks_of``. With a test file, it rules the inner folds and the copies.
     rounds : how many times the folds are dealt.
     convention : how the metrics count a row or label with nothing to find.
     keeps_tests : the folds are only for sets that have no test file.
@@ -167,7 +183,6 @@ class Protocol:
     keeps_tests: bool = False
 
     def __post_init__(self) -> None:
-        _check_split_by(self.split_by)
         if self.kind == "folds" and self.count < 2:
             raise ValueError(f"folds: it is {self.count}; choose 2 or more.")
         repeats = self.count if self.kind == "repeats" else self.rounds
@@ -180,6 +195,10 @@ class Protocol:
     def n_splits(self) -> int:
         return 1 if self.kind == "given" else self.count * self.rounds
 
+    @property
+    def is_by_time(self) -> bool:
+        return self.split_by in ("time", "time-column")
+
     def describe(self) -> str:
         measured = ", with Mulan's conventions" if self.convention == MULAN else ""
         if self.kind == "given":
@@ -189,7 +208,7 @@ class Protocol:
             rounds = f"{self.rounds} × " if self.rounds > 1 else ""
             splits = f"{rounds}{self.count}-fold {drawn}cross-validation"
         else:
-            if not self.stratified and self.split_by != "time":
+            if not self.stratified and not self.is_by_time:
                 drawn = "random "
             shares = f"{100 - 100 * self.test_share:.0f}/{100 * self.test_share:.0f}"
             splits = counted(self.count, f"{drawn}{shares} split")
@@ -211,6 +230,10 @@ class Protocol:
             f"{data.n_rows:,} rows repeat another's text or measurements",
         }[blocks.by]
         others = " or ".join(f'"{by}"' for by in (*data.blocks, "row") if by != blocks.by)
+        if blocks.by == "time":
+            n_copies = data.blocks["time"].sizes.sum() - blocks.sizes.sum()
+            if n_copies:
+                how += f", and they leave out {counted(n_copies, 'later copy', 'later copies')}"
         return [f"{splits} {how}. To change that, set split_by (--split-by) to {others}."]
 
     def uses_test_file(self, data: Dataset) -> bool:
@@ -260,9 +283,7 @@ class Protocol:
     def _folds(self, data: Dataset, blocks: Blocks | None, seed: int) -> list[Fold]:
         n_rows = data.n_rows
         if self.uses_test_file(data):
-            if data.n_train is None:
-                raise ValueError(f"{data.name} has no test file; choose folds or repeated splits.")
-            return [(np.arange(data.n_train), np.arange(data.n_train, n_rows))]
+            return [(np.arange(data.n_train or 0), given_test_rows(data, self.split_by))]
         if n_rows < 2:
             raise ValueError(f"{data.name} has one row, which cannot be split; add more rows.")
         if blocks:

@@ -16,7 +16,7 @@ from mlcore.engine.units import TrialResult
 from mlcore.evaluation.leaks import leak_notes
 from mlcore.evaluation.metrics import KNOWN_METRICS
 from mlcore.evaluation.ranking import Context, Standings, standings
-from mlcore.evaluation.splits import Protocol
+from mlcore.evaluation.splits import Protocol, given_test_rows
 from mlcore.experiments.evidence import Evidence
 from mlcore.experiments.experiment import Experiment
 from mlcore.experiments.own_modules import Modules
@@ -219,7 +219,7 @@ def results_of(
     now = stamped(experiment, datasets, modules)
     notes = {
         "changed": changes(experiment, now),
-        "pooled": pooled(experiment.protocol, datasets),
+        "pooled": pair_notes(experiment.protocol, datasets),
         "failed": [f"{failure.rstrip('.')}." for failure in failures(outcomes)],
         "leaks": leaks(experiment, datasets),
         "tuning": tuning_notes(experiment, outcomes),
@@ -231,14 +231,26 @@ def results_of(
     return Results(now, values, statistics, notes, modules or {}, evidence=evidence)
 
 
-def pooled(protocol: Protocol, datasets: Sequence[Dataset]) -> list[str]:
-    names = [data.name for data in datasets if data.n_train and not protocol.uses_test_file(data)]
-    if not names:
-        return []
-    return [
-        f"The test file is pooled with the training rows and split anew for {', '.join(names)}, "
-        "so these are not scores on the test file."
-    ]
+def pair_notes(protocol: Protocol, datasets: Sequence[Dataset]) -> list[str]:
+    """Where a score is not on a set's test file as it stands."""
+    pooled, notes = [], []
+    for data in datasets:
+        if data.n_train and not protocol.uses_test_file(data):
+            pooled.append(data.name)
+        elif data.n_train:
+            n_test = data.n_rows - data.n_train
+            n_copies = n_test - len(given_test_rows(data, protocol.split_by))
+            if n_copies:
+                notes.append(
+                    f"{data.name}: {n_copies:,} of the test file's {n_test:,} rows are copies of "
+                    'training rows, and are not scored unless split_by (--split-by) is "row".'
+                )
+    if pooled:
+        notes.append(
+            f"The test file is pooled with the training rows and split anew for {', '.join(pooled)}"
+            ", so these are not scores on the test file."
+        )
+    return notes
 
 
 def data_notes(experiment: Experiment, datasets: Sequence[Dataset]) -> list[str]:

@@ -31,6 +31,8 @@ def upgraded_experiment(table: Mapping[str, Any]) -> Mapping[str, Any]:
     if table.get("split_by") in (None, "group"):
         has_column = "split_by" in table or any(map(_has_group_or_time, datasets))
         table["split_by"] = "column" if has_column else "row"
+    elif table["split_by"] == "time":
+        table["split_by"] = "time-column"
     table["methods"] = [_without_idle_hierarchy(entry) for entry in methods]
     return table
 

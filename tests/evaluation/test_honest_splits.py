@@ -93,6 +93,26 @@ def test_the_methods_own_folds_obey_it(by, monkeypatch):
     assert all(obeys(by, codes, rows, np.setdiff1d(every_row, rows)) for rows in seen)
 
 
+@pytest.mark.parametrize("by", ["group", "time"])
+def test_a_row_that_lf_lplc_borrows_stays_with_its_own(by, monkeypatch):
+    X, Y = visits().X, visits().X[:, :2] > 0.6
+    blocks, seen = visits().blocks[by], []
+
+    def watched(fit_rows, *others):
+        seen.append([])
+        return held_out(lambda rows: seen[-1].append(rows) or fit_rows(rows), *others)
+
+    held_out = platt.held_out_margins
+    monkeypatch.setattr("mlcore.methods.label_specific.lift.held_out_margins", watched)
+    model = mlcore.LFLPLC(min_share=0.3, random_state=0, n_jobs=1).fit(X, Y, blocks=blocks)
+    for borrowed, folds in zip(model.borrowed_, seen, strict=True):
+        by_lender = borrowed[borrowed[:, 1].argsort(kind="stable"), 0]
+        codes = np.r_[blocks.codes, blocks.codes[by_lender]]
+        assert len(borrowed) and len(folds) == 5
+        every_row = np.arange(len(codes))
+        assert all(obeys(by, codes, rows, np.setdiff1d(every_row, rows)) for rows in folds)
+
+
 def test_the_ridge_cannot_copy_a_label_from_the_same_group():
     random, codes = np.random.RandomState(0), np.repeat(np.arange(40), 3)
     X, Y = random.rand(40, 30)[codes], random.randint(2, size=(40, 1))[codes]

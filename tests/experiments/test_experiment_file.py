@@ -86,6 +86,11 @@ def test_only_a_file_that_states_an_earlier_version_gets_its_defaults(datasets, 
     assert parse_experiment(text("", datasets).encode()).protocol == Protocol(keeps_tests=True)
 
 
+def test_an_earlier_file_that_splits_by_time_keeps_its_copies():
+    earlier = parse_experiment(text('version = 4\nsplit_by = "time"', '"tickets"').encode())
+    assert earlier.protocol.split_by == "time-column"
+
+
 @pytest.mark.parametrize("version", [1, 2, 3, 4, 5])
 def test_what_is_written_reads_back_the_same_in_the_newest_version(tmp_path, version):
     sample = SAMPLE.with_name(f"experiment-{version}.toml")

@@ -113,14 +113,15 @@ class LFLPLC(LIFT):
             best = np.argsort(-shares[places, lenders], kind="stable")[:room]
             self.borrowed_.append(np.column_stack([rows[places[best]], lenders[best]]))
 
-    def _training_set(self, X: Matrix, Y: Labels, label: int) -> tuple[Floats, Labels]:
-        features, y = super()._training_set(X, Y, label)
+    def _training_set(self, X: Matrix, Y: Labels, label: int) -> tuple[Floats, Integers]:
+        """A borrowed row has this label too, and comes again as its lender's features see it."""
+        features, own = super()._training_set(X, Y, label)
         rows, lenders = self.borrowed_[label].T
         extra = [
             distances(X[rows[lenders == lender]], self.centres_[lender])
             for lender in np.unique(lenders)
         ]
-        return np.vstack([features, *extra]), np.append(y, np.ones_like(rows))
+        return np.vstack([features, *extra]), np.append(own, rows[lenders.argsort(kind="stable")])
 
 
 def _resample(rows: Integers, size: int, random: np.random.RandomState) -> Integers:

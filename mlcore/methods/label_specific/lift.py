@@ -112,15 +112,14 @@ class LIFT(WrapsLearner, LabelSpecificEstimator):
         learner = self._learner()
 
         def fit_label(label: int) -> Any:
-            features, y = self._training_set(X, Y, label)
-            rows, blocks = known_rows(y), training.blocks
-            if len(y) > len(Y):
-                # Rows that were borrowed from other labels have no place in the blocks.
+            features, rows = self._training_set(X, Y, label)
+            blocks = training.blocks
+            if blocks and (blocks.hold_copies or len(rows) <= len(Y)):
+                blocks = blocks.take(rows)
+            else:
                 blocks = None
-            if len(rows) < len(y):
-                features, y = features[rows], y[rows]
-                blocks = blocks.take(rows) if blocks else None
-            return self._fit_classifier(learner, features, whole_if_known(y), seeds[label], blocks)
+            y = whole_if_known(Y[rows, label])
+            return self._fit_classifier(learner, features, y, seeds[label], blocks)
 
         self.models_ = parallel_map(fit_label, labels, self.n_jobs)
 
@@ -133,8 +132,10 @@ class LIFT(WrapsLearner, LabelSpecificEstimator):
     def _relate_labels(self, X: Matrix, Y: Labels) -> None:
         """LIFT's labels know nothing of each other. Its descendants borrow between them here."""
 
-    def _training_set(self, X: Matrix, Y: Labels, label: int) -> tuple[Floats, Labels]:
-        return distances(X, self.centres_[label]), Y[:, label]
+    def _training_set(self, X: Matrix, Y: Labels, label: int) -> tuple[Floats, Integers]:
+        """A label's features to learn from, and the training row that each line of them is of."""
+        features, rows = distances(X, self.centres_[label]), known_rows(Y[:, label])
+        return (features[rows] if len(rows) < len(Y) else features), rows
 
     def _fit_classifier(
         self, learner: Learner, features: Floats, y: Labels, seed: int, blocks: Blocks | None

@@ -15,7 +15,7 @@ from mlcore.engine.units import Trial
 from mlcore.evaluation.bootstrap import Bootstrap
 from mlcore.evaluation.judging import Judged, judge, outer_answers
 from mlcore.evaluation.metrics import Metric, metric_value
-from mlcore.evaluation.splits import Split
+from mlcore.evaluation.splits import Split, given_test_rows
 from mlcore.evaluation.thresholds import Thresholds
 from mlcore.methods.unknown import frequencies
 from mlcore.models.best.entrant import NO_TIME, Entrant, Standing
@@ -102,7 +102,7 @@ def crowned(
     # A Cancel must not stop this too.
     with cancellable(threading.Event()):
         model = judged_model(trial, fitted_on, pipeline, leader.judged, metric)
-        held_out = _held_out(leader, model, metric, candidates)
+        held_out = _held_out(leader, model, metric, candidates, split_by)
         truth, answers = trial.data.Y[held_out.rows], (held_out.predicted, held_out.probabilities)
         groups = groups_of(leader.folds[0], held_out.rows)
         resampled = Bootstrap(metric.name, truth, [answers], groups, trial.seed, hurried=True)
@@ -146,12 +146,16 @@ def reasons(leader: Entrant, standings: Sequence[Standing]) -> list[str]:
 
 
 def _held_out(
-    leader: Entrant, model: TrainedModel, metric: Metric, candidates: Sequence[Judged]
+    leader: Entrant,
+    model: TrainedModel,
+    metric: Metric,
+    candidates: Sequence[Judged],
+    split_by: str | None,
 ) -> HeldOut:
     """The model's answers for the test file, or else the pooled answers of outer folds."""
     data = leader.trial.data
     if data.n_train:
-        test = np.arange(data.n_train, data.n_rows)
+        test = given_test_rows(data, split_by)
         probabilities, predicted = model.answers(data.take(test))
         return HeldOut(test, predicted, probabilities)
     rows, sizes = scored_rows(leader.folds), [len(fold.test) for fold in leader.folds]
@@ -177,6 +181,8 @@ def _baseline(leader: Entrant, metric: Metric, truth: Labels) -> float:
 
 def _scored_on(leader: Entrant, n_rows: int) -> str:
     data, by = leader.trial.data, leader.folds[0].by
+    if data.n_train and n_rows < data.n_rows - data.n_train:
+        return f"the test file's {counted(n_rows, 'row')} without a copy among the training rows"
     if data.n_train:
         return f"the test file's {counted(n_rows, 'row')}, which took no part in the choice"
     rows = f"all {n_rows:,} rows" if n_rows == data.n_rows else counted(n_rows, "row")
