@@ -1,7 +1,6 @@
 """``tag_rest``, and what it gives."""
 
 from collections.abc import Iterable, Mapping
-from itertools import compress
 from pathlib import Path
 
 import numpy as np
@@ -10,11 +9,12 @@ import pandas as pd
 from mlcore.api.arguments import DataLike, one_dataset
 from mlcore.api.best import BestModel
 from mlcore.api.display import Shown
-from mlcore.checks import check_number
+from mlcore.checks import check_choice, check_number
 from mlcore.data.writing import own_table
 from mlcore.engine.progress import progress_bar
 from mlcore.engine.recipe import Recipe
 from mlcore.files import write_file
+from mlcore.models.table import beside, label_lists
 from mlcore.parallel import limited_threads
 from mlcore.tagging import counts, learning, promise
 from mlcore.tagging.learning import DEFAULT_SECONDS, Suggestions
@@ -23,9 +23,6 @@ from mlcore.tagging.sheet import Edits, Sheet, has_unknown
 from mlcore.wording import counted, listing, quoted
 
 DEFAULT_PRECISION, BATCH = 0.9, 25
-# These doubts of the race do not bear on tagging: the untagged rows resemble the tagged ones just
-# as those resemble each other, and the promise and the counts allow for rare labels.
-_IDLE_NOTES = ("Possible leak", "Too rare to judge")
 _SHEET_NOTES = ("Low to high is a 95% interval.", "Tags marked sure or check are model-labelled.")
 
 
@@ -56,7 +53,9 @@ class Tagging(Shown):
     def __init__(self, suggestions: Suggestions, edits: Edits, precision: float) -> None:
         self.suggestions, self.edits, self.precision = suggestions, edits, precision
         self.model = BestModel(suggestions.winner)
-        self.notes = [note for note in self.model.notes if not note.startswith(_IDLE_NOTES)]
+        # The race's score is not used here: the untagged rows resemble the tagged ones just as
+        # those resemble each other, and the promise and the counts allow for rare labels.
+        self.notes = [note for note in self.model.notes if note not in suggestions.winner.doubts]
         self._sheet, self._scores = suggestions.sheet, suggestions.probabilities
         # Only a suggested tag can be sure, or a low precision would fill the sheet with wrong ones.
         self._suggested = self._scores * suggestions.predicted
@@ -100,9 +99,7 @@ class Tagging(Shown):
         ``score:NAME`` and ``sure:NAME``, which for a hand tag all repeat that tag. A column of
         your own with one of these names gets " (input)" added.
         """
-        added, table = self._added(), self._sheet.data.table.reset_index(drop=True)
-        renamed = {name: f"{name} (input)" for name in table if name in added}
-        return pd.concat([table.rename(columns=renamed), added], axis=1)
+        return beside(self._sheet.data.table, self._added())
 
     def counts(self, by: str | None = None) -> pd.DataFrame:
         """For each ``label``, the ``count`` of rows that have it, from ``low`` to ``high``.
@@ -122,13 +119,12 @@ class Tagging(Shown):
         more. Give those only to ``with_answers``: in a file, they would pass for random.
         """
         check_number("n", n, 1, whole=True)
+        check_choice("pick", pick, ("random", "doubt"))
         if pick == "random":
             order = random_order(len(self._hand))
-        elif pick == "doubt":
+        else:
             doubt = (self._scores * (1 - self._scores) * self._is_unknown).sum(axis=1)
             order = np.argsort(-doubt, kind="stable")
-        else:
-            raise ValueError(f"pick is {pick!r}; choose 'random' or 'doubt'.")
         return self.frame().iloc[order[self._is_open[order]][:n]]
 
     def with_answers(
@@ -213,7 +209,7 @@ class Tagging(Shown):
 
     def _added(self) -> pd.DataFrame:
         names = self._sheet.label_names
-        tags = ["; ".join(compress(names, row)) for row in self._predicted.tolist()]
+        tags = label_lists(self._predicted, names)
         parts = {
             "predicted": self._predicted,
             "score": np.where(self._is_unknown, self._scores, self._hand),

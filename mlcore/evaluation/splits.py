@@ -49,10 +49,9 @@ class Split:
     def by(self) -> str:
         return self.blocks.by if self.blocks else "row"
 
-    @property
-    def groups(self) -> Integers | None:
-        """For every row of the data set, a code that rows share if they are not independent."""
-        return self.blocks.codes if self.blocks and self.by != "time" else None
+    def groups_of(self, rows: Integers) -> Integers | None:
+        """For these rows of the data set, a code that they share if they are not independent."""
+        return self.blocks.codes[rows] if self.blocks and self.by != "time" else None
 
     def __iter__(self) -> Iterator[Integers]:
         return iter((self.train, self.test))

@@ -60,12 +60,11 @@ class Evidence:
         if len(found) < 2:
             return margins
         trial = next(iter(found.values()))[0]
-        test, groups = trial.split.test, trial.split.groups
+        groups = trial.split.groups_of(trial.split.test)
         answers = [(predicted, scores) for _, predicted, scores in found.values()]
-        codes = None if groups is None else groups[test]
-        truth = trial.data.Y[test]
+        truth = trial.data.Y[trial.split.test]
         bootstrap = Bootstrap(
-            metric, truth, answers, codes, trial.seed, convention=trial.convention
+            metric, truth, answers, groups, trial.seed, convention=trial.convention
         )
         n_pairs = len(among) * (len(among) - 1) // 2
         for (first, row), (second, column) in combinations(enumerate(found), 2):

@@ -27,7 +27,9 @@ class KeptModel:
         return self._made.stamp(self.path.name)
 
     def save(self, winner: Winner, data: Dataset) -> None:
-        race = {name: getattr(winner, name) for name in (*_PLAIN, "interval", "standings")}
+        race = {
+            name: getattr(winner, name) for name in (*_PLAIN, "interval", "standings", "doubts")
+        }
         race |= {"metric": winner.metric.name, "data": _identity(data)}
         content = winner.model.to_bytes(race=json.dumps(race), held_out=list(winner.held_out))
         self._made.write({self.path.name: content})
@@ -52,6 +54,7 @@ class KeptModel:
             held_out=HeldOut(*held_out),
             interval=tuple(race["interval"]),
             standings=[Standing(*each) for each in race["standings"]],
+            doubts=race.get("doubts", ()),
             **{name: race[name] for name in _PLAIN},
         )
 

@@ -55,7 +55,7 @@ def test_a_sentence_is_a_copy_in_any_case_and_a_stock_answer_is_none():
     stock = loaded(pd.DataFrame({"text": texts + ["no idea"] * 5}), text="text")
     assert split_ways(stock) == ["row"]
     data = loaded(pd.DataFrame({"text": [*texts, texts[3].upper()]}), text="text")
-    groups = Protocol().splits(data, 0)[0].groups
+    groups = Protocol().splits(data, 0)[0].groups_of(np.arange(51))
     assert groups[3] == groups[50] != groups[4]
 
 

@@ -170,3 +170,13 @@ def test_the_command_gives_the_workbook_back_with_its_tags_and_counts(tmp_path, 
     )
     assert "a model's tags" in capsys.readouterr().err
     assert set(back["Counts"]["label"]) <= set(THEMES)
+
+
+def test_doubts_of_the_races_score_are_left_out_however_they_are_worded(monkeypatch):
+    monkeypatch.setattr("mlcore.models.best.race.leak_notes", lambda *arguments: ["Beware."])
+    walks = pd.DataFrame({"km": [1, 2, 8, 9] * 30, "tags": ["easy", "easy", "long", "long"] * 30})
+    walks.loc[walks.index % 3 == 0, "tags"] = ""
+    tagging = tag_rest(load_dataset(walks, "tags", label_values={"": "unknown"}), seconds=3)
+    doubts = [note for note in tagging.model.notes if note == "Beware." or "interval" in note]
+    assert len(doubts) == 2
+    assert set(tagging.notes).isdisjoint(doubts)

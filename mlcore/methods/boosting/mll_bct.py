@@ -11,7 +11,7 @@ from mlcore.checks import check_number
 from mlcore.methods.boosting.label_model import LabelModel, StageRows
 from mlcore.methods.boosting.layout import BinnedRows
 from mlcore.methods.boosting.leaf_trees import LeafTrees
-from mlcore.methods.boosting.row_groups import DEFAULT_THRESHOLD, RowGrouper
+from mlcore.methods.boosting.row_groups import FEATURES, METHODS, RowGrouper
 from mlcore.methods.boosting.staged import FEATURE_RATIO, N_TREES, SharedStages, StagedEstimator
 from mlcore.methods.boosting.training import can_split, label_seed, model_seed, unsplit_notes
 from mlcore.methods.declaration import Cost, Method, Parameter, Span
@@ -88,14 +88,14 @@ class MLLBCT(StagedEstimator):
     """
 
     kept_share: float = 1.0
-    clustering: str = "cf-tree"
-    cluster_feature: str = "cluster"
-    cf_threshold: float = DEFAULT_THRESHOLD
-    branching_factor: int = 8
-    max_entries: int = 64
-    n_clusters: int = 8
-    absorption: str = "radius"
-    set_aside_outliers: bool = False
+    clustering: str = RowGrouper.method
+    cluster_feature: str = RowGrouper.feature
+    cf_threshold: float = RowGrouper.threshold
+    branching_factor: int = RowGrouper.branching_factor
+    max_entries: int = RowGrouper.max_entries
+    n_clusters: int = RowGrouper.n_clusters
+    absorption: str = RowGrouper.absorption
+    set_aside_outliers: bool = RowGrouper.set_aside_outliers
 
     def predict_proba(self, X: Matrix) -> Floats:
         """Rows x labels probabilities."""
@@ -196,23 +196,23 @@ STAGE_1 = (
         "clustering",
         "Row clustering",
         "How stage 1 groups the rows. The paper's method is the CF-Tree.",
-        default="cf-tree",
-        domain=("cf-tree", "k-means", "dbscan", "none"),
+        default=MLLBCT.clustering,
+        domain=METHODS,
         main=False,
     ),
     Parameter(
         "cluster_feature",
         "Added feature",
         "What the CF-Tree adds to a row: its final cluster, or the leaf that it reaches.",
-        default="cluster",
-        domain=("cluster", "leaf"),
+        default=MLLBCT.cluster_feature,
+        domain=FEATURES,
         main=False,
     ),
     Parameter(
         "cf_threshold",
         "CF-Tree threshold",
         "The largest radius of a leaf entry, as a share of the radius of all the rows.",
-        default=0.5,
+        default=MLLBCT.cf_threshold,
         domain=Span(0.05, 1.2, 0.05),
         sweep=Span(0.1, 0.9, 0.2),
         main=False,
@@ -221,7 +221,7 @@ STAGE_1 = (
         "branching_factor",
         "Branching factor",
         "The most entries that a node of the CF-Tree holds before it splits.",
-        default=8,
+        default=MLLBCT.branching_factor,
         domain=Span(2, 20),
         sweep=(2, 4, 8, 16),
         main=False,
@@ -230,7 +230,7 @@ STAGE_1 = (
         "max_entries",
         "Most leaf entries",
         "The CF-Tree is condensed until its leaves hold no more entries than this.",
-        default=64,
+        default=MLLBCT.max_entries,
         domain=Span(8, 256, 8),
         sweep=(16, 32, 64, 128, 256),
         main=False,
@@ -239,7 +239,7 @@ STAGE_1 = (
         "n_clusters",
         "Row clusters",
         "How many clusters of rows the CF-Tree or k-means ends with.",
-        default=8,
+        default=MLLBCT.n_clusters,
         domain=Span(2, 32),
         sweep=(2, 4, 8, 16, 32),
         main=False,
@@ -248,7 +248,7 @@ STAGE_1 = (
         "absorption",
         "Absorb by",
         "What the threshold limits: the rows' distance from their centroid, or from each other.",
-        default="radius",
+        default=MLLBCT.absorption,
         domain=("radius", "diameter"),
         main=False,
     ),
@@ -256,7 +256,7 @@ STAGE_1 = (
         "set_aside_outliers",
         "Set outliers aside",
         "Entries with under a quarter of the average rows leave the CF-Tree, and shape no cluster.",
-        default=False,
+        default=MLLBCT.set_aside_outliers,
         domain=(False, True),
         main=False,
     ),

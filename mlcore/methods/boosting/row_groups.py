@@ -62,7 +62,6 @@ def dense_regions(points: Floats, random_state: Any) -> DenseRegions:
 
 METHODS = ("cf-tree", "k-means", "dbscan", "none")
 FEATURES = ("cluster", "leaf")
-DEFAULT_THRESHOLD = 0.5
 # Phase 3 compares all pairs of entries.
 MOST_ENTRIES = 1024
 # Centroids are dense, so data with more columns than WIDEST is projected onto a few directions.
@@ -93,7 +92,7 @@ class RowGrouper:
 
     method: str = "cf-tree"
     feature: str = "cluster"
-    threshold: float = DEFAULT_THRESHOLD
+    threshold: float = 0.5
     branching_factor: int = 8
     max_entries: int = 64
     n_clusters: int = 8

@@ -24,7 +24,7 @@ from mlcore.features.vectors import joined_texts
 from mlcore.models.best import entrant as status
 from mlcore.models.best.entrant import GROWTH, Entrant, OutOfTime, Standing, effort
 from mlcore.models.best.short_list import neighbours, short_list
-from mlcore.models.best.winner import Winner, crowned, groups_of, reasons
+from mlcore.models.best.winner import Winner, crowned, reasons
 from mlcore.models.folds import (
     ENOUGH_ROWS,
     FEWEST_ROWS,
@@ -77,7 +77,8 @@ class Race:
             for forms in entrants or short_list(data, metric)
         ]
         self._entrants = [forms[0] for forms in self._forms]
-        self._notes: list[str] = []
+        self._leaks: list[str] = []
+        self._failures: list[str] = []
         # Every setting that was judged in each round, as any of them might have won.
         self._candidates: dict[int, list[Judged]] = defaultdict(list)
 
@@ -104,12 +105,13 @@ class Race:
             winner,
             standings=self._standings,
             reasons=reasons(leader, self._standings),
-            notes=list(dict.fromkeys(winner.notes + self._notes)),
+            notes=list(dict.fromkeys(winner.notes + self._leaks + self._failures)),
+            doubts=[*winner.doubts, *self._leaks],
         )
 
     def _steps(self) -> Iterator[None]:
         yield from self._warm_up()
-        self._notes += leak_notes(self._data, self._folds[:1])
+        self._leaks = leak_notes(self._data, self._folds[:1])
         rounds = self._rounds()
         is_tuned = False
         for number, folds in enumerate(rounds, 1):
@@ -122,8 +124,7 @@ class Race:
                 self._drop_losers(folds)
         leader = self._leader
         if not leader:
-            first_failure = next(note for note in self._notes if " failed: " in note)
-            raise ValueError(f"No method could be fitted. {first_failure}")
+            raise ValueError(f"No method could be fitted. {self._failures[0]}")
         leader.status = status.FITTING
         yield
         self._last_fit(leader)
@@ -184,7 +185,7 @@ class Race:
         try:
             model = sentence_model(meaning.model_name)
         except NoSentenceModel as error:
-            self._notes.append(f"{entrant.name} failed: {error} The race went on with words.")
+            self._failures.append(f"{entrant.name} failed: {error} The race went on with words.")
             return status.FAILED
         started = time.monotonic()
         for share in model.prepare(joined_texts(self._data.texts)):
@@ -225,7 +226,7 @@ class Race:
         except OutOfTime:
             return status.NO_TIME
         except ValueError as error:
-            self._notes.append(f"{entrant.name} failed: {error}")
+            self._failures.append(f"{entrant.name} failed: {error}")
             return status.FAILED
         self._candidates[number].append(entrant.finish_round(number, folds, self._metric))
         return status.RACING
@@ -264,7 +265,7 @@ class Race:
         if len(ranked) < 2:
             return
         answers = [(e.judged.predicted, e.judged.probabilities) for e in ranked if e.judged]
-        truth, groups = self._data.Y[rows], groups_of(folds[0], rows)
+        truth, groups = self._data.Y[rows], folds[0].groups_of(rows)
         resampled = Bootstrap(self._metric.name, truth, answers, groups, self._seed, hurried=True)
         for at, entrant in enumerate(ranked[1:], 1):
             if resampled.difference(at, 0).word == WORSE:
@@ -285,7 +286,7 @@ class Race:
                 with suppress(OutOfTime):
                     leader.fit(self._whole, self._moment(_LAST_MOMENT))
             except ValueError as error:
-                self._notes.append(f"{leader.name} failed on all the rows: {error}")
+                self._failures.append(f"{leader.name} failed on all the rows: {error}")
 
     def _ranked(self) -> list[Entrant]:
         """Those that are still in, and have come as far as any. The earlier wins a tie."""

@@ -15,7 +15,7 @@ from mlcore.engine.units import Trial
 from mlcore.evaluation.bootstrap import Bootstrap
 from mlcore.evaluation.judging import Judged, judge, outer_answers
 from mlcore.evaluation.metrics import Metric, metric_value
-from mlcore.evaluation.splits import Split, given_test_rows
+from mlcore.evaluation.splits import given_test_rows
 from mlcore.evaluation.thresholds import Thresholds
 from mlcore.methods.unknown import frequencies
 from mlcore.models.best.entrant import NO_TIME, Entrant, Standing
@@ -48,6 +48,7 @@ class Winner:
     ----------
     score, interval, baseline : on the ``held_out`` rows, which ``scored_on`` describes.
     code : Python that fits the same model again.
+    doubts : those of the ``notes`` that are about the score, and not about the model.
     """
 
     name: str
@@ -61,6 +62,7 @@ class Winner:
     code: str
     cancelled: bool
     notes: list[str]
+    doubts: Sequence[str] = ()
     reasons: Sequence[str] = ()
     standings: Sequence[Standing] = ()
 
@@ -104,7 +106,7 @@ def crowned(
         model = judged_model(trial, fitted_on, pipeline, leader.judged, metric)
         held_out = _held_out(leader, model, metric, candidates, split_by)
         truth, answers = trial.data.Y[held_out.rows], (held_out.predicted, held_out.probabilities)
-        groups = groups_of(leader.folds[0], held_out.rows)
+        groups = leader.folds[0].groups_of(held_out.rows)
         resampled = Bootstrap(metric.name, truth, [answers], groups, trial.seed, hurried=True)
         # A model that has learned from more rows than its folds did is usually better than they.
         has_learned_more = fitted_on is trial.split and not trial.data.n_train
@@ -114,18 +116,14 @@ def crowned(
     code = _code(trial, metric, split_by)
     figures = {"score": score, "interval": list(interval), "baseline": baseline}
     model.about["race"] = {"metric": metric.name, **figures, "code": code}
-    notes = _doubts(truth, trial.data.label_names, interval) + list(pipeline.notes)
+    doubts = _doubts(truth, trial.data.label_names, interval)
+    notes = [*doubts, *pipeline.notes]
     if len(fitted_on.train) < len(trial.split.train):
         cause = "The race was cancelled, so" if cancelled else "In the time given,"
         rows = f"{len(fitted_on.train):,} of {len(trial.split.train):,} rows"
         notes.insert(0, f"{cause} the model learned from only {rows}. A longer race uses them all.")
     stated = _scored_on(leader, len(truth)), score, interval, baseline
-    return Winner(leader.name, metric, model, held_out, *stated, code, cancelled, notes)
-
-
-def groups_of(split: Split, rows: Integers) -> Integers | None:
-    """Rows of one group are alike, so a bootstrap draws them together."""
-    return None if split.groups is None else split.groups[rows]
+    return Winner(leader.name, metric, model, held_out, *stated, code, cancelled, notes, doubts)
 
 
 def reasons(leader: Entrant, standings: Sequence[Standing]) -> list[str]:
