@@ -10,15 +10,18 @@ from itertools import zip_longest
 from mlcore.plots.markup import Markup, tag
 from mlcore.reports.exhibits import ReportTable
 
-# The type for a table of up to so many characters across, in the text of a 10-point article.
+# In points: the text of a 10-point article.
+_PAGE = 345
+# Each size of type, largest first, with the points of a bold digit and of the gap between columns.
 _SIZES = {
-    66: "",
-    74: r"\small\setlength{\tabcolsep}{4pt}",
-    90: r"\scriptsize\setlength{\tabcolsep}{2pt}",
-    108: r"\fontsize{6}{7}\selectfont\setlength{\tabcolsep}{1.5pt}",
+    "": (5.8, 12),
+    r"\small\setlength{\tabcolsep}{4pt}": (5.4, 8),
+    r"\scriptsize\setlength{\tabcolsep}{2pt}": (4.6, 4),
+    r"\fontsize{6}{7}\selectfont\setlength{\tabcolsep}{1.5pt}": (4.2, 3),
 }
-# A wider table has its cells folded, with so many characters to a line.
-_WIDEST_UNFOLDED, _LINE = 90, 12
+_SMALLEST = list(_SIZES)[-1]
+# The characters on a line of a folded cell.
+_LINE = 10
 _GREEK = {"α": "alpha", "β": "beta", "γ": "gamma", "λ": "lambda", "ρ": "rho", "σ": "sigma"}
 _MATHS = _GREEK | {"τ": "tau", "χ": "chi", "±": "pm", "×": "times", "∞": "infty", "≻": "succ"}
 _MATHS |= {"≥": "geq", "≤": "leq", "→": "rightarrow", "μ": "mu", "δ": "delta", "ε": "epsilon"}
@@ -42,12 +45,11 @@ def as_latex(table: ReportTable) -> str:
     A table that is too wide for the smallest type goes on in a second one.
     """
     header, rows = [list(table.header)], [[list(row)] for row in table.rows]
-    if _width([table.header, *table.rows]) > _WIDEST_UNFOLDED:
+    if _largest_type([table.header, *table.rows]) in (_SMALLEST, None):
         header, rows = _folded(table.header), [_folded(row) for row in table.rows]
-    width = _width([*header, *(line for lines in rows for line in lines)])
-    if width > max(_SIZES) and len(table.header) > table.names + 1:
+    size = _largest_type([*header, *(line for lines in rows for line in lines)])
+    if size is None and len(table.header) > table.names + 1:
         return "\n".join(map(as_latex, _halves(table)))
-    size = _SIZES[min((most for most in _SIZES if width <= most), default=max(_SIZES))]
     body = []
     for number, lines in enumerate(rows):
         if table.summary and number == len(rows) - 1:
@@ -61,7 +63,7 @@ def as_latex(table: ReportTable) -> str:
         r"\begin{table}[htbp]",
         f"\\caption{{{latex_text(table.title)}. {latex_text(table.note)}}}",
         f"\\label{{tab:{table.slug}}}",
-        rf"\smallskip\centering{size}",
+        rf"\smallskip\centering{_SMALLEST if size is None else size}",
         f"\\begin{{tabular}}{{{columns}}}",
         r"\toprule",
         *(_latex_row(line, set()) for line in header),
@@ -74,13 +76,18 @@ def as_latex(table: ReportTable) -> str:
     return "\n".join(lines_of_file) + "\n"
 
 
-def _width(rows: Sequence[Sequence[str]]) -> float:
-    """In characters, of which a capital is one and a half."""
+def _largest_type(rows: Sequence[Sequence[str]]) -> str | None:
+    """The largest of ``_SIZES`` in which these rows fit the page, if any."""
+    widths = [max(map(_width_in_digits, column)) for column in zip(*rows, strict=True)]
+    for size, (digit, gap) in _SIZES.items():
+        if digit * sum(widths) + gap * len(widths) <= _PAGE:
+            return size
+    return None
 
-    def length(text: str) -> float:
-        return len(text) + sum(map(str.isupper, text)) / 2
 
-    return sum(max(map(length, column)) + 2 for column in zip(*rows, strict=True))
+def _width_in_digits(text: str) -> float:
+    """Roughly: a capital is wider than a digit, and other characters are narrower."""
+    return 0.8 * len(text) + 0.2 * sum(map(str.isdigit, text)) + 0.5 * sum(map(str.isupper, text))
 
 
 def _folded(row: Sequence[str]) -> list[list[str]]:

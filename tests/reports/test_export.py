@@ -102,6 +102,12 @@ def test_a_latex_table_fits_the_page(tmp_path):
     assert re.findall(r"Overfull.*|Float too large.*", compiled(tables, tmp_path)) == []
 
 
+def test_eight_methods_on_eight_sets_are_one_table():
+    titles = [method.title for method in METHODS.values()][:8]
+    results = made_up(titles, [f"dataset {n}" for n in range(8)])
+    assert as_latex(paper_table(standings_of(results))).count(r"\begin{table}") == 1
+
+
 def test_a_table_that_goes_on_in_a_second_one_loses_no_cell():
     table = paper_table(standings_of(made_up(list("ABCDEFGHIJKL"), list("mnopqrstuvwxyz"))))
     latex = as_latex(table)
