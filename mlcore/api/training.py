@@ -1,6 +1,5 @@
 """``train_model``."""
 
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
@@ -112,8 +111,11 @@ def _sets_a_threshold(entry: Recipe, trial: Trial, estimators: Mapping[str, Any]
         return True
     given = {*trial.setting, *entry.settings}
     for estimator in estimators.values():
-        # An estimator prints only the parameters that differ from its defaults.
-        given.update(re.findall(r"(\w+)=", repr(estimator)))
+        own = {
+            name: value for name, value in vars(estimator).items() if name in DECISION_PARAMETERS
+        }
+        # The class holds the defaults.
+        given.update(name for name in own if own[name] != getattr(type(estimator), name, None))
     return trial.units[0].predicts or not given.isdisjoint(DECISION_PARAMETERS)
 
 

@@ -7,6 +7,9 @@ import zipfile
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.feature_selection import VarianceThreshold
+from sklearn.naive_bayes import GaussianNB
+from sklearn.pipeline import make_pipeline
 
 import mlcore
 from mlcore.cli import main
@@ -59,6 +62,12 @@ def test_the_command_chooses_the_rule_too(tmp_path):
 def test_a_threshold_of_your_own_is_kept_on_the_methods_own_scale(photos, method, more, cutoff):
     model = mlcore.train_model(photos.sample(80), method, **more)
     np.testing.assert_array_equal(model.pipeline.predict(photos), model.scores(photos.X) >= cutoff)
+
+
+def test_a_threshold_within_a_wrapped_learner_is_not_the_models(photos):
+    learner = make_pipeline(VarianceThreshold(threshold=1e-9), GaussianNB())
+    model = mlcore.train_model(photos, mlcore.Rakel(n_models=4, estimator=learner))
+    assert model.about["threshold_rule"] == "auto"
 
 
 @pytest.mark.parametrize(
