@@ -32,10 +32,6 @@ _RESUME = "The finished fits are stored, and the same command goes on from there
 Tell = Callable[[list[str]], None]
 
 
-class ClusterError(ValueError):
-    """The cluster cannot go on, through no fault of a method."""
-
-
 @contextmanager
 def cluster_backend(address: str, tell: Tell, modules: Sequence[Path] = ()) -> Iterator[Backend]:
     """A backend on the scheduler at ``address``. ``modules`` are Python files for its workers."""
@@ -100,13 +96,13 @@ class _Watch:
         if time.monotonic() - self._looked > _WATCH_SECONDS:
             self.look()
         if self._looked - self._last_manned > PATIENCE_SECONDS:
-            raise ClusterError(
+            raise ValueError(
                 f"The cluster has no worker left. Start one with `dask worker {self._address}`. "
                 f"{_RESUME}"
             )
 
-    def lost_scheduler(self) -> ClusterError:
-        return ClusterError(
+    def lost_scheduler(self) -> ValueError:
+        return ValueError(
             f"The Dask scheduler at {self._address} has stopped, or cannot be reached. Start it "
             f"and its workers again. {_RESUME}"
         )
@@ -148,7 +144,7 @@ def on_cluster(client: Any, watch: _Watch, batches: Sequence[list[Unit]]) -> Ite
                 replace(found, key=unit.key) for unit, found in zip(batch, results, strict=True)
             )
     if deadly:
-        raise ClusterError(
+        raise ValueError(
             f"Several workers died in turn while they held {', '.join(deadly)}. See their logs; "
             f"they may need more memory. {_RESUME}"
         )
@@ -211,8 +207,8 @@ def _on_workers(client: Any, module: Path) -> Iterator[None]:
                 client.unregister_worker_plugin(name)
 
 
-def _unfit_worker(what: str, error: Exception) -> ClusterError:
-    return ClusterError(
+def _unfit_worker(what: str, error: Exception) -> ValueError:
+    return ValueError(
         f"A worker cannot load {what} ({reason(error)}). Install on every worker what this "
         f"machine has. {_RESUME}"
     )

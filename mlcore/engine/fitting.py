@@ -84,11 +84,6 @@ def fold_scores(units: Sequence[Unit], store: ResultStore | None = None) -> list
     return [scores[unit.key] for unit in units]
 
 
-def fit_thresholds(trial: Trial, store: ResultStore | None = None) -> Thresholds:
-    """The trial's thresholds, learned from inner folds of its training rows if its rule says so."""
-    return trial.thresholds(fold_scores(trial.units[1:], store))
-
-
 def fit_choice(trial: Trial, store: ResultStore | None = None) -> Choice:
     """What a tuned trial's inner folds choose."""
     ((_, inner),) = gathered({trial: trial.units[1:]}, store)
@@ -99,4 +94,5 @@ def fit_trial(trial: Trial, store: ResultStore | None = None) -> Fit:
     """Of a tuned trial, the fit of its choice."""
     if trial.tune:
         trial = trial.settled(fit_choice(trial, store).setting)
-    return Fit.of(trial, fit_unit(trial.units[0], store), fit_thresholds(trial, store))
+    fitted = fit_unit(trial.units[0], store)
+    return Fit.of(trial, fitted, trial.thresholds(fold_scores(trial.units[1:], store)))

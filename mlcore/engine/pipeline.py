@@ -76,7 +76,7 @@ class LabelPipeline(ClassifierMixin, BaseEstimator):
 
 
 def shared_scores(
-    pipelines: Sequence[LabelPipeline], train: Dataset, test: Dataset, blocks: Blocks | None = None
+    pipelines: Sequence[LabelPipeline], train: Dataset, test: Dataset, blocks: Blocks | None
 ) -> Iterator[tuple[int, Floats]]:
     """(Position, test scores) of pipelines that differ only in their method's setting.
 
@@ -87,7 +87,6 @@ def shared_scores(
         pipeline.encoder = encoder
     # An outside estimator has no shared fits, and runs one setting after another.
     family = methods[0] if isinstance(methods[0], MultiLabelEstimator) else MultiLabelEstimator
-    blocks = blocks or blocks_of(train, pipelines[0].split_by)
     with one_blas_thread:
         X = encoder.fit_transform(train, train.Y)
         for method in methods:

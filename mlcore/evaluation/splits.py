@@ -184,9 +184,6 @@ class Protocol:
     def __post_init__(self) -> None:
         if self.kind == "folds" and self.count < 2:
             raise ValueError(f"folds: it is {self.count}; choose 2 or more.")
-        repeats = self.count if self.kind == "repeats" else self.rounds
-        if repeats < 1:
-            raise ValueError(f"repeats: it is {repeats}; choose 1 or more.")
         if not 0 < self.test_share < 1:
             raise ValueError(f"test_share: it is {self.test_share}; choose between 0 and 1.")
 

@@ -10,18 +10,16 @@ from mlcore.experiments.own_modules import Modules, imports, modules_behind
 
 
 def given_modules(path: str, estimator: Any) -> Modules:
-    """A module that has ``estimator`` at this import path, and the own code that it imports."""
+    """A module that has ``estimator`` at this import path, and the own code that it imports.
+
+    It raises ``ValueError`` if a part of the estimator has no source.
+    """
     module, name = path.split(":")
-    source = module_source(name, estimator).encode()
-    return modules_behind(imports(source)) | {f"{module}.py": source}
-
-
-def module_source(name: str, estimator: Any) -> str:
-    """Python that makes ``estimator`` anew as ``name``. ``ValueError`` if a part has no source."""
     modules: set[str] = set()
     expression = _expression(estimator, modules)
-    imports = "".join(f"import {module}\n" for module in sorted(modules))
-    return f"{imports}\n{name} = {expression}\n"
+    head = "".join(f"import {needed}\n" for needed in sorted(modules))
+    source = f"{head}\n{name} = {expression}\n".encode()
+    return modules_behind(imports(source)) | {f"{module}.py": source}
 
 
 def _expression(value: Any, modules: set[str]) -> str:

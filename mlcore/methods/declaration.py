@@ -179,7 +179,6 @@ class Method:
     ----------
     estimator : its class, or a function that makes one.
     revision : raise it whenever the scores change, so that stored results are not reused.
-    fixed : arguments that the estimator always gets.
     deciding : the parameters that only turn its scores into answers.
     paper : the setting that is closest to its paper, where the defaults are not.
     order : its place in lists of methods. Without one, it comes last.
@@ -194,7 +193,6 @@ class Method:
     estimator: Callable[..., Any]
     parameters: tuple[Parameter, ...] = ()
     revision: int = 1
-    fixed: Mapping[str, Any] = field(default_factory=dict)
     deciding: tuple[str, ...] = DECISION_PARAMETERS
     cost: Cost = field(default_factory=Cost)
     order: int = 1000
@@ -254,7 +252,7 @@ class Method:
         if setting.get("text") not in (None, *TEXT_PARAMETERS["text"].values_for(2)):
             raise ValueError(f"text is {setting['text']!r}; choose 'words', 'sentences' or 'both'.")
         own = {name: value for name, value in setting.items() if name not in TEXT_PARAMETERS}
-        return self.estimator(**{**self.fixed, **own})
+        return self.estimator(**own)
 
     def build(self, setting: Setting | None = None, seed: int = 0, n_jobs: int = -1) -> Any:
         """An unfitted estimator."""

@@ -130,7 +130,8 @@ class Suspects:
         count = int((self.folds < 0).sum())
         if count:
             notes.append(
-                f"No earlier row can judge {counted(count, 'row')}, so these went unchecked."
+                f"By time, {counted(count, 'row')} went unchecked: the earliest, and any that are "
+                "copies or have no time."
             )
         rare = [names[at] for at in np.flatnonzero(self._unlearned.any(axis=0))]
         if rare:

@@ -50,7 +50,7 @@ def test_the_sample_of_version_2_opens():
 
 def test_the_sample_of_version_3_opens():
     experiment = parse_experiment(SAMPLE.with_name("experiment-3.toml").read_bytes())
-    assert (experiment.protocol.split_by, experiment.methods[0].hierarchy) == ("time", True)
+    assert (experiment.protocol.split_by, experiment.methods[0].hierarchy) == ("time-column", True)
 
 
 def test_the_sample_of_version_4_opens():

@@ -35,6 +35,7 @@ class LabelRidge(MultiLabelEstimator):
     """
 
     takes_unknown_labels = True
+    cutoff = Cutoff(0.0, strict=True)
 
     def __init__(self, *, hinted: bool = False, prescaled: tuple[int, int] | None = None) -> None:
         self.hinted = hinted
@@ -75,10 +76,6 @@ class LabelRidge(MultiLabelEstimator):
         if self.hinted:
             return dense(X[:, -self.n_labels_ :])
         return np.zeros((X.shape[0], self.n_labels_))
-
-    @property
-    def cutoff(self) -> Cutoff:
-        return Cutoff(0.0, strict=True)
 
 
 def _kernel(X: Matrix) -> Floats:
