@@ -1,19 +1,27 @@
 """A table as booktabs LaTeX and as HTML. Names stay text in both."""
 
 import re
+import textwrap
 import unicodedata
 from collections.abc import Collection, Sequence
+from dataclasses import replace
+from itertools import zip_longest
 
 from mlcore.plots.markup import Markup, tag
 from mlcore.reports.exhibits import ReportTable
 
-# The type for a table of up to so many characters across, in the text of a 10-point article.
+# In points: the text of a 10-point article.
+_PAGE = 345
+# Each size of type, largest first, with the points of a bold digit and of the gap between columns.
 _SIZES = {
-    66: "",
-    74: r"\small\setlength{\tabcolsep}{4pt}",
-    88: r"\scriptsize\setlength{\tabcolsep}{2pt}",
+    "": (5.8, 12),
+    r"\small\setlength{\tabcolsep}{4pt}": (5.4, 8),
+    r"\scriptsize\setlength{\tabcolsep}{2pt}": (4.6, 4),
+    r"\fontsize{6}{7}\selectfont\setlength{\tabcolsep}{1.5pt}": (4.2, 3),
 }
-_SMALLEST = r"\fontsize{6}{7}\selectfont\setlength{\tabcolsep}{1.5pt}"
+_SMALLEST = list(_SIZES)[-1]
+# The characters on a line of a folded cell.
+_LINE = 10
 _GREEK = {"α": "alpha", "β": "beta", "γ": "gamma", "λ": "lambda", "ρ": "rho", "σ": "sigma"}
 _MATHS = _GREEK | {"τ": "tau", "χ": "chi", "±": "pm", "×": "times", "∞": "infty", "≻": "succ"}
 _MATHS |= {"≥": "geq", "≤": "leq", "→": "rightarrow", "μ": "mu", "δ": "delta", "ε": "epsilon"}
@@ -34,12 +42,14 @@ def as_latex(table: ReportTable) -> str:
     """A ``table`` environment, which needs only the booktabs package.
 
     What was run, and any caveat, stand above it as comments, so that the caption stays short.
+    A table that is too wide for the smallest type goes on in a second one.
     """
     header, rows = [list(table.header)], [[list(row)] for row in table.rows]
-    if _width([table.header, *table.rows]) > max(_SIZES):
-        header, rows = _on_two_rows(table.header), [_on_two_rows(row) for row in table.rows]
-    width = _width([*header, *(line for lines in rows for line in lines)])
-    size = next((size for most, size in _SIZES.items() if width <= most), _SMALLEST)
+    if _largest_type([table.header, *table.rows]) in (_SMALLEST, None):
+        header, rows = _folded(table.header), [_folded(row) for row in table.rows]
+    size = _largest_type([*header, *(line for lines in rows for line in lines)])
+    if size is None and len(table.header) > table.names + 1:
+        return "\n".join(map(as_latex, _halves(table)))
     body = []
     for number, lines in enumerate(rows):
         if table.summary and number == len(rows) - 1:
@@ -53,7 +63,7 @@ def as_latex(table: ReportTable) -> str:
         r"\begin{table}[htbp]",
         f"\\caption{{{latex_text(table.title)}. {latex_text(table.note)}}}",
         f"\\label{{tab:{table.slug}}}",
-        rf"\smallskip\centering{size}",
+        rf"\smallskip\centering{_SMALLEST if size is None else size}",
         f"\\begin{{tabular}}{{{columns}}}",
         r"\toprule",
         *(_latex_row(line, set()) for line in header),
@@ -66,22 +76,39 @@ def as_latex(table: ReportTable) -> str:
     return "\n".join(lines_of_file) + "\n"
 
 
-def _width(rows: Sequence[Sequence[str]]) -> int:
-    return sum(max(map(len, column)) + 2 for column in zip(*rows, strict=True))
+def _largest_type(rows: Sequence[Sequence[str]]) -> str | None:
+    """The largest of ``_SIZES`` in which these rows fit the page, if any."""
+    widths = [max(map(_width_in_digits, column)) for column in zip(*rows, strict=True)]
+    for size, (digit, gap) in _SIZES.items():
+        if digit * sum(widths) + gap * len(widths) <= _PAGE:
+            return size
+    return None
 
 
-def _on_two_rows(row: Sequence[str]) -> list[list[str]]:
-    """A deviation goes under its mean and rank, and a remark in brackets under its name."""
-    upper, lower = [], []
+def _width_in_digits(text: str) -> float:
+    """Roughly: a capital is wider than a digit, and other characters are narrower."""
+    return 0.8 * len(text) + 0.2 * sum(map(str.isdigit, text)) + 0.5 * sum(map(str.isupper, text))
+
+
+def _folded(row: Sequence[str]) -> list[list[str]]:
+    """A row on several lines. A deviation goes under its mean and rank, and a name is wrapped."""
+    cells = []
     for text in row:
         numbers = re.fullmatch(r"(\S+) (± \S+) (\(\S+\))", text)
         if numbers:
-            first, second = f"{numbers[1]} {numbers[3]}", [numbers[2]]
+            cells.append([f"{numbers[1]} {numbers[3]}", numbers[2]])
         else:
-            first, *second = re.split(r"(?<=\D) (?=\()", text, maxsplit=1)
-        upper.append(first)
-        lower.append("".join(second))
-    return [upper, lower] if any(lower) else [upper]
+            cells.append(textwrap.wrap(text, _LINE, break_long_words=False))
+    return [list(line) for line in zip_longest(*cells, fillvalue="")]
+
+
+def _halves(table: ReportTable) -> tuple[ReportTable, ReportTable]:
+    """Each has the columns of names, and half of the others."""
+    n_columns = len(table.header)
+    middle = (table.names + n_columns + 1) // 2
+    first = table.with_columns(range(middle))
+    second = table.with_columns([*range(table.names), *range(middle, n_columns)])
+    return first, replace(second, slug=f"{table.slug}-from-{middle}", note="Continued.")
 
 
 def _latex_row(texts: Sequence[str], bold: Collection[int]) -> str:

@@ -50,7 +50,7 @@ def test_the_sample_of_version_2_opens():
 
 def test_the_sample_of_version_3_opens():
     experiment = parse_experiment(SAMPLE.with_name("experiment-3.toml").read_bytes())
-    assert (experiment.protocol.split_by, experiment.methods[0].hierarchy) == ("time", True)
+    assert (experiment.protocol.split_by, experiment.methods[0].hierarchy) == ("time-column", True)
 
 
 def test_the_sample_of_version_4_opens():
@@ -84,6 +84,11 @@ def test_only_a_file_that_states_an_earlier_version_gets_its_defaults(datasets, 
     earlier = parse_experiment(text("version = 4", datasets).encode())
     assert earlier.protocol == Protocol(split_by=split_by, convention="mulan")
     assert parse_experiment(text("", datasets).encode()).protocol == Protocol(keeps_tests=True)
+
+
+def test_an_earlier_file_that_splits_by_time_keeps_its_copies():
+    earlier = parse_experiment(text('version = 4\nsplit_by = "time"', '"tickets"').encode())
+    assert earlier.protocol.split_by == "time-column"
 
 
 @pytest.mark.parametrize("version", [1, 2, 3, 4, 5])

@@ -15,7 +15,7 @@ from mlcore.engine.units import Trial
 from mlcore.evaluation.bootstrap import Bootstrap
 from mlcore.evaluation.judging import Judged, judge, outer_answers
 from mlcore.evaluation.metrics import Metric, metric_value
-from mlcore.evaluation.splits import Split
+from mlcore.evaluation.splits import given_test_rows
 from mlcore.evaluation.thresholds import Thresholds
 from mlcore.methods.unknown import frequencies
 from mlcore.models.best.entrant import NO_TIME, Entrant, Standing
@@ -48,6 +48,7 @@ class Winner:
     ----------
     score, interval, baseline : on the ``held_out`` rows, which ``scored_on`` describes.
     code : Python that fits the same model again.
+    doubts : those of the ``notes`` that are about the score, and not about the model.
     """
 
     name: str
@@ -61,6 +62,7 @@ class Winner:
     code: str
     cancelled: bool
     notes: list[str]
+    doubts: Sequence[str] = ()
     reasons: Sequence[str] = ()
     standings: Sequence[Standing] = ()
 
@@ -102,9 +104,9 @@ def crowned(
     # A Cancel must not stop this too.
     with cancellable(threading.Event()):
         model = judged_model(trial, fitted_on, pipeline, leader.judged, metric)
-        held_out = _held_out(leader, model, metric, candidates)
+        held_out = _held_out(leader, model, metric, candidates, split_by)
         truth, answers = trial.data.Y[held_out.rows], (held_out.predicted, held_out.probabilities)
-        groups = groups_of(leader.folds[0], held_out.rows)
+        groups = leader.folds[0].groups_of(held_out.rows)
         resampled = Bootstrap(metric.name, truth, [answers], groups, trial.seed, hurried=True)
         # A model that has learned from more rows than its folds did is usually better than they.
         has_learned_more = fitted_on is trial.split and not trial.data.n_train
@@ -114,18 +116,14 @@ def crowned(
     code = _code(trial, metric, split_by)
     figures = {"score": score, "interval": list(interval), "baseline": baseline}
     model.about["race"] = {"metric": metric.name, **figures, "code": code}
-    notes = _doubts(truth, trial.data.label_names, interval) + list(pipeline.notes)
+    doubts = _doubts(truth, trial.data.label_names, interval)
+    notes = [*doubts, *pipeline.notes]
     if len(fitted_on.train) < len(trial.split.train):
         cause = "The race was cancelled, so" if cancelled else "In the time given,"
         rows = f"{len(fitted_on.train):,} of {len(trial.split.train):,} rows"
         notes.insert(0, f"{cause} the model learned from only {rows}. A longer race uses them all.")
     stated = _scored_on(leader, len(truth)), score, interval, baseline
-    return Winner(leader.name, metric, model, held_out, *stated, code, cancelled, notes)
-
-
-def groups_of(split: Split, rows: Integers) -> Integers | None:
-    """Rows of one group are alike, so a bootstrap draws them together."""
-    return None if split.groups is None else split.groups[rows]
+    return Winner(leader.name, metric, model, held_out, *stated, code, cancelled, notes, doubts)
 
 
 def reasons(leader: Entrant, standings: Sequence[Standing]) -> list[str]:
@@ -146,12 +144,16 @@ def reasons(leader: Entrant, standings: Sequence[Standing]) -> list[str]:
 
 
 def _held_out(
-    leader: Entrant, model: TrainedModel, metric: Metric, candidates: Sequence[Judged]
+    leader: Entrant,
+    model: TrainedModel,
+    metric: Metric,
+    candidates: Sequence[Judged],
+    split_by: str | None,
 ) -> HeldOut:
     """The model's answers for the test file, or else the pooled answers of outer folds."""
     data = leader.trial.data
     if data.n_train:
-        test = np.arange(data.n_train, data.n_rows)
+        test = given_test_rows(data, split_by)
         probabilities, predicted = model.answers(data.take(test))
         return HeldOut(test, predicted, probabilities)
     rows, sizes = scored_rows(leader.folds), [len(fold.test) for fold in leader.folds]
@@ -177,6 +179,8 @@ def _baseline(leader: Entrant, metric: Metric, truth: Labels) -> float:
 
 def _scored_on(leader: Entrant, n_rows: int) -> str:
     data, by = leader.trial.data, leader.folds[0].by
+    if data.n_train and n_rows < data.n_rows - data.n_train:
+        return f"the test file's {counted(n_rows, 'row')} without a copy among the training rows"
     if data.n_train:
         return f"the test file's {counted(n_rows, 'row')}, which took no part in the choice"
     rows = f"all {n_rows:,} rows" if n_rows == data.n_rows else counted(n_rows, "row")
