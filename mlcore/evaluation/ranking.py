@@ -1,7 +1,7 @@
 """From per-split values to one mean and one rank for each data set and method."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 
 import numpy as np
@@ -52,6 +52,7 @@ class Standings:
     finished : whether all of those were run. A metric may be undefined on some of them.
     values : the metric's rows of ``results.csv``, from the splits of ``protocol``.
     resample : tests the methods on a data set that has one split, if their answers are at hand.
+    by_time : the data sets that are split by time, though the protocol leaves that to the data.
     """
 
     metric: Metric
@@ -64,6 +65,7 @@ class Standings:
     values: pd.DataFrame
     protocol: Protocol
     resample: Resample | None = None
+    by_time: Sequence[str] = ()
 
     @property
     def is_of_several(self) -> bool:
@@ -85,7 +87,8 @@ class Standings:
             resample = None
             if self.resample and self.planned[name] == 1:
                 resample = partial(self.resample, name)
-            placings[name] = placing(cells, ranked, self.metric, self.protocol, resample)
+            own = replace(self.protocol, split_by="time") if name in self.by_time else self.protocol
+            placings[name] = placing(cells, ranked, self.metric, own, resample)
         return placings
 
     @cached_property
@@ -128,6 +131,7 @@ def standings(
     context: Context,
     protocol: Protocol,
     resample: Resample | None = None,
+    by_time: Sequence[str] = (),
 ) -> Standings:
     """``values`` are the metric's rows of ``results.csv``. Splits are averaged, never ranked."""
     cells, datasets = values.groupby(["dataset", "method"])["value"], list(planned.index)
@@ -140,5 +144,15 @@ def standings(
     finished = run.ge(planned, axis=0)
     splits = splits.fillna(0)
     return Standings(
-        metric, mean, deviation, splits, planned, finished, context, values, protocol, resample
+        metric,
+        mean,
+        deviation,
+        splits,
+        planned,
+        finished,
+        context,
+        values,
+        protocol,
+        resample,
+        by_time,
     )

@@ -16,7 +16,7 @@ from mlcore.engine.units import TrialResult
 from mlcore.evaluation.leaks import leak_notes
 from mlcore.evaluation.metrics import KNOWN_METRICS
 from mlcore.evaluation.ranking import Context, Standings, standings
-from mlcore.evaluation.splits import Protocol, given_test_rows
+from mlcore.evaluation.splits import Protocol, given_test_rows, split_ways
 from mlcore.experiments.evidence import Evidence
 from mlcore.experiments.experiment import Experiment
 from mlcore.experiments.own_modules import Modules
@@ -24,6 +24,8 @@ from mlcore.experiments.provenance import changes, stamped
 from mlcore.wording import counted, joined
 
 KEY_COLUMNS = ["dataset", "method", "split", "metric"]
+# Stored with a run, whose tests go by it.
+_BY_TIME = "{} is split by time."
 STATISTICS = ("rows", "features", "labels", "cardinality", "density", "labelsets", "mean_ir")
 # A caption names this many cells, or notes of one kind, and counts the rest.
 MOST_NAMED = 4
@@ -182,6 +184,8 @@ class Results:
         """By metric, for those that have a value; by default of all the experiment's metrics."""
         own = self.values[self.values["method"].isin(part.titles)]
         by_metric = dict(list(own.assign(method=own["method"].map(part.titles)).groupby("metric")))
+        said = self.notes.get("time", ())
+        by_time = [name for name in self.planned.index if _BY_TIME.format(name) in said]
         return {
             name: standings(
                 by_metric[name],
@@ -191,6 +195,7 @@ class Results:
                 self.context,
                 self.experiment.protocol,
                 partial(self.evidence.margins, list(part.titles), name) if self.evidence else None,
+                by_time,
             )
             for name in metrics or self.experiment.metrics
             if name in by_metric and by_metric[name]["value"].notna().any()
@@ -220,6 +225,7 @@ def results_of(
     notes = {
         "changed": changes(experiment, now),
         "pooled": pair_notes(experiment.protocol, datasets),
+        "time": [_BY_TIME.format(name) for name in _by_time(experiment.protocol, datasets)],
         "failed": [f"{failure.rstrip('.')}." for failure in failures(outcomes)],
         "leaks": leaks(experiment, datasets),
         "tuning": tuning_notes(experiment, outcomes),
@@ -229,6 +235,12 @@ def results_of(
     statistics = pd.DataFrame(map(_statistics, datasets))
     evidence = Evidence([one for one in outcomes if one.error is None], store) if store else None
     return Results(now, values, statistics, notes, modules or {}, evidence=evidence)
+
+
+def _by_time(protocol: Protocol, datasets: Sequence[Dataset]) -> list[str]:
+    """The sets that are split by time among others that are not, so the protocol cannot say it."""
+    unsaid = [data for data in datasets if not (protocol.split_by or protocol.uses_test_file(data))]
+    return [data.name for data in unsaid if split_ways(data)[0] == "time"]
 
 
 def pair_notes(protocol: Protocol, datasets: Sequence[Dataset]) -> list[str]:

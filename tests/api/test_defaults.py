@@ -10,6 +10,7 @@ import pytest
 
 import mlcore
 from mlcore.cli import main
+from mlcore.experiments.run_folder import read_folder
 from tests.real_data import mulan_pair
 
 
@@ -139,3 +140,16 @@ def test_a_run_does_not_replace_a_file_that_no_run_wrote(name, tmp_path, capsys)
     assert main(["run", str(tmp_path / "study.toml"), "--out", str(tmp_path)]) == 2
     assert f"would overwrite your own {tmp_path / name}" in capsys.readouterr().err
     assert (tmp_path / name).read_text() == "mine"
+
+
+def test_a_set_by_time_has_the_same_interval_beside_other_sets(tmp_path):
+    dated = mlcore.load_dataset("tickets", ignore="customer").sample(150)
+    others = [mlcore.load_dataset("photos").sample(60)]
+    alone, mixed = (mlcore.compare([dated, *more], ["br", "majority"]) for more in ([], others))
+    mixed.save(tmp_path / "run")
+    stored = read_folder(tmp_path / "run")
+    gap = stored.standings(stored.everything)["micro_f1"].placings[dated.name].difference(0, 1)
+    for result in (alone, mixed):
+        tests = result.tests("micro_f1").set_index("dataset")
+        assert tests.loc[dated.name, ["low", "high"]].tolist() == pytest.approx([gap.low, gap.high])
+    assert f"{dated.name} is split by time." in mixed.notes
