@@ -19,18 +19,19 @@ has_views = widgets.read_choice("study", list(STUDIES), "own") != "dependence"
 page.question("Which method is best here?" if has_views else dependence.QUESTION)
 view = page.views(views.VIEWS) if has_views else ""
 st.html(exhibits.STYLE)
-figure, controls = page.figure_and_controls()
-progress = figure.container(key="compare-progress")
-with controls:
+figure = page.stage()
+with page.beside():
     study = widgets.select("Compare", "study", STUDIES)
+# Progress comes and goes in a place of its own, so that the results below keep theirs.
+with figure.container(key="compare-progress"):
     if study == "own":
-        shown = own.show(progress)
+        shown = own.show()
     elif study == "dependence":
         shown = None
-        dependence.show(progress)
+        dependence.show()
     elif study == "folder":
-        shown = folder.show(progress)
+        shown = folder.show()
     else:
-        shown = papers.show(study, progress)
+        shown = papers.show(study)
 if shown:
-    views.show(view, shown, figure, controls)
+    views.show(view, shown, figure)

@@ -16,12 +16,11 @@ VIEWS = {
 _, question, show = VIEWS[widgets.read_choice("view", list(VIEWS), "best")]
 page.question(question)
 view = page.views({name: title for name, (title, _, _) in VIEWS.items()})
-figure, controls = page.figure_and_controls()
-with figure:
+with page.stage():
     winner = current_winner()
     if winner:
-        show(winner, controls)
-with controls:
+        show(winner)
+with page.beside():
     if winner:
         take_away(winner, leads_on=view != "new-rows")
     if view == "best" or not winner:

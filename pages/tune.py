@@ -15,12 +15,12 @@ setup = panel.current_setup()
 view = page.views(
     {name: title for name, (title, needs, _) in VIEWS.items() if len(setup.parameters) >= needs}
 )
-figure, controls = page.figure_and_controls()
-with controls:
+figure = page.stage()
+with page.beside():
     panel.setup_controls(setup)
 fold = page.details()
 with figure:
-    VIEWS[view][2](setup, controls, fold)
+    VIEWS[view][2](setup, fold)
 if fold:
     with fold:
         panel.offer_to_clear()

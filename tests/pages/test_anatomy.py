@@ -11,8 +11,7 @@ from mlcore.ui.shell.stepper import stepper
 
 page.question("Which?")
 view = page.views({"a": "First", "b": "Second"})
-figure, controls = page.figure_and_controls()
-with figure:
+with page.stage():
     elements.drawing(lambda width: svg(width, 400), key="box", alt="A box", data={"x": [1]})
 if view == "b":
     stepper("Move", "move", 0, 9, 0, "")

@@ -14,10 +14,11 @@ def label_controls() -> int:
     data = state.current_data()
     counts = (data.Y == 1).sum(axis=0).tolist()
     names = {j: f"{name} ({counted(counts[j], 'row')})" for j, name in enumerate(data.label_names)}
-    label = widgets.select(
-        "Label", "label", names, opening_label(data), help=explain("Boosted label")
-    )
-    controls.parameter_controls(MLL_BCT, SLIDERS)
+    with page.beside():
+        label = widgets.select(
+            "Label", "label", names, opening_label(data), help=explain("Boosted label")
+        )
+        controls.parameter_controls(MLL_BCT, SLIDERS)
     return label
 
 

@@ -33,20 +33,17 @@ _IN_ORDER = (
 
 
 def space_view() -> None:
-    figure, beside = page.figure_and_controls()
-    with beside:
-        label = label_controls()
-        page.try_this("Choose another label. Do the new features help there too?")
-    with figure:
-        if study := label_study(label):
-            old, new = old_scores(study), study.margins[:, -1]
-            panels = {"Old features": (old, HELD_OUT), "New features": (new, HELD_OUT)}
-            _show_strips(study, panels, "spaces")
-            page.answer(
-                space_answer(study),
-                "These are held-out rows, which the trees have never seen. Good features put the "
-                "blue dots to the right of the grey ones.",
-            )
+    label = label_controls()
+    page.try_this("Choose another label. Do the new features help there too?")
+    if study := label_study(label):
+        old, new = old_scores(study), study.margins[:, -1]
+        panels = {"Old features": (old, HELD_OUT), "New features": (new, HELD_OUT)}
+        _show_strips(study, panels, "spaces")
+        page.answer(
+            space_answer(study),
+            "These are held-out rows, which the trees have never seen. Good features put the "
+            "blue dots to the right of the grey ones.",
+        )
 
 
 def old_scores(study: LabelStudy) -> Floats:
@@ -72,29 +69,26 @@ def space_answer(study: LabelStudy) -> str:
 
 
 def leak_view() -> None:
-    figure, beside = page.figure_and_controls()
-    with beside:
-        label = label_controls()
-        page.try_this(
-            "Shuffle the label. It is then random, but the trees still separate the training rows."
+    label = label_controls()
+    page.try_this(
+        "Shuffle the label. It is then random, but the trees still separate the training rows."
+    )
+    with st.container(horizontal=True):
+        shuffled = widgets.toggle(
+            "Shuffle the label", "shuffled", help=explain("Shuffle the label")
         )
-    with figure:
-        with st.container(horizontal=True):
-            shuffled = widgets.toggle(
-                "Shuffle the label", "shuffled", help=explain("Shuffle the label")
-            )
-            repaired = widgets.toggle(
-                "Repair by cross-fitting", "repaired", help=explain("Cross-fitting")
-            )
-        study = label_study(label, shuffled=shuffled)
-        if study is None:
-            return
-        margins = _cross_fitted(study) if repaired else study.margins[:, -1]
-        if margins is not None:
-            panels = {"Training rows": (margins, TRAINING), "Held-out rows": (margins, HELD_OUT)}
-            _show_strips(study, panels, "margins")
-            detail = _leak_detail(study, margins, shuffled, repaired)
-            page.answer(leak_answer(study, margins), detail)
+        repaired = widgets.toggle(
+            "Repair by cross-fitting", "repaired", help=explain("Cross-fitting")
+        )
+    study = label_study(label, shuffled=shuffled)
+    if study is None:
+        return
+    margins = _cross_fitted(study) if repaired else study.margins[:, -1]
+    if margins is not None:
+        panels = {"Training rows": (margins, TRAINING), "Held-out rows": (margins, HELD_OUT)}
+        _show_strips(study, panels, "margins")
+        detail = _leak_detail(study, margins, shuffled, repaired)
+        page.answer(leak_answer(study, margins), detail)
 
 
 def leak_answer(study: LabelStudy, margins: Floats) -> str:

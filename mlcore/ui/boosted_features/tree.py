@@ -16,22 +16,17 @@ from mlcore.wording import quoted
 
 
 def tree_view() -> None:
-    figure, beside = page.figure_and_controls()
-    with beside:
-        label = label_controls()
-        page.try_this("Go to the next tree. Each tree adds one more column.")
-    with figure:
-        if study := label_study(label):
-            _show_tree(study, *_tree_and_row(study))
-
-
-def _tree_and_row(study: LabelStudy) -> tuple[int, int]:
+    label = label_controls()
+    page.try_this("Go to the next tree. Each tree adds one more column.")
+    study = label_study(label)
+    if study is None:
+        return
     with st.container(horizontal=True):
         tree = widgets.slider(
             "Tree", "tree", 1, study.model.n_trees, 1, 1, help=explain("Boosted tree")
         )
         row = widgets.number("Row", "row", 0, study.data.n_rows - 1, study.first_row(), width=150)
-    return tree - 1, row
+    _show_tree(study, tree - 1, row)
 
 
 def _show_tree(study: LabelStudy, tree: int, row: int) -> None:

@@ -27,18 +27,16 @@ def replay(study: RowTree, n_rows: int) -> tuple[CFTree, list[Insertion]]:
 
 
 def growth_view() -> None:
-    figure, beside = page.figure_and_controls()
-    with beside:
+    with page.beside():
         controls.parameter_control(MLL_BCT, "cf_threshold")
-    with figure:
-        study = current_tree()
-        if study is None:
-            return
-        last = min(len(study.split.train), MOST_STEPS)
-        first = min(_FIRST_STEP, last)
-        n_rows = stepper("Rows inserted", "inserted", 1, last, first, explain("Rows inserted"))
-        _show_step(study, n_rows)
-    with beside:
+    study = current_tree()
+    if study is None:
+        return
+    last = min(len(study.split.train), MOST_STEPS)
+    first = min(_FIRST_STEP, last)
+    n_rows = stepper("Rows inserted", "inserted", 1, last, first, explain("Rows inserted"))
+    _show_step(study, n_rows)
+    with page.beside():
         later = replay(study, last)[1][n_rows:]
         split = next((n for n, each in enumerate(later, n_rows + 1) if each.splits), None)
         jump = partial(address.write, {"inserted": split})

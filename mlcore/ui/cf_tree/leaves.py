@@ -22,10 +22,8 @@ from mlcore.wording import quoted
 
 
 def leaves_view() -> None:
-    figure, beside = page.figure_and_controls()
-    with figure:
-        study = current_tree()
-    with beside:
+    study = current_tree()
+    with page.beside():
         _detail_control(study)
         shuffled = widgets.toggle("Shuffle the rows", "shuffled", help=explain("Chance"))
         more_settings()
@@ -35,18 +33,17 @@ def leaves_view() -> None:
     leaves = study.dealt_leaves() if shuffled else study.leaves
     found = study.leaf_labels(leaves)
     leaf = _chosen_leaf(found, leaves)
-    with figure:
-        elements.drawing(
-            partial(leaves_picture, study.birch.tree, found, chosen=leaf, picks=True),
-            "Each row starts at the root, and follows the branch whose rows are most like it. "
-            "A thicker branch carries more rows.",
-            key="leaves",
-            alt="The CF-Tree, with the theme of each leaf",
-            data=found.table,
-            on_pick=lambda value: address.write(
-                {"leaf": None if value == address.read("leaf") else value}
-            ),
-        )
+    elements.drawing(
+        partial(leaves_picture, study.birch.tree, found, chosen=leaf, picks=True),
+        "Each row starts at the root, and follows the branch whose rows are most like it. "
+        "A thicker branch carries more rows.",
+        key="leaves",
+        alt="The CF-Tree, with the theme of each leaf",
+        data=found.table,
+        on_pick=lambda value: address.write(
+            {"leaf": None if value == address.read("leaf") else value}
+        ),
+    )
     if leaf is not None:
         _show_leaf(study, found, leaf, np.flatnonzero(leaves == leaf))
     elif shuffled:

@@ -19,20 +19,18 @@ _PHASES = {1: "1 Grow", 2: "2 Condense", 3: "3 Cluster", 4: "4 Assign"}
 
 
 def phases_view() -> None:
-    figure, beside = page.figure_and_controls()
-    with figure:
-        phase = widgets.segments("Phase", "phase", _PHASES, label_visibility="collapsed")
-        study = current_tree()
-        if study:
-            reading = "a row" if phase == 4 else "an entry, and a larger one holds more rows"
-            reading = f"Each mark is {reading}. The map is flat, so groups can seem to overlap."
-            if len(study.points) > MOST_MARKS:
-                reading += f" At most {MOST_MARKS:,} marks are drawn."
-            picture = partial(phase_map, study, phase)
-            elements.drawing(picture, reading, key="four-phases", alt=reading)
-            elements.notes(study.grouper.notes_ if phase > 2 else [])
-            page.answer(*_answer(study, phase))
-    with beside:
+    phase = widgets.segments("Phase", "phase", _PHASES, label_visibility="collapsed")
+    study = current_tree()
+    if study:
+        reading = "a row" if phase == 4 else "an entry, and a larger one holds more rows"
+        reading = f"Each mark is {reading}. The map is flat, so groups can seem to overlap."
+        if len(study.points) > MOST_MARKS:
+            reading += f" At most {MOST_MARKS:,} marks are drawn."
+        picture = partial(phase_map, study, phase)
+        elements.drawing(picture, reading, key="four-phases", alt=reading)
+        elements.notes(study.grouper.notes_ if phase > 2 else [])
+        page.answer(*_answer(study, phase))
+    with page.beside():
         if phase == 2:
             size_control()
         else:

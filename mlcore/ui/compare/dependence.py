@@ -3,7 +3,6 @@
 from functools import partial
 
 import streamlit as st
-from streamlit.delta_generator import DeltaGenerator
 
 from mlcore.api.dependence import question
 from mlcore.experiments.dependence import headline
@@ -17,9 +16,11 @@ _TITLE = "BR against a chain and labelsets"
 _DETAIL = "BR learns each label alone. A chain and labelsets learn the labels together."
 
 
-def show(figure: DeltaGenerator) -> None:
-    data, store, learner = state.current_data(), state.result_store(), learner_control()
-    st.caption(sources.origin_note())
+def show() -> None:
+    data, store = state.current_data(), state.result_store()
+    with page.beside():
+        learner = learner_control()
+        st.caption(sources.origin_note())
     if data.n_labels < 2:
         page.answer("With one label, none can depend on another.")
         return
@@ -27,10 +28,9 @@ def show(figure: DeltaGenerator) -> None:
     asked = question(data, learner, split_by=split_by, seed=seed)
     units, answer = asked.units, partial(asked.answer, store)
     key, lacking = [unit.key for unit in units], store.lacking(units)
-    with figure:
-        answers = results.computed("dependence", key, _TITLE, answer, lacking, button="Find out")
-        if answers is None:
-            page.answer("No answer yet.", _DETAIL)
-        else:
-            page.answer(headline(answers), _DETAIL)
-            show_table(dependence_table(asked, answers))
+    answers = results.computed("dependence", key, _TITLE, answer, lacking, button="Find out")
+    if answers is None:
+        page.answer("No answer yet.", _DETAIL)
+    else:
+        page.answer(headline(answers), _DETAIL)
+        show_table(dependence_table(asked, answers))

@@ -1,7 +1,6 @@
 """Opening what ``mlcore run`` wrote. The browser sends it, so no path on the server is read."""
 
 import streamlit as st
-from streamlit.delta_generator import DeltaGenerator
 
 from mlcore.data.sources.made import Brought
 from mlcore.experiments.results import Results
@@ -15,21 +14,20 @@ from mlcore.ui.shell.server import visitor
 _ROUND = "compare-folder-round"
 
 
-def show(place: DeltaGenerator) -> Shown | None:
-    """Until a run is open, its uploaders are in ``place``."""
+def show() -> Shown | None:
+    """Until a run is open, it shows the uploaders."""
     kept = Brought(visitor(), "run")
     try:
         if kept.stamp:
             found = _opened(kept.stamp, kept)
             about = f"{found.experiment.title}. {found.experiment.description}"
-            st.caption(f"**From your folder:** {literal(about)}")
-            st.button("Open another", on_click=_start_again, args=(kept,))
+            page.beside().caption(f"**From your folder:** {literal(about)}")
+            page.beside().button("Open another", on_click=_start_again, args=(kept,))
             return finished(found)
-        with place:
-            _uploaders(kept)
+        _uploaders(kept)
     except ValueError as error:
-        place.error(literal(error))
-        place.button("Start again", on_click=_start_again, args=(kept,))
+        st.error(literal(error))
+        st.button("Start again", on_click=_start_again, args=(kept,))
     page.answer("Open a run to see its tables here.")
     return None
 

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 import streamlit as st
-from streamlit.delta_generator import DeltaGenerator
 
 from mlcore.api.plans import Recipe, Tune
 from mlcore.evaluation.metrics import KNOWN_METRICS, METRICS
@@ -25,38 +24,39 @@ _LEARNERS = {
 }
 
 
-def show(progress: DeltaGenerator) -> Shown | None:
-    """Draws its controls. Long work asks, and shows how far it is, in ``progress``."""
+def show() -> Shown | None:
+    """Draws its controls. Long work asks first, and shows how far it is."""
     current, choices = state.current_source(), dict(sources.choices())
     titles = {name: method.title for name, method in METHODS.items()}
-    methods = widgets.several(
-        "Methods", "methods", titles, DEFAULT_METHODS, help=explain("Method"), wrap=True
-    )
-    hint, besides = explain("More data sets"), f"Besides {choices.pop(current)}"
-    others = widgets.several(
-        "More data sets", "with-data", choices, [], placeholder=besides, help=hint, wrap=True
-    )
-    names = [current, *others]
-    datasets = [sources.load(name, state.current_sample()) for name in names]
-    protocol = controls.protocol_control(datasets, with_rounds=True)
-    with st.popover("More options"):
-        learner, tune = learner_control(), _tuning_control()
-        controls.text_control(datasets)
-        words = "Where a method's defaults depart from its paper, follow the paper."
-        paper = widgets.toggle("Closest to the paper", "paper", help=words)
-        headings = {name: metric.heading for name, metric in KNOWN_METRICS.items()}
-        metrics = widgets.several(
-            "Metrics",
-            "metrics",
-            headings,
-            [],
-            placeholder="The usual twelve",
-            help=explain("Metric"),
+    with page.beside():
+        methods = widgets.several(
+            "Methods", "methods", titles, DEFAULT_METHODS, help=explain("Method"), wrap=True
         )
-        rule = controls.rule_control()
-        varied = _varied(methods, min(data.n_labels for data in datasets))
+        hint, besides = explain("More data sets"), f"Besides {choices.pop(current)}"
+        others = widgets.several(
+            "More data sets", "with-data", choices, [], placeholder=besides, help=hint, wrap=True
+        )
+        names = [current, *others]
+        datasets = [sources.load(name, state.current_sample()) for name in names]
+        protocol = controls.protocol_control(datasets, with_rounds=True)
+        with st.popover("More options"):
+            learner, tune = learner_control(), _tuning_control()
+            controls.text_control(datasets)
+            words = "Where a method's defaults depart from its paper, follow the paper."
+            paper = widgets.toggle("Closest to the paper", "paper", help=words)
+            headings = {name: metric.heading for name, metric in KNOWN_METRICS.items()}
+            metrics = widgets.several(
+                "Metrics",
+                "metrics",
+                headings,
+                [],
+                placeholder="The usual twelve",
+                help=explain("Metric"),
+            )
+            rule = controls.rule_control()
+            varied = _varied(methods, min(data.n_labels for data in datasets))
     if origin := sources.origin_note():
-        progress.caption(origin)
+        st.caption(origin)
     distinct = {}
     for name, held in [*((name, {}) for name in methods), *varied]:
         settings = {**state.text_setting(datasets), **held}
@@ -70,8 +70,7 @@ def show(progress: DeltaGenerator) -> Shown | None:
     experiment = Experiment(
         [], list(distinct.values()), protocol, state.current_seed(), rule, metrics or list(METRICS)
     )
-    with progress:
-        return run_live(experiment, names, button="Run the comparison")
+    return run_live(experiment, names, button="Run the comparison")
 
 
 def learner_control() -> str:

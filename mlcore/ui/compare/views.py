@@ -23,11 +23,11 @@ VIEWS = {"results": "Scoreboard", "significance": "Significance", "export": "Rep
 _BOARD = "board"
 
 
-def show(view: str, shown: Shown, figure: DeltaGenerator, side: DeltaGenerator) -> None:
+def show(view: str, shown: Shown, figure: DeltaGenerator) -> None:
     kept = scores.kept_scores()
     results = scores.with_added(shown.results, kept)
     if view != "export":
-        _show_standings(view, results, figure, side)
+        _show_standings(view, results, figure)
         return
     with figure:
         exports.show(replace(shown, results=results))
@@ -37,10 +37,8 @@ def show(view: str, shown: Shown, figure: DeltaGenerator, side: DeltaGenerator) 
                 scores.show(shown, kept)
 
 
-def _show_standings(
-    view: str, results: Results, figure: DeltaGenerator, side: DeltaGenerator
-) -> None:
-    with side:
+def _show_standings(view: str, results: Results, figure: DeltaGenerator) -> None:
+    with page.beside():
         part = _part_control(results)
         per_metric = results.standings(part)
         if not per_metric:
@@ -58,7 +56,7 @@ def _show_standings(
         if view == "significance":
             significance.show(per_metric[name], everything, fold)
         elif name == _BOARD:
-            _show_board(results, everything, side)
+            _show_board(results, everything)
         else:
             _show_metric(results, part, per_metric[name])
     if fold and view == "results":
@@ -80,7 +78,7 @@ def _part_control(results: Results) -> Part:
     return results.parts[slug]
 
 
-def _show_board(results: Results, per_metric: Sequence[Standings], side: DeltaGenerator) -> None:
+def _show_board(results: Results, per_metric: Sequence[Standings]) -> None:
     page.answer(*board_verdict(per_metric))
     with st.container(key="table-board"):
         board = scoreboard(per_metric)
@@ -93,8 +91,7 @@ def _show_board(results: Results, per_metric: Sequence[Standings], side: DeltaGe
     elements.export(
         "Scoreboard (LaTeX)", lambda: as_latex(overview_table(per_metric)), "scoreboard.tex"
     )
-    with side:
-        page.try_this("Click a metric's name to see its table. Does the winner change?")
+    page.try_this("Click a metric's name to see its table. Does the winner change?")
 
 
 def _show_metric(results: Results, part: Part, standings: Standings) -> None:

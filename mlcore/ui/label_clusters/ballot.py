@@ -15,18 +15,15 @@ from mlcore.wording import counted, listing
 
 
 def ballot_view() -> None:
-    figure, beside = page.figure_and_controls()
-    with figure:
-        fit = results.fitted("ballot", state.current_trial(LC_RAKEL))
-    with beside:
+    fit = results.fitted("ballot", state.current_trial(LC_RAKEL))
+    with page.beside():
         controls.parameter_controls(LC_RAKEL, ["threshold", "strict"])
         if fit is None:
             page.answer("The models vote once they are fitted.")
             return
         row = _row_control(fit)
         page.try_this("Raise t. A label then needs more yes votes.")
-    with figure:
-        _show_votes(fit, row)
+    _show_votes(fit, row)
 
 
 def _row_control(fit: Fit) -> int:

@@ -31,8 +31,7 @@ def shelves_control() -> None:
 
 def clusters_view() -> None:
     drawn = current_draws()
-    figure, beside = page.figure_and_controls()
-    with beside:
+    with page.beside():
         shelves_control()
         balanced = drawn.is_control or widgets.toggle(
             "Balance", "balance", True, help=explain("Cluster cap")
@@ -47,8 +46,7 @@ def clusters_view() -> None:
         clusters = drawn.plain_clusters
         marked = {label: f"to {after + 1}" for label, (_, after) in drawn.displaced.items()}
         reading += " Balance moves the orange labels to another shelf."
-    with figure:
-        _show_shelves(drawn, clusters, reading, "shelves", marked=marked)
+    _show_shelves(drawn, clusters, reading, "shelves", marked=marked)
     page.answer(*_answer(drawn, balanced))
     if fold := page.details():
         fold.caption(f"This uses the {len(drawn.Y):,} training rows. {drawn.answer[1]}")
@@ -73,24 +71,22 @@ def _answer(drawn: Drawn, balanced: bool) -> tuple[str, str]:
 def steps_view() -> None:
     drawn = current_draws()
     replay = Replay(drawn.clustered.passes, drawn.cap)
-    figure, beside = page.figure_and_controls()
-    with figure:
-        move = stepper("Move", "move", 0, replay.last, 0, explain("K-means move"))
-        moment = replay.at(move)
-        marks: dict[str, Any] = {}
-        if moment.step and moment.step.kind == "evict":
-            marks = {"marked": {moment.step.label: "evicted"}}
-        elif moment.step:
-            marks = {"chosen": [moment.step.label]}
-        reading = (
-            "Two labels are alike if nearly the same rows have them. The bar under a name shows "
-            "how common the label is."
-        )
-        if drawn.is_control:
-            reading += " After the last move, equally common labels swap places at random."
-        _show_shelves(drawn, moment.clusters, reading, "balanced-kmeans", arcs=False, **marks)
+    move = stepper("Move", "move", 0, replay.last, 0, explain("K-means move"))
+    moment = replay.at(move)
+    marks: dict[str, Any] = {}
+    if moment.step and moment.step.kind == "evict":
+        marks = {"marked": {moment.step.label: "evicted"}}
+    elif moment.step:
+        marks = {"chosen": [moment.step.label]}
+    reading = (
+        "Two labels are alike if nearly the same rows have them. The bar under a name shows "
+        "how common the label is."
+    )
+    if drawn.is_control:
+        reading += " After the last move, equally common labels swap places at random."
+    _show_shelves(drawn, moment.clusters, reading, "balanced-kmeans", arcs=False, **marks)
     page.answer(*replay.tell(moment, drawn.facts.names))
-    with beside:
+    with page.beside():
         shelves_control()
         eviction = replay.next_eviction(move)
         jump = partial(address.write, {"move": eviction})

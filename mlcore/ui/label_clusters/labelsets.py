@@ -23,26 +23,24 @@ _ANSWERS = {
 def labelsets_view() -> None:
     drawn = current_draws()
     names = drawn.facts.names
-    figure, beside = page.figure_and_controls()
-    with beside:
+    with page.beside():
         options = {"lc-rakel": "LC-RAKEL", "rakel": "RAkEL"}
         method = widgets.segments("Method", "drawn", options)
         shelves_control()
         controls.parameter_control(LC_RAKEL, "n_models")
         page.try_this("Switch to RAkEL, and compare the votes.")
     draw = drawn.random if method == "rakel" else drawn.clustered
-    with figure:
-        elements.drawing(
-            partial(labelset_columns, draw, names, drawn.clusters),
-            "Each column of dots is one model, and each grey band is a shelf.",
-            key="labelsets",
-            alt=f"The labels that each of {options[method]}'s models learns",
-            data=lambda: {
-                "model": range(1, len(draw.labelsets) + 1),
-                "labels": [", ".join(names[j] for j in labels) for labels in draw.labelsets],
-            },
-        )
-        elements.notes(draw.notes)
+    elements.drawing(
+        partial(labelset_columns, draw, names, drawn.clusters),
+        "Each column of dots is one model, and each grey band is a shelf.",
+        key="labelsets",
+        alt=f"The labels that each of {options[method]}'s models learns",
+        data=lambda: {
+            "model": range(1, len(draw.labelsets) + 1),
+            "labels": [", ".join(names[j] for j in labels) for labels in draw.labelsets],
+        },
+    )
+    elements.notes(draw.notes)
     page.answer(
         _ANSWERS[method],
         f"A label gets one vote from each model that learns it. Here a label gets {_votes(draw)}.",

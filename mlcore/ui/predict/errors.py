@@ -7,7 +7,6 @@ from importlib.resources import files
 import numpy as np
 import pandas as pd
 import streamlit as st
-from streamlit.delta_generator import DeltaGenerator
 
 from mlcore.arrays import Labels
 from mlcore.data.dataset import Dataset
@@ -36,7 +35,7 @@ _TERMS = {
 }
 
 
-def show_errors(winner: Winner, controls: DeltaGenerator) -> None:
+def show_errors(winner: Winner) -> None:
     data, held_out = sources.current_data(), winner.held_out
     if not len(held_out.rows):
         page.answer(CHANGED)
@@ -54,8 +53,7 @@ def show_errors(winner: Winner, controls: DeltaGenerator) -> None:
     bars = outcome_bars(worst)
     elements.drawing(bars, reading, key="label-errors", alt=alt, data=report, on_pick=_open_label)
     elements.export_csv("These rows' predictions (CSV)", partial(_table, data, held_out), "scored")
-    with controls:
-        page.try_this("Click a label, to read the rows in which it is wrong.")
+    page.try_this("Click a label, to read the rows in which it is wrong.")
     label = widgets.read_number("label", -1, 0, data.n_labels - 1)
     if label >= 0:
         with st.container(key="mistakes"):

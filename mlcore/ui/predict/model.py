@@ -3,7 +3,6 @@
 from functools import partial
 
 import streamlit as st
-from streamlit.delta_generator import DeltaGenerator
 
 from mlcore.api.best import DEFAULT_METRIC, kept_race
 from mlcore.api.plans import Plan, digest
@@ -85,7 +84,7 @@ def _loaded(stamp: str, data_key: list[str], _from: KeptModel, _data: Dataset) -
     return _from.load(_data)
 
 
-def show_best(winner: Winner, controls: DeltaGenerator) -> None:
+def show_best(winner: Winner) -> None:
     page.answer(winner.headline, winner.detail)
     if not len(winner.held_out.rows):
         st.warning(CHANGED)

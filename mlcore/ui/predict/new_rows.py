@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import streamlit as st
-from streamlit.delta_generator import DeltaGenerator
 
 from mlcore.arrays import Floats, Labels
 from mlcore.data.dataset import Dataset
@@ -33,7 +32,7 @@ MOST_ROWS, _EXAMPLE_ROWS = 500, 10
 _WRONG = style.THEME["wrong"][1]
 
 
-def show_new_rows(winner: Winner, controls: DeltaGenerator) -> None:
+def show_new_rows(winner: Winner) -> None:
     page.answer("Give the model a file of rows, and it labels each one.", which_model(winner))
     brought = brought_rows(winner.model)
     if not brought:
@@ -43,7 +42,7 @@ def show_new_rows(winner: Winner, controls: DeltaGenerator) -> None:
     answers = results.computed("new-rows", [model_key(), *key], "Scoring the rows", work, 1)
     if answers:
         _show_answers(winner, rows, *answers)
-        with controls:
+        with page.beside():
             _offer_table(winner.model, rows, *answers)
     elements.notes(rows.notes)
 

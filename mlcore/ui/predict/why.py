@@ -6,7 +6,6 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 from scipy.special import expit
-from streamlit.delta_generator import DeltaGenerator
 
 from mlcore.arrays import Floats, Integers, Labels
 from mlcore.data.dataset import Dataset
@@ -24,8 +23,8 @@ N_PUSHES = 8
 _ROWS = {"own": "Your table", "new": "New rows"}
 
 
-def show_why(winner: Winner, controls: DeltaGenerator) -> None:
-    with controls:
+def show_why(winner: Winner) -> None:
+    with page.beside():
         is_new = widgets.segments("Ask about", "rows", _ROWS, instead=_go_to_rows) == "new"
     above, held_out, data = st.container(), winner.held_out, sources.current_data()
     if is_new:

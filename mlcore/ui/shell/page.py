@@ -1,7 +1,7 @@
 """The anatomy of every page, from top to bottom.
 
-``question``, with room for its ``answer``; ``views``; ``figure_and_controls``, with ``try_this``;
-``details``. The shell then adds Export and Next.
+``question``, with room for its ``answer``; ``views``; the ``stage``, with the controls and
+``try_this`` ``beside`` it; ``details``. The shell then adds Export and Next.
 """
 
 import json
@@ -49,20 +49,25 @@ def show_views(offered: Mapping[str, tuple[str, str, Callable[[], None]]]) -> No
     _, asked, draw = offered[widgets.read_choice("view", list(offered), next(iter(offered)))]
     question(asked)
     views({name: wording for name, (wording, _, _) in offered.items()})
-    draw()
+    with stage():
+        draw()
 
 
-def figure_and_controls() -> tuple[DeltaGenerator, DeltaGenerator]:
-    """A place for the figure, and one beside it; on a narrow screen, below it."""
+def stage() -> DeltaGenerator:
+    """The place for the figure. It also makes the place ``beside`` it."""
     with st.container(key="stage"):
-        figure, controls = st.columns([3.2, 1], gap="medium")
-    return figure, controls
+        figure, st.session_state["_beside"] = st.columns([3.2, 1], gap="medium")
+    return figure
+
+
+def beside() -> DeltaGenerator:
+    """The place for the controls: beside the ``stage``, or on a narrow screen below it."""
+    return st.session_state["_beside"]
 
 
 def try_this(text: str) -> None:
     """One move that is worth making, under the controls. ``text`` is Markdown."""
-    with st.container(key="try-this"):
-        st.markdown(f"**Try this.** {text}")
+    beside().container(key="try-this").markdown(f"**Try this.** {text}")
 
 
 def details(label: str = "Details", key: str = "details") -> DeltaGenerator | None:
@@ -71,11 +76,9 @@ def details(label: str = "Details", key: str = "details") -> DeltaGenerator | No
     return fold if fold.open else None
 
 
-def next_page(
-    target: str | None, label: str = "", values: Mapping[str, object] | None = None
-) -> None:
+def next_page(target: str | None, label: str = "") -> None:
     """Where Next leads, in place of the next page of the menu. None leaves it out."""
-    st.session_state["_next"] = (target, label, values)
+    st.session_state["_next"] = target, label
 
 
 def scroll_to(key: str | None = None) -> None:
@@ -94,7 +97,7 @@ def begin(following: str | None, label: str) -> None:
 
 def end() -> None:
     """For the shell, after the page has run."""
-    target, label, values = st.session_state["_next"]
+    target, label = st.session_state["_next"]
     with st.container(key="page-end"):
         if offers := elements.exports():
             fold = st.expander("Export", key="export", type="compact")
@@ -104,7 +107,7 @@ def end() -> None:
         if target is not None:
             look: dict[str, Any] = {"icon": ":material/arrow_forward:", "icon_position": "right"}
             with st.container(key="next", horizontal=True, horizontal_alignment="right"):
-                address.link(target, f"Next: {label}", values, **look)
+                address.link(target, f"Next: {label}", **look)
     wanted = json.dumps(st.session_state.get("_scroll")).replace("<", "\\u003c")
     with st.container(key="page-script"):
         st.html(f"<script>{{{_SCRIPT}scrollOnce({wanted})}}</script>", unsafe_allow_javascript=True)

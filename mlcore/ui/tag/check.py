@@ -4,7 +4,6 @@ from typing import Any
 
 import numpy as np
 import streamlit as st
-from streamlit.delta_generator import DeltaGenerator
 
 from mlcore.api.plans import digest
 from mlcore.api.tagging import BATCH, Tagging
@@ -23,27 +22,25 @@ _MOST_COLUMNS = 60
 
 def show_check() -> None:
     work = current_work()
-    figure, controls = page.figure_and_controls()
-    with controls:
+    with page.beside():
         has_open = work.sheet.is_open.any()
         kind = widgets.segments("What to check", "rows", _KINDS) if has_open else "suspects"
-    with figure:
-        if kind == "suspects":
-            show_suspects(work, controls)
-        else:
-            tagging = current_tagging(work)
-            if tagging:
-                _show_batch(work, tagging, controls)
-            _describe_labels(work, has_model=tagging is not None)
-        _offer_undo(work)
+    if kind == "suspects":
+        show_suspects(work)
+    else:
+        tagging = current_tagging(work)
+        if tagging:
+            _show_batch(work, tagging)
+        _describe_labels(work, has_model=tagging is not None)
+    _offer_undo(work)
 
 
-def _show_batch(work: Work, tagging: Tagging, controls: DeltaGenerator) -> None:
+def _show_batch(work: Work, tagging: Tagging) -> None:
     page.answer(tagging.headline, tagging.detail)
     # The batch stays the same until the model has learned it.
     learned = Tagging(tagging.suggestions, tagging.suggestions.edits, tagging.precision)
     pick, answers = "random", work.decided.answers
-    with controls:
+    with page.beside():
         if not learned.needs_random_rows:
             hint = "Rows in doubt teach a little more. Random rows also sharpen the counts."
             pick = widgets.segments("Next rows", "pick", _PICKS, help=hint)

@@ -19,14 +19,12 @@ _MOST_GROUPS = 6
 
 def show_counts() -> None:
     work = current_work()
-    figure, controls = page.figure_and_controls()
-    with figure:
-        count = _counter(work)
+    count = _counter(work)
     if count is None:
         return
     roles = work.sheet.data.roles
     names = {name: name for name, role in roles.items() if role in ("category", "group")}
-    with controls:
+    with page.beside():
         by = widgets.select("Count by", "by", {"": "All rows"} | names) if names else ""
         _next_step("Go to Download", {"view": "download"})
     overall = count(None).sort_values("count", ascending=False, kind="stable")
@@ -39,9 +37,8 @@ def show_counts() -> None:
         else "The counts are corrected by the model's errors on the rows that you tagged.",
     )
     table = count(by) if by else overall
-    with figure:
-        _show_picture(table, overall["label"].tolist())
-        elements.table(table, key="counts", alt="Each label's count and its interval")
+    _show_picture(table, overall["label"].tolist())
+    elements.table(table, key="counts", alt="Each label's count and its interval")
 
 
 def _counter(work: Work) -> Callable[[str | None], pd.DataFrame] | None:

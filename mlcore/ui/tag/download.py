@@ -24,14 +24,12 @@ def show_download() -> None:
     if not work.sheet.is_open.any():
         _show_corrected(work)
         return
-    figure, controls = page.figure_and_controls()
-    with figure:
-        tagging = current_tagging(work)
+    tagging = current_tagging(work)
     if tagging is None:
         return
     page.answer(tagging.headline, tagging.detail)
     data = work.sheet.data
-    with controls:
+    with page.beside():
         hint = "The share of the sure tags that must be right. It is promised with 90% confidence."
         usual = round(100 * DEFAULT_PRECISION)
         widgets.slider("Precision, in %", "precision", 10, 99, usual, 1, help=hint)
@@ -45,10 +43,9 @@ def show_download() -> None:
                 width="stretch",
             )
         st.caption("It is your own table, with each row marked hand, sure or check.")
-    with figure:
-        _show_trade(tagging)
-        _show_curve(tagging)
-        _show_changes(work)
+    _show_trade(tagging)
+    _show_curve(tagging)
+    _show_changes(work)
 
 
 def _show_trade(tagging: Tagging) -> None:

@@ -5,7 +5,6 @@ from itertools import compress
 
 import pandas as pd
 import streamlit as st
-from streamlit.delta_generator import DeltaGenerator
 
 from mlcore.api.plans import digest
 from mlcore.models.suspects import Search, Suspects
@@ -25,7 +24,7 @@ _CHANGES = {"any": "All", "add": "Add", "remove": "Remove"}
 Pair = tuple[int, str]
 
 
-def show_suspects(work: Work, controls: DeltaGenerator) -> None:
+def show_suspects(work: Work) -> None:
     page.answer(
         "The tags that look most unlike the rest of your table are the first to check.",
         "Each row is judged by models that learned from other rows.",
@@ -33,12 +32,12 @@ def show_suspects(work: Work, controls: DeltaGenerator) -> None:
     found = _found()
     if found:
         table = found.table.assign(position=found.search.data.positions[found.table["row"]])
-        _show_next(work, found, table, controls)
+        _show_next(work, found, table)
         elements.notes(found.notes)
         listed = found.table.assign(row=table["position"])
         elements.export_csv("Suspect tags (CSV)", listed, "suspect-tags")
     n_accepted = len(work.edits.corrections)
-    controls.markdown(
+    page.beside().markdown(
         f"**{counted(n_accepted, 'change')}** accepted, "
         f"{len(work.decided.suspects) - n_accepted:,} rejected. Changes go into the table that "
         "you download. Your own file stays as it is."
@@ -67,9 +66,9 @@ def _found() -> Suspects | None:
     return results.computed("suspects", key, title, run, units, button=button)
 
 
-def _show_next(work: Work, found: Suspects, table: pd.DataFrame, controls: DeltaGenerator) -> None:
+def _show_next(work: Work, found: Suspects, table: pd.DataFrame) -> None:
     """The likeliest suspect that is not yet decided, or a later one if the visitor skips."""
-    with controls:
+    with page.beside():
         change = widgets.segments("Suggestions", "change", _CHANGES)
     if change != "any":
         table = table[table["given"] == (change == "remove")]
@@ -78,7 +77,7 @@ def _show_next(work: Work, found: Suspects, table: pd.DataFrame, controls: Delta
     if table.empty:
         page.answer("No suspect is left.", "Each row was judged by models that never saw it.")
         return
-    with controls:
+    with page.beside():
         hint = f"Step on to skip one. Of the {len(table):,} left, the later are mostly just hard."
         number = widgets.number(
             "Suspect (1 is the likeliest)", "suspect", 1, len(table), 1, help=hint

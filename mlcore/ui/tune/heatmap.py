@@ -18,7 +18,7 @@ from mlcore.ui.tune import headlines, panel
 from mlcore.ui.tune.panel import TuneSetup
 
 
-def show(setup: TuneSetup, side: DeltaGenerator, fold: DeltaGenerator | None) -> None:
+def show(setup: TuneSetup, fold: DeltaGenerator | None) -> None:
     with panel.toolbar(setup):
         across, up = _axis_controls(setup)
     xs, ys = (panel.chosen_values(setup, parameter, fold) for parameter in (across, up))
@@ -74,8 +74,7 @@ def show(setup: TuneSetup, side: DeltaGenerator, fold: DeltaGenerator | None) ->
             elements.drawing(draw, key="heatmap", alt=" ".join(answer), on_pick=picked)
             panel.show_caption(reading)
         panel.offer("heatmap", draw, table, lambda: f"{reading} {found.context.whole}")
-        with side:
-            page.try_this("Click a cell to move the sliders there.")
+        page.try_this("Click a cell to move the sliders there.")
     panel.show_numbers(setup, found, table, fold)
     page.answer(*answer)
 

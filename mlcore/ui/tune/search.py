@@ -17,7 +17,7 @@ from mlcore.ui.tune.panel import TuneSetup
 from mlcore.wording import counted
 
 
-def show(setup: TuneSetup, side: DeltaGenerator, fold: DeltaGenerator | None) -> None:
+def show(setup: TuneSetup, fold: DeltaGenerator | None) -> None:
     names, budget = _what_to_try(setup)
     if not names:
         page.answer("Choose at least one parameter to vary.")

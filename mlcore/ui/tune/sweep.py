@@ -39,7 +39,7 @@ _IDLE_SECONDS = 60
 Values = Mapping[str, Sequence[Value]]
 
 
-def show(setup: TuneSetup, side: DeltaGenerator, fold: DeltaGenerator | None) -> None:
+def show(setup: TuneSetup, fold: DeltaGenerator | None) -> None:
     swept = _swept_values(setup, fold)
     lines = {name: [setup.entry({name: value}) for value in swept[name]] for name in swept}
     entries = [entry for line in lines.values() for entry in line]
@@ -72,8 +72,7 @@ def show(setup: TuneSetup, side: DeltaGenerator, fold: DeltaGenerator | None) ->
     if curves and not found.values.empty:
         with place:
             _show_curves(setup, found, curves, table, " ".join(answer))
-        with side:
-            page.try_this("Click another point, and watch the other curves follow.")
+        page.try_this("Click another point, and watch the other curves follow.")
     elif not curves:
         st.caption(sources.origin_note())
     panel.show_numbers(setup, found, table, fold)
