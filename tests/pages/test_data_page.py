@@ -14,6 +14,8 @@ import pytest
 from mlcore import load_dataset
 from mlcore.data.dataset import Dataset
 from mlcore.locations import home
+from mlcore.methods.boosting.row_groups import RowGrouper
+from mlcore.models.best.winner import Winner
 from mlcore.ui.data import labels
 from mlcore.ui.shell import sources
 from tests.pages.driver import Visitor, plain
@@ -115,6 +117,32 @@ def test_one_delete_leaves_nothing_on_disk_or_in_memory(tmp_path, quick_race):
     owner._downloads.clear()
     gc.collect()
     assert not [data() for data in held if data()]
+
+
+def test_the_tab_that_deletes_holds_no_rows_and_no_model_of_the_upload(tmp_path, quick_race):
+    def alive():
+        gc.collect()
+        uploads = [each for each in gc.get_objects() if type(each) is Dataset and each.folder]
+        return uploads + [each for each in gc.get_objects() if type(each) in (RowGrouper, Winner)]
+
+    def new_kinds():
+        return {type(each) for each in alive() if not any(each is old for old in earlier)}
+
+    earlier = alive()
+    desk = written(tmp_path / "desk.csv", pd.read_csv(TICKETS).head(120))
+    owner = Visitor().open("/data?method=mll-bct&mll-bct.n_trees=10&splits=2&sample=60")
+    # No reload from here on: Streamlit keeps each widget's callback for as long as the session.
+    owner.upload(desk).click("Use these labels")
+    for title in ("Tune", "Compare", "Label clusters", "CF-Tree", "Boosted features", "Model"):
+        for view in owner.follow(title).views():
+            if view != "Search":
+                owner.run_if_asked()
+    owner.follow("Tag").run_if_asked().click("Accept").unfold("answers")
+    assert new_kinds() == {Dataset, RowGrouper, Winner}
+
+    owner.follow("Data").click("Yes, delete")
+    owner._downloads.clear()
+    assert not new_kinds()
 
 
 def test_the_data_sets_in_memory_are_capped_in_bytes():

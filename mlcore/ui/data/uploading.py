@@ -18,7 +18,8 @@ from mlcore.data.sources.decisions import Decisions
 from mlcore.data.sources.made import Brought, Made
 from mlcore.data.sources.uploads import Upload, UploadStore
 from mlcore.features.sentences import forget_vectors
-from mlcore.ui.shell import address, background, elements, page, sources, state
+from mlcore.methods.boosting.staged import remembered_grouper
+from mlcore.ui.shell import address, background, page, sources, state
 from mlcore.ui.shell.elements import literal
 from mlcore.ui.shell.server import COOKIE, visitor
 from mlcore.wording import listing
@@ -190,8 +191,8 @@ def delete(upload: Upload) -> None:
     address.write({"deleted": True})
     if address.read("data") == sources.UPLOAD + upload.id:
         address.write({"data": None, "view": None, "sample": None})
-    # Streamlit keeps a sent file's bytes until the tab's session ends, as it does at a reload.
-    # Without a cookie, a reload would make this a new visitor.
+    # Streamlit keeps a sent file's bytes with the tab's session. A reload closes that, so that it
+    # can expire. Without a cookie, a reload would make this a new visitor.
     st.session_state[_RELOAD] = isinstance(st.context.cookies.get(COOKIE), str)
 
 
@@ -202,6 +203,9 @@ def show_deleted() -> None:
     if address.read("deleted"):
         st.toast("The files were deleted, with all that was made from them.", duration="long")
         address.write({"deleted": None})
+        # Only now has Streamlit let go of the last page's downloads, which refer to the rows.
+        gc.collect()
+        pyarrow.default_memory_pool().release_unused()
 
 
 def _remove(upload: Upload) -> None:
@@ -219,7 +223,5 @@ def _remove(upload: Upload) -> None:
     state.result_store().erase_private([other.id for other in store.list(owner)])
     sources.forget(name)
     sources.held().clear()
-    elements.exports().clear()
     forget_vectors()
-    gc.collect()
-    pyarrow.default_memory_pool().release_unused()
+    remembered_grouper.cache_clear()

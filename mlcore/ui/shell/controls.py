@@ -45,7 +45,7 @@ def paper_control(method: Method) -> None:
 
     def switched() -> None:
         values = method.paper if st.session_state[key] else dict.fromkeys(method.paper)
-        address.write(state.setting_address(method, values))
+        state.move_sliders(method, values)
 
     st.session_state[key] = is_on
     told = [f"{method.parameter(k).title}: {link_text(v)}." for k, v in method.paper.items()]

@@ -62,7 +62,10 @@ def refresh() -> dict[str, str]:
 
 
 def held() -> dict[str, Any]:
-    """Where a page keeps what it made from a data set between runs. A Delete empties it."""
+    """Where a page keeps what it made from a data set between runs. A Delete empties it.
+
+    A widget's callback must not refer to any such thing, as Streamlit keeps it for the session.
+    """
     return st.session_state.setdefault("_held", {})
 
 

@@ -103,9 +103,9 @@ def setting_key(method: Method, name: str) -> str:
     return name if name == "text" else f"{method.name}.{name}"
 
 
-def setting_address(method: Method, setting: Setting) -> dict[str, object]:
-    """For ``address.write`` or a link: the values that move the sliders to ``setting``."""
-    return {setting_key(method, name): value for name, value in setting.items()}
+def move_sliders(method: Method, setting: Setting) -> None:
+    """On every page. A value of None puts its slider back to the default."""
+    address.write({setting_key(method, name): value for name, value in setting.items()})
 
 
 def result_store() -> ResultStore:

@@ -1,5 +1,6 @@
 """The Check view: untagged rows one at a time, or the given tags that look wrong."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -8,9 +9,10 @@ import streamlit as st
 from mlcore.api.plans import digest
 from mlcore.api.tagging import BATCH, Tagging
 from mlcore.data.columns.cells import cell_texts
+from mlcore.data.sources.decisions import Decisions
 from mlcore.features.vectors import joined_texts
 from mlcore.ui.shell import background, drawing_view, elements, page, widgets
-from mlcore.ui.tag.current import Work, current_tagging, current_work, learning_plan
+from mlcore.ui.tag.current import Work, current_tagging, current_work, learning_plan, store
 from mlcore.ui.tag.suspects import proposal, show_suspects
 from mlcore.wording import counted
 
@@ -83,11 +85,6 @@ def _show_card(work: Work, tagging: Tagging, rows: list[int]) -> None:
 
     batch = digest([str(work.decisions.path), rows, st.session_state.get("_undone")])
     key, answers = f"batch-{batch}", work.decided.answers
-
-    def changed() -> None:
-        changes = st.session_state.get(key, {}).get("changes") or {}
-        work.store("answers", {row: changes[str(row)] for row in rows if str(row) in changes})
-
     content = {
         "batch": batch,
         "labels": data.label_names,
@@ -95,18 +92,23 @@ def _show_card(work: Work, tagging: Tagging, rows: list[int]) -> None:
         "stored": {str(row): answers[row] for row in rows if row in answers},
     }
     drawing_view.component("mlcore.ui.tag", "card", has_css=True)(
-        key=key, data=content, on_changes_change=changed
+        key=key, data=content, on_changes_change=partial(_store_answers, work.decisions, key, rows)
     )
+
+
+def _store_answers(decisions: Decisions, card: str, rows: list[int]) -> None:
+    changes = drawing_view.reported(card, "changes") or {}
+    store(decisions, "answers", {row: changes[str(row)] for row in rows if str(row) in changes})
+
+
+def _undo(decisions: Decisions, kind: str, key: object) -> None:
+    store(decisions, kind, {key: None})
+    # The card starts afresh, or it would report that answer again.
+    st.session_state["_undone"] = st.session_state.get("_undone", 0) + 1
 
 
 def _offer_undo(work: Work) -> None:
     """Any answer can be taken back here, also after its batch or its list has gone."""
-
-    def undo(kind: str, key: object) -> None:
-        work.store(kind, {key: None})
-        # The card starts afresh, or it would report that answer again.
-        st.session_state["_undone"] = st.session_state.get("_undone", 0) + 1
-
     answers, verdicts = work.decided.answers, work.decided.suspects
     fold = page.details("Undo an answer", "answers") if answers or verdicts else None
     if fold is None:
@@ -121,7 +123,7 @@ def _offer_undo(work: Work) -> None:
         titles["suspects", pair] = f"{verdict}: {proposal(work, pair)}"
     with fold, st.container(horizontal=True, vertical_alignment="bottom"):
         chosen = st.selectbox("The latest first", titles, format_func=titles.__getitem__)
-        st.button("Undo this answer", on_click=undo, args=chosen)
+        st.button("Undo this answer", on_click=_undo, args=(work.decisions, *chosen))
 
 
 def _describe_labels(work: Work, *, has_model: bool) -> None:
@@ -136,7 +138,7 @@ def _describe_labels(work: Work, *, has_model: bool) -> None:
             meanings = st.data_editor(table, disabled=["label"], hide_index=True)["meaning"]
         if st.form_submit_button("Save and learn again" if has_model else "Save"):
             pairs = zip(names, meanings, strict=True)
-            work.store("descriptions", {name: words or None for name, words in pairs})
+            store(work.decisions, "descriptions", {name: words or None for name, words in pairs})
             if has_model:
-                background.start(learning_plan(work))
+                background.start(learning_plan(current_work()))
             st.rerun()

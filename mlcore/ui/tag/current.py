@@ -23,7 +23,7 @@ _REFUSAL = "decision-refusal"
 _sheet = per_dataset(Sheet)
 
 
-@dataclass
+@dataclass(frozen=True)
 class Work:
     """What every view starts from. It is about the whole table, even during a row sample."""
 
@@ -36,17 +36,18 @@ class Work:
         accepted = [pair for pair, is_accepted in self.decided.suspects.items() if is_accepted]
         return Edits(self.decided.answers, accepted)
 
-    def store(self, kind: str, changes: Mapping[Any, Any]) -> None:
-        """Change some of the "answers", "suspects" or "descriptions". None takes one back."""
-        try:
-            with self.decisions.changing() as self.decided:
-                stored = getattr(self.decided, kind)
-                for key, value in changes.items():
-                    stored.pop(key, None)
-                    if value is not None:
-                        stored[key] = value
-        except DatasetError as error:
-            st.session_state[_REFUSAL] = str(error)
+
+def store(decisions: Decisions, kind: str, changes: Mapping[Any, Any]) -> None:
+    """Change some of the "answers", "suspects" or "descriptions". None takes one back."""
+    try:
+        with decisions.changing() as decided:
+            stored = getattr(decided, kind)
+            for key, value in changes.items():
+                stored.pop(key, None)
+                if value is not None:
+                    stored[key] = value
+    except DatasetError as error:
+        st.session_state[_REFUSAL] = str(error)
 
 
 def current_work() -> Work:

@@ -13,7 +13,7 @@ from mlcore.ui.predict.pushes import push_bars
 from mlcore.ui.predict.rows import known_as, show_text
 from mlcore.ui.shell import elements, page, results, state, widgets
 from mlcore.ui.shell.elements import literal
-from mlcore.ui.tag.current import Work
+from mlcore.ui.tag.current import Work, store
 from mlcore.wording import counted, listing, quoted
 
 N_REASONS = 5
@@ -106,7 +106,7 @@ def _show_next(work: Work, found: Suspects, table: pd.DataFrame) -> None:
 
 def _ask(work: Work, pair: Pair) -> None:
     # With keys of its own, a late second click cannot decide the next suspect.
-    key, decide = digest(pair), partial(work.store, "suspects")
+    key, decide = digest(pair), partial(store, work.decisions, "suspects")
     with st.container(horizontal=True, vertical_alignment="center"):
         st.markdown(f"**{literal(proposal(work, pair))}?**", width="stretch")
         with st.container(horizontal=True, width="content"):

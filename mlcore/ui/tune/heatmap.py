@@ -13,7 +13,7 @@ from mlcore.experiments.sweeps import gaps_to, placed_together, points, score_al
 from mlcore.methods.registry import Parameter
 from mlcore.plots.parameter_grid import Cell, grid_drawing
 from mlcore.plots.sweep import value_text
-from mlcore.ui.shell import controls, elements, page, widgets
+from mlcore.ui.shell import controls, page, widgets
 from mlcore.ui.tune import headlines, panel
 from mlcore.ui.tune.panel import TuneSetup
 
@@ -58,9 +58,6 @@ def show(setup: TuneSetup, fold: DeltaGenerator | None) -> None:
         for name, setting in {"you": setup.setting, "default": default}.items()
     }
 
-    def picked(number: str) -> None:
-        setup.move_sliders({str(at): point for at, point in enumerate(grid)}.get(number, {}))
-
     def table() -> pd.DataFrame:
         return pd.DataFrame(settings).join(points(found, entries, placed))
 
@@ -71,9 +68,15 @@ def show(setup: TuneSetup, fold: DeltaGenerator | None) -> None:
     )
     if not np.isnan(placed.means).all():
         with place:
-            elements.drawing(draw, key="heatmap", alt=" ".join(answer), on_pick=picked)
-            panel.show_caption(reading)
-        panel.offer("heatmap", draw, table, lambda: f"{reading} {found.context.whole}")
+            panel.show_figure(
+                "heatmap",
+                draw,
+                reading,
+                alt=" ".join(answer),
+                table=table,
+                protocol=lambda: found.context.whole,
+                moves={str(at): point for at, point in enumerate(grid)},
+            )
         page.try_this("Click a cell to move the sliders there.")
     panel.show_numbers(setup, found, table, fold)
     page.answer(*answer)

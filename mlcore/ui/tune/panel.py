@@ -1,6 +1,6 @@
 """The controls beside every view, and the scoring of settings that all views share."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 import pandas as pd
@@ -21,7 +21,6 @@ from mlcore.plots.picture import Picture
 from mlcore.reports.exhibits import PRINT_WIDTH
 from mlcore.ui.compare.exhibits import export_picture
 from mlcore.ui.shell import (
-    address,
     background,
     controls,
     elements,
@@ -35,7 +34,7 @@ from mlcore.ui.shell.server import visitor
 
 _MAIN_METRIC = "micro_f1"
 # The session keeps this many finished sweeps, so that a slider need not wait for the store.
-_KEPT, _MOST_KEPT = "_scored", 16
+_KEPT, _MOST_KEPT = "scored", 16
 _STRIP_STYLE = """
 .metric-strip {display: grid; gap: .35rem .5rem; margin: 0; padding: 0 !important;
   line-height: 1.25; grid-template-columns: repeat(auto-fill, minmax(max(9rem, 15%), 1fr))}
@@ -79,9 +78,6 @@ class TuneSetup:
         data = [DataEntry(self.data.name)]
         return Experiment(data, distinct, self.protocol, self.seed, self.rule)
 
-    def move_sliders(self, setting: Setting) -> None:
-        address.write(state.setting_address(self.method, setting))
-
 
 def current_setup() -> TuneSetup:
     method = state.current_method()
@@ -101,7 +97,8 @@ def setup_controls(setup: TuneSetup) -> None:
     controls.parameter_controls(method, [*front, "learner"])
     controls.text_control([setup.data])
     with st.container(horizontal=True, gap="xsmall"):
-        st.button("Defaults", on_click=setup.move_sliders, args=(dict.fromkeys(setup.setting),))
+        defaults = dict.fromkeys(setup.setting)
+        st.button("Defaults", on_click=state.move_sliders, args=(method, defaults))
         more = st.popover("More settings", key="more-settings", on_change="rerun")
     with more:
         controls.paper_control(method)
@@ -139,7 +136,7 @@ def chosen_values(
 def score(setup: TuneSetup, entries: Sequence[Recipe], title: str, button: str) -> Results:
     """Your setting and the entries, as far as they have come. It shows progress, or asks."""
     experiment = setup.experiment([setup.entry(), *entries])
-    key, kept = digest([setup.data.fingerprint, experiment]), st.session_state.setdefault(_KEPT, {})
+    key, kept = digest([setup.data.fingerprint, experiment]), sources.held().setdefault(_KEPT, {})
     trials = [] if key in kept else make_trials(experiment, [setup.data])
     # Also with no trials, to hold its place on the page and stop earlier work.
     outcomes = results.outcomes("sweep", title, trials, button=button)
@@ -152,7 +149,7 @@ def score(setup: TuneSetup, entries: Sequence[Recipe], title: str, button: str) 
         outcomes += results.outcomes("setting", "Your setting", own)
     found = results_of(experiment, [setup.data], outcomes, store=state.result_store())
     if sum(outcome.error is None for outcome in outcomes) == len(trials):
-        st.session_state[_KEPT] = dict([*kept.items(), (key, found)][-_MOST_KEPT:])
+        sources.held()[_KEPT] = dict([*kept.items(), (key, found)][-_MOST_KEPT:])
     return found
 
 
@@ -162,24 +159,36 @@ def is_quick(trials: Sequence[Trial]) -> bool:
     return background.is_quick(seconds, any(trial.tags["split"] for trial in trials))
 
 
-def offer(
+def show_figure(
     key: str,
     draw: Callable[[int], Markup],
+    reading: str,
+    *,
+    alt: str,
     table: Callable[[], pd.DataFrame],
-    caption: Callable[[], str],
+    protocol: Callable[[], str],
+    moves: Mapping[str, Setting],
 ) -> None:
-    """A figure's files, which carry its caption."""
+    """A view's figure and its files, whose caption is the ``reading`` and the ``protocol``.
+
+    ``moves`` has the setting that a click on each mark moves the sliders to.
+    """
+    method = state.current_method()
+
+    def picked(mark: str) -> None:
+        state.move_sliders(method, moves.get(mark, {}))
+
+    def caption() -> str:
+        return f"{reading} {protocol()}"
+
+    words = elements.literal(f"{reading} {sources.origin_note()}".strip())
+    elements.drawing(draw, words, key=key, alt=alt, on_pick=picked)
     export_picture(
         key.capitalize(),
         key,
         lambda: Picture(draw(PRINT_WIDTH), table(), caption()),
         lambda: table().assign(notes=caption()),
     )
-
-
-def show_caption(reading: str) -> None:
-    """Under a figure: how to read it, and whether its data are made up."""
-    st.caption(elements.literal(f"{reading} {sources.origin_note()}".strip()))
 
 
 def show_numbers(
@@ -228,5 +237,5 @@ def offer_to_clear() -> None:
 
 def _clear() -> None:
     background.BOARD.drop(visitor())
-    st.session_state.pop(_KEPT, None)
+    sources.held().pop(_KEPT, None)
     state.result_store().clear()

@@ -44,7 +44,7 @@ def show(setup: TuneSetup, fold: DeltaGenerator | None) -> None:
         chosen = method.describe(tuning.best_settings, setup.data.n_labels)
         with place.container(horizontal=True, vertical_alignment="center"):
             st.markdown(f"It chose **{elements.literal(chosen)}**.", width="content")
-            move = partial(setup.move_sliders, tuning.best_settings)
+            move = partial(state.move_sliders, method, tuning.best_settings)
             st.button("Move the sliders there", on_click=move)
     if items and tried[SCORE].notna().any():
         tested = tuning.test_score if tuning else None
@@ -52,9 +52,15 @@ def show(setup: TuneSetup, fold: DeltaGenerator | None) -> None:
             search_drawing, attempts=tried, metric=metric, budget=plan.total - 1, tested=tested
         )
         with place:
-            elements.drawing(draw, key="search", alt=" ".join(answer))
-            panel.show_caption(READING)
-        panel.offer("search", draw, lambda: tried, lambda: f"{READING} {protocol}")
+            panel.show_figure(
+                "search",
+                draw,
+                READING,
+                alt=" ".join(answer),
+                table=lambda: tried,
+                protocol=lambda: protocol,
+                moves={},
+            )
     if tuning:
         elements.notes(tuning.notes)
     if fold:

@@ -124,14 +124,11 @@ def _show_curves(
     st.session_state["_sweep-limits"] = limits
     baseline = None if np.isnan(br) else ("BR", br)
     draw = partial(sweep_drawing, curves=curves, limits=limits, baseline=baseline)
-
-    def picked(point: str) -> None:
-        for number, curve in enumerate(curves):
-            for at, value in enumerate(curve.values):
-                if point == f"{number},{at}":
-                    setup.move_sliders({curve.parameter.name: value})
-
-    elements.drawing(draw, key="sweep", alt=alt, on_pick=picked)
+    moves = {
+        f"{number},{at}": {curve.parameter.name: value}
+        for number, curve in enumerate(curves)
+        for at, value in enumerate(curve.values)
+    }
     sentences = [
         f"Each curve shows the mean {setup.metric.title} as one slider moves.",
         "BR is the baseline: one linear model for each label.",
@@ -140,8 +137,15 @@ def _show_curves(
         if BEST in curve.placed.standings:
             best = curve.values[curve.placed.standings.index(BEST)]
             sentences += edge_caution(curve.parameter, best, curve.values, setup.data.n_labels)
-    panel.show_caption(" ".join(sentences))
-    panel.offer("sweep", draw, table, lambda: " ".join([*sentences, found.context.whole]))
+    panel.show_figure(
+        "sweep",
+        draw,
+        " ".join(sentences),
+        alt=alt,
+        table=table,
+        protocol=lambda: found.context.whole,
+        moves=moves,
+    )
 
 
 def _prepare_moves(setup: TuneSetup, swept: Values, store: ResultStore) -> Iterator[None]:
