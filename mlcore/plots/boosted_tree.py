@@ -139,7 +139,8 @@ def columns_picture(study: LabelStudy, tree: int, row: int) -> Markup:
     heads = ["row", "old features", *(f"tree {number + 1}" for number in trees)]
     lines = [tag("tr", (tag("th", head) for head in heads))]
     for each in np.arange(row, row + 3) % study.data.n_rows:
-        cells = [each, "…", *(f"{value:+z.2f}" for value in study.columns[each, trees])]
+        number = study.trial.data.positions[each]
+        cells = [number, "…", *(f"{value:+z.2f}" for value in study.columns[each, trees])]
         look = "on" if each == row else None
         lines.append(tag("tr", (tag("td", cell) for cell in cells), class_=look))
     caption = (

@@ -56,3 +56,10 @@ def test_any_number_of_labels_fits_and_a_missed_one_is_never_hidden(n_labels):
 def test_every_label_of_the_photos_changes_the_scene():
     for label in load_dataset("photos").label_names:
         assert scene([label]).count("<") > scene([]).count("<") + 2
+
+
+def test_a_row_of_numbers_with_decimal_commas_is_shown_as_written(visitor, tmp_path):
+    rows = [f"{n},5;{n % 2};{n % 3 // 2}" for n in range(1, 31)]
+    (tmp_path / "shops.csv").write_text("\n".join(["price;bread;cheese", *rows]))
+    visitor.open("/data").upload(tmp_path / "shops.csv").click("Use these labels").follow("Home")
+    assert re.search(r"price = \d+,5<", visitor.drawings()["playground"])

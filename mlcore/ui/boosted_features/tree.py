@@ -10,7 +10,7 @@ from mlcore.plots.label_study import LabelStudy
 from mlcore.plots.markup import join
 from mlcore.plots.row_text import row_table, row_words
 from mlcore.ui.boosted_features.current import label_controls, label_study
-from mlcore.ui.shell import elements, page, widgets
+from mlcore.ui.shell import controls, elements, page, widgets
 from mlcore.ui.shell.glossary import explain
 from mlcore.wording import quoted
 
@@ -25,7 +25,7 @@ def tree_view() -> None:
         tree = widgets.slider(
             "Tree", "tree", 1, study.model.n_trees, 1, 1, help=explain("Boosted tree")
         )
-        row = widgets.number("Row", "row", 0, study.data.n_rows - 1, study.first_row(), width=150)
+        row = controls.row_control(study.trial.data, study.first_row(), width=150)
     _show_tree(study, tree - 1, row)
 
 
@@ -40,8 +40,8 @@ def _show_tree(study: LabelStudy, tree: int, row: int) -> None:
     elements.notes(row_words(study.trial.data, row))
     elements.export_csv("Each row's new features (CSV)", partial(_features, study), "new-features")
     page.answer(
-        f"Row {row} ends in a leaf with the value {study.columns[row, tree]:+z.2f}. "
-        "That value is its new feature.",
+        f"Row {study.trial.data.positions[row]} ends in a leaf with the value "
+        f"{study.columns[row, tree]:+z.2f}. That value is its new feature.",
         f"The row answers the questions along the blue path. A value above 0 is a sign of "
         f"{quoted(study.name)}, and one below 0 is a sign against it.",
     )

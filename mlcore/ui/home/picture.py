@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from importlib.resources import files
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -105,7 +106,7 @@ def _text(data: Dataset, row: int) -> Markup:
         cut = "…" if len(words) > _MOST_CHARACTERS else ""
         return tag("blockquote", words[:_MOST_CHARACTERS] + cut)
     values = [
-        f"{name} = {cells[name]:.3g}" if role == "number" else f"{name} = {cells[name]}"
+        f"{name} = {_cell_text(cells[name], role)}"
         for name, role in roles.items()
         if role in ("number", "category") and cells[name] not in (0, "0")
     ]
@@ -113,6 +114,11 @@ def _text(data: Dataset, row: int) -> Markup:
     if len(values) > 3:
         shown.append("…")
     return tag("blockquote", (tag("div", value) for value in shown))
+
+
+def _cell_text(cell: Any, role: str) -> str:
+    """A number with a decimal comma comes as text, and stays as it was written."""
+    return f"{cell:.3g}" if role == "number" and not isinstance(cell, str) else str(cell)
 
 
 def _shown_labels(truth: Labels, scores: Floats) -> Integers:

@@ -9,8 +9,7 @@ from mlcore.api.plans import Fit
 from mlcore.plots.ballot import ballot_picture, notable_labels, row_ballot
 from mlcore.plots.row_text import row_words
 from mlcore.ui.label_clusters.clusters import LC_RAKEL
-from mlcore.ui.shell import address, controls, elements, page, results, state, widgets
-from mlcore.ui.shell.glossary import explain
+from mlcore.ui.shell import address, controls, elements, page, results, state
 from mlcore.wording import counted, listing
 
 
@@ -30,15 +29,18 @@ def _row_control(fit: Fit) -> int:
     test = fit.trial.split.test
     # The page opens on a tie at the default t, so that the row stays while t moves.
     first = int(test[(fit.scores == LC_RAKEL.cutoff().score).any(axis=1).argmax()])
-    row = widgets.number("Row", "row", 0, fit.trial.data.n_rows - 1, first, help=explain("Row"))
+    row = controls.row_control(fit.trial.data, first)
     following = test[test.searchsorted(row, side="right") % len(test)]
-    st.button("Next held-out row", on_click=partial(address.write, {"row": following}))
+    st.button(
+        "Next held-out row",
+        on_click=partial(address.write, {"row": fit.trial.data.positions[following]}),
+    )
     return row
 
 
 def _show_votes(fit: Fit, row: int) -> None:
     data, threshold = fit.trial.data, float(fit.trial.setting["threshold"] or 0)
-    tally = row_ballot(fit, row)
+    tally, number = row_ballot(fit, row), data.positions[row]
     shown = notable_labels(tally)
     reading = (
         "Each dot is the vote of one LC-RAKEL model, and a blue dot is a yes. "
@@ -48,10 +50,10 @@ def _show_votes(fit: Fit, row: int) -> None:
     if len(shown) < data.n_labels:
         reading += f" Only {len(shown)} of the {data.n_labels} labels are drawn. Export has all."
     picture = ballot_picture(shown, threshold)
-    elements.drawing(picture, reading, key="ballot", alt=f"The votes on row {row}", data=tally)
+    elements.drawing(picture, reading, key="ballot", alt=f"The votes on row {number}", data=tally)
     notes = [*row_words(data, row), *fit.model.notes_]
     if row in fit.trial.split.train:
-        notes.append(f"Row {row} is a training row, so the models have seen its answer.")
+        notes.append(f"Row {number} is a training row, so the models have seen its answer.")
     if state.current_rule() != "fixed":
         notes.append("This view decides by t. It does not use the learned threshold rule.")
     elements.notes(notes)
@@ -63,7 +65,7 @@ def _show_votes(fit: Fit, row: int) -> None:
         answer = "no" if fit.thresholds.strict else "yes"
         detail += f" The vote on {_in_words(tally, tied)} is a tie, which counts as {answer}."
     predicted = _in_words(tally, tally["predicted"] == 1)
-    page.answer(f"For row {row}, the models predict {predicted}.", detail)
+    page.answer(f"For row {number}, the models predict {predicted}.", detail)
 
 
 def _in_words(tally: pd.DataFrame, chosen: pd.Series) -> str:

@@ -83,9 +83,10 @@ def _show_mistakes(data: Dataset, held_out: HeldOut, label: int) -> None:
     wrong = wrong[np.argsort(-np.abs(truth - chances)[wrong], kind="stable")]
     name = literal(quoted(data.label_names[label]))
     st.markdown(f"**{name} is wrong in {counted(len(wrong), 'row')}.** The worst come first.")
+    rows = held_out.rows[wrong]
     errors = np.where(said[wrong], "false alarm", "missed")
     table = {"error": errors, "probability": chances[wrong].round(2)}
-    table |= {"row": held_out.rows[wrong]} | naming_columns(data, held_out.rows[wrong])
+    table |= {"row": data.positions[rows]} | naming_columns(data, rows)
     elements.table(pd.DataFrame(table), key="mistakes", alt="The rows in which the label is wrong")
 
 
@@ -93,7 +94,9 @@ def _table(data: Dataset, held_out: HeldOut) -> pd.DataFrame:
     rows, predicted, probabilities = held_out
     carried = {name: values[rows] for name, values in data.carried.items()}
     truth = label_lists(data.Y[rows], data.label_names)
-    return prediction_table(probabilities, predicted, data.label_names, carried, truth, rows)
+    return prediction_table(
+        probabilities, predicted, data.label_names, carried, truth, data.positions[rows]
+    )
 
 
 def outcome_bars(report: pd.DataFrame) -> Markup:

@@ -26,7 +26,9 @@ def show_metrics(truth: Labels, predicted: Labels, scores: Floats) -> None:
 def naming_columns(data: Dataset, rows: Integers) -> dict[str, Any]:
     """What tells a reader which rows these are: an id or else their numbers, and any text."""
     name = data.column_with("id")
-    first = {name: data.carried[name][rows]} if name and name in data.carried else {"row": rows}
+    first = {"row": data.positions[rows]}
+    if name and name in data.carried:
+        first = {name: data.carried[name][rows]}
     return first | {name: texts[rows] for name, texts in data.texts.items()}
 
 
@@ -36,10 +38,10 @@ def known_as(data: Dataset, row: int) -> str:
 
 
 def row_titles(data: Dataset, rows: Integers) -> dict[int, str]:
-    """For a list to choose from: each row's number, its id, and how its text begins."""
-    columns = ({"row": rows} | naming_columns(data, rows)).values()
+    """For a list to choose from, by each row's number: that, its id, and how its text begins."""
+    columns = ({"row": data.positions[rows]} | naming_columns(data, rows)).values()
     titles = (" · ".join(str(cell)[:60] for cell in cells) for cells in zip(*columns, strict=True))
-    return dict(zip(rows.tolist(), titles, strict=True))
+    return dict(zip(data.positions[rows].tolist(), titles, strict=True))
 
 
 def show_text(rows: Dataset, row: int) -> None:

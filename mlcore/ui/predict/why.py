@@ -45,7 +45,11 @@ def _explain(winner: Winner, rows: Dataset, key: list[str], offered: Integers, f
     """The controls that choose one of the ``offered`` rows and a label, and their reasons."""
     model = winner.model
     with st.container(horizontal=True):
-        row = widgets.select("Row", "row", row_titles(rows, offered), first, instead=_go_to_row)
+        titles = row_titles(rows, offered)
+        number = widgets.select(
+            "Row", "row", titles, int(rows.positions[first]), instead=_go_to_row
+        )
+        row = int(rows.positions.searchsorted(number))
         (scores,), (predicted,) = model.answers(rows.take(np.array([row])))
         label = _label_control(model.labels, scores, predicted)
     detail = _detail(model, label, scores[label], rows.Y[row, label])
@@ -56,7 +60,7 @@ def _explain(winner: Winner, rows: Dataset, key: list[str], offered: Integers, f
     work = partial(model.reasons_for, rows, np.array([row]), label, N_PUSHES)
     table = results.computed("why", [model_key(), *key, row, label], "Finding the reasons", work, 1)
     name, is_given = quoted(shorten(model.labels[label], 320)), bool(predicted[label])
-    verdict = f"Row {row} {'gets' if is_given else 'does not get'} {name}."
+    verdict = f"Row {number} {'gets' if is_given else 'does not get'} {name}."
     if table is None:
         page.answer(verdict, detail)
         return

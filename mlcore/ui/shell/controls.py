@@ -84,6 +84,22 @@ def parameter_controls(method: Method, names: Sequence[str]) -> None:
             parameter_control(method, name)
 
 
+def row_control(data: Dataset, first: int, **look: Any) -> int:
+    """One of the rows of ``data``. On screen, a row's number is its place in the user's table."""
+    places = data.positions
+
+    def step(wanted: int) -> None:
+        # Untagged rows and a row sample leave gaps, which a step crosses in its own direction.
+        nearest = places[places >= wanted][0] if wanted > shown else places[places <= wanted][-1]
+        address.write({"row": nearest})
+
+    low, high, usual = places[[0, -1, first]].tolist()
+    shown = widgets.number(
+        "Row", "row", low, high, usual, help=explain("Row"), instead=step, **look
+    )
+    return int(places.searchsorted(shown))
+
+
 def protocol_control(
     datasets: Sequence[Dataset] | None = None, *, with_rounds: bool = False
 ) -> Protocol:

@@ -1,8 +1,8 @@
 """Widgets whose values live in the address.
 
 ``key`` is the query parameter. A value that the address lacks, or that is not on offer, gives
-``default``. Further keywords go to the Streamlit widget. A list or a row of buttons also takes
-``instead``: a function that gets the new choice, and writes to the address itself.
+``default``. Further keywords go to the Streamlit widget. A list, a number or a row of buttons also
+takes ``instead``: a function that gets the new choice, and writes to the address itself.
 
 Each widget also gets its current value as Streamlit's default. A value set through the state is
 sent only once, so a slow browser that first draws the widget a run later would reset it.
@@ -56,9 +56,8 @@ def slider(
 
 def number(label: str, key: str, low: int, high: int, default: int, **more: Any) -> int:
     value = read_number(key, default, low, high)
-    return st.number_input(
-        label, low, high, value, 1, **_bind(key, value, default, (low, high)), **more
-    )
+    binding = _bind(key, value, default, (low, high), more.pop("instead", None))
+    return st.number_input(label, low, high, value, 1, **binding, **more)
 
 
 def stops(label: str, key: str, options: Sequence[Option], default: Option, **more: Any) -> Option:
