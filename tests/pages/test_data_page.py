@@ -134,9 +134,8 @@ def test_the_tab_that_deletes_holds_no_rows_and_no_model_of_the_upload(tmp_path,
     # No reload from here on: Streamlit keeps each widget's callback for as long as the session.
     owner.upload(desk).click("Use these labels")
     for title in ("Tune", "Compare", "Label clusters", "CF-Tree", "Boosted features", "Model"):
-        for view in owner.follow(title).views():
-            if view != "Search":
-                owner.run_if_asked()
+        for _ in owner.follow(title).views():
+            owner.run_if_asked()
     owner.follow("Tag").run_if_asked().click("Accept").unfold("answers")
     assert new_kinds() == {Dataset, RowGrouper, Winner}
 

@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import AsyncIterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager
 from importlib import import_module
 
@@ -14,6 +15,9 @@ def load_engine() -> None:
     """Import the methods with scikit-learn and XGBoost, which takes seconds the first time."""
     with _loading:
         import_module("mlcore.ui.shell.results")
+        # Optuna keeps the stack that first imports it for ever, with any data set that is on it.
+        with ThreadPoolExecutor() as fresh_stack:
+            fresh_stack.submit(import_module, "optuna").result()
     engine_loaded.set()
 
 
