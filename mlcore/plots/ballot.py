@@ -11,7 +11,7 @@ _FEWEST_LABELS, _MOST_LABELS, _MOST_DOTS = 8, 20, 24
 # By what was predicted and what is true. An unknown truth has no outcome.
 _OUTCOMES = {(1, 1): "hit", (1, 0): "false alarm", (0, 1): "miss"}
 _RULES = """
-.ballot>div{display:grid;grid-template-columns:minmax(0,5fr) 6fr 3.2em 4fr 5em;gap:0 .5em;
+.ballot>div{display:grid;grid-template-columns:minmax(0,5fr) 6fr 3.2em 4fr 5.6em;gap:0 .5em;
 align-items:center;min-height:26px;padding:0 .4em}
 .ballot>div>:first-child{overflow-wrap:anywhere;line-height:1.1}
 .ballot .head{color:var(--muted);white-space:nowrap}

@@ -17,7 +17,7 @@ _COLOURS = "".join(f"--{name}:light-dark({light},{dark});" for name, (light, dar
 _VARIABLE = re.compile(rf"var\(--({'|'.join(THEME)})\)")
 _PLACE = re.compile(r'style="([^"]*)transform:translate\(([^,"]+)px,([^)"]+)px\);?')
 _TEXT = f"font-size:{TEXT_SIZE}px;color:var(--ink);fill:var(--ink)"
-# What every drawing relies on, in the app and in a notebook.
+# What every drawing relies on, in the app and in the lessons' file.
 STYLE = f"""
 :root{{{_COLOURS}}}
 .drawing{{{_TEXT};container-type:inline-size;line-height:1.3}}
@@ -32,10 +32,7 @@ transition-property:transform,opacity,fill,stroke,background-color,width,height,
 
 
 class Markup(str):
-    """SVG or HTML that needs no more escaping. A notebook shows it."""
-
-    def _repr_html_(self) -> str:
-        return tag("div", sheet(STYLE), self, class_="drawing")
+    """SVG or HTML that needs no more escaping."""
 
 
 def tag(name: str, /, *children: object, **attributes: Any) -> Markup:
@@ -108,25 +105,20 @@ def pick(value: object, label: str | None = None, chosen: bool | None = None) ->
     }
 
 
-def slider(label: str, value: float, low: float, high: float, step: float) -> Markup:
-    """A drawing's one slider. In the app, ``--value`` and any ``<output>`` follow it at once."""
-    return tag("input", type="range", aria_label=label, min=low, max=high, step=step, value=value)
-
-
-def shorten(text: str, width: float, size: float = TEXT_SIZE) -> str:
+def shorten(text: str, width: float) -> str:
     """``text`` without its middle, if it would be wider than about ``width`` pixels."""
-    limit = max(int(width / (0.52 * size)), 2)
+    limit = max(int(width / (0.52 * TEXT_SIZE)), 2)
     tail = (limit - 1) // 3
     return text if len(text) <= limit else f"{text[: limit - 1 - tail]}…{text[len(text) - tail :]}"
 
 
-def side_name(name: str, right: float, middle: float, **attributes: Any) -> Markup:
+def side_name(name: str, right: float, middle: float) -> Markup:
     """SVG text at the left of a chart's row, ending at ``right``. A long name takes two lines."""
     first, *rest = textwrap.wrap(name, max(int(right / (0.52 * TEXT_SIZE)), 2)) or [""]
     lines = [first, shorten(" ".join(rest), right)] if rest else [first]
     top = middle + 12 - 7 * len(lines)
     spans = (tag("tspan", line, x=right, y=top + 14 * n) for n, line in enumerate(lines))
-    return tag("text", tag("title", name), spans, text_anchor="end", **attributes)
+    return tag("text", tag("title", name), spans, text_anchor="end")
 
 
 def svg_file(picture: Markup) -> str:

@@ -4,9 +4,9 @@ import numpy as np
 
 from mlcore.arrays import Floats, Integers
 from mlcore.methods.boosting.cf_tree import centroid, count, of_rows
-from mlcore.plots import style
 from mlcore.plots.markup import Markup, svg, tag
 from mlcore.plots.row_tree import RowTree
+from mlcore.plots.style import PALETTE
 
 MOST_MARKS = 2000
 _HEIGHT, _MARGIN = 360, 24
@@ -60,4 +60,7 @@ def phase_map(study: RowTree, phase: int, width: int) -> Markup:
 
 
 def _looks(clusters: Integers) -> list[tuple[str, str]]:
-    return [(_SHAPES[number % len(_SHAPES)], style.colour(number)) for number in clusters.tolist()]
+    return [
+        (_SHAPES[number % len(_SHAPES)], PALETTE[number % len(PALETTE)])
+        for number in clusters.tolist()
+    ]

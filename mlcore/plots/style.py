@@ -22,8 +22,3 @@ THEME = {
     "wrong": ("#A84300", "#FFA866"),
     "wrong-soft": ("#FCE6D4", "#4A2C16"),
 }
-
-
-def colour(index: int) -> str:
-    """The colour of label, cluster or series number ``index``, the same on every page."""
-    return PALETTE[index % len(PALETTE)]

@@ -5,10 +5,5 @@ It must not lie beside ``pages``: a cold server would then run a linked page wit
 
 from mlcore.ui.shell import navigation
 
-
-def main() -> None:
-    navigation.run()
-
-
 if __name__ == "__main__":
-    main()
+    navigation.run()

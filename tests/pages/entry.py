@@ -2,9 +2,9 @@
 
 import streamlit as st
 
-from app import main
+from mlcore.ui.shell import navigation
 from mlcore.ui.shell.server import visitor
 
 # The driver waits for this visitor's jobs.
 st.session_state["_owner"] = visitor()
-main()
+navigation.run()

@@ -70,7 +70,7 @@ def test_a_chosen_leaf_lists_its_rows_until_the_tree_changes(visitor):
 
 
 def test_a_leafs_download_has_its_rows_ids_and_words(visitor):
-    data = load_named("tickets").sample(100)
+    data = load_named("tickets")
     visitor.open("/cf-tree?data=tickets&sample=100&leaf=1")
     rows = pd.read_csv(visitor.download("Leaf 1's rows"), dtype=str)
     assert data.identifiers and data.texts and len(rows) == leaf_sizes(visitor)[0]

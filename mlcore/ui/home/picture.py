@@ -134,7 +134,9 @@ def _bars(names: Sequence[str], truth: Labels, scores: Floats, threshold: float)
     lines = [_bar(label, names[label], scores[label], str(results[label])) for label in shown]
     control = tag(
         "div",
-        markup.slider("Threshold", threshold, 0, 1, 0.01),
+        tag(
+            "input", type="range", aria_label="Threshold", min=0, max=1, step=0.01, value=threshold
+        ),
         tag("span", "◂ Threshold ", tag("output", f"{threshold:.2f}"), " ▸", aria_hidden=True),
         class_="threshold",
     )

@@ -9,7 +9,6 @@ import streamlit as st
 from mlcore.lessons import course
 from mlcore.lessons.answers import FIELDS, answer_table
 from mlcore.ui.shell import elements, page, state
-from mlcore.ui.shell.drawing_view import component, reported
 
 _KEY = "stored-answers"
 
@@ -80,10 +79,12 @@ def keep_in_browser() -> None:
     """Call it last on the page."""
 
     def arrived() -> None:
-        report = reported(_KEY, "stored") or {}
+        report = elements.reported(_KEY, "stored") or {}
         # A report can still be on its way when the answers are cleared.
         if report.get("cleared") == st.session_state.get("_cleared", ""):
             take_in(report.get("answers"))
 
     data = {"answers": answers(), "cleared": st.session_state.get("_cleared", "")}
-    component("mlcore.ui.lessons", "progress")(key=_KEY, data=data, on_stored_change=arrived)
+    elements.component("mlcore.ui.lessons", "progress")(
+        key=_KEY, data=data, on_stored_change=arrived
+    )

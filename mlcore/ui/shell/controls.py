@@ -12,7 +12,7 @@ from mlcore.evaluation.metrics import DEFAULT, MULAN
 from mlcore.evaluation.splits import Protocol
 from mlcore.evaluation.thresholds import RULES
 from mlcore.methods.declaration import TEXT_PARAMETERS
-from mlcore.methods.registry import METHODS, Method, Span, Value
+from mlcore.methods.registry import Method, Span, Value
 from mlcore.ui.shell import address, state, widgets
 from mlcore.ui.shell.glossary import explain
 from mlcore.wording import link_text
@@ -21,12 +21,6 @@ from mlcore.wording import link_text
 BARE: dict[str, Any] = {"width": 172, "label_visibility": "collapsed"}
 _PROTOCOLS = {"given": "Given test file", "folds": "Cross-validation", "repeats": "Random splits"}
 _MAX_ROUNDS = 10
-
-
-def method_control() -> Method:
-    titles = {name: method.title for name, method in METHODS.items()}
-    summary = state.current_method().summary
-    return METHODS[widgets.select("Method", "method", titles, state.DEFAULT_METHOD, help=summary)]
 
 
 def text_control(datasets: Sequence[Dataset]) -> None:

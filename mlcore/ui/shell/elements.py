@@ -3,7 +3,8 @@
 import re
 import string
 from collections.abc import Callable, Iterable
-from functools import partial
+from functools import cache, partial
+from importlib.resources import files
 from typing import Any, TypeAlias
 
 import pandas as pd
@@ -12,12 +13,15 @@ import streamlit as st
 from mlcore.arrays import Columns
 from mlcore.data.writing import spreadsheet_csv
 from mlcore.plots.markup import Markup, svg_file
-from mlcore.ui.shell import drawing_view
 
 _PUNCTUATION = re.compile(f"([{re.escape(string.punctuation)}])")
 # Links, arrows, dashes and icons are made from the text even when it is escaped.
 _REWRITTEN = re.compile(r"(?<=:)(?=\S)|(?<=\S)(?=@)|(?<=www)(?=\.)|(?<=[<>~-])(?=[>=-])")
 _WORD_JOINER = "\u2060"
+# The figure's column on a screen of 1280 pixels, and the page on a phone. A good first guess
+# spares a second run.
+_WIDE, _NARROW = 731, 358
+_WIDTHS = (200, 2400)
 
 Data: TypeAlias = pd.DataFrame | Columns | Callable[[], pd.DataFrame | Columns]
 
@@ -48,9 +52,41 @@ def drawing(
     """SVG or HTML from ``mlcore.plots.markup``, or a function that makes it for a width in pixels.
 
     Before the next run, ``on_pick`` gets the value of a ``markup.pick`` as text, and ``on_slide``
-    that of the ``markup.slider``. With ``data``, Export offers that and, of an SVG, the picture.
+    that of its one range input, which ``--value`` and any ``<output>`` follow at once. With
+    ``data``, Export offers that and, of an SVG, the picture.
     """
-    drawn = drawing_view.show(picture, key, alt, on_pick, on_slide)
+    name, widths = f"drawing-{key}", st.session_state.setdefault("_widths", {})
+    guess = _NARROW if "Mobi" in st.context.headers.get("User-Agent", "") else _WIDE
+    width = widths.get(name, guess)
+    drawn = picture(width) if callable(picture) else picture
+    if not isinstance(drawn, Markup):
+        raise TypeError("A drawing is made with mlcore.plots.markup, which escapes its text.")
+
+    def picked() -> None:
+        if on_pick and (event := reported(name, "pick")):
+            on_pick(str(event["value"]))
+
+    def slid() -> None:
+        if on_slide and (event := reported(name, "slide")):
+            on_slide(float(event["value"]))
+
+    def resized() -> None:
+        if event := reported(name, "resize"):
+            widths[name] = min(max(int(event["value"]), _WIDTHS[0]), _WIDTHS[1])
+
+    content = {
+        "markup": str(drawn),
+        "alt": alt,
+        "width": width if callable(picture) else None,
+        "limits": _WIDTHS,
+    }
+    component("mlcore.ui.shell", "drawing")(
+        key=name,
+        data=content,
+        on_pick_change=picked,
+        on_slide_change=slid,
+        on_resize_change=resized,
+    )
     if reading:
         st.caption(reading)
     if data is not None:
@@ -58,6 +94,23 @@ def drawing(
         if drawn.startswith("<svg"):
             export(f"{title} (SVG)", partial(svg_file, drawn), f"{key}.svg")
         export_csv(f"{title} (CSV)", data, key)
+
+
+def reported(key: str, event: str) -> Any:
+    """What the component with that key has just sent, if anything.
+
+    An event that crosses a run can find its component's state already gone.
+    """
+    return st.session_state.get(key, {}).get(event)
+
+
+@cache
+def component(package: str, name: str, *, has_css: bool = False) -> Callable[..., object]:
+    """The component whose script, and perhaps style sheet, lie under ``name`` in ``package``."""
+    folder = files(package)
+    script = folder.joinpath(f"{name}.js").read_text("utf-8")
+    style = folder.joinpath(f"{name}.css").read_text("utf-8") if has_css else None
+    return st.components.v2.component(name, js=script, css=style, isolate_styles=False)
 
 
 def table(frame: Any, *, key: str, alt: str, **more: Any) -> None:

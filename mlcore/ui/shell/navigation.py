@@ -7,7 +7,7 @@ import streamlit as st
 
 from mlcore.evaluation.splits import MAX_SEED
 from mlcore.plots import markup
-from mlcore.ui.shell import address, page, sources, startup, widgets
+from mlcore.ui.shell import address, elements, page, sources, startup, widgets
 from mlcore.ui.shell.elements import literal
 from mlcore.ui.shell.glossary import explain
 
@@ -54,7 +54,8 @@ def run() -> None:
         with st.sidebar:
             background.running_elsewhere()
     following = _FOLLOWING.get(current.url_path)
-    page.begin(following, PAGES[following] if following else "")
+    page.next_page(following, PAGES[following] if following else "")
+    elements.exports().clear()
     current.run()
     page.end()
 

@@ -89,12 +89,6 @@ def scroll_to(key: str | None = None) -> None:
     st.session_state["_scroll"] = {"key": key, "request": secrets.token_hex(4)}
 
 
-def begin(following: str | None, label: str) -> None:
-    """For the shell, before the page runs."""
-    next_page(following, label)
-    elements.exports().clear()
-
-
 def end() -> None:
     """For the shell, after the page has run."""
     target, label = st.session_state["_next"]

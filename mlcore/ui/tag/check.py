@@ -11,7 +11,7 @@ from mlcore.api.tagging import BATCH, Tagging
 from mlcore.data.columns.cells import cell_texts
 from mlcore.data.sources.decisions import Decisions
 from mlcore.features.vectors import joined_texts
-from mlcore.ui.shell import background, drawing_view, elements, page, widgets
+from mlcore.ui.shell import background, elements, page, widgets
 from mlcore.ui.tag.current import Work, current_tagging, current_work, learning_plan, store
 from mlcore.ui.tag.suspects import proposal, show_suspects
 from mlcore.wording import counted
@@ -91,13 +91,13 @@ def _show_card(work: Work, tagging: Tagging, rows: list[int]) -> None:
         "rows": [described(at, row) for at, row in enumerate(rows)],
         "stored": {str(row): answers[row] for row in rows if row in answers},
     }
-    drawing_view.component("mlcore.ui.tag", "card", has_css=True)(
+    elements.component("mlcore.ui.tag", "card", has_css=True)(
         key=key, data=content, on_changes_change=partial(_store_answers, work.decisions, key, rows)
     )
 
 
 def _store_answers(decisions: Decisions, card: str, rows: list[int]) -> None:
-    changes = drawing_view.reported(card, "changes") or {}
+    changes = elements.reported(card, "changes") or {}
     store(decisions, "answers", {row: changes[str(row)] for row in rows if str(row) in changes})
 
 

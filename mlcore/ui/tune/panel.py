@@ -15,7 +15,7 @@ from mlcore.experiments.experiment import DataEntry, Experiment
 from mlcore.experiments.preparation import make_trials
 from mlcore.experiments.results import Results, results_of
 from mlcore.experiments.sweeps import sweep_values
-from mlcore.methods.registry import Method, Parameter, Setting, Value
+from mlcore.methods.registry import METHODS, Method, Parameter, Setting, Value
 from mlcore.plots.markup import Markup, join, sheet, tag
 from mlcore.plots.picture import Picture
 from mlcore.reports.exhibits import PRINT_WIDTH
@@ -93,7 +93,9 @@ def current_setup() -> TuneSetup:
 
 
 def setup_controls(setup: TuneSetup) -> None:
-    method, front = controls.method_control(), [p.name for p in setup.main_parameters]
+    method, front = setup.method, [p.name for p in setup.main_parameters]
+    titles = {name: each.title for name, each in METHODS.items()}
+    widgets.select("Method", "method", titles, state.DEFAULT_METHOD, help=method.summary)
     controls.parameter_controls(method, [*front, "learner"])
     controls.text_control([setup.data])
     with st.container(horizontal=True, gap="xsmall"):

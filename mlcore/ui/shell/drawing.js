@@ -1,4 +1,4 @@
-// The browser's half of drawing_view.py. Streamlit calls the default export for each new drawing,
+// The browser's half of elements.drawing. Streamlit calls the default export for each new drawing,
 // with the same parent element.
 
 const PAUSE_MS = 90;
