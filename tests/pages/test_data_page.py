@@ -113,13 +113,11 @@ def test_one_delete_leaves_nothing_on_disk_or_in_memory(tmp_path, quick_race):
     assert stored_results() == others != []
     stored = b"".join(path.read_bytes() for path in home().rglob("*") if path.is_file())
     assert not [payload for payload in results if payload[-40:] in stored]
-    # The driver keeps every download's function, which a server does not.
-    owner._downloads.clear()
     gc.collect()
     assert not [data() for data in held if data()]
 
 
-def test_the_tab_that_deletes_holds_no_rows_and_no_model_of_the_upload(tmp_path, quick_race):
+def test_no_tab_holds_the_rows_or_a_model_of_a_deleted_upload(tmp_path, quick_race):
     def alive():
         gc.collect()
         uploads = [each for each in gc.get_objects() if type(each) is Dataset and each.folder]
@@ -131,7 +129,6 @@ def test_the_tab_that_deletes_holds_no_rows_and_no_model_of_the_upload(tmp_path,
     earlier = alive()
     desk = written(tmp_path / "desk.csv", pd.read_csv(TICKETS).head(120))
     owner = Visitor().open("/data?method=mll-bct&mll-bct.n_trees=10&splits=2&sample=60")
-    # No reload from here on: Streamlit keeps each widget's callback for as long as the session.
     owner.upload(desk).click("Use these labels")
     for title in ("Tune", "Compare", "Label clusters", "CF-Tree", "Boosted features", "Model"):
         for _ in owner.follow(title).views():
@@ -139,8 +136,10 @@ def test_the_tab_that_deletes_holds_no_rows_and_no_model_of_the_upload(tmp_path,
     owner.follow("Tag").run_if_asked().click("Accept").unfold("answers")
     assert new_kinds() == {Dataset, RowGrouper, Winner}
 
-    owner.follow("Data").click("Yes, delete")
-    owner._downloads.clear()
+    # Streamlit keeps a closed tab's state, with its callbacks and its downloads.
+    closed_tab = owner.app
+    owner.open(f"/data?data={owner.query['data']}").click("Yes, delete")
+    assert closed_tab is not owner.app and owner._downloads
     assert not new_kinds()
 
 

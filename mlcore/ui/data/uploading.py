@@ -221,7 +221,6 @@ def _remove(upload: Upload) -> None:
         return
     background.forget(name)
     state.result_store().erase_private([other.id for other in store.list(owner)])
-    sources.forget(name)
-    sources.held().clear()
+    sources.erase(name)
     forget_vectors()
     remembered_grouper.cache_clear()

@@ -123,6 +123,12 @@ def start(work: Plan) -> None:
     _start(work, asked=True).ended.wait(PATIENCE_SECONDS)
 
 
+def _start_offered(key: str) -> None:
+    # A Delete in another tab takes the plan away, and the page then offers it again.
+    if key in sources.held():
+        start(sources.held()[key])
+
+
 def _cancel(key: str) -> None:
     if job := BOARD.get(visitor(), key):
         job.stop.set()
@@ -146,7 +152,8 @@ def _offer(slot: str, work: Plan, button: str, cancelled: Job | None) -> None:
             "Resume" if cancelled else button,
             key=key,
             type="primary",
-            on_click=lambda: start(sources.held()[key]),
+            on_click=_start_offered,
+            args=(key,),
         )
         size = 1000 if work.rows >= 2000 else 300
         if work.rows >= 1.5 * size and work.seconds > UNASKED_SECONDS:

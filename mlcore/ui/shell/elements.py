@@ -13,6 +13,7 @@ import streamlit as st
 from mlcore.arrays import Columns
 from mlcore.data.writing import spreadsheet_csv
 from mlcore.plots.markup import Markup, svg_file
+from mlcore.ui.shell import address, sources
 
 _PUNCTUATION = re.compile(f"([{re.escape(string.punctuation)}])")
 # Links, arrows, dashes and icons are made from the text even when it is escaped.
@@ -121,7 +122,7 @@ def table(frame: Any, *, key: str, alt: str, **more: Any) -> None:
 
 def exports() -> dict[str, Callable[[], None]]:
     """What draws each button of this page's Export, by its file's name."""
-    return st.session_state.setdefault("_exports", {})
+    return sources.held().setdefault("exports", {})
 
 
 def export_csv(label: str, data: Data, name: str) -> None:
@@ -144,9 +145,11 @@ def download_csv(label: str, data: Data, name: str, **look: Any) -> None:
 
 
 def download(label: str, content: Callable[[], bytes | str], file_name: str, **look: Any) -> None:
+    box = sources.erasable(str(address.current()))
+    box["content"] = content
     st.download_button(
         label,
-        content,
+        lambda: box["content"](),
         file_name=re.sub(r"[^\w.-]+", "-", file_name).lstrip(".-"),
         key=f"download-{file_name}",
         on_click="ignore",

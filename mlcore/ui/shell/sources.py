@@ -1,10 +1,11 @@
 """The data sets that this visitor can choose, by the name that the address uses."""
 
 import threading
+from collections import UserDict
 from collections.abc import Hashable
 from contextlib import nullcontext
 from typing import Any
-from weakref import WeakSet
+from weakref import WeakSet, WeakValueDictionary
 
 import numpy as np
 import streamlit as st
@@ -40,6 +41,7 @@ def _size(data: Dataset) -> int:
 
 
 _public: WeakSet[Dataset] = WeakSet()
+_boxes: WeakValueDictionary[tuple[str, int], UserDict[str, Any]] = WeakValueDictionary()
 _loaded: LRUCache[tuple[Hashable, ...], Dataset] = LRUCache(MOST_BYTES, _size)
 # A whole class that opens one set at once waits for one reading of it.
 _loading = threading.Condition()
@@ -55,18 +57,38 @@ def refresh() -> dict[str, str]:
     listed = {listed.name: listed.name for listed in listed_sets()}
     uploads = UploadStore().list(visitor())
     own = {UPLOAD + upload.id: f"{upload.name} (yours)" for upload in uploads}
-    if st.session_state.get("_choices", {}).keys() - (listed | own).keys():
-        held().clear()
     st.session_state["_choices"] = listed | own
     return listed | own
 
 
-def held() -> dict[str, Any]:
+def held() -> UserDict[str, Any]:
     """Where a page keeps what it made from a data set between runs. A Delete empties it.
 
     A widget's callback must not refer to any such thing, as Streamlit keeps it for the session.
     """
-    return st.session_state.setdefault("_held", {})
+    if "_held" not in st.session_state:
+        st.session_state["_held"] = erasable(visitor())
+    return st.session_state["_held"]
+
+
+def erasable(about: str) -> UserDict[str, Any]:
+    """A dict that a Delete empties if ``about`` names its visitor or its upload.
+
+    Streamlit keeps a closed tab's state and downloads, and gives no way to reach them.
+    """
+    box: UserDict[str, Any] = UserDict()
+    with _loading:
+        _boxes[about, id(box)] = box
+    return box
+
+
+def erase(name: str) -> None:
+    """Drop an upload from memory, with all that the pages of any tab hold of it."""
+    forget(name)
+    with _loading:
+        for (about, _), box in list(_boxes.items()):
+            if about == visitor() or name in about:
+                box.clear()
 
 
 def load(name: str, sample: int = 0) -> Dataset:
