@@ -14,6 +14,8 @@ import pytest
 from mlcore import load_dataset
 from mlcore.data.dataset import Dataset
 from mlcore.locations import home
+from mlcore.methods.boosting.row_groups import RowGrouper
+from mlcore.models.best.winner import Winner
 from mlcore.ui.data import labels
 from mlcore.ui.shell import sources
 from tests.pages.driver import Visitor, plain
@@ -111,10 +113,34 @@ def test_one_delete_leaves_nothing_on_disk_or_in_memory(tmp_path, quick_race):
     assert stored_results() == others != []
     stored = b"".join(path.read_bytes() for path in home().rglob("*") if path.is_file())
     assert not [payload for payload in results if payload[-40:] in stored]
-    # The driver keeps every download's function, which a server does not.
-    owner._downloads.clear()
     gc.collect()
     assert not [data() for data in held if data()]
+
+
+def test_no_tab_holds_the_rows_or_a_model_of_a_deleted_upload(tmp_path, quick_race):
+    def alive():
+        gc.collect()
+        uploads = [each for each in gc.get_objects() if type(each) is Dataset and each.folder]
+        return uploads + [each for each in gc.get_objects() if type(each) in (RowGrouper, Winner)]
+
+    def new_kinds():
+        return {type(each) for each in alive() if not any(each is old for old in earlier)}
+
+    earlier = alive()
+    desk = written(tmp_path / "desk.csv", pd.read_csv(TICKETS).head(120))
+    owner = Visitor().open("/data?method=mll-bct&mll-bct.n_trees=10&splits=2&sample=60")
+    owner.upload(desk).click("Use these labels")
+    for title in ("Tune", "Compare", "Label clusters", "CF-Tree", "Boosted features", "Model"):
+        for _ in owner.follow(title).views():
+            owner.run_if_asked()
+    owner.follow("Tag").run_if_asked().click("Accept").unfold("answers")
+    assert new_kinds() == {Dataset, RowGrouper, Winner}
+
+    # Streamlit keeps a closed tab's state, with its callbacks and its downloads.
+    closed_tab = owner.app
+    owner.open(f"/data?data={owner.query['data']}").click("Yes, delete")
+    assert closed_tab is not owner.app and owner._downloads
+    assert not new_kinds()
 
 
 def test_the_data_sets_in_memory_are_capped_in_bytes():

@@ -7,7 +7,6 @@ from importlib.resources import files
 import numpy as np
 import pandas as pd
 import streamlit as st
-from streamlit.delta_generator import DeltaGenerator
 
 from mlcore.arrays import Labels
 from mlcore.data.dataset import Dataset
@@ -36,7 +35,7 @@ _TERMS = {
 }
 
 
-def show_errors(winner: Winner, controls: DeltaGenerator) -> None:
+def show_errors(winner: Winner) -> None:
     data, held_out = sources.current_data(), winner.held_out
     if not len(held_out.rows):
         page.answer(CHANGED)
@@ -54,8 +53,7 @@ def show_errors(winner: Winner, controls: DeltaGenerator) -> None:
     bars = outcome_bars(worst)
     elements.drawing(bars, reading, key="label-errors", alt=alt, data=report, on_pick=_open_label)
     elements.export_csv("These rows' predictions (CSV)", partial(_table, data, held_out), "scored")
-    with controls:
-        page.try_this("Click a label, to read the rows in which it is wrong.")
+    page.try_this("Click a label, to read the rows in which it is wrong.")
     label = widgets.read_number("label", -1, 0, data.n_labels - 1)
     if label >= 0:
         with st.container(key="mistakes"):
@@ -85,9 +83,10 @@ def _show_mistakes(data: Dataset, held_out: HeldOut, label: int) -> None:
     wrong = wrong[np.argsort(-np.abs(truth - chances)[wrong], kind="stable")]
     name = literal(quoted(data.label_names[label]))
     st.markdown(f"**{name} is wrong in {counted(len(wrong), 'row')}.** The worst come first.")
+    rows = held_out.rows[wrong]
     errors = np.where(said[wrong], "false alarm", "missed")
     table = {"error": errors, "probability": chances[wrong].round(2)}
-    table |= {"row": held_out.rows[wrong]} | naming_columns(data, held_out.rows[wrong])
+    table |= {"row": data.positions[rows]} | naming_columns(data, rows)
     elements.table(pd.DataFrame(table), key="mistakes", alt="The rows in which the label is wrong")
 
 
@@ -95,7 +94,9 @@ def _table(data: Dataset, held_out: HeldOut) -> pd.DataFrame:
     rows, predicted, probabilities = held_out
     carried = {name: values[rows] for name, values in data.carried.items()}
     truth = label_lists(data.Y[rows], data.label_names)
-    return prediction_table(probabilities, predicted, data.label_names, carried, truth, rows)
+    return prediction_table(
+        probabilities, predicted, data.label_names, carried, truth, data.positions[rows]
+    )
 
 
 def outcome_bars(report: pd.DataFrame) -> Markup:

@@ -12,7 +12,7 @@ from mlcore.evaluation.metrics import DEFAULT, MULAN
 from mlcore.evaluation.splits import Protocol
 from mlcore.evaluation.thresholds import RULES
 from mlcore.methods.declaration import TEXT_PARAMETERS
-from mlcore.methods.registry import METHODS, Method, Span, Value
+from mlcore.methods.registry import Method, Span, Value
 from mlcore.ui.shell import address, state, widgets
 from mlcore.ui.shell.glossary import explain
 from mlcore.wording import link_text
@@ -21,12 +21,6 @@ from mlcore.wording import link_text
 BARE: dict[str, Any] = {"width": 172, "label_visibility": "collapsed"}
 _PROTOCOLS = {"given": "Given test file", "folds": "Cross-validation", "repeats": "Random splits"}
 _MAX_ROUNDS = 10
-
-
-def method_control() -> Method:
-    titles = {name: method.title for name, method in METHODS.items()}
-    summary = state.current_method().summary
-    return METHODS[widgets.select("Method", "method", titles, state.DEFAULT_METHOD, help=summary)]
 
 
 def text_control(datasets: Sequence[Dataset]) -> None:
@@ -45,7 +39,7 @@ def paper_control(method: Method) -> None:
 
     def switched() -> None:
         values = method.paper if st.session_state[key] else dict.fromkeys(method.paper)
-        address.write(state.setting_address(method, values))
+        state.move_sliders(method, values)
 
     st.session_state[key] = is_on
     told = [f"{method.parameter(k).title}: {link_text(v)}." for k, v in method.paper.items()]
@@ -82,6 +76,22 @@ def parameter_controls(method: Method, names: Sequence[str]) -> None:
     for name in names:
         if name in in_effect:
             parameter_control(method, name)
+
+
+def row_control(data: Dataset, first: int, **look: Any) -> int:
+    """One of the rows of ``data``. On screen, a row's number is its place in the user's table."""
+    places = data.positions
+
+    def step(wanted: int) -> None:
+        # Untagged rows and a row sample leave gaps, which a step crosses in its own direction.
+        nearest = places[places >= wanted][0] if wanted > shown else places[places <= wanted][-1]
+        address.write({"row": nearest})
+
+    low, high, usual = places[[0, -1, first]].tolist()
+    shown = widgets.number(
+        "Row", "row", low, high, usual, help=explain("Row"), instead=step, **look
+    )
+    return int(places.searchsorted(shown))
 
 
 def protocol_control(
