@@ -172,6 +172,16 @@ def test_a_pair_is_scored_on_its_test_file_unless_a_link_pools_it_and_is_told_so
     assert "pooled" not in mixed
 
 
+def test_the_page_says_which_test_rows_were_not_scored(visitor, tmp_path):
+    header, _, body = (ROOT / "sample_data/photos.arff").read_text().partition("@data\n")
+    for part, rows in (("train", slice(300)), ("test", slice(250, 400))):
+        lines = body.splitlines(keepends=True)[rows]
+        (tmp_path / f"photos-{part}.arff").write_text("".join([header, "@data\n", *lines]))
+    visitor.open("/data").upload(*tmp_path.glob("*.arff"), ROOT / "sample_data/photos.xml")
+    said = visitor.open(f"/tune?data={visitor.query['data']}&method=br").text()
+    assert re.search(r"50 of the test file.{1,2}s 150 rows are copies", said)
+
+
 def test_the_base_learner_brings_its_own_sliders_and_the_paper_is_one_switch(visitor, monkeypatch):
     monkeypatch.setattr(background, "UNASKED_SECONDS", -1)
     visitor.open("/tune?method=br")

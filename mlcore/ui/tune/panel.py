@@ -197,7 +197,9 @@ def show_numbers(
     setup: TuneSetup, found: Results, table: Callable[[], pd.DataFrame], fold: DeltaGenerator | None
 ) -> None:
     """What may change the numbers' meaning; and under Details, all of them."""
-    elements.notes(found.notes["leaks"])
+    # That a test file is pooled stands at the top of every page.
+    is_on_test_file = setup.protocol.uses_test_file(setup.data)
+    elements.notes([*found.notes["leaks"], *(found.notes["pooled"] if is_on_test_file else ())])
     elements.export_csv(
         "Every split's values", lambda: found.values.assign(notes=found.context.whole), "per-split"
     )
