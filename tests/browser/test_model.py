@@ -31,6 +31,10 @@ def test_the_winner_outlasts_a_restart_labels_as_its_file_does_and_goes_with_its
     expect(owner.click("Cancel").answer()).to_contain_text("is the best so far")
     owner.click("Label new rows").upload(new)
     check_that_the_file_gives_the_pages_labels()
+    # No Delete could reach the copies that Streamlit keeps of sent files.
+    metrics = owner.page.request.get(f"{server.url}/_stcore/metrics").text()
+    assert "cache_memory_bytes" in metrics
+    assert not re.search(r"UploadedFileManager.*\} [1-9]", metrics)
 
     owner.view("Best model").slide("Seconds", -5).click("Race again")
     expect(owner.answer()).to_have_text(re.compile(r" wins: Micro-F1 0\.[6-9]\d+ \(95% interval"))

@@ -21,14 +21,12 @@ from mlcore.features.sentences import forget_vectors
 from mlcore.methods.boosting.staged import remembered_grouper
 from mlcore.ui.shell import address, background, page, sources, state
 from mlcore.ui.shell.elements import literal
-from mlcore.ui.shell.server import COOKIE, visitor
+from mlcore.ui.shell.server import release, visitor
 from mlcore.wording import listing
 
 # In the session: the ``Attempt`` that the page asks about.
 ATTEMPT = "data-attempt"
 _ROUND = "data-uploader-round"
-# In the session, until the page has reloaded after a Delete.
-_RELOAD = "data-reload"
 
 
 @dataclass(frozen=True)
@@ -76,6 +74,7 @@ def _uploader(turn: int) -> None:
         return
     if not _take([(file.name, file.getvalue()) for file in files], joining):
         return
+    release(files)
     # New keys shut the uploader, and empty it for the next data set.
     st.session_state[_ROUND] = turn + 1
     st.rerun()
@@ -191,19 +190,13 @@ def delete(upload: Upload) -> None:
     address.write({"deleted": True})
     if address.read("data") == sources.UPLOAD + upload.id:
         address.write({"data": None, "view": None, "sample": None})
-    # Streamlit keeps a sent file's bytes with the tab's session. A reload closes that, so that it
-    # can expire. Without a cookie, a reload would make this a new visitor.
-    st.session_state[_RELOAD] = isinstance(st.context.cookies.get(COOKIE), str)
 
 
 def show_deleted() -> None:
-    if st.session_state.get(_RELOAD):
-        st.html("<script>location.reload()</script>", unsafe_allow_javascript=True)
-        st.stop()
     if address.read("deleted"):
         st.toast("The files were deleted, with all that was made from them.", duration="long")
         address.write({"deleted": None})
-        # Only now has Streamlit let go of the last page's downloads, which refer to the rows.
+        # Within the button's callback, the last run may still refer to the rows.
         gc.collect()
         pyarrow.default_memory_pool().release_unused()
 

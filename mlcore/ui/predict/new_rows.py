@@ -24,7 +24,7 @@ from mlcore.ui.predict.rows import naming_columns, show_metrics
 from mlcore.ui.shell import elements, page, results, sources
 from mlcore.ui.shell.elements import literal
 from mlcore.ui.shell.glossary import explain
-from mlcore.ui.shell.server import visitor
+from mlcore.ui.shell.server import release, visitor
 from mlcore.wording import counted, listing, quoted
 
 MOST_ROWS, _EXAMPLE_ROWS = 500, 10
@@ -104,6 +104,7 @@ def _ask_for_a_file(model: TrainedModel, kept: Brought) -> None:
     if file:
         try:
             kept.write({file.name: file.getvalue()})
+            release([file])
             st.rerun()
         except DatasetError as error:
             st.error(literal(error))

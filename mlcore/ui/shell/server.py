@@ -1,13 +1,17 @@
-"""How the server tells visitors apart."""
+"""How the server tells visitors apart, and lets go of the files that they sent."""
 
 import hashlib
 import secrets
+from collections.abc import Iterable
+from contextlib import suppress
+from typing import Any
 
 import streamlit as st
 from starlette.middleware import Middleware
 from starlette.middleware.base import BaseHTTPMiddleware, RequestResponseEndpoint
 from starlette.requests import Request
 from starlette.responses import Response
+from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 COOKIE = "mlcore_visitor"
 # The longest that browsers keep a cookie. Each visit starts it again.
@@ -23,6 +27,17 @@ def visitor() -> str:
     if not isinstance(secret, str) or not secret:
         secret = st.session_state.setdefault("_visitor", secrets.token_hex(32))
     return hashlib.sha256(secret.encode()).hexdigest()[:32]
+
+
+def release(files: Iterable[Any]) -> None:
+    """Drop an uploader's files from Streamlit's memory, once they are stored.
+
+    It would keep them past a Delete, and even past the tab. It has no public way to drop them.
+    """
+    context: Any = get_script_run_ctx()
+    with suppress(AttributeError):
+        for file in files:
+            context.uploaded_file_mgr.remove_file(context.session_id, file.file_id)
 
 
 async def _give_cookie(request: Request, call_next: RequestResponseEndpoint) -> Response:
