@@ -121,9 +121,9 @@ def _training_sheet(
     names = (*options.label_columns, *options.ignore, *options.columns)
     sheet = read_table(bundle.data, Hints(options.header, options.sheet, options.skip_rules, names))
     if isinstance(choice, Path) or (names_a_file(choice) and choice not in sheet.names):
-        if not is_label_list(str(choice)):
-            apart = replace(Source.from_path(Path(str(choice))), encoding=options.encoding)
-            options = replace(options, labels=None)
+        file = replace(Source.from_path(Path(str(choice))), encoding=options.encoding)
+        apart = None if is_label_list(file.name) else file
+        options = replace(options, labels=None if apart else file)
     elif not has_labels(sheet, choice):
         # With a line for each row, labels.txt holds the labels themselves.
         n_lines = bundle.label_names and sum(1 for _ in bundle.label_names.lines())

@@ -11,9 +11,9 @@ import pandas as pd
 
 from mlcore.arrays import Matrix, dense
 from mlcore.data.columns import guessing
-from mlcore.data.columns.cells import MISSING, BadCell, distinct, match_names
+from mlcore.data.columns.cells import MISSING, BadCell, as_text, match_names
 from mlcore.data.columns.column import CHOSEN, Column
-from mlcore.data.columns.encoding import category_finder
+from mlcore.data.columns.encoding import category_marks
 from mlcore.data.columns.schema import Schema
 from mlcore.data.columns.times import read_times
 from mlcore.data.dataset import Dataset
@@ -218,11 +218,10 @@ def _cell_notes(data: Dataset, has_held_out: bool) -> Iterator[str]:
             and not column.separator
             and column.name in data.written
         ):
-            codes, texts = distinct(data.cells(column.name))
-            find = category_finder(column.categories)
-            new = {at: t for at, t in enumerate(texts) if t not in MISSING and find(t) is None}
-            marked = np.isin(codes, list(new))
-            fault = f"has values that training never saw ({listing(new.values())})"
+            codes, marks = category_marks(data.cells(column.name), column)
+            marked = (marks.sum(axis=1) == 0)[codes]
+            new = as_text(data.cells(column.name)[marked]).unique()
+            fault = f"has values that training never saw ({listing(new)})"
         else:
             continue
         if marked.any():

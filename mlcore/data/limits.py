@@ -13,10 +13,9 @@ class Limit:
 
     def check(self, amount: float, file: str) -> None:
         if amount > self.most:
-            raise DatasetError(f"{file} is past the limit of {self}. {self.way_out}")
-
-    def __str__(self) -> str:
-        return f"{self.most:,} {self.unit}"
+            raise DatasetError(
+                f"{file} is past the limit of {self.most:,} {self.unit}. {self.way_out}"
+            )
 
 
 MEGABYTE = 2**20

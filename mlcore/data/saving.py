@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import compress
 from typing import Any
 from xml.etree import ElementTree
 
@@ -12,9 +13,9 @@ import pandas as pd
 
 from mlcore.arrays import Matrix, dense
 from mlcore.data import limits
-from mlcore.data.columns.cells import cell_texts, distinct, number_text
+from mlcore.data.columns.cells import cell_texts, number_text
 from mlcore.data.columns.column import CHOSEN, Column
-from mlcore.data.columns.encoding import category_finder
+from mlcore.data.columns.encoding import category_marks
 from mlcore.data.columns.guessing import has_telling_name
 from mlcore.data.columns.times import read_times
 from mlcore.data.dataset import Dataset
@@ -112,12 +113,9 @@ def _texts(data: Dataset, column: Column) -> Any:
         written = np.datetime_as_string((times * 1e6).astype("datetime64[us]"), "auto")
         return np.where(np.isnan(times), "", written).astype(object)
     if column.role == "category" and not column.separator:
-        codes, texts = distinct(cells)
-        find = category_finder(column.categories)
-        places = [find(text) for text in texts]
-        return np.array(["" if at is None else column.categories[at] for at in places], object)[
-            codes
-        ]
+        codes, marks = category_marks(cells, column)
+        spellings = (next(compress(column.categories, row), "") for row in marks == 1)
+        return np.fromiter(spellings, object)[codes]
     return cell_texts(cells)
 
 

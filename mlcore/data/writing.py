@@ -21,10 +21,11 @@ import pyarrow as pa
 from pandas.api.types import infer_dtype
 
 from mlcore.data import limits
+from mlcore.data.columns.cells import as_text
 from mlcore.data.dataset import Dataset
 from mlcore.data.formats.delimited import csv_rows
 from mlcore.data.formats.formulas import guard
-from mlcore.data.formats.sheet import Origin, Page, as_text, unique_names
+from mlcore.data.formats.sheet import Origin, Page, unique_names
 from mlcore.data.labels.edits import Changes, changed_cells
 
 # A workbook cannot hold these, or gives them back changed.

@@ -117,7 +117,7 @@ def test_without_a_label_choice_the_likely_columns_are_proposed(write):
     text = f"@relation r\n@attribute f {{0,1}}\n@attribute x numeric\n{LABELS}@data\n1,3,0,1"
     with pytest.raises(LabelsNeeded, match="likely ones are “a”, “b”") as raised:
         load_dataset(write("a.arff", text))
-    assert raised.value.proposal == ["a", "b"]
+    assert list(raised.value.choices.values()) == [{"labels": ["a", "b"]}]
 
 
 def test_a_c_option_that_a_weka_filter_may_have_outdated_is_doubted(write):

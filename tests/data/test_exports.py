@@ -145,7 +145,7 @@ def test_a_likely_slip_gets_a_note(write, text, labels, said):
 def test_the_likely_labels_are_proposed(write, text, proposal):
     with pytest.raises(LabelsNeeded) as raised:
         load_dataset(write("t", text))
-    assert raised.value.proposal == proposal
+    assert list(raised.value.choices.values()) == ([{"labels": proposal}] if proposal else [])
 
 
 @pytest.mark.parametrize(

@@ -165,3 +165,29 @@ def test_rows_counted_from_the_end_stay_test_rows():
     np.testing.assert_array_equal(part.X, pair.X[[0, 1, 11]])
     with pytest.raises(ValueError, match="row numbers from 0 to 11"):
         pair.take([12])
+
+
+def test_columns_that_arrow_holds_give_what_plain_ones_do():
+    frame = walks().rename(columns=str).assign(tags=[["a"], ["a", "b"]] * 6, place=[[0, 1.5]] * 12)
+    held = pd.read_parquet(io.BytesIO(frame.to_parquet()), dtype_backend="pyarrow")
+    plain, data = (load_dataset(own, "tags") for own in (frame, held))
+    assert_same(data, plain)
+    assert data.roles == plain.roles
+
+
+def test_floats_of_32_bits_can_be_categories():
+    frame = pd.DataFrame({"dose": np.float32([0.1, 0.2, 0.3]), "a": [0, 1, 1], "b": [1, 0, 1]})
+    assert load_dataset(frame, -2, columns={"dose": "category"}).X.tolist() == np.eye(3).tolist()
+
+
+def test_lists_of_named_objects_are_options_as_they_are_tags():
+    lists = [[{"name": name} for name in row] for row in ("u", "vu", "wv", "uw")]
+    data = load_dataset(pd.DataFrame({"kit": lists, "tags": ["a", "b"] * 2}), "tags")
+    assert data.feature_names == ["kit=u", "kit=v", "kit=w"]
+
+
+@pytest.mark.parametrize("length", ["D", "M", "Q", "Y"])
+def test_periods_order_the_rows(length):
+    frame = walks().assign(day=pd.period_range("2020", periods=12, freq=length)[::-1])
+    data = load_dataset(frame, -2)
+    assert data.blocks["time"].codes.tolist() == list(range(12))[::-1]

@@ -59,9 +59,8 @@ def same_tag(text: str) -> str:
 
 def look_alikes(texts: Collection[str]) -> list[str]:
     """Those texts that would be one tag with another."""
-    keys = {text: same_tag(text) for text in texts}
-    counts = Counter(keys.values())
-    return [text for text, key in keys.items() if counts[key] > 1]
+    counts = Counter(map(same_tag, texts))
+    return [text for text in texts if counts[same_tag(text)] > 1]
 
 
 def number_text(number: float) -> str:
@@ -82,11 +81,9 @@ def cell_text(cell: Any) -> str:
         cell = cell if cell.isascii() else cell.encode(errors="replace").decode()
         return cell.replace("\N{NO-BREAK SPACE}", " ").strip()
     if isinstance(cell, set | frozenset):
-        return list_text(sorted(map(str, cell)))
-    if isinstance(cell, list | tuple | np.ndarray):
-        return list_text(map(str, cell))
-    if isinstance(cell, dict):
-        return json.dumps(cell, default=str, ensure_ascii=False, skipkeys=True)
+        return cell_text(sorted(map(str, cell)))
+    if isinstance(cell, dict | list | tuple | np.ndarray):
+        return cell_text(_written_out(cell))
     if pd.isna(cell):
         return ""
     if isinstance(cell, pd.Timedelta):
@@ -94,11 +91,29 @@ def cell_text(cell: Any) -> str:
     return number_text(cell) if isinstance(cell, float) else str(cell)
 
 
+def _written_out(cell: Any) -> str:
+    """An object, or a list that holds more than plain values, is written as JSON."""
+    if isinstance(cell, dict) or any(isinstance(item, dict | list | np.ndarray) for item in cell):
+        return json.dumps(cell, default=_plain, ensure_ascii=False, skipkeys=True)
+    return list_text(map(str, cell))
+
+
+def _plain(value: Any) -> Any:
+    return value.tolist() if isinstance(value, np.ndarray | np.generic) else str(value)
+
+
+def as_text(cells: pd.Series, gap: str = "") -> pd.Series:
+    """A column as text without outer spaces. A missing value is ``gap``."""
+    if isinstance(cells.dtype, pd.StringDtype):
+        return cells.astype("str").fillna(gap).str.replace("\N{NO-BREAK SPACE}", " ").str.strip()
+    codes, texts = distinct(cells, gap)
+    return pd.Series(pd.array(texts, "str")[codes], cells.index)
+
+
 def cell_texts(cells: Cells) -> Any:
     """Each cell's text, in an array of objects."""
     if isinstance(cells.dtype, pd.StringDtype):
-        texts = cells.str.replace("\N{NO-BREAK SPACE}", " ").str.strip()
-        return texts.to_numpy(object, copy=True, na_value="")
+        return as_text(cells).to_numpy(object, copy=True)
     return np.array([cell_text(cell) for cell in cells.tolist()], dtype=object)
 
 
@@ -116,7 +131,7 @@ def distinct(cells: Cells, gap: str = "") -> tuple[Integers, list[str]]:
     marks = cells.to_numpy() if cells.dtype == np.int64 else np.arange(0)
     if marks.size and marks.min() == 0 and marks.max() == 1:
         return marks, ["0", "1", gap]
-    codes, found = pd.factorize(cell_texts(cells) if cells.dtype == object else cells.array)
+    codes, found = pd.factorize(cell_texts(cells) if cells.dtype == object else cells)
     places: dict[str, int] = {}
     texts = [*map(cell_text, found.tolist()), gap]
     merged = np.array([places.setdefault(text, len(places)) for text in texts])

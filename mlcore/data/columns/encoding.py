@@ -96,23 +96,19 @@ def category_marks(cells: Cells, column: Column) -> tuple[Integers, Matrix]:
     codes, texts = distinct(cells)
     limits.CELLS.check(len(texts) * len(column.categories), quoted(column.name))
     marks = np.zeros((len(texts), len(column.categories)), dtype=np.float32)
-    find = category_finder(column.categories)
+    exact = {text: at for at, text in enumerate(column.categories)}
+    loose = {_meaning(text): at for text, at in exact.items()}
     for row, text in enumerate(texts):
         parts = split_tags(text, column.separator) if column.separator else [text]
-        marks[row, [place for place in map(find, parts) if place is not None]] = 1
-        if text in MISSING and text not in column.categories:
+        places = (exact[part] if part in exact else loose.get(_meaning(part)) for part in parts)
+        marks[row, [place for place in places if place is not None]] = 1
+        if text in MISSING and text not in exact:
             marks[row] = np.nan
     return codes, marks
 
 
-def category_finder(categories: tuple[str, ...]) -> Callable[[str], int | None]:
-    """A function that gives a text's place among the categories. "YES" is "yes", "2.0" is "2"."""
-    exact = {text: at for at, text in enumerate(categories)}
-    loose = {_meaning(text): at for at, text in enumerate(categories)}
-    return lambda text: exact[text] if text in exact else loose.get(_meaning(text))
-
-
 def _meaning(text: str) -> str:
+    """What the spellings of one category share: "YES" is "yes", and "2.0" is "2"."""
     said = truth(text)
     try:
         return number_text(float(text) if said is None else said)

@@ -163,7 +163,8 @@ class Evidence:
 
     @cached_property
     def is_dated(self) -> bool:
-        return self.declared == "date" or looks_like_times(self.sample)
+        is_typed = self.declared == "date" or isinstance(self.cells.dtype, pd.PeriodDtype)
+        return is_typed or looks_like_times(self.sample)
 
     @cached_property
     def words_per_cell(self) -> float:

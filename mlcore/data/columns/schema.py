@@ -3,9 +3,6 @@
 from dataclasses import asdict, dataclass
 from typing import Any
 
-# The forms in which each label has a column of its own.
-COLUMN_FORMS = ("columns", "shares", "ticks")
-
 
 @dataclass(frozen=True)
 class Schema:
@@ -39,7 +36,7 @@ class Schema:
     @property
     def has_tags(self) -> bool:
         """Whether a cell names labels, rather than saying yes or no to one."""
-        return self.form not in COLUMN_FORMS
+        return self.form in ("tags", "scores", "vector")
 
     def to_dict(self) -> dict[str, Any]:
         """Plain values for JSON. The file that holds them carries the format's version."""

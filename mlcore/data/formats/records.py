@@ -14,10 +14,10 @@ import pyarrow as pa
 from pandas.api.types import infer_dtype
 
 from mlcore.data import limits
-from mlcore.data.columns.cells import loosely
+from mlcore.data.columns.cells import as_text, loosely
 from mlcore.data.columns.tags import ticked
 from mlcore.data.errors import Caution, DatasetError
-from mlcore.data.formats.sheet import TAGS_NAME, Hints, Sheet, as_text, from_frame
+from mlcore.data.formats.sheet import TAGS_NAME, Hints, Sheet, from_frame
 from mlcore.data.formats.source import Source, reading_as
 from mlcore.wording import listing
 

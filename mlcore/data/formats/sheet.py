@@ -1,6 +1,5 @@
 """What every reader gives: a DataFrame of the file's rows, and what else the file says."""
 
-import json
 import re
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
@@ -10,15 +9,16 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 from numpy.typing import NDArray
 
 from mlcore.arrays import Integers, dense
 from mlcore.data import limits
-from mlcore.data.columns.cells import cell_text, match_names
+from mlcore.data.columns.cells import BadCell, as_text, match_names
 from mlcore.data.columns.encoding import Block
 from mlcore.data.errors import DatasetError
 from mlcore.data.formats.source import Source
-from mlcore.wording import listing, quoted
+from mlcore.wording import listing
 
 Mask = NDArray[np.bool_]
 
@@ -175,9 +175,8 @@ class Sheet:
 
     def fault(self, name: str, rows: Any, complaint: str) -> DatasetError:
         """An error about the cell in the first of the marked rows."""
-        row = int(np.argmax(rows))
-        subject = f"{quoted(self.texts(name).iloc[row])} in the column {quoted(name)}"
-        return DatasetError(f"{place_of(self.origins, row)}: {subject} {complaint}")
+        bad = BadCell(name, self.texts(name), rows, complaint)
+        return DatasetError(f"{place_of(self.origins, bad.row)}: {bad}")
 
     def renamed(self, names: dict[str, str]) -> "Sheet":
         def rekeyed(by_name: dict[str, Any]) -> dict[str, Any]:
@@ -226,30 +225,6 @@ def stacked(parts: Sequence[Sheet]) -> Sheet:
         notes=list(dict.fromkeys(note for part in parts for note in part.notes)),
         block=block,
     )
-
-
-def as_text(cells: pd.Series, gap: str = "") -> pd.Series:
-    """The cells as text without outer spaces. Lists and objects are written out."""
-    if isinstance(cells.dtype, pd.StringDtype):
-        return cells.astype("str").fillna(gap).str.replace("\N{NO-BREAK SPACE}", " ").str.strip()
-    if cells.dtype == object:
-        return pd.Series(list(map(_text, cells)), cells.index, "str").mask(cells.isna(), gap)
-    codes, values = pd.factorize(cells)
-    texts = pd.array([*map(_text, values.tolist()), gap], "str")
-    return pd.Series(texts[codes], cells.index)
-
-
-def _text(cell: Any) -> str:
-    """An object, or a list that holds more than plain values, is written as JSON."""
-    items = cell if isinstance(cell, list | tuple | np.ndarray) else ()
-    if isinstance(cell, dict) or any(isinstance(item, dict | list | np.ndarray) for item in items):
-        cell = json.dumps(cell, default=_plain, ensure_ascii=False, skipkeys=True)
-    # Half of a surrogate pair, as JSON can hold, is no character.
-    return cell_text(cell).encode(errors="replace").decode()
-
-
-def _plain(value: Any) -> Any:
-    return value.tolist() if isinstance(value, np.ndarray | np.generic) else str(value)
 
 
 def no_rows(file: str) -> DatasetError:
@@ -304,8 +279,12 @@ def from_frame(frame: pd.DataFrame, file: str, unit: str = "row") -> Sheet:
         sheet.block, sheet.order = named_block(matrix, mostly_zero), list(frame.columns)
         sheet.frame = frame.drop(columns=mostly_zero)
     limits.CELLS.check(sheet.frame.size, file)
-    for name in sheet.frame.columns.intersection(sparse):
-        sheet.frame[name] = frame[name].sparse.to_dense()
+    for name, dtype in sheet.frame.dtypes.items():
+        if isinstance(dtype, pd.SparseDtype):
+            sheet.frame[name] = frame[name].sparse.to_dense()
+        elif isinstance(dtype, pd.ArrowDtype):
+            # pandas can neither compare Arrow's lists and dates with text, nor count those lists.
+            sheet.frame[name] = pa.array(frame[name]).to_pandas(integer_object_nulls=True)
     return sheet
 
 

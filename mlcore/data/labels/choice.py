@@ -3,13 +3,12 @@
 import re
 from collections.abc import Sequence
 from itertools import takewhile
-from pathlib import Path
 
-from mlcore.data.columns.cells import match_names
+from mlcore.data.columns.cells import as_text, match_names
 from mlcore.data.columns.guessing import is_named
 from mlcore.data.errors import Caution, DatasetError, Question
 from mlcore.data.formats.label_list import read_label_list
-from mlcore.data.formats.sheet import TAGS_NAME, Sheet, as_text
+from mlcore.data.formats.sheet import TAGS_NAME, Sheet
 from mlcore.data.formats.source import Source
 from mlcore.data.labels.answers import is_yes_no
 from mlcore.data.options import LabelChoice, names_a_file
@@ -21,11 +20,7 @@ _PROSE_WORDS = 8
 
 
 class LabelsNeeded(Question):
-    """Nothing says which columns are the labels. ``proposal`` is a likely choice, or empty."""
-
-    def __init__(self, message: str, proposal: Sequence[str] = ()) -> None:
-        self.proposal = list(proposal)
-        super().__init__(message, {listing(proposal, 4): {"labels": proposal}} if proposal else {})
+    """Nothing says which columns are the labels. Its one choice, if any, has the likely ones."""
 
 
 def parse_labels(text: str | None) -> LabelChoice:
@@ -39,8 +34,6 @@ def parse_labels(text: str | None) -> LabelChoice:
 
 def label_columns(sheet: Sheet, choice: LabelChoice) -> tuple[list[str], Sequence[tuple[str, str]]]:
     """The chosen columns in the file's order, and pairs of a label and its parent."""
-    if isinstance(choice, Path) or (isinstance(choice, str) and choice.lower().endswith(".xml")):
-        choice = Source.from_path(Path(choice))
     if isinstance(choice, Source):
         sheet.notes.append(f"The labels are those listed in {choice.name}.")
         names, hierarchy = read_label_list(choice)
@@ -48,11 +41,10 @@ def label_columns(sheet: Sheet, choice: LabelChoice) -> tuple[list[str], Sequenc
         return chosen, [(own[child], own[parent]) for child, parent in hierarchy]
     if sheet.label_columns and choice in (None, sheet.relation):
         return list(sheet.label_columns), sheet.hierarchy
-    if choice is None:
-        choice = _meka_count(sheet)
-    if isinstance(choice, int):
-        return _at_an_end(sheet, choice), sheet.hierarchy
-    return sheet.find(_named_columns(sheet, choice), "The labels include"), sheet.hierarchy
+    if isinstance(choice, str | Sequence):
+        return sheet.find(_named_columns(sheet, choice), "The labels include"), sheet.hierarchy
+    count = choice if isinstance(choice, int) else _meka_count(sheet)
+    return _at_an_end(sheet, count), sheet.hierarchy
 
 
 def _named_columns(sheet: Sheet, choice: str | Sequence[str]) -> list[str]:
@@ -91,7 +83,7 @@ def _meka_count(sheet: Sheet) -> int:
             f"Nothing says which columns of {sheet.file} are the labels.{''.join(applying(hints))} "
             "As labels, give a Mulan XML list, the columns' names, their number (n for the first "
             "n, -n for the last n), one column of tags, or a second file.",
-            proposal,
+            {listing(proposal, 4): {"labels": proposal}} if proposal else {},
         )
     count = int(option[1])
     remarks = {

@@ -10,10 +10,9 @@ from typing import Any
 import numpy as np
 
 from mlcore.data.columns import tags as cell_tags
-from mlcore.data.columns.cells import cell_texts, list_text, same_tag
+from mlcore.data.columns.cells import as_text, cell_texts, list_text, same_tag
 from mlcore.data.columns.schema import Schema
 from mlcore.data.dataset import Dataset
-from mlcore.data.formats.sheet import as_text
 
 # A cell's new text, by its row's position in the table and then by its column.
 Changes = dict[int, dict[str, str]]

@@ -6,10 +6,11 @@ import numpy as np
 import pandas as pd
 
 from mlcore.arrays import Integers
+from mlcore.data.columns.cells import as_text
 from mlcore.data.columns.guessing import is_named
 from mlcore.data.columns.schema import Schema
 from mlcore.data.errors import Caution
-from mlcore.data.formats.sheet import Mask, Sheet, as_text
+from mlcore.data.formats.sheet import Mask, Sheet
 from mlcore.data.labels import answers
 from mlcore.wording import applying, listing, quoted
 

@@ -8,10 +8,10 @@ import pandas as pd
 
 from mlcore.data import limits
 from mlcore.data.columns import tags as cell_tags
-from mlcore.data.columns.cells import MISSING, same_tag, truth
+from mlcore.data.columns.cells import MISSING, as_text, same_tag, truth
 from mlcore.data.columns.schema import Schema
 from mlcore.data.errors import Caution, DatasetError
-from mlcore.data.formats.sheet import Mask, Sheet, as_text
+from mlcore.data.formats.sheet import Mask, Sheet
 from mlcore.data.labels.answers import NO, UNKNOWN, YES, Answers, meaning_of, vector_width
 from mlcore.wording import applying, listing, quoted
 
