@@ -436,3 +436,11 @@ def test_prodigys_verdicts_keep_their_column_where_lines_are_not_joined():
     source = Source("a.jsonl", lines(rows).encode())
     assert "accept" not in read_sheet(source).names
     assert read_sheet(source, Hints(skip_rules=["repeats"])).texts("accept").tolist() == ["", "?"]
+
+
+@pytest.mark.parametrize("orient", ["columns", "index"])
+def test_pandas_json_may_have_names_for_its_rows(write, orient):
+    frame = pd.DataFrame({"km": [1.5, 2.5, 4], "tags": ["a", "a;b", "b"]}, ["w1", "w2", "w3"])
+    data = load_dataset(write("walks.json", frame.to_json(orient=orient)), "tags")
+    assert (data.X.ravel().tolist(), data.Y.tolist()) == ([1.5, 2.5, 4], [[1, 0], [1, 1], [0, 1]])
+    assert data.identifiers["id"].tolist() == ["w1", "w2", "w3"]

@@ -226,3 +226,10 @@ def test_a_long_cell_is_read_whole(write, cell):
 def test_an_index_may_stand_before_one_that_was_saved_earlier(write):
     data = load_dataset(write("t.csv", ",(index),x,a,b\n0,7,1.5,0,1\n1,9,3,1,0"), -2)
     assert list(data.roles) == ["(index)", "(index) 2", "x", "a", "b"]
+
+
+def test_decimal_commas_are_no_separator_though_the_title_and_a_name_have_one_too(write):
+    content = "Walks, spring\nlength, km;a;b\n1,5;0;1\n2,5;1;0\n3,25;1;1\n"
+    assert load_dataset(write("t.csv", content), -2).X.ravel().tolist() == [1.5, 2.5, 3.25]
+    for rows in ("1,2;3\n2,3;4\n3,2;4", "p,2;3\nq,3;4\np,2;4"):
+        assert load_dataset(write("t.csv", f"x,tags\n{rows}"), "tags").label_names == [*"234"]

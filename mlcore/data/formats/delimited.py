@@ -15,6 +15,7 @@ import pyarrow.compute as pc
 
 from mlcore.data import limits
 from mlcore.data.columns.cells import MISSING, loosely
+from mlcore.data.columns.numbers import looks_numeric
 from mlcore.data.errors import DatasetError
 from mlcore.data.formats.blocks import Part, block_size, read_ahead, split_columns
 from mlcore.data.formats.grid import Grid
@@ -144,7 +145,16 @@ def _separator(source: Source, sample: list[str], hints: Hints) -> str:
     is_only_input = [loosely(sample[0].strip().strip('"'))] == list(map(loosely, hints.inputs))
     if is_tsv or is_only_input:
         return "\t"
+    if separator == "," and fits[";"][0] > 0.5 and _are_decimal_commas(sample):
+        return ";"
     return " " if fit(sample, " ")[0] > 2 * fits[separator][0] else separator
+
+
+def _are_decimal_commas(sample: list[str]) -> bool:
+    """Whether, under names between semicolons, every comma is in a cell that is a number."""
+    names, *rows = (line.strip().split(";") for line in sample if ";" in line)
+    with_commas = [cell for row in rows for cell in row if "," in cell]
+    return not any(map(looks_numeric, names)) and all(map(looks_numeric, with_commas))
 
 
 def _quoting(source: Source, separator: str, sample: list[str]) -> str:

@@ -131,9 +131,11 @@ def _rows_of(document: Any, hints: Hints) -> list[Any]:
     names, rows, parts = document.get("columns"), document.get("data"), list(document.values())
     if isinstance(names, list) and _all(rows, list):
         return [dict(zip(map(str, names), row, strict=False)) for row in document["data"]]
-    if _all(parts, dict) and all(map(str.isdigit, parts[0])):
+    is_counted = _all(parts, dict) and all(map(str.isdigit, parts[0]))
+    if is_counted or (_all(parts, dict) and not document.keys().isdisjoint(hints.names)):
         limits.JSON_VALUES.check(len(parts) * len(parts[0]), "The JSON file")
-        return [{name: own.get(key) for name, own in document.items()} for key in parts[0]]
+        columns = document if is_counted else {"id": {key: key for key in parts[0]}} | document
+        return [{name: own.get(key) for name, own in columns.items()} for key in parts[0]]
     if _all(parts, dict):
         return [{"id": key} | row for key, row in document.items()]
     if _all(parts, list) and len(parts) > 1 and len(set(map(len, parts))) == 1:
