@@ -23,7 +23,7 @@ TEXTS = ["plain", "a, b", 'say "hi", "you"', "two\nlines", "x\n\ny\nz", "#tag", 
 @pytest.fixture(params=[1, 70, 10**6])
 def any_blocks(request, monkeypatch):
     for reader in (arff, delimited):
-        monkeypatch.setattr(reader, "block_size", lambda width: request.param)
+        monkeypatch.setattr(reader, "block_size", lambda *_: request.param)
 
 
 def line_of(cells, separator=","):
@@ -58,7 +58,7 @@ def test_rows_keep_their_cells_and_their_lines(any_blocks, seed):
 
 def test_arrow_reads_quoted_prose_of_several_lines(monkeypatch):
     monkeypatch.delattr(Grid, "part_of_rows")
-    monkeypatch.setattr(delimited, "block_size", lambda width: 50)
+    monkeypatch.setattr(delimited, "block_size", lambda *_: 50)
     rows = [[str(n), text] for n, text in enumerate(TEXTS * 5)]
     sheet = read_sheet(Source("a.csv", "".join(map(line_of, [["n", "text"], *rows])).encode()))
     assert sheet.frame.to_numpy().tolist() == rows

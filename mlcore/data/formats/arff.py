@@ -51,7 +51,7 @@ _TYPES = {"number": pa.float64(), _BINARY: pa.bool_()}
 def read_arff(source: Source, hints: Hints) -> Iterator[Sheet]:
     """The first row decides whether the table is sparse."""
     arff = _Arff(source)
-    blocks = source.blocks(block_size(len(arff.kinds)), arff.start)
+    blocks = source.blocks(block_size(len(arff.kinds), hints.in_chunks), arff.start)
     first_row = next((row for _, row in arff.rows(source.lines(arff.start))), "")
     if first_row.startswith("{"):
         sheets = arff.sparse_sheets(blocks)

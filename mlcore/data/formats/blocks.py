@@ -24,9 +24,10 @@ _MOST_THREADS = 4
 _MOST_CELLS = 2**24
 
 
-def block_size(width: int) -> int:
-    """In characters. Each block costs something for each of its columns."""
-    return min(max(2 * limits.MEGABYTE, 16_000 * width), 32 * limits.MEGABYTE)
+def block_size(width: int, in_chunks: bool) -> int:
+    """In characters. Each block costs time for each of its columns, and several are in memory."""
+    size = min(max(2 * limits.MEGABYTE, 16_000 * width), 32 * limits.MEGABYTE)
+    return size // 4 if in_chunks else size
 
 
 def read_ahead(

@@ -47,7 +47,8 @@ def read_delimited(source: Source, sample: list[str], hints: Hints) -> Iterator[
     if page.quoting in _QUOTING_NOTES:
         header.notes.append(_QUOTING_NOTES[page.quoting].format(source.name))
     grid = Grid(source.name, header, page)
-    return grid.sheets(_parts(grid), hints.in_chunks)
+    blocks = source.blocks(block_size(len(header.names), hints.in_chunks), header.start, '"')
+    return grid.sheets(_parts(grid, blocks), hints.in_chunks)
 
 
 def csv_rows(page: Page, lines: Iterator[tuple[int, str]]) -> Iterator[Row]:
@@ -75,8 +76,7 @@ def fit(sample: list[str], separator: str) -> tuple[float, int]:
     return (common[0][1] / len(widths), common[0][0]) if common else (0, 0)
 
 
-def _parts(grid: Grid) -> Iterator[Part]:
-    blocks = grid.page.source.blocks(block_size(len(grid.header.names)), grid.header.start, '"')
+def _parts(grid: Grid, blocks: Iterator[Lines]) -> Iterator[Part]:
     parts = read_ahead(partial(_plain_part, grid, _likely_types(grid)), blocks)
     for block, part in parts:
         later = (own for own, _ in parts)
