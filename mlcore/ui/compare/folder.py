@@ -9,7 +9,7 @@ from mlcore.ui.compare.running import Shown, finished
 from mlcore.ui.shell import page
 from mlcore.ui.shell.elements import literal
 from mlcore.ui.shell.glossary import explain
-from mlcore.ui.shell.server import visitor
+from mlcore.ui.shell.server import release, visitor
 
 _ROUND = "compare-folder-round"
 
@@ -57,6 +57,7 @@ def _uploaders(kept: Brought) -> None:
         given = run_files([(file.name, file.getvalue()) for file in single or folder])
         read_files(given)
         kept.write(given)
+        release([*folder, *single])
         st.rerun()
 
 
