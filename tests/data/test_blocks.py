@@ -117,3 +117,12 @@ def test_a_column_of_tags_is_split_as_each_of_its_cells_is(cells, separator):
     tags = all_tags(pd.Series(cells, dtype="str"), separator)
     for at, cell in enumerate(cells):
         assert tags[tags.index == at].tolist() == split_tags(cell, separator)
+
+
+@pytest.mark.parametrize("separator", [",", ";"])
+@pytest.mark.parametrize("place", [0, 7])
+def test_a_late_code_in_a_wide_table_keeps_its_zeros(any_blocks, separator, place):
+    rows = [[f"c{n}" for n in range(60)], *([0] * 60 for _ in range(31))]
+    rows[-1][place] = "01234"
+    content = "".join(line_of(row, separator) for row in rows)
+    assert read_sheet(Source("a.csv", content.encode())).frame.iat[-1, place] == "01234"

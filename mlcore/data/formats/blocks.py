@@ -75,8 +75,8 @@ def split_columns(content: bytes, separator: str, types: list[Any], gaps: list[s
         # Among labels, it matters how a missing value is spelled.
         if not any(cells.null_count and cells.type != pa.float64() for cells in columns):
             return columns
-    as_text = [pa.string()] * len(types)
-    return [] if types == as_text else split_columns(content, separator, as_text, gaps)
+    all_text = [pa.string()] * len(types)
+    return [] if types == all_text else split_columns(content, separator, all_text, gaps)
 
 
 def part_of(lines: Any, columns: Mapping[str, Any]) -> Part:

@@ -30,6 +30,8 @@ _DIALECTS: dict[str, dict[str, Any]] = {
 }
 _WHOLE = re.compile(r"0|-?[1-9][0-9]*")
 _FLOAT = re.compile(r"-?\d*\.\d+\s*")
+# NumPy is several times as quick on arrays that fit the processor's cache.
+_CACHED_BYTES = 2**17
 _QUOTING_NOTES = {
     "weka": "Single quotes around cells of {} were read as quotes.",
     "bare": "Each line of {} is a whole row, so its unpaired quote marks were read as text.",
@@ -89,7 +91,7 @@ def _likely_types(grid: Grid) -> list[Any]:
     rows = islice(csv_rows(grid.page, grid.page.source.lines(grid.header.start)), 20)
     full = [cells for _, cells in rows if len(cells) == len(types)] if grid.is_wide else []
     for at, cells in enumerate(zip(*full, strict=True)):
-        # Beside a single digit, no number has zeros in front that would be lost.
+        # Long numbers are often keys, which stay text.
         if all(map(_WHOLE.fullmatch, cells)) and min(map(len, cells)) == 1:
             types[at] = pa.int64()
         elif grid.decimal != "," and any(map(_FLOAT.fullmatch, cells)):
@@ -101,6 +103,8 @@ def _plain_part(grid: Grid, types: list[Any], block: Lines) -> Part | None:
     """None unless Arrow reads the block as the csv module would, and it has only rows of data."""
     separator = grid.page.separator
     is_usual = grid.page.quoting == "double" and separator != " "
+    if pa.int64() in types and _has_leading_zero(block.content, separator):
+        types = [pa.string() if own == pa.int64() else own for own in types]
     columns = split_columns(block.content, separator, types, MISSING) if is_usual else []
     if not columns or str(columns[-1][-1]).endswith("\n"):
         return None
@@ -113,6 +117,20 @@ def _plain_part(grid: Grid, types: list[Any], block: Lines) -> Part | None:
         lines += np.cumsum(n_breaks) - n_breaks
     part = grid.part(lines, columns)
     return part if grid.has_only_data(part) else None
+
+
+def _has_leading_zero(content: bytes, separator: str) -> bool:
+    """Whether a cell may begin like 007, which Arrow would read as 7."""
+    every = np.frombuffer(b"\n" + content, np.uint8)
+    for start in range(0, len(content), _CACHED_BYTES):
+        marks = every[start : start + _CACHED_BYTES + 2]
+        before, first, second = marks[:-2], marks[1:-1], marks[2:]
+        # Line feeds, spaces and quote marks all come before the comma.
+        is_start = (before <= ord(",")) | (before == ord(separator))
+        is_digit = (second >= ord("0")) & (second <= ord("9"))
+        if (is_start & (first == ord("0")) & is_digit).any():
+            return True
+    return False
 
 
 def _has_spaced_quote(cells: Any) -> bool:
